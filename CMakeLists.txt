@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.25)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of optimised builds")
+project(Graft VERSION 0.1.0 DESCRIPTION "A desktop editor for TensorFlow graphs" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(CTest)
+include(GNUInstallDirs)
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
+find_package(Protobuf REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+# Without this sloppiness ccache skips whatever uses a precompiled header.
+find_program(CCACHE ccache)
+if(CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+        ${CCACHE})
+    add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -Wno-sign-compare)
+# GCC 12 reports impossible overlaps inside std::string's operator+ (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Clang 19 blames callers of std::stable_sort for a deprecation inside libstdc++ 12.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+add_compile_definitions(QT_NO_KEYWORDS)
+
+# One of the four parts: a library of every source below the current folder, but for EXCLUDE.
+function(graft_add_part name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    if(arg_EXCLUDE)
+        list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
+    endif()
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# The sources that must exist before clang-tidy can read the rest.
+add_custom_target(graft_generated)
+function(graft_generate_for_lint target)
+    set_target_properties(${target} PROPERTIES AUTOGEN_ORIGIN_DEPENDS OFF)
+    add_dependencies(graft_generated ${target}_autogen)
+endfunction()
+
+add_subdirectory(model)
+add_subdirectory(app)
+if(BUILD_TESTING)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+#pragma once
+#include "app/commands/command.h"
+
+namespace graft {
+[[nodiscard]] Command infoCommand();
+[[nodiscard]] Command selectCommand();
+[[nodiscard]] Command walkCommand();
+[[nodiscard]] Command dependsCommand();
+[[nodiscard]] Command tensorsCommand();
+[[nodiscard]] Command editCommand();
+} // namespace graft

@@ -1,0 +1,82 @@
+#include "app/commands/command_table.h"
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/edit/recipe.h"
+#include "model/edit/run_steps.h"
+#include "model/edit/step_kind.h"
+#include "model/io/load.h"
+#include "model/io/save.h"
+
+namespace graft {
+namespace {
+std::vector<Step> stepsInOrder(const Arguments& arguments)
+{
+    std::vector<Step> steps;
+    for (const auto& [option, value] : arguments.entries()) {
+        if (option == "-e")
+            steps.push_back({splitWords(value)});
+        else if (option == "-f")
+            std::ranges::move(readRecipe(value), std::back_inserter(steps));
+    }
+    return steps;
+}
+
+FormatChoice formatChoice(const Arguments& arguments)
+{
+    FormatChoice choice;
+    if (arguments.has("--text"))
+        choice.encoding = Encoding::Text;
+    for (const Container container : {Container::GraphDef, Container::MetaGraph, Container::SavedModel})
+        if (arguments.one("--as") == containerKey(container))
+            choice.container = container;
+    if (arguments.has("--as") && !choice.container)
+        throw UsageError("--as takes graphdef, metagraph or savedmodel");
+    return choice;
+}
+
+int runEdit(const Arguments& arguments, Console console)
+{
+    const std::vector<Step> steps = stepsInOrder(arguments);
+    const FormatChoice choice = formatChoice(arguments);
+    const Model original = openFile(arguments);
+    const std::string out = arguments.one("-o");
+    const FileFormat format = formatFor(original, out, choice);
+    const std::vector<StepOutcome> outcomes =
+        runSteps(original, steps, {arguments.one("--function"), arguments.has("--force")});
+    const Model edited = withOutcomes(original, outcomes);
+    const std::vector<std::string> lost = leftBehind(edited, format);
+    saveModel(edited, out, format);
+
+    for (const StepOutcome& outcome : outcomes) {
+        for (const auto& [from, to] : outcome.report.moved)
+            console.out << from << " -> " << to << '\n';
+        for (const std::string& warning : outcome.report.warnings)
+            console.err << "graft: warning: " << outcome.step.words[0] << ": " << warning << '\n';
+    }
+    if (!lost.empty())
+        console.err << "graft: warning: as a " << describeFormat(format) << ", " << out << " leaves behind "
+                    << join(lost, ", ") << '\n';
+    return exitDone;
+}
+} // namespace
+
+Command editCommand()
+{
+    const auto describe = [](const StepKind& kind) {
+        Syntax syntax = kind.syntax;
+        syntax.parameters.pop_back(); // Every step takes --function, which the heading says once.
+        return cat("  ", usageLine(syntax), "\n      ", syntax.summary, '\n');
+    };
+    return {{"edit", "Applies steps, all or none, and saves. With no step it converts.",
+             "edit model.pb -o head.pb -e 'extract --to logits --stop decode'",
+             withFile({{"-o,--output", Arity::One, ".pb, .graphdef, .pbtxt, .meta, or no extension for a SavedModel.",
+                        "OUT"},
+                       {"-e,--step", Arity::Any, "A step.", "STEP"},
+                       {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
+                       {"--as", Arity::Optional, "graphdef, metagraph or savedmodel, whatever OUT's name.", "FORMAT"},
+                       {"--text", Arity::Flag, "Write text."},
+                       {"--force", Arity::Flag, "Let a step add errors."}})},
+            runEdit,
+            "\nSteps (each also takes --function NAME):\n" + join(stepKinds(), "", describe)};
+}
+} // namespace graft

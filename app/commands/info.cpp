@@ -1,0 +1,108 @@
+#include "app/commands/command_table.h"
+#include "model/base/text.h"
+#include "model/graph/ends.h"
+#include "model/graph/names.h"
+#include "model/graph/summary.h"
+#include "model/io/load.h"
+#include "model/io/messages.h"
+#include "model/shapes/shapes.h"
+
+#include <QJsonArray>
+
+namespace graft {
+namespace {
+Shape shapeOfEnd(const End& end, const Shapes& shapes)
+{
+    return end.declaredShape ? end.declaredShape : shapes.of(end.tensor);
+}
+
+QJsonArray endsJson(const Graph& graph, const Shapes& shapes, const std::vector<End>& ends)
+{
+    QJsonArray array;
+    for (const End& end : ends) {
+        QJsonObject object{{"tensor", toQt(tensorName(graph, end.tensor))},
+                           {"dtype", dtypeJson(graph.dtype(end.tensor))},
+                           {"shape", shapeJson(shapeOfEnd(end, shapes))}};
+        if (!end.key.empty())
+            object["key"] = toQt(end.key);
+        array.append(object);
+    }
+    return array;
+}
+
+template <typename Names>
+QJsonArray namesJson(const Names& names)
+{
+    QJsonArray array;
+    for (const std::string& name : names)
+        array.append(toQt(name));
+    return array;
+}
+
+QJsonObject infoJson(const Model& model, const std::string& function)
+{
+    const Graph& graph = model.graph(function);
+    const Ends ends = endsOf(model, function);
+    const Shapes shapes = shapesOf(model, function);
+    return {
+        {"format", toQt(containerKey(model.origin.format.container))},
+        {"encoding", model.origin.format.encoding == Encoding::Text ? "text" : "binary"},
+        {"gzipped", model.origin.format.gzipped},
+        {"nodes", static_cast<qint64>(graph.nodes().size())},
+        {"functions", static_cast<qint64>(model.library.functions().size())},
+        {"ops", namesJson(reachOf(model, graph).opTypes)},
+        {"inputs", endsJson(graph, shapes, ends.inputs)},
+        {"outputs", endsJson(graph, shapes, ends.outputs)},
+        {"signatures", namesJson(signatureKeys(model))},
+        {"parameters", static_cast<qint64>(parameterCount(graph))},
+    };
+}
+
+void printInfo(const Model& model, const std::string& function, std::ostream& out)
+{
+    const Graph& graph = model.graph(function);
+    const Shapes shapes = shapesOf(model, function);
+    out << model.origin.path << ": " << describeFormat(model.origin.format) << ", producer version " << model.producer()
+        << '\n'
+        << counted(std::ssize(graph.nodes()), "op") << ", "
+        << counted(std::ssize(model.library.functions()), "function") << ", "
+        << counted(parameterCount(graph), "parameter") << '\n';
+    if (const auto keys = signatureKeys(model); !keys.empty())
+        out << "\nSignatures: " << join(keys, ", ") << '\n';
+    const Ends ends = endsOf(model, function);
+    for (const auto& [title, list] : {std::pair("Inputs", &ends.inputs), std::pair("Outputs", &ends.outputs)}) {
+        out << '\n' << title << ":\n";
+        for (const End& end : *list)
+            out << "  " << tensorName(graph, end.tensor) << "  " << dtypeName(graph.dtype(end.tensor)) << ' '
+                << shapeText(shapeOfEnd(end, shapes)) << (end.key.empty() ? "" : "  as " + end.key) << '\n';
+    }
+    out << "\nOp types:\n";
+    for (const auto& [type, count] : opTypeCounts(graph))
+        out << "  " << type << "  " << count << '\n';
+}
+
+int runInfo(const Arguments& arguments, Console console)
+{
+    const Model model = openFile(arguments);
+    const std::string function = arguments.one("--function");
+    if (arguments.has("--json"))
+        printJson(infoJson(model, function), console);
+    else if (arguments.has("--nodes"))
+        console.out << nodeListing(model, function);
+    else if (arguments.has("--op-list"))
+        console.out << printText(strippedOpList(model));
+    else
+        printInfo(model, function, console.out);
+    return exitDone;
+}
+} // namespace
+
+Command infoCommand()
+{
+    return {{"info", "What the file is, its inputs and outputs, and its ops.", "info model.pb --json",
+             withFile({{"--json", Arity::Flag, "Print JSON."},
+                       {"--nodes", Arity::Flag, "Print the versions, then one line for each op."},
+                       {"--op-list", Arity::Flag, "Print an OpList of the op types that it uses."}})},
+            runInfo};
+}
+} // namespace graft

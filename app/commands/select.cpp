@@ -1,0 +1,43 @@
+#include "app/commands/command_table.h"
+#include "model/base/pattern.h"
+#include "model/graph/names.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+int runSelect(const Arguments& arguments, Console console)
+{
+    const Pattern pattern(arguments.all("REGEX"));
+    const Model model = openFile(arguments);
+    const Graph& graph = model.graph(arguments.one("--function"));
+    const Words types = arguments.all("--type");
+    const bool tensors = arguments.has("--tensors");
+    const auto offer = [&](const std::string& name) {
+        if (pattern.matches(name))
+            console.out << name << '\n';
+    };
+    for (const OpId id : graph.ops()) {
+        const Op& op = graph.op(id);
+        const bool isListed = op.kind == OpKind::Node || (tensors && op.kind == OpKind::Argument);
+        if (!isListed || (!types.empty() && std::ranges::count(types, op.type) == 0))
+            continue;
+        if (!tensors)
+            offer(opName(graph, id));
+        else
+            for (int port = 0, count = graph.portCount(id); port < count; ++port)
+                offer(tensorName(graph, {id, port}));
+    }
+    return exitDone;
+}
+} // namespace
+
+Command selectCommand()
+{
+    return {{"select", "The names that a regular expression matches.", "select model.pb '^conv[0-9]/' --type Conv2D",
+             withFile({{"REGEX", Arity::OneOrMore, "May match anywhere in a name."},
+                       {"--tensors", Arity::Flag, "Match and print tensors, not ops."},
+                       {"--type", Arity::Any, "Only ops of this type.", "TYPE"}})},
+            runSelect};
+}
+} // namespace graft

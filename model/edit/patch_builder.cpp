@@ -1,0 +1,242 @@
+#include "model/edit/patch_builder.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/edit/references.h"
+#include "model/edit/stale_shapes.h"
+#include "model/edit/validation.h"
+#include "model/graph/names.h"
+#include "model/proto/containers.pb.h"
+
+#include <algorithm>
+
+namespace graft {
+PatchBuilder::PatchBuilder(const Model& model, std::string function, Progress progress)
+    : m_original(model)
+    , m_model(model)
+    , m_function(std::move(function))
+    , m_graph(model.graph(m_function))
+    , m_progress(std::move(progress))
+    , m_nextId(m_graph.idLimit())
+{
+}
+
+void PatchBuilder::enter(std::string function)
+{
+    commit();
+    m_graph = m_model.graph(function);
+    m_function = std::move(function);
+    m_nextId = m_graph.idLimit();
+    m_lastSuffix.clear();
+}
+
+const Op& PatchBuilder::op(OpId id) const
+{
+    const auto pending = m_pending.find(id);
+    return pending != m_pending.end() && pending->second ? *pending->second : m_graph.op(id);
+}
+
+bool PatchBuilder::isRemoved(OpId id) const
+{
+    const auto pending = m_pending.find(id);
+    return pending != m_pending.end() ? !pending->second : !m_graph.contains(id);
+}
+
+Op& PatchBuilder::edit(OpId id)
+{
+    if (isRemoved(id))
+        throw std::logic_error("a step edits an op that it has removed");
+    std::shared_ptr<Op>& pending = m_pending[id];
+    if (!pending)
+        pending = std::make_shared<Op>(m_graph.op(id));
+    return *pending;
+}
+
+bool PatchBuilder::isFree(const std::string& name) const
+{
+    const OpId holder = m_graph.find(name);
+    return !m_addedNames.contains(name) && (holder == noOp || isRemoved(holder) || op(holder).name != name);
+}
+
+std::string PatchBuilder::freeName(const std::string& wanted)
+{
+    std::string name = wanted;
+    while (!isFree(name))
+        name = cat(wanted, '_', ++m_lastSuffix[wanted]);
+    return name;
+}
+
+OpId PatchBuilder::add(Op op)
+{
+    const OpId holder = m_graph.find(op.name);
+    const bool mends = holder != noOp && !isRemoved(holder) && this->op(holder).kind == OpKind::Missing;
+    if (op.kind != OpKind::Result) {
+        if (!mends && !isFree(op.name))
+            throw Refusal(cat("there is already an op named ", op.name));
+        m_addedNames.insert(op.name);
+    }
+    const OpId id = mends && op.kind != OpKind::Result ? holder : m_nextId++;
+    m_pending[id] = std::make_shared<Op>(std::move(op));
+    return id;
+}
+
+OpId PatchBuilder::copy(OpId original, std::string name)
+{
+    Op duplicate = op(original);
+    duplicate.name = std::move(name);
+    const OpId id = add(std::move(duplicate));
+    m_edits[m_function].originals[id] = original;
+    return id;
+}
+
+void PatchBuilder::remove(OpId id)
+{
+    m_pending[id] = nullptr;
+}
+
+void PatchBuilder::redirectConsumers(Tensor from, Tensor to)
+{
+    for (const Use& use : m_graph.uses(from))
+        if (!isRemoved(use.op))
+            setInput(use, to);
+}
+
+tf::GraphDef& PatchBuilder::editShell()
+{
+    commit();
+    const auto shell = std::make_shared<tf::GraphDef>(*m_model.shell);
+    m_model.shell = shell;
+    return *shell;
+}
+
+tf::MetaGraphDef& PatchBuilder::editMeta()
+{
+    commit();
+    const auto meta = std::make_shared<tf::MetaGraphDef>(m_model.meta ? *m_model.meta : tf::MetaGraphDef());
+    m_model.meta = meta;
+    return *meta;
+}
+
+void PatchBuilder::setFunction(Function function)
+{
+    commit();
+    m_model.library.set(std::make_shared<const Function>(std::move(function)));
+    enter(m_function);
+}
+
+void PatchBuilder::removeFunctionsIf(const std::function<bool(const Function&)>& isRemoved)
+{
+    commit();
+    std::vector<FunctionPtr> kept = m_model.library.functions();
+    const auto goes = [&](const FunctionPtr& function) {
+        return function->name() != m_function && isRemoved(*function);
+    };
+    if (std::erase_if(kept, goes) == 0)
+        return;
+    m_model.library = Library(std::move(kept));
+    std::erase_if(m_edits,
+                  [this](const auto& entry) { return !entry.first.empty() && !m_model.library.find(entry.first); });
+}
+
+void PatchBuilder::standsFor(Tensor from, Tensor to)
+{
+    m_report.moved.emplace_back(tensorName(m_graph, from), cat(op(to.op).name, ':', to.port));
+}
+
+void PatchBuilder::detachRemoved()
+{
+    std::set<OpId> readers;
+    for (const auto& [id, record] : m_pending) {
+        if (record)
+            readers.insert(id);
+        else if (m_graph.contains(id))
+            for (const Use& use : m_graph.uses(id))
+                readers.insert(use.op);
+    }
+    const auto isGone = [this](Tensor input) { return isRemoved(input.op); };
+    for (const OpId id : readers) {
+        if (isRemoved(id) || std::ranges::none_of(op(id).inputs, isGone))
+            continue;
+        for (const Tensor input : op(id).dataInputs())
+            if (isGone(input))
+                throw Refusal(cat(op(id).name, " still reads ",
+                                  m_graph.contains(input.op) ? tensorName(m_graph, input) : "a removed op"));
+        std::erase_if(edit(id).inputs, isGone);
+    }
+}
+
+void PatchBuilder::removeUnreadMissing()
+{
+    std::set<OpId> candidates;
+    for (const auto& [id, record] : m_pending)
+        if (m_graph.contains(id))
+            for (const Tensor input : m_graph.op(id).inputs)
+                if (!isRemoved(input.op) && op(input.op).kind == OpKind::Missing)
+                    candidates.insert(input.op);
+    for (const auto& [id, record] : m_pending)
+        if (record && !candidates.empty())
+            for (const Tensor input : record->inputs)
+                candidates.erase(input.op);
+    for (const OpId id : candidates)
+        if (std::ranges::all_of(m_graph.uses(id), [this](const Use& use) { return m_pending.contains(use.op); }))
+            remove(id);
+}
+
+void PatchBuilder::requireDistinctNames(std::span<const OpChange> changes) const
+{
+    // Edges are ids here but names in the file, where an op that shares its name cannot be told from the first.
+    for (const OpId id : m_graph.shadowed()) {
+        const std::string& name = m_graph.op(id).name;
+        const bool isNewClash = std::ranges::any_of(changes, [&](const OpChange& change) {
+            return change.after && change.after->name == name && (!change.before || change.before->name != name);
+        });
+        if (isNewClash)
+            throw Refusal(cat("there is already an op named ", name));
+        if (!m_graph.uses(id).empty())
+            throw Refusal(
+                cat("no input can name ", opName(m_graph, id), ", since an earlier op has its name (rename it first)"));
+    }
+}
+
+void PatchBuilder::commit()
+{
+    m_progress.throwIfCancelled();
+    if (m_pending.empty())
+        return;
+    detachRemoved();
+    removeUnreadMissing();
+    std::vector<OpChange> changes;
+    for (const auto& [id, record] : m_pending) {
+        if (record && record->kind == OpKind::Node)
+            record->definition = m_model.definition(record->type);
+        changes.push_back({id, m_graph.contains(id) ? m_graph.records()[id] : nullptr, record});
+        m_edits[m_function].before.try_emplace(id, changes.back().before);
+    }
+    m_pending.clear();
+    m_addedNames.clear();
+    m_graph.apply(changes, Direction::Forward);
+    requireDistinctNames(changes);
+    if (m_function.empty())
+        m_model.top.apply(changes, Direction::Forward);
+    else
+        m_model.library.set(
+            std::make_shared<const Function>(Function{m_model.library.find(m_function)->header, m_graph}));
+}
+
+Patch PatchBuilder::finish(bool force)
+{
+    commit();
+    dropStaleShapes(*this);
+    followReferences(*this);
+    commit();
+    validateEdits(*this, force);
+
+    Patch patch{{}, m_original, m_model};
+    for (const auto& [id, before] : m_edits[{}].before) {
+        const OpPtr& after = m_model.top.records()[id];
+        if (before != after)
+            patch.ops.push_back({id, before, after});
+    }
+    return patch;
+}
+} // namespace graft

@@ -1,0 +1,122 @@
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/edit/steps/core_steps.h"
+#include "model/graph/frames.h"
+#include "model/graph/names.h"
+#include "model/shapes/shapes.h"
+#include "model/walk/walk.h"
+
+namespace graft {
+namespace {
+/// The roots, what they need, and the initialisers of the tables among those.
+OpSet neededWithTables(const Graph& graph, std::vector<OpId> roots, const std::set<Tensor>& stops)
+{
+    for (;;) {
+        OpSet needed = walkBackward(graph, roots, {.stops = stops, .control = true});
+        const std::size_t before = roots.size();
+        for (const OpId id : graph.nodes()) {
+            const Op& op = graph.op(id);
+            const bool fillsTable = op.type.starts_with("InitializeTable") || op.type.starts_with("LookupTableImport");
+            if (!fillsTable || needed.contains(id) || op.inputs.empty() || !needed.contains(op.inputs[0].op))
+                continue;
+            const bool restores = std::ranges::any_of(
+                op.inputs, [&](Tensor input) { return graph.op(input.op).type.starts_with("Restore"); });
+            if (!restores)
+                roots.push_back(id);
+        }
+        if (roots.size() == before)
+            return needed;
+    }
+}
+
+/// Tells of an input that lies before a stop and is still needed, by a path around it.
+void warnOfLeak(PatchBuilder& patch, const OpSet& kept, const std::vector<OpId>& roots, const std::set<Tensor>& stops)
+{
+    const Graph& graph = patch.graph();
+    std::vector<OpId> stopped(stops.size());
+    std::ranges::transform(stops, stopped.begin(), &Tensor::op);
+    for (const OpId id : intersection(kept, walkBackward(graph, stopped, {.control = true})).ids()) {
+        const Op& op = graph.op(id);
+        if (!isPlaceholder(op) && !op.type.starts_with("IteratorGetNext") && !op.type.starts_with("QueueDequeue"))
+            continue;
+        if (isPlaceholder(op) && stops.contains({id, 0}))
+            continue;
+        const std::vector<std::string> path = opNames(graph, shortestPath(graph, id, roots, stops));
+        patch.warn(cat(op.name, " is still needed, by a path around the stops: ", join(path, " > ")));
+        if (patch.report().path.empty())
+            patch.report().path = path;
+    }
+}
+
+void extract(PatchBuilder& patch, const StepInput& input)
+{
+    const Graph& graph = patch.graph();
+    if (!patch.function().empty())
+        throw Refusal("a function must keep its arguments and results (inline the call, then extract)");
+    const std::vector<Tensor> given = resolveTensors(graph, input.all("--stop"));
+    const std::set<Tensor> stops(given.begin(), given.end());
+    std::vector<OpId> roots;
+    std::set<Tensor> reached;
+    const Frames frames(graph);
+    for (const std::string& name : input.all("--to")) {
+        const OpOrTensor target = resolveName(graph, name);
+        if (stops.contains(target.tensor()))
+            reached.insert(target.tensor());
+        else
+            roots.push_back(target.op);
+        if (frames.outputFrame(target.op) != Frames::root)
+            patch.warn(cat(name, " is ", frames.describe(frames.outputFrame(target.op)), ", so it cannot be fetched"));
+    }
+    OpSet kept = neededWithTables(graph, roots, stops);
+    warnOfLeak(patch, kept, roots, stops);
+    for (const Tensor stop : stops) {
+        if (std::ranges::any_of(graph.uses(stop), [&](const Use& use) { return kept.contains(use.op); }))
+            reached.insert(stop);
+        if (!reached.contains(stop))
+            patch.warn(cat("the stop ", tensorName(graph, stop), " is not on the way to any target"));
+        else if (isPlaceholder(graph.op(stop.op)))
+            kept.insert(stop.op);
+    }
+
+    const Shapes shapes = reached.empty() ? Shapes() : shapesOf(patch.model());
+    for (const OpId id : graph.ops())
+        if (!kept.contains(id))
+            patch.remove(id);
+    for (const Tensor stop : reached) {
+        Tensor fed = stop;
+        if (!isPlaceholder(graph.op(stop.op))) {
+            fed = {patch.add(placeholderFor(patch, stop, patch.freeName(graph.op(stop.op).name), {}, shapes.of(stop))),
+                   0};
+            patch.redirectConsumers(stop, fed);
+            patch.forwardReferences(stop, fed);
+        }
+        patch.standsFor(stop, fed);
+    }
+    removeUnreachedFunctions(patch);
+}
+} // namespace
+
+void removeUnreachedFunctions(PatchBuilder& patch)
+{
+    patch.commit();
+    const std::set<std::string> reached = reachOf(patch.model(), patch.model().top).functions;
+    patch.removeFunctionsIf([&](const Function& function) { return !reached.contains(function.name()); });
+    const auto dangles = [&](const tf::GradientDef& entry) {
+        return !reached.contains(entry.function_name()) || !reached.contains(entry.gradient_func());
+    };
+    if (std::ranges::any_of(patch.model().shell->library().gradient(), dangles)) {
+        auto& gradients = *patch.editShell().mutable_library()->mutable_gradient();
+        gradients.erase(std::remove_if(gradients.begin(), gradients.end(), dangles), gradients.end());
+    }
+}
+
+StepKind extractStep()
+{
+    return {{"extract",
+             "Keeps only what the targets need. Stops become Placeholders.",
+             "extract --to logits --stop preprocess/output",
+             {{"--to", Arity::OneOrMore, "An op or a tensor to keep.", "X"},
+              {"--stop", Arity::Any, "A tensor to feed instead of computing it.", "TENSOR"}}},
+            extract};
+}
+} // namespace graft

@@ -1,0 +1,79 @@
+#include "model/edit/validation.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/check/check.h"
+#include "model/edit/patch_builder.h"
+#include "model/graph/op_set.h"
+
+namespace graft {
+namespace {
+constexpr std::size_t mostWarnings = 10;
+
+bool mayChangeStructure(const Op* before, const Op* after)
+{
+    return !before || !after || before->inputs != after->inputs || before->type != after->type ||
+           (isEnter(*after) && before->attrs != after->attrs);
+}
+
+Problems problemsOfEdits(const Model& model, const std::string& function, const GraphEdits& edits)
+{
+    Inspection inspection{model, model.graph(function), function};
+    const Graph& graph = inspection.graph;
+    OpSet suspects;
+    bool restructured = false;
+    for (const auto& [id, before] : edits.before) {
+        restructured = restructured || mayChangeStructure(before.get(), graph.records()[id].get());
+        if (!graph.contains(id))
+            continue;
+        suspects.insert(id);
+        for (const Use& use : graph.uses(id))
+            suspects.insert(use.op);
+    }
+    for (const OpId id : suspects.ids())
+        checkOp(inspection, id);
+    if (restructured)
+        checkStructure(inspection);
+    return std::move(inspection.problems);
+}
+
+/// Drops the problems that the op, or the one that it is a copy of, had before.
+void keepNewProblems(Problems& problems, const Model& original, const std::string& function, const GraphEdits& edits)
+{
+    if (problems.empty() || (!function.empty() && !original.library.find(function)))
+        return;
+    const auto earlierId = [&](const Problem& problem) {
+        return edits.originals.contains(problem.op) ? edits.originals.at(problem.op) : problem.op;
+    };
+    Inspection inspection{original, original.graph(function), function};
+    OpSet checked;
+    for (const Problem& problem : problems)
+        if (inspection.graph.contains(earlierId(problem)) && checked.insert(earlierId(problem)))
+            checkOp(inspection, earlierId(problem));
+    checkStructure(inspection);
+    std::set<std::pair<OpId, std::string>> known;
+    for (const Problem& problem : inspection.problems)
+        known.emplace(problem.op, problem.code);
+    std::erase_if(problems, [&](const Problem& problem) { return known.contains({earlierId(problem), problem.code}); });
+}
+} // namespace
+
+void validateEdits(PatchBuilder& patch, bool force)
+{
+    std::vector<std::string> errors;
+    std::vector<std::string> warnings;
+    for (const auto& [function, edits] : patch.edits()) {
+        Problems problems = problemsOfEdits(patch.model(), function, edits);
+        keepNewProblems(problems, patch.original(), function, edits);
+        for (Problem& problem : problems)
+            (problem.severity == Severity::Error && !force ? errors : warnings).push_back(std::move(problem.message));
+    }
+    if (!errors.empty())
+        throw Refusal(errors.size() == 1 ? errors[0]
+                                         : cat(errors[0], "; and ", counted(std::ssize(errors) - 1, "more error")));
+    for (std::size_t at = 0; at < std::min(warnings.size(), mostWarnings); ++at)
+        patch.warn(warnings[at]);
+    if (warnings.size() > mostWarnings)
+        patch.warn(cat("and ", counted(std::ssize(warnings) - mostWarnings, "more problem")));
+}
+} // namespace graft

@@ -1,0 +1,31 @@
+#pragma once
+#include "model/graph/model.h"
+
+namespace tensorflow {
+class SignatureDef;
+}
+
+namespace graft {
+/// A tensor that is fed or fetched.
+struct End {
+    Tensor tensor;
+    /// Its key in the signature, if it comes from one.
+    std::string key;
+    /// The shape that the signature declares.
+    Shape declaredShape;
+};
+
+struct Ends {
+    std::vector<End> inputs;
+    std::vector<End> outputs;
+};
+
+/// The key of `serving_default`, else of the first signature that computes something, else empty.
+[[nodiscard]] std::string servingSignatureKey(const Model& model);
+/// Sorted by key, with the parts of sparse and composite tensors. Names that are not in the graph are left out.
+[[nodiscard]] Ends signatureEnds(const Graph& graph, const tf::SignatureDef& signature);
+
+/// A function's arguments and results. For the top level, the serving signature's tensors; without a signature,
+/// the Placeholders and the likely results, best guess first.
+[[nodiscard]] Ends endsOf(const Model& model, std::string_view function = {});
+} // namespace graft

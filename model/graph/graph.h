@@ -1,0 +1,83 @@
+#pragma once
+#include "model/graph/name_index.h"
+#include "model/graph/op.h"
+
+#include <span>
+
+namespace graft {
+/// One op before and after an edit. Null means that it is not in the graph.
+struct OpChange {
+    OpId id = noOp;
+    OpPtr before;
+    OpPtr after;
+};
+
+enum class Direction { Forward, Backward };
+
+/// The top level of a model, or a function body: ops, with indexes by name and by producer.
+/// A copy shares all records, and is a snapshot that another thread may read.
+class Graph {
+public:
+    Graph() = default;
+    /// A record's position is its id, and null ones are gaps. Every input must refer to a record.
+    explicit Graph(std::vector<OpPtr> records);
+    /// For a reader that needed the index to resolve inputs. It must hold every record but the Results.
+    Graph(std::vector<OpPtr> records, NameIndex names);
+
+    /// All ids are below this.
+    [[nodiscard]] OpId idLimit() const { return static_cast<OpId>(m_records.size()); }
+
+    [[nodiscard]] bool contains(OpId id) const { return id >= 0 && id < idLimit() && m_records[id]; }
+
+    [[nodiscard]] const Op& op(OpId id) const { return *m_records[id]; }
+
+    [[nodiscard]] const std::vector<OpPtr>& records() const { return m_records; }
+
+    /// Ops of every kind, in file order.
+    [[nodiscard]] std::vector<OpId> ops() const;
+    [[nodiscard]] std::vector<OpId> ops(OpKind kind) const;
+
+    /// The ops that are stored as NodeDefs, in file order.
+    [[nodiscard]] std::vector<OpId> nodes() const { return ops(OpKind::Node); }
+
+    /// The op that an input of this name reads, which may be a Missing one; or noOp.
+    [[nodiscard]] OpId find(std::string_view name) const { return m_names.find(m_records, name); }
+
+    /// Ops that no input can read, because an earlier op has their name.
+    [[nodiscard]] const std::vector<OpId>& shadowed() const { return m_names.shadowed(); }
+
+    /// Every edge out of the op, control edges included, sorted by consumer and slot.
+    [[nodiscard]] std::span<const Use> uses(OpId id) const
+    {
+        return m_uses[id] ? std::span(*m_uses[id]) : std::span<const Use>();
+    }
+
+    /// The edges out of one port.
+    [[nodiscard]] std::vector<Use> uses(Tensor tensor) const;
+    /// Distinct ops, in file order.
+    [[nodiscard]] std::vector<OpId> consumers(OpId id, bool withControl) const;
+    [[nodiscard]] std::vector<OpId> producers(OpId id, bool withControl) const;
+
+    /// `DT_INVALID` where it is not known.
+    [[nodiscard]] DType dtype(Tensor tensor) const;
+    /// The op's outputs; for an op of unknown type, up to the last that is read, and at least one.
+    [[nodiscard]] int portCount(OpId id) const;
+
+    /// Updates the indexes in time proportional to the changed ops and the fan-out of their inputs.
+    /// An id occurs at most once, and afterwards every input must again refer to a record.
+    void apply(std::span<const OpChange> changes, Direction direction);
+
+private:
+    void indexUses();
+
+    std::vector<OpPtr> m_records;
+    std::vector<std::shared_ptr<const std::vector<Use>>> m_uses;
+    NameIndex m_names;
+};
+
+/// The one edge that may close a cycle: data from a NextIteration into a Merge.
+[[nodiscard]] bool isBackEdge(const Graph& graph, Tensor input, OpId consumer);
+
+/// Producers before consumers, back edges aside. Ops on or behind an illegal cycle are left out.
+[[nodiscard]] std::vector<OpId> topologicalOrder(const Graph& graph);
+} // namespace graft

@@ -1,0 +1,49 @@
+#include "model/graph/library.h"
+
+namespace graft {
+Library::Library(std::vector<FunctionPtr> functions) : m_functions(std::move(functions))
+{
+    Index index;
+    for (std::size_t at = 0; at < m_functions.size(); ++at)
+        index.emplace(m_functions[at]->name(), at);
+    m_index = std::make_shared<const Index>(std::move(index));
+}
+
+const Function* Library::find(std::string_view name) const
+{
+    const auto found = m_index->find(name);
+    return found == m_index->end() ? nullptr : m_functions[found->second].get();
+}
+
+void Library::set(FunctionPtr function)
+{
+    if (const auto found = m_index->find(function->name()); found != m_index->end()) {
+        m_functions[found->second] = std::move(function);
+        return;
+    }
+    m_functions.push_back(std::move(function));
+    *this = Library(std::move(m_functions));
+}
+
+std::vector<std::string> functionsInAttrs(const Op& op)
+{
+    std::vector<std::string> names;
+    std::vector<const tf::NameAttrList*> references;
+    const auto collect = [&](const tf::AttrValue& value) {
+        if (value.has_func())
+            references.push_back(&value.func());
+        if (value.has_list())
+            for (const auto& function : value.list().func())
+                references.push_back(&function);
+    };
+    for (const auto& [key, value] : op.attrs)
+        collect(*value);
+    for (std::size_t next = 0; next < references.size(); ++next) {
+        if (!references[next]->name().empty())
+            names.push_back(references[next]->name());
+        for (const auto& [key, value] : references[next]->attr())
+            collect(value);
+    }
+    return names;
+}
+} // namespace graft

@@ -1,0 +1,67 @@
+#pragma once
+#include "model/graph/library.h"
+
+#include <set>
+
+namespace tensorflow {
+class MetaGraphDef;
+class SavedModel;
+} // namespace tensorflow
+
+namespace graft {
+enum class Container { GraphDef, MetaGraph, SavedModel, Events };
+enum class Encoding { Binary, Text };
+
+struct FileFormat {
+    Container container = Container::GraphDef;
+    Encoding encoding = Encoding::Binary;
+    bool gzipped = false;
+    bool operator==(const FileFormat&) const = default;
+};
+
+/// Where a model was read from.
+struct Origin {
+    /// The file that holds the graph, also for a SavedModel folder.
+    std::string path;
+    FileFormat format;
+    /// The whole SavedModel, with an empty meta graph at `metaIndex` in place of the one that is open.
+    std::shared_ptr<const tf::SavedModel> savedModel;
+    int metaIndex = 0;
+};
+
+/// What stands around the top-level graph. A step changes each part by exchanging it whole.
+struct Surroundings {
+    Library library;
+    /// The GraphDef without its nodes and functions: versions, gradients, debug info, unknown fields. Never null.
+    std::shared_ptr<const tf::GraphDef> shell = std::make_shared<tf::GraphDef>();
+    /// The MetaGraphDef without its graph: signatures, savers, collections. Null for a bare GraphDef.
+    std::shared_ptr<const tf::MetaGraphDef> meta;
+    bool operator==(const Surroundings&) const = default;
+};
+
+/// An open file. A copy is a cheap snapshot that another thread may read.
+struct Model : Surroundings {
+    Graph top;
+    Origin origin;
+
+    /// The body of that function, or the top level for an empty name. Throws a Refusal that suggests names.
+    [[nodiscard]] const Graph& graph(std::string_view function) const;
+    /// From the built-in table, the library or the file's own op list, in this order. Null if none has it.
+    [[nodiscard]] OpDefPtr definition(std::string_view type) const;
+
+    /// The GraphDef version of the program that wrote the file.
+    [[nodiscard]] int producer() const { return shell->versions().producer(); }
+};
+
+/// What a graph needs, following every reference to a function.
+struct Reach {
+    std::set<std::string> functions;
+    /// Types that are not functions.
+    std::set<std::string> opTypes;
+};
+
+[[nodiscard]] Reach reachOf(const Model& model, const Graph& graph);
+
+/// The definitions of the op types that the top level reaches, sorted. An unknown type has only its name.
+[[nodiscard]] tf::OpList strippedOpList(const Model& model);
+} // namespace graft

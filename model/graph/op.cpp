@@ -1,0 +1,73 @@
+#include "model/graph/op.h"
+
+#include <algorithm>
+
+namespace graft {
+bool Op::is(std::initializer_list<std::string_view> types) const
+{
+    return std::ranges::find(types, type) != types.end();
+}
+
+const tf::AttrValue& Op::attr(std::string_view key) const
+{
+    if (const tf::AttrValue* value = attrs.find(key))
+        return *value;
+    const tf::OpDef::AttrDef* declared = definition ? findAttrDef(*definition, key) : nullptr;
+    return declared ? declared->default_value() : tf::AttrValue::default_instance();
+}
+
+std::vector<Tensor> Op::dataInputs() const
+{
+    std::vector<Tensor> data = inputs;
+    std::erase_if(data, [](Tensor input) { return input.isControl(); });
+    return data;
+}
+
+std::vector<OpId> Op::controlInputs() const
+{
+    std::vector<OpId> ops;
+    for (const Tensor input : inputs)
+        if (input.isControl())
+            ops.push_back(input.op);
+    return ops;
+}
+
+void Op::addControlInput(OpId from)
+{
+    const Tensor edge{from, controlPort};
+    if (std::ranges::find(inputs, edge) == inputs.end())
+        inputs.push_back(edge);
+}
+
+Op makeOp(std::string name, std::string type, std::vector<Tensor> inputs)
+{
+    Op op{.name = std::move(name), .type = std::move(type), .inputs = std::move(inputs)};
+    op.definition = builtinOps().find(op.type);
+    return op;
+}
+
+Op makePlaceholder(std::string name, DType type, const Shape& shape)
+{
+    Op op = makeOp(std::move(name), "Placeholder");
+    op.attrs.set("dtype", typeAttr(baseType(type)));
+    op.attrs.set("shape", shapeAttr(shape));
+    return op;
+}
+
+Op makeConst(std::string name, tf::TensorProto value)
+{
+    Op op = makeOp(std::move(name), "Const");
+    op.attrs.set("dtype", typeAttr(value.dtype()));
+    tf::AttrValue attr;
+    *attr.mutable_tensor() = std::move(value);
+    op.attrs.set("value", std::move(attr));
+    return op;
+}
+
+Op makeIdentity(std::string name, Tensor input, DType type)
+{
+    Op op = makeOp(std::move(name), "Identity", {input});
+    op.attrs.set("T", typeAttr(baseType(type)));
+    return op;
+}
+} // namespace graft

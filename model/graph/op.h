@@ -1,0 +1,91 @@
+#pragma once
+#include "model/graph/tensor.h"
+#include "model/ops/attrs.h"
+#include "model/ops/op_table.h"
+
+#include <initializer_list>
+
+namespace graft {
+enum class OpKind : std::uint8_t {
+    /// A NodeDef of the file.
+    Node,
+    /// Stands in for an input that names nothing, so that every edge has two ends. Never saved.
+    Missing,
+    /// A function's input. Its type is `_Arg`, and attr `T` holds its dtype.
+    Argument,
+    /// A function's output (type `_Retval`, attr `T`) or control output, with one input. Not found by name.
+    Result,
+};
+
+struct Op {
+    OpKind kind = OpKind::Node;
+    std::string name;
+    std::string type;
+    std::string device;
+    /// Data and control inputs, in stored order.
+    std::vector<Tensor> inputs;
+    Attrs attrs;
+    /// Null for an unknown type.
+    OpDefPtr definition;
+    /// The node as it was read, for its spelling and for the fields that Graft does not model. Null for a new op.
+    std::shared_ptr<const tf::NodeDef> source;
+    /// Where the ports of an op in a function cannot be worked out: how consumers spell each one (`out:0`).
+    std::vector<std::string> opaqueOutputs;
+
+    [[nodiscard]] bool is(std::initializer_list<std::string_view> types) const;
+    /// The attr's value, else its default, else an empty value.
+    [[nodiscard]] const tf::AttrValue& attr(std::string_view key) const;
+    [[nodiscard]] std::vector<Tensor> dataInputs() const;
+    [[nodiscard]] std::vector<OpId> controlInputs() const;
+    /// Does nothing if the edge is there already.
+    void addControlInput(OpId from);
+};
+
+using OpPtr = std::shared_ptr<const Op>;
+
+/// An op with its definition from the built-in table.
+[[nodiscard]] Op makeOp(std::string name, std::string type, std::vector<Tensor> inputs = {});
+[[nodiscard]] Op makePlaceholder(std::string name, DType type, const Shape& shape);
+[[nodiscard]] Op makeConst(std::string name, tf::TensorProto value);
+[[nodiscard]] Op makeIdentity(std::string name, Tensor input, DType type);
+
+[[nodiscard]] inline bool isEnter(const Op& op)
+{
+    return op.is({"Enter", "RefEnter"});
+}
+
+[[nodiscard]] inline bool isExit(const Op& op)
+{
+    return op.is({"Exit", "RefExit"});
+}
+
+[[nodiscard]] inline bool isMerge(const Op& op)
+{
+    return op.is({"Merge", "RefMerge"});
+}
+
+[[nodiscard]] inline bool isSwitch(const Op& op)
+{
+    return op.is({"Switch", "RefSwitch"});
+}
+
+[[nodiscard]] inline bool isNextIteration(const Op& op)
+{
+    return op.is({"NextIteration", "RefNextIteration"});
+}
+
+[[nodiscard]] inline bool isIdentity(const Op& op)
+{
+    return op.is({"Identity", "RefIdentity"});
+}
+
+[[nodiscard]] inline bool isVariable(const Op& op)
+{
+    return op.is({"Variable", "VariableV2", "VarHandleOp"});
+}
+
+[[nodiscard]] inline bool isPlaceholder(const Op& op)
+{
+    return op.is({"Placeholder", "PlaceholderV2"});
+}
+} // namespace graft

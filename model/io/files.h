@@ -1,0 +1,25 @@
+#pragma once
+#include "model/base/progress.h"
+
+#include <climits>
+#include <string>
+class QIODevice;
+
+namespace graft {
+/// No protobuf message can be larger.
+constexpr std::int64_t maxFileBytes = INT_MAX;
+
+struct FileContent {
+    std::string bytes;
+    bool wasGzipped = false;
+};
+
+/// Throws a FileError that names the path, also past maxFileBytes.
+[[nodiscard]] std::string readFile(const std::string& path, const Progress& progress = {});
+/// Unpacks gzip, and passes anything else through. Throws an Error that gives the cause but no path.
+[[nodiscard]] FileContent unpack(std::string bytes, const Progress& progress = {});
+
+/// Replaces the file atomically with what `write` produces. On any failure the old file stays. Throws FileError.
+void writeFile(const std::string& path, const std::function<void(QIODevice&)>& write);
+void writeFile(const std::string& path, std::string_view bytes);
+} // namespace graft

@@ -1,0 +1,101 @@
+#include "model/io/load.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/io/detect.h"
+#include "model/io/files.h"
+#include "model/io/graph_reader.h"
+#include "model/proto/containers.pb.h"
+
+#include <QDir>
+#include <QFileInfo>
+
+namespace graft {
+namespace {
+std::string fileInFolder(const std::string& folder)
+{
+    const QDir directory(toQt(folder));
+    for (const char* name : {"saved_model.pb", "saved_model.pbtxt"})
+        if (directory.exists(name))
+            return directory.filePath(name).toStdString();
+    throw FileError(cat("cannot open ", folder, ": the folder holds no saved_model.pb or saved_model.pbtxt"));
+}
+
+int chooseMetaGraph(const tf::SavedModel& saved, const std::vector<std::string>& wanted)
+{
+    std::vector<std::string> offered;
+    for (int index = 0; index < saved.meta_graphs_size(); ++index) {
+        const auto& stored = saved.meta_graphs(index).meta_info_def().tags();
+        const std::set<std::string> tags(stored.begin(), stored.end());
+        if (tags == (wanted.empty() ? std::set<std::string>{"serve"} : std::set(wanted.begin(), wanted.end())))
+            return index;
+        offered.push_back(join(tags, ","));
+    }
+    if (!wanted.empty())
+        throw Error(cat("no meta graph has the tags ", join(wanted, ","), " (it has ", join(offered, " and "), ")"));
+    for (int index = 0; index < saved.meta_graphs_size(); ++index)
+        if (std::ranges::count(saved.meta_graphs(index).meta_info_def().tags(), "serve") > 0)
+            return index;
+    return 0;
+}
+
+void readMetaGraph(const std::shared_ptr<tf::MetaGraphDef>& meta, Model& model, const Progress& progress)
+{
+    meta->mutable_graph_def();
+    const std::shared_ptr<tf::GraphDef> graph(meta, meta->unsafe_arena_release_graph_def());
+    model.meta = meta;
+    readGraph(graph, model, progress);
+}
+
+Model modelFrom(const Detected& detected, const LoadOptions& options, const Progress& progress)
+{
+    Model model;
+    if (const auto saved = std::dynamic_pointer_cast<tf::SavedModel>(detected.message)) {
+        model.origin.savedModel = saved;
+        model.origin.metaIndex = chooseMetaGraph(*saved, options.tags);
+        const std::shared_ptr<tf::MetaGraphDef> meta(saved,
+                                                     tf::MetaGraphDef::default_instance().New(saved->GetArena()));
+        meta->Swap(saved->mutable_meta_graphs(model.origin.metaIndex));
+        readMetaGraph(meta, model, progress);
+    } else if (const auto meta = std::dynamic_pointer_cast<tf::MetaGraphDef>(detected.message)) {
+        readMetaGraph(meta, model, progress);
+    } else {
+        readGraph(std::static_pointer_cast<tf::GraphDef>(detected.message), model, progress);
+    }
+    return model;
+}
+} // namespace
+
+Model loadModel(const std::string& path, const LoadOptions& options, const Progress& progress)
+{
+    const std::string file = QFileInfo(toQt(path)).isDir() ? fileInFolder(path) : path;
+    return parseModel(readFile(file, progress), file, options, progress);
+}
+
+Model parseModel(std::string bytes, const std::string& path, const LoadOptions& options, const Progress& progress)
+{
+    try {
+        FileContent content = unpack(std::move(bytes), progress);
+        const Detected detected = detect(std::move(content.bytes), progress);
+        Model model = modelFrom(detected, options, progress);
+        model.origin.path = path;
+        model.origin.format = {detected.container, detected.encoding, content.wasGzipped};
+        return model;
+    } catch (const Error& error) {
+        throw FileError(cat("cannot open ", path, ": ", error.what()));
+    }
+}
+
+std::string containerKey(Container container)
+{
+    constexpr std::array keys{"graphdef", "metagraph", "savedmodel", "events"};
+    return keys[static_cast<std::size_t>(container)];
+}
+
+std::string describeFormat(FileFormat format)
+{
+    constexpr std::array names{"GraphDef", "MetaGraphDef", "SavedModel", "TensorBoard events file"};
+    return cat(format.encoding == Encoding::Text ? "text " : "", names[static_cast<std::size_t>(format.container)],
+               format.gzipped ? ", gzipped" : "");
+}
+} // namespace graft

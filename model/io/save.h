@@ -1,0 +1,21 @@
+#pragma once
+#include "model/base/progress.h"
+#include "model/graph/model.h"
+
+namespace graft {
+/// What the user asked for beyond the name.
+struct FormatChoice {
+    std::optional<Container> container;
+    std::optional<Encoding> encoding;
+};
+
+/// The format that a name stands for. The model's own file keeps its format. Throws UsageError if the name says
+/// nothing.
+[[nodiscard]] FileFormat formatFor(const Model& model, const std::string& path, FormatChoice choice = {});
+
+/// What the model has that this format cannot hold, such as "2 signatures". Empty if saving loses nothing.
+[[nodiscard]] std::vector<std::string> leftBehind(const Model& model, FileFormat format);
+
+/// Atomic and deterministic: on any failure the path is as it was. Throws FileError.
+void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress = {});
+} // namespace graft

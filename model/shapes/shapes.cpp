@@ -1,0 +1,46 @@
+#include "model/shapes/shapes.h"
+
+namespace graft {
+const Shape& Shapes::of(Tensor tensor) const
+{
+    static const Shape unknown;
+    const bool held = tensor.op >= 0 && tensor.op < std::ssize(m_shapes) && tensor.port >= 0 &&
+                      tensor.port < std::ssize(m_shapes[tensor.op]);
+    return held ? m_shapes[tensor.op][tensor.port] : unknown;
+}
+
+Shapes shapesOf(const Model& model, std::string_view function, const Progress& progress)
+{
+    const Graph& graph = model.graph(function);
+    std::vector<std::vector<Shape>> shapes(graph.idLimit());
+    for (const OpId id : graph.ops()) {
+        progress.throwIfCancelled();
+        for (int port = 0, count = graph.portCount(id); port < count; ++port)
+            shapes[id].push_back(storedShape(graph.op(id), port, model.producer()));
+    }
+    return Shapes(std::move(shapes));
+}
+
+Shape storedShape(const Op& op, int port, int producerVersion)
+{
+    if (op.type == "Const" && op.attr("value").has_tensor())
+        return shapeFromProto(op.attr("value").tensor().tensor_shape());
+    if (op.is({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Variable", "VariableV2"}) &&
+        op.attr("shape").has_shape()) {
+        const Shape shape = shapeFromProto(op.attr("shape").shape());
+        // Old files wrote an unknown rank as a scalar.
+        const bool isAmbiguous =
+            shape && shape->empty() && (op.type == "Variable" || (op.type == "Placeholder" && producerVersion <= 21));
+        if (shape && !isAmbiguous)
+            return shape;
+    }
+    for (const char* key : {"_output_shapes", "output_shapes"}) {
+        const auto& recorded = op.attr(key).list().shape();
+        // A dataset's output_shapes describe its elements, not its own output.
+        const bool applies = key[0] == '_' || op.type.starts_with("IteratorGetNext");
+        if (applies && port < recorded.size())
+            return shapeFromProto(recorded[port]);
+    }
+    return std::nullopt;
+}
+} // namespace graft

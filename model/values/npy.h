@@ -1,0 +1,7 @@
+#pragma once
+#include "model/ops/shape.h"
+
+namespace graft {
+/// The array in the bytes of a `.npy` file. Throws an Error that gives the cause but no path.
+[[nodiscard]] tf::TensorProto parseNpy(std::string_view bytes);
+} // namespace graft
