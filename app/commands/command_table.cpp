@@ -1,10 +1,13 @@
 #include "app/commands/command_table.h"
 
+#include "app/commands/insight_commands.h"
+
 namespace graft {
 std::vector<Command> allCommands()
 {
-    return {
-        infoCommand(), selectCommand(), walkCommand(), dependsCommand(), tensorsCommand(), editCommand(),
-    };
+    std::vector<Command> commands{infoCommand(),    selectCommand(), walkCommand(), dependsCommand(),
+                                  tensorsCommand(), checkCommand(),  editCommand()};
+    std::ranges::move(insightCommands(), std::back_inserter(commands));
+    return commands;
 }
 } // namespace graft

@@ -7,5 +7,6 @@ namespace graft {
 [[nodiscard]] Command walkCommand();
 [[nodiscard]] Command dependsCommand();
 [[nodiscard]] Command tensorsCommand();
+[[nodiscard]] Command checkCommand();
 [[nodiscard]] Command editCommand();
 } // namespace graft

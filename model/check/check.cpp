@@ -21,6 +21,9 @@ Problems checkModel(const Model& model, const Progress& progress)
             checkOp(inspection, id);
         }
         checkStructure(inspection);
+        checkShapes(inspection);
+        if (function.empty())
+            checkContainer(inspection);
         problems.insert(problems.end(), inspection.problems.begin(), inspection.problems.end());
     };
     inspect(model.top, {});

@@ -19,6 +19,10 @@ struct Inspection {
 void checkOp(Inspection& inspection, OpId id);
 /// What takes the whole graph: cycles and loop frames.
 void checkStructure(Inspection& inspection);
+/// Shapes that conflict.
+void checkShapes(Inspection& inspection);
+/// The names in signatures, savers, assets and collections. For the top level only.
+void checkContainer(Inspection& inspection);
 
 /// Every problem of the top level and of each function.
 [[nodiscard]] Problems checkModel(const Model& model, const Progress& progress = {});

@@ -1,5 +1,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/steps/container_steps.h"
 #include "model/edit/steps/core_steps.h"
 
 namespace graft {
@@ -9,6 +10,7 @@ const std::vector<StepKind>& stepKinds()
         std::vector<StepKind> all{
             rerouteStep(), replaceStep(), cutStep(), extractStep(), constStep(),
         };
+        std::ranges::move(containerSteps(), std::back_inserter(all));
         for (StepKind& kind : all)
             kind.syntax.parameters.push_back({"--function", Arity::Optional, "Work in this function's body.", "NAME"});
         return all;

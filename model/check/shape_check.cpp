@@ -1,0 +1,5 @@
+#include "model/check/check.h"
+
+namespace graft {
+void checkShapes(Inspection& /*inspection*/) {}
+} // namespace graft
