@@ -19,6 +19,8 @@ struct FileFormat {
     bool operator==(const FileFormat&) const = default;
 };
 
+struct StoredName;
+
 /// Where a model was read from.
 struct Origin {
     /// The file that holds the graph, also for a SavedModel folder.
@@ -26,7 +28,12 @@ struct Origin {
     FileFormat format;
     /// The whole SavedModel, with an empty meta graph at `metaIndex` in place of the one that is open.
     std::shared_ptr<const tf::SavedModel> savedModel;
+    /// Which of the file's graphs is open.
     int metaIndex = 0;
+    /// A label for each meta graph of a SavedModel, or each graph of an events file.
+    std::vector<std::string> choices;
+    /// Where the file's saver looked for each variable. It outlasts edits that remove the saver. May be null.
+    std::shared_ptr<const std::map<OpId, StoredName>> storedNames;
 };
 
 /// What stands around the top-level graph. A step changes each part by exchanging it whole.

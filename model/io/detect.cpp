@@ -6,6 +6,8 @@
 #include "model/graph/names.h"
 #include "model/io/look_alikes.h"
 #include "model/io/messages.h"
+#include "model/io/op_limit.h"
+#include "model/io/wire.h"
 #include "model/proto/containers.pb.h"
 
 #include <algorithm>
@@ -49,6 +51,7 @@ Error notAGraph(std::string_view bytes, std::string_view otherwise)
 
 Detected detectText(const std::string& text, const Progress& progress)
 {
+    requireFewOpsInText(text);
     TextError farthest{0, 0, "it holds no ops"};
     for (const Container container : plainContainers) {
         progress.throwIfCancelled();
@@ -66,24 +69,29 @@ Detected detectText(const std::string& text, const Progress& progress)
     throw notAGraph(text, farthest.message());
 }
 
+/// How many top-level fields of the bytes the container has no place for.
+int foreignFieldCount(std::string_view bytes, Container container)
+{
+    const google::protobuf::Descriptor& schema = *emptyMessage(container)->GetDescriptor();
+    int count = 0;
+    while (const std::optional<WireField> field = takeField(bytes)) {
+        const google::protobuf::FieldDescriptor* known = schema.FindFieldByNumber(field->number);
+        count += known && (known->message_type() ? field->content.has_value() : field->integer.has_value()) ? 0 : 1;
+    }
+    return count;
+}
+
 Detected detectBinary(const std::string& bytes, const Progress& progress)
 {
-    Detected best;
-    int fewestUnknown = INT_MAX;
-    for (const Container container : plainContainers) {
+    // The likeliest reading comes first, so that never two are in memory at once.
+    std::set<std::pair<int, Container>> readings;
+    for (const Container container : plainContainers)
+        readings.emplace(foreignFieldCount(bytes, container), container);
+    for (const auto& [foreign, container] : readings) {
         progress.throwIfCancelled();
-        const auto message = emptyMessage(container);
-        if (!parseBinary(bytes, *message) || !holdsNodes(*message))
-            continue;
-        const int unknown = message->GetReflection()->GetUnknownFields(*message).field_count();
-        if (unknown < fewestUnknown)
-            best = {container, Encoding::Binary, message};
-        fewestUnknown = std::min(fewestUnknown, unknown);
-        if (unknown == 0)
-            break;
+        if (const auto message = parseContainer(bytes, container))
+            return {container, Encoding::Binary, message};
     }
-    if (best.message)
-        return best;
     const bool isUtf16 = bytes.size() > 4 && ((bytes[0] == 0 && bytes[2] == 0) || (bytes[1] == 0 && bytes[3] == 0)) &&
                          (bytes[0] | bytes[1]) != 0;
     throw notAGraph(bytes, isUtf16 ? "it looks like UTF-16 text with no byte order mark (save it as UTF-8)"
@@ -92,12 +100,21 @@ Detected detectBinary(const std::string& bytes, const Progress& progress)
 }
 } // namespace
 
+std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes, Container container)
+{
+    requireFewOpsInBinary(bytes, container);
+    const auto message = emptyMessage(container);
+    return parseBinary(bytes, *message) && holdsNodes(*message) ? message : nullptr;
+}
+
 Detected detect(std::string bytes, const Progress& progress)
 {
     if (bytes.empty())
         throw Error("the file is empty");
     // Taking the bytes frees them as soon as they are parsed.
-    const std::string content = std::move(bytes);
-    return looksLikeText(content) ? detectText(decodeText(content), progress) : detectBinary(content, progress);
+    std::string content = std::move(bytes);
+    if (looksLikeText(content))
+        return detectText(decodeText(std::move(content)), progress);
+    return detectBinary(content, progress);
 }
 } // namespace graft

@@ -57,12 +57,22 @@ FileContent unpack(std::string bytes, const Progress& progress)
 {
     if (!bytes.starts_with("\x1f\x8b"))
         return {std::move(bytes), false};
+    // Large content is measured first, so that a bomb is refused without memory and a model needs no room to grow.
+    constexpr std::int64_t keptUnmeasured = 64 << 20;
     FileContent content{{}, true};
+    std::int64_t size = 0;
     inflatePieces(bytes, progress, [&](std::string_view piece) {
-        if (std::ssize(content.bytes) + std::ssize(piece) > maxFileBytes)
+        size += std::ssize(piece);
+        if (size > maxFileBytes)
             throw Error(cat("unpacked, it is ", tooLarge));
-        content.bytes += piece;
+        if (size <= keptUnmeasured)
+            content.bytes += piece;
     });
+    if (size > keptUnmeasured) {
+        content.bytes.clear();
+        content.bytes.reserve(size);
+        inflatePieces(bytes, progress, [&](std::string_view piece) { content.bytes += piece; });
+    }
     return content;
 }
 

@@ -9,6 +9,9 @@ namespace graft {
 /// No protobuf message can be larger.
 constexpr std::int64_t maxFileBytes = INT_MAX;
 
+/// The last bytes of a LevelDB table, and so of a checkpoint's index and of a V1 checkpoint.
+constexpr std::string_view tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+
 struct FileContent {
     std::string bytes;
     bool wasGzipped = false;

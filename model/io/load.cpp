@@ -2,7 +2,9 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/stored_names.h"
 #include "model/io/detect.h"
+#include "model/io/events.h"
 #include "model/io/files.h"
 #include "model/io/graph_reader.h"
 #include "model/proto/containers.pb.h"
@@ -18,7 +20,17 @@ std::string fileInFolder(const std::string& folder)
     for (const char* name : {"saved_model.pb", "saved_model.pbtxt"})
         if (directory.exists(name))
             return directory.filePath(name).toStdString();
+    if (directory.exists("saved_model.cpb"))
+        throw FileError(cat("cannot open ", folder, ": it holds a chunked saved_model.cpb, which is not supported"));
     throw FileError(cat("cannot open ", folder, ": the folder holds no saved_model.pb or saved_model.pbtxt"));
+}
+
+int validChoice(int choice, std::size_t count)
+{
+    if (choice < 0 || choice >= static_cast<int>(count))
+        throw Error(cat("it holds ", counted(static_cast<std::int64_t>(count), "graph"), ", so there is no graph ",
+                        choice + 1));
+    return choice;
 }
 
 int chooseMetaGraph(const tf::SavedModel& saved, const std::vector<std::string>& wanted)
@@ -45,6 +57,7 @@ void readMetaGraph(const std::shared_ptr<tf::MetaGraphDef>& meta, Model& model, 
     const std::shared_ptr<tf::GraphDef> graph(meta, meta->unsafe_arena_release_graph_def());
     model.meta = meta;
     readGraph(graph, model, progress);
+    model.origin.storedNames = std::make_shared<const std::map<OpId, StoredName>>(restoredNames(model));
 }
 
 Model modelFrom(const Detected& detected, const LoadOptions& options, const Progress& progress)
@@ -52,7 +65,11 @@ Model modelFrom(const Detected& detected, const LoadOptions& options, const Prog
     Model model;
     if (const auto saved = std::dynamic_pointer_cast<tf::SavedModel>(detected.message)) {
         model.origin.savedModel = saved;
-        model.origin.metaIndex = chooseMetaGraph(*saved, options.tags);
+        for (const tf::MetaGraphDef& each : saved->meta_graphs())
+            model.origin.choices.push_back(
+                each.meta_info_def().tags().empty() ? "no tags" : join(each.meta_info_def().tags(), ","));
+        model.origin.metaIndex = options.choice ? validChoice(*options.choice, model.origin.choices.size())
+                                                : chooseMetaGraph(*saved, options.tags);
         const std::shared_ptr<tf::MetaGraphDef> meta(saved,
                                                      tf::MetaGraphDef::default_instance().New(saved->GetArena()));
         meta->Swap(saved->mutable_meta_graphs(model.origin.metaIndex));
@@ -62,6 +79,23 @@ Model modelFrom(const Detected& detected, const LoadOptions& options, const Prog
     } else {
         readGraph(std::static_pointer_cast<tf::GraphDef>(detected.message), model, progress);
     }
+    model.origin.format = {detected.container, detected.encoding};
+    return model;
+}
+
+Model modelFromEvents(std::string_view bytes, const LoadOptions& options, const Progress& progress)
+{
+    const std::vector<LoggedGraph> graphs = loggedGraphs(bytes, progress);
+    const int index = validChoice(options.choice.value_or(std::ssize(graphs) - 1), graphs.size());
+    const LoggedGraph& chosen = graphs[index];
+    const Container container = chosen.isMetaGraph ? Container::MetaGraph : Container::GraphDef;
+    const auto message = chosen.isIntact ? parseContainer(chosen.bytes, container) : nullptr;
+    if (!message)
+        throw Error(cat("graph ", index + 1, " of the events file is damaged or holds no ops"));
+    Model model = modelFrom({Container::Events, Encoding::Binary, message}, options, progress);
+    model.origin.metaIndex = index;
+    for (const LoggedGraph& graph : graphs)
+        model.origin.choices.push_back(graph.label);
     return model;
 }
 } // namespace
@@ -76,14 +110,20 @@ Model parseModel(std::string bytes, const std::string& path, const LoadOptions& 
 {
     try {
         FileContent content = unpack(std::move(bytes), progress);
-        const Detected detected = detect(std::move(content.bytes), progress);
-        Model model = modelFrom(detected, options, progress);
+        Model model = startsWithRecord(content.bytes)
+                          ? modelFromEvents(content.bytes, options, progress)
+                          : modelFrom(detect(std::move(content.bytes), progress), options, progress);
         model.origin.path = path;
-        model.origin.format = {detected.container, detected.encoding, content.wasGzipped};
+        model.origin.format.gzipped = content.wasGzipped;
         return model;
     } catch (const Error& error) {
         throw FileError(cat("cannot open ", path, ": ", error.what()));
     }
+}
+
+std::vector<std::string> graphChoices(const Model& model)
+{
+    return model.origin.choices;
 }
 
 std::string containerKey(Container container)

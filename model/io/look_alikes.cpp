@@ -1,6 +1,7 @@
 #include "model/io/look_alikes.h"
 
 #include "model/base/pattern.h"
+#include "model/io/files.h"
 
 #include <array>
 
@@ -18,6 +19,7 @@ constexpr std::array magicNumbers{
     LookAlike{"PK\x03\x04"sv, "a zip archive, such as a .keras or PyTorch file"},
     LookAlike{"\x93NUMPY"sv, "a NumPy array"},
     LookAlike{"\x89PNG"sv, "a PNG image"},
+    LookAlike{"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"sv, "a chunked saved_model.cpb, which is not supported"},
     LookAlike{"GGUF"sv, "a GGUF model"},
     LookAlike{"version https://git-lfs"sv, "a Git LFS pointer (run git lfs pull to fetch the model)"},
 };
@@ -49,8 +51,11 @@ std::optional<std::string> describeLookAlike(std::string_view bytes)
             return std::string(description);
     if (head.size() > 8 && head.substr(4, 4) == "TFL3")
         return "a TensorFlow Lite model";
-    if (bytes.ends_with("\x57\xfb\x80\x8b\x24\x75\x47\xdb"))
-        return "a checkpoint, which holds values but no graph (open the .meta file or the SavedModel)";
+    // An index starts with its header, under the empty key; the header starts with the number of shards.
+    if (bytes.ends_with(tableMagic))
+        return head.starts_with("\0\0"sv) && head[3] == 0x08
+                   ? "a checkpoint, which holds values but no graph (open the .meta file or the SavedModel)"
+                   : "a V1 checkpoint, which is not supported (its graph is in the .meta file beside it)";
     if (isOnnx(head))
         return "an ONNX model";
     if (head.find("_tf_keras_") != std::string_view::npos)

@@ -1,0 +1,37 @@
+#pragma once
+#include "model/checkpoint/bundle.h"
+#include "model/graph/model.h"
+
+namespace graft {
+/// Where the model's own checkpoint would be: a SavedModel's `variables/variables`, or a MetaGraphDef's path without
+/// its `.meta`. Empty for other files.
+[[nodiscard]] std::string checkpointPrefix(const Model& model);
+
+/// Whether that checkpoint's index exists. It reads nothing.
+[[nodiscard]] bool hasCheckpoint(const Model& model);
+
+/// A model's top-level variables, matched with the values in a checkpoint. The model must outlive it.
+class StoredVariables {
+public:
+    /// An empty prefix means the model's own checkpoint. Throws an Error if there is none, or it cannot be read.
+    explicit StoredVariables(const Model& model, const std::string& prefix = {});
+
+    /// What the saver restores it from; failing that, its name if the checkpoint has that.
+    [[nodiscard]] std::optional<StoredName> nameOf(OpId variable) const;
+
+    /// These throw an Error that says why the value cannot be had.
+    [[nodiscard]] std::int64_t byteSize(OpId variable) const { return m_bundle.byteSize(requireName(variable)); }
+
+    [[nodiscard]] tf::TensorProto read(OpId variable, const Progress& progress = {}) const;
+
+private:
+    [[nodiscard]] StoredName requireName(OpId variable) const;
+
+    const Model& m_model;
+    Bundle m_bundle;
+    std::map<OpId, StoredName> m_names;
+};
+
+/// A top-level variable's value in the model's own checkpoint. Throws an Error that says why it cannot be had.
+[[nodiscard]] tf::TensorProto readVariable(const Model& model, OpId variable, const Progress& progress = {});
+} // namespace graft

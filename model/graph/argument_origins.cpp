@@ -1,0 +1,108 @@
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/graph/names.h"
+#include "model/proto/containers.pb.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+class OriginSearch {
+public:
+    explicit OriginSearch(const Model& model) : m_model(model), m_callers(callersByFunction(model)) {}
+
+    /// Climbs from an argument, given by its position, through all callers.
+    std::vector<std::string> originsOf(const std::string& function, int position)
+    {
+        std::set<std::string> names;
+        std::set<std::string> captured;
+        std::set<std::pair<std::string, int>> seen{{function, position}};
+        std::vector<std::pair<std::string, int>> pending(seen.begin(), seen.end());
+        while (!pending.empty()) {
+            const auto [callee, index] = std::move(pending.back());
+            pending.pop_back();
+            if (const std::string name = capturedVariable(callee, index); !name.empty())
+                captured.insert(name);
+            for (const Caller& caller : m_callers[callee]) {
+                const Graph& graph = m_model.graph(caller.function);
+                const Op& call = graph.op(caller.op);
+                const int slot = caller.callee.firstInput.value_or(0) + index;
+                if (!caller.callee.firstInput || slot >= std::ssize(call.inputs) || call.inputs[slot].isControl() ||
+                    (isWhile(call) && !isLoopInvariant(call, index)))
+                    continue;
+                const Tensor source = behindIdentities(graph, call.inputs[slot]);
+                if (caller.function.empty())
+                    names.insert(source.port == 0 ? opName(graph, source.op) : tensorName(graph, source));
+                else if (const int outer = positionOf(caller.function, source.op);
+                         outer >= 0 && seen.emplace(caller.function, outer).second)
+                    pending.emplace_back(caller.function, outer);
+            }
+        }
+        const std::set<std::string>& found = names.empty() ? captured : names;
+        return {found.begin(), found.end()};
+    }
+
+private:
+    struct Interface {
+        std::vector<OpId> arguments;
+        std::vector<OpId> results;
+    };
+
+    const Interface& interfaceOf(const std::string& name)
+    {
+        const Function& function = *m_model.library.find(name);
+        if (!m_interfaces.contains(name))
+            m_interfaces[name] = {function.body.ops(OpKind::Argument), resultsOf(function)};
+        return m_interfaces[name];
+    }
+
+    int positionOf(const std::string& function, OpId op)
+    {
+        const std::vector<OpId>& arguments = interfaceOf(function).arguments;
+        const auto found = std::ranges::lower_bound(arguments, op);
+        return found != arguments.end() && *found == op ? static_cast<int>(found - arguments.begin()) : -1;
+    }
+
+    bool isLoopInvariant(const Op& loop, int index)
+    {
+        const Function* body = m_model.library.find(loop.attr("body").func().name());
+        if (!body)
+            return false;
+        const std::vector<OpId>& results = interfaceOf(body->name()).results;
+        if (index >= std::ssize(results) || results[index] == noOp || body->body.op(results[index]).inputs.empty())
+            return false;
+        const Tensor returned = behindIdentities(body->body, body->body.op(results[index]).inputs[0]);
+        return positionOf(body->name(), returned.op) == index;
+    }
+
+    /// The object graph binds the last arguments of the functions that only Python calls.
+    std::string capturedVariable(const std::string& function, int index)
+    {
+        if (!m_model.meta || !m_model.meta->object_graph_def().concrete_functions().contains(function))
+            return {};
+        const tf::SavedObjectGraph& objects = m_model.meta->object_graph_def();
+        const auto& bound = objects.concrete_functions().at(function).bound_inputs();
+        const auto at = index - (std::ssize(interfaceOf(function).arguments) - bound.size());
+        if (at < 0 || at >= bound.size() || bound[at] < 0 || bound[at] >= objects.nodes_size())
+            return {};
+        return objects.nodes(bound[at]).variable().name();
+    }
+
+    const Model& m_model;
+    std::map<std::string, std::vector<Caller>> m_callers;
+    std::map<std::string, Interface> m_interfaces;
+};
+} // namespace
+
+std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view function)
+{
+    std::map<OpId, std::string> origins;
+    if (function.empty())
+        return origins;
+    OriginSearch search(model);
+    for (int position = 0; const OpId id : model.graph(function).ops(OpKind::Argument))
+        if (const auto names = search.originsOf(std::string(function), position++); !names.empty())
+            origins[id] = listSome(names, 2);
+    return origins;
+}
+} // namespace graft

@@ -1,0 +1,51 @@
+#pragma once
+#include "model/graph/model.h"
+
+namespace graft {
+/// A function that an op runs.
+struct Callee {
+    std::string function;
+    /// `then`, `else`, `cond`, `body`, `branch 2` or the attr's name. Empty for a plain call.
+    std::string label;
+    /// The op's input that becomes the first argument, with the others after it. Empty where that is not known.
+    std::optional<int> firstInput;
+    /// Whether the function's results are the op's outputs.
+    bool givesOutputs = false;
+};
+
+/// Those that are in the library. A While's body comes before its condition, an If's `then` before its `else`.
+[[nodiscard]] std::vector<Callee> calleesOf(const Model& model, const Op& op);
+/// The function that a (Stateful)PartitionedCall, or an op whose type is a function, runs. Otherwise null.
+[[nodiscard]] const Function* plainCallee(const Model& model, const Op& op);
+
+[[nodiscard]] inline bool isWhile(const Op& op)
+{
+    return op.is({"While", "StatelessWhile", "_While", "XlaWhile"});
+}
+
+/// An op that runs a function.
+struct Caller {
+    /// Where the op is. Empty for the top level.
+    std::string function;
+    OpId op = noOp;
+    Callee callee = {};
+};
+
+/// The top level's first, then in file order.
+[[nodiscard]] std::vector<Caller> callersOf(const Model& model, std::string_view function);
+/// The same for all functions at once.
+[[nodiscard]] std::map<std::string, std::vector<Caller>> callersByFunction(const Model& model);
+
+/// The Result ops of a body that give outputs, in the order of the signature. noOp for one that is gone.
+[[nodiscard]] std::vector<OpId> resultsOf(const Function& function);
+/// The tensor that a chain of Identity ops passes on.
+[[nodiscard]] Tensor behindIdentities(const Graph& graph, Tensor tensor);
+
+/// The functions from the top level down to the computation behind the serving signature, past calls that only wrap
+/// another. Empty if the top level is the computation.
+[[nodiscard]] std::vector<std::string> servingPath(const Model& model);
+
+/// For each Argument op that has one: the name of the variable or the top-level tensor that reaches it unchanged.
+/// Where callers differ, their names are listed.
+[[nodiscard]] std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view function);
+} // namespace graft

@@ -1,0 +1,24 @@
+#pragma once
+#include "model/base/progress.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graft {
+/// A serialised graph within the bytes of a TensorBoard events file.
+struct LoggedGraph {
+    std::string_view bytes;
+    bool isMetaGraph = false;
+    /// Whether its record has the right checksum.
+    bool isIntact = true;
+    std::string label;
+};
+
+/// Whether the bytes start with a record's length and the checksum of that.
+[[nodiscard]] bool startsWithRecord(std::string_view bytes);
+
+/// In file order. A last record that is cut short is ignored: training may still be writing it.
+/// Throws an Error if there is no graph, or if damage hides the later records.
+[[nodiscard]] std::vector<LoggedGraph> loggedGraphs(std::string_view bytes, const Progress& progress = {});
+} // namespace graft
