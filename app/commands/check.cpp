@@ -2,6 +2,7 @@
 
 #include "app/commands/command_table.h"
 #include "model/base/text.h"
+#include "model/check/op_list_file.h"
 
 #include <QJsonArray>
 
@@ -9,32 +10,66 @@
 
 namespace graft {
 namespace {
+const char* severityWord(const Problem& problem)
+{
+    return problem.severity == Severity::Error ? "error" : "warning";
+}
+
+QJsonObject problemJson(const Model& model, const Problem& problem)
+{
+    const std::string op = problem.op == noOp ? "" : model.graph(problem.function).op(problem.op).name;
+    QJsonObject object{{"severity", severityWord(problem)},
+                       {"op", toQt(op)},
+                       {"function", toQt(problem.function)},
+                       {"message", toQt(problem.message)}};
+    if (problem.fix) {
+        QJsonArray steps;
+        for (const Words& step : problem.fix->steps)
+            steps.append(toQt(joinWords(step)));
+        object["fix"] = steps;
+    }
+    return object;
+}
+
+void printProblem(const Problem& problem, std::ostream& out)
+{
+    out << severityWord(problem) << ": "
+        << (problem.function.empty() ? "" : cat("in function ", problem.function, ": ")) << problem.message << '\n';
+    if (problem.fix)
+        for (const Words& step : problem.fix->steps)
+            out << "  fix: " << joinWords(step) << '\n';
+}
+
 int runCheck(const Arguments& arguments, Console console)
 {
     const Model model = openFile(arguments);
-    const Problems problems = checkModel(model);
-    QJsonArray array;
-    for (const Problem& problem : problems) {
-        const char* severity = problem.severity == Severity::Error ? "error" : "warning";
-        const std::string op = problem.op == noOp ? "" : model.graph(problem.function).op(problem.op).name;
-        if (arguments.has("--json"))
-            array.append(QJsonObject{{"severity", severity},
-                                     {"op", toQt(op)},
-                                     {"function", toQt(problem.function)},
-                                     {"message", toQt(problem.message)}});
-        else
-            console.out << severity << ": " << problem.message << '\n';
+    Problems problems =
+        arguments.has("--against") ? checkAgainst(model, readOpList(arguments.one("--against"))) : checkModel(model);
+    if (const std::string function = arguments.one("--function"); !function.empty()) {
+        static_cast<void>(model.graph(function)); // Refuses an unknown name.
+        std::erase_if(problems, [&](const Problem& problem) { return problem.function != function; });
     }
-    if (arguments.has("--json"))
+    const auto errors = std::ranges::count(problems, Severity::Error, &Problem::severity);
+    if (arguments.has("--json")) {
+        QJsonArray array;
+        for (const Problem& problem : problems)
+            array.append(problemJson(model, problem));
         printJson({{"problems", array}}, console);
-    return std::ranges::count(problems, Severity::Error, &Problem::severity) > 0 ? exitNo : exitDone;
+    } else {
+        for (const Problem& problem : problems)
+            printProblem(problem, console.out);
+        console.out << counted(errors, "error") << ", " << counted(std::ssize(problems) - errors, "warning") << '\n';
+    }
+    return errors > 0 ? exitNo : exitDone;
 }
 } // namespace
 
 Command checkCommand()
 {
-    return {{"check", "What TensorFlow would refuse, and what looks wrong.", "check model.pb",
-             withFile({{"--json", Arity::Flag, "Print JSON."}})},
-            runCheck};
+    return {
+        {"check", "What TensorFlow would refuse, and what looks wrong.", "check model.pb --against ops-1.14.pbtxt",
+         withFile({{"--json", Arity::Flag, "Print JSON."},
+                   {"--against", Arity::Optional, "Also what the runtime with this OpList would refuse.", "OPLIST"}})},
+        runCheck};
 }
 } // namespace graft

@@ -1,6 +1,80 @@
 #include "model/check/check.h"
 
+#include "model/base/text.h"
+#include "model/check/op_checks.h"
+#include "model/check/op_list_file.h"
+#include "model/proto/containers.pb.h"
+
+#include <algorithm>
+#include <utility>
+
 namespace graft {
+namespace {
+using GraphCheck = std::function<void(Inspection&)>;
+
+/// Inspects the top level and each function. TensorFlow passes over a function that nothing calls, unless the model
+/// has an object graph, so the errors of such a function only warn.
+Problems inspectEveryGraph(const Model& model, const GraphCheck& check)
+{
+    Inspection top{model, model.top, {}};
+    check(top);
+    Problems problems = std::move(top.problems);
+    const bool loadsAll = model.meta && model.meta->has_object_graph_def();
+    std::optional<Reach> reach;
+    for (const FunctionPtr& function : model.library.functions()) {
+        if (function->name().empty() || model.library.find(function->name()) != function.get())
+            continue;
+        Inspection inspection{model, function->body, function->name()};
+        check(inspection);
+        for (Problem& problem : inspection.problems) {
+            if (!reach)
+                reach = reachOf(model, model.top);
+            if (!loadsAll && !reach->functions.contains(function->name()))
+                problem.severity = Severity::Warning;
+            problems.push_back(std::move(problem));
+        }
+    }
+    return problems;
+}
+
+void checkWholeGraph(Inspection& inspection, const Progress& progress)
+{
+    for (const OpId id : inspection.graph.ops()) {
+        progress.throwIfCancelled();
+        checkOp(inspection, id);
+    }
+    checkStructure(inspection);
+    checkShapes(inspection);
+    if (inspection.function.empty()) {
+        checkVersionsAndLibrary(inspection);
+        checkContainer(inspection);
+    }
+}
+
+/// The runtime's word on types and attrs takes the place of the built-in table's.
+void checkForRuntime(Inspection& inspection, const OpTable& runtime)
+{
+    Problems usual = std::exchange(inspection.problems, {});
+    std::set<std::pair<OpId, std::string>> settled;
+    for (const OpId id : inspection.graph.nodes()) {
+        const Op& op = inspection.graph.op(id);
+        const OpDefPtr definition = runtime.find(op.type);
+        if (inspection.model.library.find(op.type))
+            continue;
+        if (!definition)
+            inspection.error(id, "type", cat(op.name, " is of the type ", op.type, ", which the op list lacks"));
+        else if (!isNameOnly(*definition))
+            checkAttrsAgainst(inspection, id, *definition, "the op list");
+        if (!op.definition)
+            settled.emplace(id, "type");
+    }
+    for (const Problem& problem : inspection.problems)
+        settled.emplace(problem.op, problem.code);
+    std::erase_if(usual, [&](const Problem& problem) { return settled.contains({problem.op, problem.code}); });
+    std::ranges::move(usual, std::back_inserter(inspection.problems));
+}
+} // namespace
+
 Problem& Inspection::error(OpId op, std::string code, std::string message)
 {
     return problems.emplace_back(Problem{Severity::Error, function, op, std::move(code), std::move(message)});
@@ -11,24 +85,25 @@ Problem& Inspection::warning(OpId op, std::string code, std::string message)
     return problems.emplace_back(Problem{Severity::Warning, function, op, std::move(code), std::move(message)});
 }
 
+Fix fixIn(const Inspection& inspection, std::string label, std::vector<Words> steps)
+{
+    if (!inspection.function.empty())
+        for (Words& words : steps)
+            words.insert(std::ranges::find(words, "--"), {"--function", inspection.function});
+    return {std::move(label), std::move(steps)};
+}
+
 Problems checkModel(const Model& model, const Progress& progress)
 {
-    Problems problems;
-    const auto inspect = [&](const Graph& graph, const std::string& function) {
-        Inspection inspection{model, graph, function};
-        for (const OpId id : graph.ops()) {
-            progress.throwIfCancelled();
-            checkOp(inspection, id);
-        }
-        checkStructure(inspection);
-        checkShapes(inspection);
-        if (function.empty())
-            checkContainer(inspection);
-        problems.insert(problems.end(), inspection.problems.begin(), inspection.problems.end());
-    };
-    inspect(model.top, {});
-    for (const FunctionPtr& function : model.library.functions())
-        inspect(function->body, function->name());
-    return problems;
+    return inspectEveryGraph(model, [&](Inspection& inspection) { checkWholeGraph(inspection, progress); });
+}
+
+Problems checkAgainst(const Model& model, const tf::OpList& runtime, const Progress& progress)
+{
+    const OpTable table(std::make_shared<const tf::OpList>(runtime));
+    return inspectEveryGraph(model, [&](Inspection& inspection) {
+        checkWholeGraph(inspection, progress);
+        checkForRuntime(inspection, table);
+    });
 }
 } // namespace graft

@@ -26,4 +26,6 @@ void checkContainer(Inspection& inspection);
 
 /// Every problem of the top level and of each function.
 [[nodiscard]] Problems checkModel(const Model& model, const Progress& progress = {});
+/// The same, and as errors the op types, attrs and attr values that the runtime with this op list would refuse.
+[[nodiscard]] Problems checkAgainst(const Model& model, const tf::OpList& runtime, const Progress& progress = {});
 } // namespace graft

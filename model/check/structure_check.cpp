@@ -1,5 +1,5 @@
 #include "model/base/text.h"
-#include "model/check/check.h"
+#include "model/check/op_checks.h"
 #include "model/graph/frames.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
@@ -65,13 +65,43 @@ void checkFrames(Inspection& inspection)
                                  frames.name(frame), " (each loop needs its own frame_name)"));
     }
 }
+
+/// What imports, but ends a run without a value or never ends it.
+void checkLoopWiring(Inspection& inspection)
+{
+    const Graph& graph = inspection.graph;
+    OpSet steered;
+    for (const OpId id : topologicalOrder(graph)) {
+        const Op& op = graph.op(id);
+        const bool followsSwitch = std::ranges::any_of(op.inputs, [&](Tensor input) {
+            return steered.contains(input.op) || (isSwitch(graph.op(input.op)) && !input.isControl());
+        });
+        if (isExit(op) || (followsSwitch && !isEnter(op)))
+            steered.insert(id);
+        if (isNextIteration(op) && !followsSwitch)
+            inspection.warning(id, "unsteered",
+                               cat(op.name, " depends on no Switch, so it fires even after the loop's last iteration "
+                                            "(add a control input from the loop's body)"));
+        if (!isEnter(op))
+            continue;
+        if (op.attrs.contains("frame_name") && op.attr("frame_name").s().empty() &&
+            !op.attr("frame_name").has_placeholder())
+            inspection.error(id, "frame-name", cat(op.name, " has an empty frame_name"));
+        const auto isMerged = [&](const Use& use) { return use.isControl() || isMerge(graph.op(use.op)); };
+        if (!op.attr("is_constant").b() && !graph.uses(id).empty() && std::ranges::none_of(graph.uses(id), isMerged))
+            inspection.warning(id, "first-iteration", cat(op.name, " gives its value to the first iteration only"))
+                .fix = fixIn(inspection, "Set is_constant", {{"set-attr", opName(graph, id), "is_constant=true"}});
+    }
+}
 } // namespace
 
 void checkStructure(Inspection& inspection)
 {
     checkCycles(inspection);
     const std::vector<OpPtr>& records = inspection.graph.records();
-    if (std::ranges::any_of(records, [](const OpPtr& op) { return op && (isEnter(*op) || isExit(*op)); }))
+    if (std::ranges::any_of(records, [](const OpPtr& op) { return op && (isEnter(*op) || isExit(*op)); })) {
         checkFrames(inspection);
+        checkLoopWiring(inspection);
+    }
 }
 } // namespace graft

@@ -10,17 +10,17 @@ struct CopyNaming {
     bool reuseScope = false;
 };
 
-/// Copies the ops, and returns each one's copy. Edges and colocation among them join the copies; their loops get
+/// Copies the ops, and returns each one's copy. Edges and colocation among them join the copies; whole loops get
 /// fresh frame names, and their TensorArrays and Stacks fresh names. Inputs from elsewhere stay.
 std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId> ops, const CopyNaming& naming);
 
 /// `wanted`, or the first of `wanted_1`, `wanted_2` that is neither an op nor a scope of the graph.
 [[nodiscard]] std::string freeScope(const Graph& graph, const std::string& wanted);
 
-/// Hands out labels, such as frame names, that no op of a graph has in a given attr.
+/// Hands out labels, such as frame names, that no op of a model has in a given attr.
 class FreshLabels {
 public:
-    FreshLabels(const Graph& graph, std::string_view attr);
+    FreshLabels(const Model& model, std::string_view attr);
     /// The same for the same label: `prefix` + `label`, with a suffix if that is in use.
     [[nodiscard]] const std::string& insteadOf(const std::string& label, const std::string& prefix = {});
 
@@ -28,4 +28,11 @@ private:
     std::set<std::string> m_used;
     std::map<std::string, std::string> m_given;
 };
+
+/// Whether the ops bring loops of their own, and not just parts for a loop that exists.
+[[nodiscard]] bool holdsWholeLoop(const Graph& graph, std::span<const OpId> ops);
+
+/// The op's attrs with a `shared_name` that sets its variable, table or queue apart from the model's. Empty if
+/// nothing has to change.
+[[nodiscard]] std::optional<Attrs> withOwnResource(const Op& op, FreshLabels& sharedNames, const std::string& prefix);
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/step_kind.h"
 #include "model/io/files.h"
 #include "model/io/messages.h"
 
@@ -12,8 +13,15 @@
 namespace graft {
 namespace {
 /// The first line of an exported recipe, followed by its version. A recipe without it is of version 1.
-constexpr std::string_view recipeMark = "# Graft recipe, format ";
+constexpr std::string_view recipeMark = "# graft recipe ";
 constexpr int recipeVersion = 1;
+
+bool takesFile(const Step& step)
+{
+    return std::ranges::any_of(stepKind(step.words[0]).syntax.parameters, [](const Parameter& parameter) {
+        return parameter.name == "FILE" || parameter.name == "--against";
+    });
+}
 
 /// The step's words, with each file that it captured stored under `folder` and named by that copy.
 Words withStoredFiles(const Step& step, const QDir& base, const QString& folder)
@@ -26,11 +34,15 @@ Words withStoredFiles(const Step& step, const QDir& base, const QString& folder)
         const QString stored = folder + '/' + digest + '-' + QFileInfo(toQt(written)).fileName();
         base.mkpath(folder);
         writeFile(base.filePath(stored).toStdString(), *content);
-        for (std::string& word : words) {
-            const std::string_view head =
-                std::string_view(word).substr(0, word.size() - std::min(word.size(), written.size()));
-            if (word.ends_with(written) && (head.empty() || head.ends_with('@') || head.ends_with('=')))
-                word = cat(head, stored.toStdString());
+        for (std::size_t at = 1; at < words.size(); ++at) {
+            if (!words[at].ends_with(written))
+                continue;
+            const std::string head = words[at].substr(0, words[at].size() - written.size());
+            // An op or a scope may be named like the file.
+            const bool isName =
+                words[at - 1].starts_with("--") && words[at - 1] != "--against" && words[at - 1] != "--";
+            if (head.ends_with('@') || head == "--against=" || (head.empty() && !isName && takesFile(step)))
+                words[at] = head + stored.toStdString();
         }
     }
     return words;
@@ -44,9 +56,12 @@ std::vector<Step> readRecipe(const std::string& path)
         throw FileError(cat("cannot read ", path, " as a recipe: it is not UTF-8 text, and has no byte order mark"));
     const std::string text = toQt(decodeText(std::move(bytes))).replace("\r\n", "\n").replace('\r', '\n').toStdString();
     const std::vector<std::string> lines = split(text, '\n');
-    if (lines[0].starts_with(recipeMark) &&
-        parseNumber<int>(trimmed(lines[0].substr(recipeMark.size()))) > recipeVersion)
-        throw FileError(cat("cannot read ", path, ": a newer version of Graft wrote it"));
+    if (lines[0].starts_with(recipeMark)) {
+        const auto version = parseNumber<double>(trimmed(std::string_view(lines[0]).substr(recipeMark.size())));
+        if (version > recipeVersion)
+            throw FileError(cat("cannot read ", path, ": it is a recipe of version ", *version,
+                                ", and this Graft reads version ", recipeVersion, " (update Graft)"));
+    }
     std::vector<Step> steps;
     for (std::size_t at = 0; at < lines.size(); ++at) {
         Step step{.folder = QFileInfo(toQt(path)).path().toStdString(), .source = cat(path, ", line ", at + 1)};

@@ -15,8 +15,14 @@ std::string StepInput::path(const std::string& written) const
 
 const std::string& StepInput::file(const std::string& written) const
 {
-    if (!m_step->files.contains(written))
-        m_step->files[written] = std::make_shared<const std::string>(readFile(path(written)));
+    if (!m_step->files.contains(written)) {
+        std::string source = path(written);
+        for (const char* name : {"/saved_model.pb", "/saved_model.pbtxt"})
+            if (std::error_code unreadable; std::filesystem::exists(source + name, unreadable))
+                source += name;
+        const auto content = std::make_shared<const std::string>(readFile(source));
+        m_step->files[written] = content;
+    }
     return *m_step->files[written];
 }
 

@@ -11,7 +11,8 @@ public:
 
     /// A path as written, made relative to the step's folder.
     [[nodiscard]] std::string path(const std::string& written) const;
-    /// The file's bytes, captured in the step so that it can run again without the file. Throws FileError.
+    /// The file's bytes, captured in the step so that it can run again without the file. A SavedModel's
+    /// folder stands for its graph file. Throws FileError.
     [[nodiscard]] const std::string& file(const std::string& written) const;
     /// A literal, or `@file.npy`. Throws if it is not of the dtype asked for.
     [[nodiscard]] tf::TensorProto value(const std::string& written, std::optional<DType> dtype) const;

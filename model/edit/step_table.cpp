@@ -8,9 +8,11 @@ const std::vector<StepKind>& stepKinds()
 {
     static const std::vector<StepKind> kinds = [] {
         std::vector<StepKind> all{
-            rerouteStep(), replaceStep(), cutStep(), extractStep(), constStep(),
+            rerouteStep(), replaceStep(), cutStep(),    extractStep(), pinStep(),
+            bypassStep(),  deleteStep(),  renameStep(), constStep(),   setShapeStep(),
         };
-        std::ranges::move(containerSteps(), std::back_inserter(all));
+        for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, containerSteps})
+            std::ranges::move(family(), std::back_inserter(all));
         for (StepKind& kind : all)
             kind.syntax.parameters.push_back({"--function", Arity::Optional, "Work in this function's body.", "NAME"});
         return all;

@@ -116,6 +116,15 @@ bool sameAttr(const tf::AttrValue& a, const tf::AttrValue& b)
 {
     if (&a == &b)
         return true;
+    if (a.value_case() != b.value_case())
+        return false;
+    switch (a.value_case()) {
+    case tf::AttrValue::kS: return a.s() == b.s();
+    case tf::AttrValue::kI: return a.i() == b.i();
+    case tf::AttrValue::kB: return a.b() == b.b();
+    case tf::AttrValue::kType: return a.type() == b.type();
+    default: break;
+    }
     // Only functions hold maps; everything else has one encoding, which also tells NaNs and zeros apart.
     if (a.has_func() || a.list().func_size() > 0)
         return google::protobuf::util::MessageDifferencer::Equals(a, b);

@@ -3,7 +3,6 @@
 #include "model/edit/steps/core_steps.h"
 #include "model/graph/frames.h"
 #include "model/graph/names.h"
-#include "model/graph/ports.h"
 #include "model/shapes/shapes.h"
 
 namespace graft {
@@ -12,33 +11,22 @@ void cut(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
     const Tensor tensor = resolveTensor(graph, input.one("TENSOR"));
-    const std::string usualName = cat(graph.op(tensor.op).name, "_input", tensor.port > 0 ? cat('_', tensor.port) : "");
     const Shape shape =
         input.has("--shape") ? parseShape(input.one("--shape")) : shapesOf(patch.model(), patch.function()).of(tensor);
-    const std::string name = input.has("--name") ? input.one("--name") : patch.freeName(usualName);
+    const std::string name = input.has("--name") ? input.one("--name") : placeholderName(patch, tensor);
     const Tensor placeholder{patch.add(placeholderFor(patch, tensor, name, input.dtype("--dtype"), shape)), 0};
     patch.redirectConsumers(tensor, placeholder);
     patch.standsFor(tensor, placeholder);
     if (graph.uses(tensor).empty())
         patch.warn(cat("no op reads ", tensorName(graph, tensor), ", so none reads ", name));
 }
-
-/// Whether the tensor has a value only on one branch of a cond.
-bool liesOnBranch(const Graph& graph, Tensor tensor)
-{
-    std::unordered_set<OpId> seen;
-    for (std::vector<Tensor> pending{tensor}; !pending.empty();) {
-        const Tensor next = pending.back();
-        pending.pop_back();
-        const Op& op = graph.op(next.op);
-        if (isSwitch(op) && !next.isControl())
-            return true;
-        if (!isMerge(op) && !isExit(op) && seen.insert(next.op).second)
-            pending.insert(pending.end(), op.inputs.begin(), op.inputs.end());
-    }
-    return false;
-}
 } // namespace
+
+std::string placeholderName(PatchBuilder& patch, Tensor tensor)
+{
+    return patch.freeName(
+        cat(patch.graph().op(tensor.op).name, "_input", tensor.port > 0 ? cat('_', tensor.port) : ""));
+}
 
 Op placeholderFor(PatchBuilder& patch, Tensor tensor, std::string name, std::optional<DType> dtype, const Shape& shape)
 {
@@ -48,10 +36,7 @@ Op placeholderFor(PatchBuilder& patch, Tensor tensor, std::string name, std::opt
     if (const Frames frames(graph); frames.outputFrame(tensor.op) != Frames::root)
         throw Refusal(cat(tensorName(graph, tensor), " is ", frames.describe(frames.outputFrame(tensor.op)),
                           ", and a loop frame cannot be fed (cut before its Enter or after its Exit)"));
-    DType type = dtype.value_or(graph.dtype(tensor));
-    for (const Use& use : graph.uses(tensor))
-        if (type == tf::DT_INVALID)
-            type = inputType(graph.op(use.op), use.slot);
+    const DType type = dtype.value_or(evidentType(graph, tensor));
     if (type == tf::DT_INVALID)
         throw Refusal(cat("the dtype of ", tensorName(graph, tensor), " is not known (cut it with --dtype)"));
     if (liesOnBranch(graph, tensor))

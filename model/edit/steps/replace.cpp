@@ -85,13 +85,17 @@ void replaceAsCopy(PatchBuilder& patch, const StepInput& input)
                           " (--if-connected lets that pass)"));
 
     std::vector<OpId> originals = copied.ids();
-    std::erase_if(originals, [&](OpId id) { return graph.op(id).kind != OpKind::Node; });
+    const Frames frames(graph);
+    // Only a control edge can lead into a variable, and a copy would be another, uninitialised one.
+    std::erase_if(originals, [&](OpId id) {
+        return graph.op(id).kind != OpKind::Node ||
+               (isVariable(graph.op(id)) && frames.outputFrame(id) == Frames::root);
+    });
     const CopyNaming naming{input.one("--scope"), input.one("--from-scope"), input.has("--reuse-scope")};
     const std::unordered_map<OpId, OpId> copies = copyOps(patch, originals, naming);
     const auto copyOf = [&](Tensor tensor) {
         return copies.contains(tensor.op) ? Tensor{copies.at(tensor.op), tensor.port} : tensor;
     };
-    const Frames frames(graph);
     const auto mapped = [&](Tensor tensor) {
         const auto replaced = replacements.find(tensor);
         if (replaced == replacements.end())
