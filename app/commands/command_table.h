@@ -7,6 +7,8 @@ namespace graft {
 [[nodiscard]] Command walkCommand();
 [[nodiscard]] Command dependsCommand();
 [[nodiscard]] Command tensorsCommand();
+[[nodiscard]] Command valueCommand();
 [[nodiscard]] Command checkCommand();
+[[nodiscard]] Command diffCommand();
 [[nodiscard]] Command editCommand();
 } // namespace graft

@@ -5,7 +5,7 @@
 #include "model/graph/summary.h"
 #include "model/io/load.h"
 #include "model/io/messages.h"
-#include "model/shapes/shapes.h"
+#include "model/shapes/costs.h"
 
 #include <QJsonArray>
 
@@ -44,7 +44,9 @@ QJsonObject infoJson(const Model& model, const std::string& function)
     const Graph& graph = model.graph(function);
     const Ends ends = endsOf(model, function);
     const Shapes shapes = shapesOf(model, function);
-    return {
+    const Cost cost = totalCost(costsOf(graph, shapes));
+    QJsonArray lowerBounds;
+    QJsonObject info{
         {"format", toQt(containerKey(model.origin.format.container))},
         {"encoding", model.origin.format.encoding == Encoding::Text ? "text" : "binary"},
         {"gzipped", model.origin.format.gzipped},
@@ -54,8 +56,15 @@ QJsonObject infoJson(const Model& model, const std::string& function)
         {"inputs", endsJson(graph, shapes, ends.inputs)},
         {"outputs", endsJson(graph, shapes, ends.outputs)},
         {"signatures", namesJson(signatureKeys(model))},
-        {"parameters", static_cast<qint64>(parameterCount(graph))},
     };
+    for (const auto& [key, figure] : {std::pair("parameters", cost.parameters), std::pair("bytes", cost.bytes),
+                                      std::pair("multiply_adds", cost.multiplyAdds)}) {
+        info[key] = static_cast<qint64>(figure.value);
+        if (figure.restsOnUnknown)
+            lowerBounds.append(key);
+    }
+    info["lower_bounds"] = lowerBounds;
+    return info;
 }
 
 void printInfo(const Model& model, const std::string& function, std::ostream& out)
@@ -65,8 +74,12 @@ void printInfo(const Model& model, const std::string& function, std::ostream& ou
     out << model.origin.path << ": " << describeFormat(model.origin.format) << ", producer version " << model.producer()
         << '\n'
         << counted(std::ssize(graph.nodes()), "op") << ", "
-        << counted(std::ssize(model.library.functions()), "function") << ", "
-        << counted(parameterCount(graph), "parameter") << '\n';
+        << counted(std::ssize(model.library.functions()), "function") << '\n';
+    const Cost cost = totalCost(costsOf(graph, shapes));
+    out << "\nParameters: " << figureText(cost.parameters) << "\nBytes: " << figureText(cost.bytes)
+        << "\nMultiply-adds: " << figureText(cost.multiplyAdds) << '\n';
+    if (cost.multiplyAdds.restsOnUnknown)
+        out << "  with each unknown dimension, and each loop's number of rounds, taken as 1\n";
     if (const auto keys = signatureKeys(model); !keys.empty())
         out << "\nSignatures: " << join(keys, ", ") << '\n';
     const Ends ends = endsOf(model, function);

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/proto/containers.pb.h"
+#include "model/shapes/costs.h"
 
 #include <algorithm>
 
@@ -19,20 +20,7 @@ std::vector<std::pair<std::string, int>> opTypeCounts(const Graph& graph)
 
 std::int64_t parameterCount(const Graph& graph)
 {
-    std::int64_t inVariables = 0;
-    std::int64_t inConstants = 0;
-    const auto add = [](std::int64_t& total, const tf::TensorShapeProto& shape) {
-        total += std::min(elementCount(shapeFromProto(shape)).value_or(0), INT64_MAX - total);
-    };
-    for (const OpId id : graph.nodes()) {
-        const Op& op = graph.op(id);
-        if (isVariable(op))
-            add(inVariables, op.attr("shape").shape());
-        const DType type = op.type == "Const" ? op.attr("dtype").type() : tf::DT_INVALID;
-        if (elementSize(type) > 0 && type != tf::DT_INT32 && type != tf::DT_INT64 && type != tf::DT_BOOL)
-            add(inConstants, op.attr("value").tensor().tensor_shape());
-    }
-    return inVariables > 0 ? inVariables : inConstants;
+    return totalCost(costsOf(graph, {})).parameters.value;
 }
 
 std::vector<std::string> signatureKeys(const Model& model)

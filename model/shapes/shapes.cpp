@@ -9,6 +9,12 @@ const Shape& Shapes::of(Tensor tensor) const
     return held ? m_shapes[tensor.op][tensor.port] : unknown;
 }
 
+std::span<const CalledBody> Shapes::callsOf(OpId id) const
+{
+    const auto found = m_calls.find(id);
+    return found == m_calls.end() ? std::span<const CalledBody>() : found->second;
+}
+
 Shapes shapesOf(const Model& model, std::string_view function, const Progress& progress)
 {
     const Graph& graph = model.graph(function);

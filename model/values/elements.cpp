@@ -45,6 +45,9 @@ Elements::Elements(const tf::TensorProto& tensor) : m_tensor(&tensor), m_kind(el
     const std::optional<std::int64_t> count = elementCount(shape);
     if (!count)
         throw Refusal(cat("its shape ", shapeText(shape), " is not that of a stored value"));
+    if (*count > maxTensorElements)
+        throw Refusal(cat("its shape ", shapeText(shape), " has more than the ", withCommas(maxTensorElements),
+                          " elements that Graft reads"));
     if (m_kind == ElementKind::Opaque)
         throw Refusal(cat("values of dtype ", dtypeName(dtype()), " cannot be read"));
     m_dims = *shape;
@@ -169,9 +172,35 @@ std::string_view Elements::string(std::int64_t index) const
     return m_stored == 0 ? std::string_view() : m_strings[std::min(index, m_stored - 1)];
 }
 
+double Elements::number(std::int64_t index) const
+{
+    if (m_kind == ElementKind::String)
+        return static_cast<double>(string(index).size());
+    if (m_kind != ElementKind::Complex)
+        return real(index);
+    const std::complex<double> value = complex(index);
+    return std::isnan(value.real()) || std::isnan(value.imag()) ? NAN : std::abs(value);
+}
+
+void Elements::readNumbers(std::int64_t first, std::span<double> numbers) const
+{
+    const std::string& content = m_tensor->tensor_content();
+    if (dtype() != tf::DT_FLOAT || content.empty()) {
+        for (double& each : numbers)
+            each = number(first++);
+        return;
+    }
+    for (const char* from = content.data() + first * sizeof(float); double& each : numbers) {
+        float value = 0;
+        std::memcpy(&value, from, sizeof(value));
+        from += sizeof(value);
+        each = value;
+    }
+}
+
 std::string Elements::text(std::int64_t index) const
 {
-    const auto number = [this](double value) {
+    const auto digits = [this](double value) {
         return dtype() == tf::DT_DOUBLE || dtype() == tf::DT_COMPLEX128 ? cat(value) : cat(static_cast<float>(value));
     };
     switch (m_kind) {
@@ -180,9 +209,9 @@ std::string Elements::text(std::int64_t index) const
     case ElementKind::Unsigned: return cat(static_cast<std::uint64_t>(integer(index)));
     case ElementKind::String: return quotedString(string(index));
     case ElementKind::Complex:
-        return cat(number(real(index)), std::signbit(complex(index).imag()) ? "" : "+", number(complex(index).imag()),
+        return cat(digits(real(index)), std::signbit(complex(index).imag()) ? "" : "+", digits(complex(index).imag()),
                    'j');
-    default: return number(real(index));
+    default: return digits(real(index));
     }
 }
 } // namespace graft

@@ -2,17 +2,22 @@
 #include "model/ops/shape.h"
 
 #include <complex>
+#include <span>
 
 namespace graft {
 /// How a dtype's elements are read.
 enum class ElementKind { Bool, Signed, Unsigned, Real, Complex, String, Opaque };
 [[nodiscard]] ElementKind elementKind(DType type);
 
+/// The most elements that a value may have to be read. A few bytes of a file can describe far more.
+constexpr std::int64_t maxTensorElements = (std::int64_t{1} << 31) - 1;
+
 /// Random access to a TensorProto in any of its encodings, as TensorFlow reads it, without expanding it.
 /// It points into the message, which must outlive it.
 class Elements {
 public:
-    /// Throws a Refusal if the shape is illegal, the dtype opaque, or the content of the wrong size.
+    /// Throws a Refusal if the shape is illegal or past maxTensorElements, the dtype opaque, or the content of the
+    /// wrong size.
     explicit Elements(const tf::TensorProto& tensor);
 
     [[nodiscard]] DType dtype() const { return m_tensor->dtype(); }
@@ -32,12 +37,16 @@ public:
     [[nodiscard]] double real(std::int64_t index) const;
     [[nodiscard]] std::complex<double> complex(std::int64_t index) const;
     [[nodiscard]] std::string_view string(std::int64_t index) const;
+    /// One number for an element of any kind: of a complex number its magnitude, of a string its length.
+    [[nodiscard]] double number(std::int64_t index) const;
+    /// The same for a run of elements, and faster. The run must end at or before size().
+    void readNumbers(std::int64_t first, std::span<double> numbers) const;
+    /// The bits of one number, in the low bytes. A complex element has two parts.
+    [[nodiscard]] std::uint64_t bits(std::int64_t index, int part = 0) const;
     /// As a literal spells it.
     [[nodiscard]] std::string text(std::int64_t index) const;
 
 private:
-    /// The bits of one number; a complex element is two of them.
-    [[nodiscard]] std::uint64_t bits(std::int64_t index, int part = 0) const;
     [[nodiscard]] std::int64_t countInFields() const;
     void indexStrings();
 

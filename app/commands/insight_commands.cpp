@@ -1,8 +1,0 @@
-#include "app/commands/insight_commands.h"
-
-namespace graft {
-std::vector<Command> insightCommands()
-{
-    return {};
-}
-} // namespace graft

@@ -1,0 +1,40 @@
+#pragma once
+#include "model/base/progress.h"
+#include "model/graph/model.h"
+
+namespace graft {
+enum class Change { Added, Removed, Changed };
+
+struct OpDifference {
+    Change change = Change::Changed;
+    /// Empty for the top level.
+    std::string function;
+    std::string name;
+    /// Its id in the first model, or noOp if it was added.
+    OpId before = noOp;
+    /// Its id in the second model, or noOp if it was removed.
+    OpId after = noOp;
+    /// For a changed op, a short line for each difference: `input 1: a:0 -> b:0`.
+    std::vector<std::string> details = {};
+    /// It computes the same: only recorded shapes differ, or whether a default is written out.
+    bool isMinor = false;
+};
+
+struct ModelDiff {
+    /// The top level, then each function that both have. Within one graph: removed, then the rest, in file order.
+    std::vector<OpDifference> ops;
+    std::vector<std::string> addedFunctions;
+    std::vector<std::string> removedFunctions;
+    /// A line for each difference outside ops: versions, signatures, a function's attrs.
+    std::vector<std::string> notes;
+
+    [[nodiscard]] bool isEmpty() const
+    {
+        return ops.empty() && addedFunctions.empty() && removedFunctions.empty() && notes.empty();
+    }
+};
+
+/// What turns `a` into `b`. Ops and functions are matched by name. The order of ops and of control inputs, the spelling
+/// of inputs and the encoding of values do not count. What the two share in memory is not read.
+[[nodiscard]] ModelDiff diffModels(const Model& a, const Model& b, const Progress& progress = {});
+} // namespace graft

@@ -1,0 +1,183 @@
+#include "model/shapes/costs.h"
+
+#include "model/base/text.h"
+#include "model/graph/frames.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace graft {
+namespace {
+constexpr Figure unknownFactor{1, true};
+
+Figure operator*(const Figure& a, const Figure& b)
+{
+    Figure product{0, a.restsOnUnknown || b.restsOnUnknown};
+    if (__builtin_mul_overflow(a.value, b.value, &product.value))
+        product.value = INT64_MAX;
+    return product;
+}
+
+/// The product of all dimensions but the last `without`.
+Figure volumeFigure(const Shape& shape, int without = 0)
+{
+    if (!shape)
+        return unknownFactor;
+    Figure product{1};
+    for (int axis = 0; axis < std::ssize(*shape) - without; ++axis)
+        product = product * ((*shape)[axis] < 0 ? unknownFactor : Figure{(*shape)[axis]});
+    return product;
+}
+
+/// `back` is 1 for the last dimension.
+Figure lateDimFigure(const Shape& shape, int back)
+{
+    return shape && std::ssize(*shape) >= back ? volumeFigure(Dims{shape->end()[-back]}) : unknownFactor;
+}
+
+/// The product of the sizes of all distinct indices.
+Figure einsumMultiplyAdds(const Op& op, const Shapes& shapes)
+{
+    const std::string& equation = op.attr("equation").s();
+    const std::vector<std::string> terms = split(equation.substr(0, equation.find("->")), ',');
+    const Shape& second = shapes.of(op.inputs.size() > 1 ? op.inputs[1] : Tensor());
+    if (terms.size() != 2)
+        return {};
+    const Shape& first = shapes.of(op.inputs.empty() ? Tensor() : op.inputs[0]);
+    Figure total = volumeFigure(first);
+    const std::size_t dots = terms[1].find("...");
+    for (std::size_t at = 0; at < terms[1].size(); ++at) {
+        const char index = terms[1][at];
+        if (index == '.' || terms[0].find(index) != std::string::npos || terms[1].find(index) < at)
+            continue;
+        const std::size_t back = at > dots || !second ? terms[1].size() - at : second->size() - at;
+        total = total * (second && back >= 1 && back <= second->size() ? lateDimFigure(second, static_cast<int>(back))
+                                                                       : unknownFactor);
+    }
+    return total;
+}
+
+Figure ownMultiplyAdds(const Op& op, OpId id, const Shapes& shapes)
+{
+    const auto in = [&](std::size_t slot) -> const Shape& {
+        return shapes.of(slot < op.inputs.size() ? op.inputs[slot] : Tensor());
+    };
+    const Shape& out = shapes.of({id, 0});
+    if (op.is({"MatMul", "SparseMatMul", "QuantizedMatMul", "_FusedMatMul", "BatchMatMul", "BatchMatMulV2",
+               "BatchMatMulV3"})) {
+        const Figure fromLeft = lateDimFigure(in(0), op.attr("transpose_a").b() || op.attr("adj_x").b() ? 2 : 1);
+        const Figure fromRight = lateDimFigure(in(1), op.attr("transpose_b").b() || op.attr("adj_y").b() ? 1 : 2);
+        return volumeFigure(out) * (fromLeft.restsOnUnknown ? fromRight : fromLeft);
+    }
+    if (op.type == "Einsum")
+        return einsumMultiplyAdds(op, shapes);
+    if (op.type.find("Conv") == std::string::npos)
+        return {};
+    // Each element of a convolution's result sums over one output channel's share of the filter.
+    const int channelAxes = op.type.starts_with("Depthwise") ? 2 : 1;
+    if (op.is({"Conv", "Conv2D", "Conv3D", "QuantizedConv2D", "_FusedConv2D", "DepthwiseConv2dNative"}))
+        return volumeFigure(out) * volumeFigure(in(1), channelAxes);
+    if (op.is({"Conv2DBackpropInput", "Conv3DBackpropInputV2", "DepthwiseConv2dNativeBackpropInput"}))
+        return volumeFigure(in(2)) * volumeFigure(in(1), channelAxes);
+    if (op.is({"Conv2DBackpropFilter", "Conv3DBackpropFilterV2", "DepthwiseConv2dNativeBackpropFilter"}))
+        return volumeFigure(in(2)) * volumeFigure(out, channelAxes);
+    return {};
+}
+
+using BodyTotals = std::unordered_map<const Shapes*, Figure>;
+
+/// Recurses only as deep as shape inference followed calls, which is bounded.
+Figure multiplyAddsOf(const Graph& graph, OpId id, const Shapes& shapes, BodyTotals& totals)
+{
+    const Op& op = graph.op(id);
+    Figure most = ownMultiplyAdds(op, id, shapes);
+    for (const CalledBody& call : shapes.callsOf(id)) {
+        if (!totals.contains(call.shapes.get())) {
+            Figure total;
+            for (const OpId inner : call.function->body.nodes())
+                total += multiplyAddsOf(call.function->body, inner, *call.shapes, totals);
+            totals[call.shapes.get()] = total;
+        }
+        // Of the branches of an If or a Case, the dearest counts.
+        most = std::max(most, totals[call.shapes.get()], [](Figure a, Figure b) { return a.value < b.value; });
+    }
+    most.restsOnUnknown = most.restsOnUnknown || (most.value > 0 && op.is({"While", "StatelessWhile"}));
+    return most;
+}
+
+Cost storageCost(const Op& op, const Shape& shape, bool constantsAreParameters)
+{
+    const DType type = op.attr("dtype").type();
+    const Figure elements = volumeFigure(shape);
+    const bool isWeight = elementSize(type) > 0 && type != tf::DT_INT32 && type != tf::DT_INT64 && type != tf::DT_BOOL;
+    Cost cost{isVariable(op) || (constantsAreParameters && isWeight) ? elements : Figure(),
+              elements * Figure{elementSize(type), elementSize(type) == 0 && isVariable(op)}};
+    if (type == tf::DT_STRING && !isVariable(op)) {
+        const tf::TensorProto& value = op.attr("value").tensor();
+        cost.bytes += {std::ssize(value.tensor_content())};
+        for (const std::string& text : value.string_val())
+            cost.bytes += {std::ssize(text)};
+    }
+    return cost;
+}
+} // namespace
+
+Figure& Figure::operator+=(const Figure& other)
+{
+    value += std::min(other.value, INT64_MAX - value);
+    restsOnUnknown = restsOnUnknown || other.restsOnUnknown;
+    return *this;
+}
+
+Cost& Cost::operator+=(const Cost& other)
+{
+    parameters += other.parameters;
+    bytes += other.bytes;
+    multiplyAdds += other.multiplyAdds;
+    return *this;
+}
+
+std::vector<Cost> costsOf(const Graph& graph, const Shapes& shapes)
+{
+    const std::vector<OpId> nodes = graph.nodes();
+    const bool isFrozen = std::ranges::none_of(nodes, [&](OpId id) { return isVariable(graph.op(id)); });
+    const bool hasLoops = std::ranges::any_of(nodes, [&](OpId id) { return isEnter(graph.op(id)); });
+    const std::optional<Frames> frames = hasLoops ? std::optional(Frames(graph)) : std::nullopt;
+    std::vector<Cost> costs(graph.idLimit());
+    BodyTotals totals;
+    for (const OpId id : nodes) {
+        const Op& op = graph.op(id);
+        if (op.type == "VarHandleOp")
+            costs[id] = storageCost(op, shapeFromProto(op.attr("shape").shape()), isFrozen);
+        else if (isVariable(op) || op.type == "Const")
+            costs[id] = storageCost(op, storedShape(op, 0, 0), isFrozen);
+        else
+            costs[id].multiplyAdds = multiplyAddsOf(graph, id, shapes, totals);
+        if (frames && costs[id].multiplyAdds.value > 0 && frames->inputFrame(id) != Frames::root)
+            costs[id].multiplyAdds.restsOnUnknown = true;
+    }
+    return costs;
+}
+
+Cost totalCost(std::span<const Cost> costs)
+{
+    Cost total;
+    for (const Cost& cost : costs)
+        total += cost;
+    return total;
+}
+
+Cost totalCost(std::span<const Cost> costs, std::span<const OpId> ops)
+{
+    Cost total;
+    for (const OpId id : ops)
+        if (id >= 0 && id < std::ssize(costs))
+            total += costs[id];
+    return total;
+}
+
+std::string figureText(const Figure& figure)
+{
+    return cat(figure.restsOnUnknown ? "at least " : "", withCommas(figure.value));
+}
+} // namespace graft

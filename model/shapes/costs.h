@@ -1,0 +1,35 @@
+#pragma once
+#include "model/shapes/shapes.h"
+
+#include <span>
+
+namespace graft {
+/// A count that stops at the largest int64.
+struct Figure {
+    std::int64_t value = 0;
+    /// It rests on something unknown, such as the batch size or a loop's number of rounds, which was taken as 1.
+    bool restsOnUnknown = false;
+
+    Figure& operator+=(const Figure& other);
+    bool operator==(const Figure&) const = default;
+};
+
+struct Cost {
+    /// The elements of a variable; in a graph without variables, of a floating-point or quantised constant.
+    Figure parameters;
+    /// What a variable or a constant of any dtype takes in memory.
+    Figure bytes;
+    /// Of convolutions and matrix products, their gradients included. A call has those of the function that it calls.
+    Figure multiplyAdds;
+
+    Cost& operator+=(const Cost& other);
+};
+
+/// Indexed by op id. `shapes` are those of the same graph.
+[[nodiscard]] std::vector<Cost> costsOf(const Graph& graph, const Shapes& shapes);
+[[nodiscard]] Cost totalCost(std::span<const Cost> costs);
+/// Of some ops, such as a scope or a walk. Ids that `costs` lacks count as nothing.
+[[nodiscard]] Cost totalCost(std::span<const Cost> costs, std::span<const OpId> ops);
+/// `12,345`, or `at least 12,345`.
+[[nodiscard]] std::string figureText(const Figure& figure);
+} // namespace graft
