@@ -73,6 +73,8 @@ int runDiff(const Arguments& arguments, Console console)
         diff.addedFunctions.clear();
         diff.removedFunctions.clear();
     }
+    if (!diff.warnings.empty())
+        console.err << "warning: " << listSome(diff.warnings, 1) << '\n';
     if (arguments.has("--json"))
         printJson(diffJson(diff, function), console);
     else

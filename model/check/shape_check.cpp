@@ -1,5 +1,44 @@
+#include "model/base/text.h"
 #include "model/check/check.h"
+#include "model/check/op_checks.h"
+#include "model/graph/names.h"
+#include "model/graph/ports.h"
+#include "model/shapes/shapes.h"
 
 namespace graft {
-void checkShapes(Inspection& /*inspection*/) {}
+namespace {
+Fix forgetRecordedShapes(const Inspection& inspection, OpId id)
+{
+    return fixIn(inspection, "Forget the recorded shapes",
+                 {{"unset-attr", opName(inspection.graph, id), "_output_shapes"}});
+}
+
+/// TensorFlow infers shapes for the top level when it imports a graph, and for a function only when that runs.
+Problem& addShapeProblem(Inspection& inspection, OpId id, bool failsImport, std::string code, std::string message)
+{
+    return failsImport && inspection.function.empty() ? inspection.error(id, std::move(code), std::move(message))
+                                                      : inspection.warning(id, std::move(code), std::move(message));
+}
+} // namespace
+
+void checkShapes(Inspection& inspection)
+{
+    const Shapes shapes = declaredShapesOf(inspection.model, inspection.function);
+    for (const auto& [id, conflict] : shapes.conflicts()) {
+        Problem& problem = addShapeProblem(inspection, id, conflict.failsImport,
+                                           conflict.isRecorded ? "recorded-shape" : "shape", conflict.message);
+        if (conflict.isRecorded)
+            problem.fix = forgetRecordedShapes(inspection, id);
+    }
+    for (const OpId id : inspection.graph.nodes()) {
+        const Op& op = inspection.graph.op(id);
+        const tf::AttrValue* records = op.attrs.find("_output_shapes");
+        if (!records || !records->has_list() || records->list().shape_size() >= outputCount(op).value_or(0))
+            continue;
+        addShapeProblem(inspection, id, true, "recorded-shape-count",
+                        cat(op.name, " has ", counted(*outputCount(op), "output"),
+                            ", but its attr _output_shapes records ", counted(records->list().shape_size(), "shape")))
+            .fix = forgetRecordedShapes(inspection, id);
+    }
+}
 } // namespace graft

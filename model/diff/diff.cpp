@@ -1,7 +1,10 @@
 #include "model/diff/diff.h"
 
+#include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/variables.h"
 #include "model/diff/op_diff.h"
+#include "model/diff/value_diff.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
 #include "model/proto/containers.pb.h"
@@ -55,7 +58,38 @@ private:
     OpSet m_taken;
 };
 
-void diffGraphs(const Graph& a, const Graph& b, const std::string& function, ModelDiff& diff, const Progress& progress)
+/// The checkpoints of both models.
+struct StoredPair {
+    StoredVariables before;
+    StoredVariables after;
+};
+
+std::optional<StoredPair> openCheckpoints(const Model& a, const Model& b, ModelDiff& diff)
+{
+    try {
+        if (checkpointPrefix(a) != checkpointPrefix(b) && hasCheckpoint(a) && hasCheckpoint(b))
+            return StoredPair{StoredVariables(a), StoredVariables(b)};
+    } catch (const Error& error) {
+        diff.warnings.push_back(cat("the stored variables were not compared: ", error.what()));
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> storedDifference(const StoredPair& stored, OpId before, OpId after, ModelDiff& diff,
+                                            const Progress& progress)
+{
+    try {
+        if (stored.before.nameOf(before) || stored.after.nameOf(after))
+            return valueDifference(stored.before.read(before, {progress.stop}),
+                                   stored.after.read(after, {progress.stop}), progress);
+    } catch (const Error& error) {
+        diff.warnings.push_back(cat("a stored variable was not compared: ", error.what()));
+    }
+    return std::nullopt;
+}
+
+void diffGraphs(const Graph& a, const Graph& b, const std::string& function, ModelDiff& diff, const Progress& progress,
+                const std::optional<StoredPair>& stored = {})
 {
     Namesakes namesakes(a);
     std::vector<OpDifference> present;
@@ -66,7 +100,16 @@ void diffGraphs(const Graph& a, const Graph& b, const std::string& function, Mod
         const OpId earlier = namesakes.take(b.op(id), id);
         if (earlier == noOp) {
             present.push_back({Change::Added, function, opName(b, id), noOp, id});
-        } else if (std::optional<OpDifference> changed = opDifference(a, earlier, b, id, progress)) {
+            continue;
+        }
+        std::optional<OpDifference> changed = opDifference(a, earlier, b, id, progress);
+        const bool bothStored = stored && isVariable(a.op(earlier)) && isVariable(b.op(id));
+        if (const auto line = bothStored ? storedDifference(*stored, earlier, id, diff, progress) : std::nullopt) {
+            changed = changed.value_or(OpDifference{Change::Changed, {}, opName(b, id), earlier, id});
+            changed->details.push_back("stored value: " + *line);
+            changed->isMinor = false;
+        }
+        if (changed) {
             changed->function = function;
             present.push_back(std::move(*changed));
         }
@@ -119,7 +162,7 @@ std::string versionsText(const Model& model)
 ModelDiff diffModels(const Model& a, const Model& b, const Progress& progress)
 {
     ModelDiff diff;
-    diffGraphs(a.top, b.top, {}, diff, progress);
+    diffGraphs(a.top, b.top, {}, diff, progress, openCheckpoints(a, b, diff));
     for (const FunctionPtr& function : a.library.functions())
         if (!b.library.find(function->name()))
             diff.removedFunctions.push_back(function->name());

@@ -27,6 +27,8 @@ struct ModelDiff {
     std::vector<std::string> removedFunctions;
     /// A line for each difference outside ops: versions, signatures, a function's attrs.
     std::vector<std::string> notes;
+    /// A line for each variable whose stored values could not be compared. These are no differences.
+    std::vector<std::string> warnings;
 
     [[nodiscard]] bool isEmpty() const
     {
@@ -35,6 +37,7 @@ struct ModelDiff {
 };
 
 /// What turns `a` into `b`. Ops and functions are matched by name. The order of ops and of control inputs, the spelling
-/// of inputs and the encoding of values do not count. What the two share in memory is not read.
+/// of inputs and the encoding of values do not count. What the two share in memory is not read. Variables
+/// are compared by their stored values too, if each model has a checkpoint and it is not the same one.
 [[nodiscard]] ModelDiff diffModels(const Model& a, const Model& b, const Progress& progress = {});
 } // namespace graft

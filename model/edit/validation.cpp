@@ -5,6 +5,7 @@
 #include "model/check/check.h"
 #include "model/edit/patch_builder.h"
 #include "model/graph/op_set.h"
+#include "model/shapes/shapes.h"
 
 namespace graft {
 namespace {
@@ -56,6 +57,53 @@ void keepNewProblems(Problems& problems, const Model& original, const std::strin
         known.emplace(problem.op, problem.code);
     std::erase_if(problems, [&](const Problem& problem) { return known.contains({earlierId(problem), problem.code}); });
 }
+
+bool mayChangeShapes(const Graph& graph, const GraphEdits& edits)
+{
+    return std::ranges::any_of(edits.before, [&](const auto& entry) {
+        const Op* before = entry.second.get();
+        const Op* after = graph.records()[entry.first].get();
+        if (!before || !after)
+            return after && !after->inputs.empty();
+        return before->type != after->type || before->attrs != after->attrs ||
+               before->dataInputs() != after->dataInputs();
+    });
+}
+
+/// Appends a message for each conflict that neither the op nor the one that it is a copy of had before.
+void warnOfNewConflicts(const PatchBuilder& patch, const std::string& function, std::vector<std::string>& warnings)
+{
+    const Shapes now = declaredShapesOf(patch.model(), function);
+    if (now.conflicts().empty())
+        return;
+    const bool existed = function.empty() || patch.original().library.find(function);
+    const Shapes before = existed ? declaredShapesOf(patch.original(), function) : Shapes();
+    const auto edits = patch.edits().find(function);
+    for (const auto& [id, conflict] : now.conflicts()) {
+        const bool isCopy = edits != patch.edits().end() && edits->second.originals.contains(id);
+        if (!before.conflicts().contains(isCopy ? edits->second.originals.at(id) : id))
+            warnings.push_back(conflict.message);
+    }
+}
+
+/// A conflict only warns, since a later step may mend it.
+std::vector<std::string> shapeWarnings(const PatchBuilder& patch)
+{
+    std::vector<std::string> warnings;
+    bool anyChange = false;
+    for (const auto& [function, edits] : patch.edits()) {
+        if ((!function.empty() && !patch.model().library.find(function)) ||
+            !mayChangeShapes(patch.model().graph(function), edits))
+            continue;
+        anyChange = true;
+        if (!function.empty())
+            warnOfNewConflicts(patch, function, warnings);
+    }
+    // A conflict in a function would come up again at each call.
+    if (anyChange && warnings.empty())
+        warnOfNewConflicts(patch, {}, warnings);
+    return warnings;
+}
 } // namespace
 
 void validateEdits(PatchBuilder& patch, bool force)
@@ -71,6 +119,7 @@ void validateEdits(PatchBuilder& patch, bool force)
     if (!errors.empty())
         throw Refusal(errors.size() == 1 ? errors[0]
                                          : cat(errors[0], "; and ", counted(std::ssize(errors) - 1, "more error")));
+    std::ranges::move(shapeWarnings(patch), std::back_inserter(warnings));
     for (std::size_t at = 0; at < std::min(warnings.size(), mostWarnings); ++at)
         patch.warn(warnings[at]);
     if (warnings.size() > mostWarnings)

@@ -1,5 +1,8 @@
 #include "model/shapes/shapes.h"
 
+#include "model/shapes/call_inference.h"
+#include "model/shapes/callers.h"
+
 namespace graft {
 const Shape& Shapes::of(Tensor tensor) const
 {
@@ -15,16 +18,23 @@ std::span<const CalledBody> Shapes::callsOf(OpId id) const
     return found == m_calls.end() ? std::span<const CalledBody>() : found->second;
 }
 
+Shapes declaredShapesOf(const Model& model, std::string_view function, const Progress& progress)
+{
+    const Graph& graph = model.graph(function);
+    CallInference calls(model, progress);
+    const InferenceInputs inputs{function.empty() ? std::vector<Fact>()
+                                                  : declaredArguments(*model.library.find(function))};
+    return std::move(*inferGraph(graph, inputs, calls).shapes);
+}
+
 Shapes shapesOf(const Model& model, std::string_view function, const Progress& progress)
 {
     const Graph& graph = model.graph(function);
-    std::vector<std::vector<Shape>> shapes(graph.idLimit());
-    for (const OpId id : graph.ops()) {
-        progress.throwIfCancelled();
-        for (int port = 0, count = graph.portCount(id); port < count; ++port)
-            shapes[id].push_back(storedShape(graph.op(id), port, model.producer()));
-    }
-    return Shapes(std::move(shapes));
+    if (function.empty())
+        return declaredShapesOf(model, function, progress);
+    CallInference calls(model, progress);
+    const Function& callee = *model.library.find(function);
+    return std::move(*inferGraph(graph, inputsOfCall(callee, argumentsFromCallers(callee, calls)), calls).shapes);
 }
 
 Shape storedShape(const Op& op, int port, int producerVersion)

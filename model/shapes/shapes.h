@@ -6,6 +6,7 @@
 
 namespace graft {
 class Shapes;
+struct Fact;
 
 /// An op whose inputs do not fit it or each other, or whose recorded shape is not the inferred one.
 struct ShapeConflict {
@@ -21,6 +22,8 @@ struct ShapeConflict {
 struct CalledBody {
     FunctionPtr function;
     std::shared_ptr<const Shapes> shapes;
+    /// All that inference knew of the arguments.
+    std::shared_ptr<const std::vector<Fact>> arguments;
 };
 
 /// The shape of every tensor of one graph, as far as it is known.

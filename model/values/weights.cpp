@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/variables.h"
 #include "model/values/statistics.h"
 
 namespace graft {
@@ -10,12 +11,16 @@ bool holdsValue(const Op& op)
     return op.is({"Const", "HostConst"}) || isVariable(op);
 }
 
-ValuePtr valueOf(const Model& model, std::string_view function, OpId id)
+ValuePtr valueOf(const Model& model, std::string_view function, OpId id, const Progress& progress)
 {
     const Graph& graph = model.graph(function);
     const Op& op = graph.op(id);
     if (!holdsValue(op))
         throw Refusal(cat(op.name, " has type ", op.type, ", and only a constant or a variable has a stored value"));
+    if (isVariable(op) && !function.empty())
+        throw Refusal(cat(op.name, " is a variable inside a function, and only those of the top level are stored"));
+    if (isVariable(op))
+        return std::make_shared<const tf::TensorProto>(readVariable(model, id, progress));
     if (!op.attr("value").has_tensor())
         throw Refusal(cat(op.name, " has no tensor in its attr value"));
     return {graph.records()[id], &op.attr("value").tensor()};
@@ -24,6 +29,14 @@ ValuePtr valueOf(const Model& model, std::string_view function, OpId id)
 NonFiniteSearch findNonFinite(const Model& model, const Progress& progress)
 {
     NonFiniteSearch search;
+    std::optional<StoredVariables> variables;
+    const auto read = [&](const Op& op, const std::string& function, OpId id) {
+        if (!isVariable(op) || !function.empty())
+            return valueOf(model, function, id);
+        if (!variables)
+            variables.emplace(model);
+        return std::make_shared<const tf::TensorProto>(variables->read(id, {progress.stop}));
+    };
     const auto look = [&](const Graph& graph, const std::string& function) {
         for (const OpId id : graph.nodes()) {
             const Op& op = graph.op(id);
@@ -33,7 +46,7 @@ NonFiniteSearch findNonFinite(const Model& model, const Progress& progress)
             if (function.empty())
                 progress.report(static_cast<double>(id) / graph.idLimit());
             try {
-                const ValuePtr value = valueOf(model, function, id);
+                const ValuePtr value = read(op, function, id);
                 const Statistics range = rangeOf(Elements(*value), {progress.stop});
                 if (range.finite() < range.count)
                     search.found.push_back({function, id, range.nans, range.infinities});

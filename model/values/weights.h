@@ -9,7 +9,7 @@ using ValuePtr = std::shared_ptr<const tf::TensorProto>;
 [[nodiscard]] bool holdsValue(const Op& op);
 /// A constant's value, shared with the op, or a variable's, read from the model's checkpoint. Read it with Elements.
 /// Throws an Error that names the op and says why it has none.
-[[nodiscard]] ValuePtr valueOf(const Model& model, std::string_view function, OpId id);
+[[nodiscard]] ValuePtr valueOf(const Model& model, std::string_view function, OpId id, const Progress& progress = {});
 
 /// A constant or a stored variable that holds a NaN or an infinity.
 struct NonFinite {

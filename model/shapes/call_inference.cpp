@@ -1,0 +1,165 @@
+#include "model/shapes/call_inference.h"
+
+#include "model/base/text.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+constexpr std::size_t deepestCall = 32;
+constexpr std::int64_t mostOpsInCalls = 1'000'000;
+
+std::vector<Fact> argumentsFrom(const Site& site, int firstSlot)
+{
+    std::vector<Fact> arguments;
+    for (int slot = firstSlot; slot < site.inputCount(); ++slot)
+        arguments.emplace_back(site.fact(slot)).isBeyondImport = true;
+    return arguments;
+}
+
+/// `output_shapes` fills in what the bodies leave open. An edit may have made it stale, so it never overrules them.
+void setCallResults(Site& site, std::vector<Fact> results, bool trustsAttr)
+{
+    const auto& declared = site.op().attr("output_shapes").list().shape();
+    results.resize(site.outputCount());
+    for (int port = 0; port < site.outputCount(); ++port) {
+        Fact& result = results[port];
+        if (trustsAttr && port < declared.size() && compatible(result.shape, shapeFromProto(declared[port])))
+            result.shape = sameShape(result.shape, shapeFromProto(declared[port]));
+        site.setFact(port, std::move(result));
+    }
+}
+
+Shape firstListedShape(const google::protobuf::Map<std::string, tf::AttrValue>& attrs, const std::string& key,
+                       int index)
+{
+    const auto found = attrs.find(key);
+    return found != attrs.end() && index < found->second.list().shape_size()
+               ? shapeFromProto(found->second.list().shape(index))
+               : Shape();
+}
+} // namespace
+
+std::vector<Fact> declaredArguments(const Function& function)
+{
+    const tf::FunctionDef& header = *function.header;
+    std::vector<Fact> arguments(header.signature().input_arg_size());
+    const Op none;
+    Site site(none, {}, arguments, 0);
+    for (int at = 0; at < site.outputCount(); ++at) {
+        const tf::OpDef::ArgDef& argument = header.signature().input_arg(at);
+        Fact fact{.shape = firstListedShape(header.attr(), "_input_shapes", at), .isBeyondImport = true};
+        if (!fact.shape && header.arg_attr().contains(at))
+            fact.shape = firstListedShape(header.arg_attr().at(at).attr(), "_output_shapes", 0);
+        // For a resource, some writers record the shape of the variable and not of the handle.
+        if (argument.type() == tf::DT_RESOURCE && fact.shape != Dims())
+            fact.shape.reset();
+        if (argument.handle_data_size() == 1)
+            fact.contents = shapeFromProto(argument.handle_data(0).shape());
+        site.setFact(at, std::move(fact));
+    }
+    return arguments;
+}
+
+InferenceInputs inputsOfCall(const Function& function, std::vector<Fact> arguments)
+{
+    const std::vector<Fact> declared = declaredArguments(function);
+    InferenceInputs inputs{std::move(arguments)};
+    inputs.arguments.resize(declared.size());
+    for (std::size_t at = 0; at < declared.size(); ++at) {
+        Fact& given = inputs.arguments[at];
+        given.isBeyondImport = true;
+        if (!given.contents)
+            given.contents = declared[at].contents;
+        // Nothing enforces a declaration: a caller whose batch size was opened up passes any size.
+        if (!given.shape)
+            given.shape = declared[at].shape;
+        else if (declared[at].shape && eitherShape(given.shape, declared[at].shape) != declared[at].shape)
+            inputs.trustsRecords = false;
+    }
+    return inputs;
+}
+
+const Inferred* CallInference::call(std::string_view name, const std::vector<Fact>& arguments, CallOutcome& outcome)
+{
+    const Function* function = m_model.library.find(name);
+    if (!function || function->header->signature().input_arg_size() != std::ssize(arguments))
+        return nullptr;
+    auto known = m_known.find({function, arguments});
+    if (known == m_known.end()) {
+        if (m_active.size() >= deepestCall || m_opsVisited > mostOpsInCalls ||
+            std::ranges::count(m_active, function) > 0)
+            return nullptr;
+        m_opsVisited += function->body.idLimit() + 1;
+        m_active.push_back(function);
+        Inferred inferred = inferGraph(function->body, inputsOfCall(*function, arguments), *this);
+        inferred.arguments = std::make_shared<const std::vector<Fact>>(arguments);
+        m_active.pop_back();
+        known = m_known.emplace(std::pair(function, arguments), std::move(inferred)).first;
+    }
+    if (m_shared.empty())
+        for (const FunctionPtr& each : m_model.library.functions())
+            m_shared.emplace(each.get(), each);
+    outcome.bodies.push_back({m_shared.at(function), known->second.shapes, known->second.arguments});
+    for (const auto& [id, conflict] : known->second.shapes->conflicts())
+        if (outcome.conflict.empty() && !conflict.isRecorded)
+            outcome.conflict = cat("in ", name, ", ", conflict.message);
+    return &known->second;
+}
+
+void CallInference::followBranches(Site& site, const std::vector<std::string>& names, CallOutcome& outcome)
+{
+    const std::vector<Fact> arguments = argumentsFrom(site, 1);
+    std::optional<std::vector<Fact>> results;
+    for (const std::string& name : names) {
+        const Inferred* branch = call(name, arguments, outcome);
+        std::vector<Fact> own = branch ? branch->results : std::vector<Fact>();
+        own.resize(site.outputCount());
+        if (results)
+            std::ranges::transform(own, *results, own.begin(), eitherFact);
+        results = std::move(own);
+    }
+    // A branch may be there just for other shapes than these.
+    outcome.conflict.clear();
+    setCallResults(site, results.value_or(std::vector<Fact>()), true);
+}
+
+void CallInference::followLoop(Site& site, CallOutcome& outcome)
+{
+    std::vector<Fact> carried = argumentsFrom(site, 0);
+    // Each round but the last forgets something of `carried`, so they end.
+    for (std::vector<Fact> before; before != carried;) {
+        before = carried;
+        outcome = {};
+        const Inferred* body = call(site.op().attr("body").func().name(), carried, outcome);
+        if (!body || body->results.size() != carried.size()) {
+            setCallResults(site, {}, true);
+            return;
+        }
+        std::ranges::transform(carried, body->results, carried.begin(), eitherFact);
+    }
+    call(site.op().attr("cond").func().name(), carried, outcome);
+    setCallResults(site, std::move(carried), true);
+}
+
+CallOutcome CallInference::follow(Site& site)
+{
+    const Op& op = site.op();
+    CallOutcome outcome;
+    if (op.is({"If", "StatelessIf"})) {
+        followBranches(site, {op.attr("then_branch").func().name(), op.attr("else_branch").func().name()}, outcome);
+    } else if (op.is({"Case", "StatelessCase"})) {
+        followBranches(site, functionsInAttrs(op), outcome);
+    } else if (op.is({"While", "StatelessWhile"})) {
+        followLoop(site, outcome);
+    } else {
+        const bool isPartitioned = op.is({"PartitionedCall", "StatefulPartitionedCall"});
+        if (const Inferred* callee =
+                call(isPartitioned ? op.attr("f").func().name() : op.type, argumentsFrom(site, 0), outcome))
+            setCallResults(site, callee->results, false);
+    }
+    if (!outcome.bodies.empty())
+        site.goBeyondImport();
+    return outcome;
+}
+} // namespace graft

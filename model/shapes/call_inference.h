@@ -1,0 +1,44 @@
+#pragma once
+#include "model/shapes/graph_inference.h"
+
+#include <unordered_map>
+
+namespace graft {
+struct CallOutcome {
+    /// Empty if the op calls nothing that could be followed.
+    std::vector<CalledBody> bodies;
+    /// A conflict that these arguments cause in a body, if there is one.
+    std::string conflict;
+};
+
+/// Carries shapes into functions and back out, for one run of inference. Each function is inferred once for each
+/// list of arguments. Recursive calls, and calls past a fixed depth or amount of work, give unknown shapes.
+class CallInference {
+public:
+    CallInference(const Model& model, const Progress& progress) : m_model(model), m_progress(progress) {}
+
+    [[nodiscard]] const Model& model() const { return m_model; }
+
+    [[nodiscard]] const Progress& progress() const { return m_progress; }
+
+    /// Sets the outputs of a call, an If, a Case or a While. Does nothing for any other op.
+    [[nodiscard]] CallOutcome follow(Site& site);
+
+private:
+    const Inferred* call(std::string_view name, const std::vector<Fact>& arguments, CallOutcome& outcome);
+    void followBranches(Site& site, const std::vector<std::string>& names, CallOutcome& outcome);
+    void followLoop(Site& site, CallOutcome& outcome);
+
+    const Model& m_model;
+    const Progress& m_progress;
+    std::map<std::pair<const Function*, std::vector<Fact>>, Inferred> m_known;
+    std::unordered_map<const Function*, FunctionPtr> m_shared;
+    std::vector<const Function*> m_active;
+    std::int64_t m_opsVisited = 0;
+};
+
+/// What the function's attrs and signature record of its arguments.
+[[nodiscard]] std::vector<Fact> declaredArguments(const Function& function);
+/// Adds what the function declares to what a caller passes, unless the two disagree.
+[[nodiscard]] InferenceInputs inputsOfCall(const Function& function, std::vector<Fact> arguments);
+} // namespace graft

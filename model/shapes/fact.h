@@ -1,0 +1,44 @@
+#pragma once
+#include "model/shapes/dims.h"
+
+#include <compare>
+
+namespace graft {
+/// One element of a small tensor, which may be unknown.
+using Number = std::optional<double>;
+/// Row-major.
+using Numbers = std::vector<Number>;
+
+/// The elements of larger tensors are not followed.
+constexpr std::int64_t maxFollowedElements = 64;
+
+/// What inference knows of one tensor.
+struct Fact {
+    Shape shape;
+    /// Empty, or one for each element.
+    Numbers values = {};
+    /// For a handle: the shape of the variable, or of each element of the TensorArray or list.
+    Shape contents = {};
+    /// It rests on reasoning that TensorFlow does not do when it imports a graph.
+    bool isBeyondImport = false;
+
+    auto operator<=>(const Fact&) const = default;
+};
+
+/// What is known of a tensor that is either one.
+[[nodiscard]] Fact eitherFact(const Fact& a, const Fact& b);
+
+/// The elements that a slice takes along one axis.
+struct AxisRange {
+    std::int64_t start = 0;
+    std::int64_t count = 0;
+    std::int64_t stride = 1;
+};
+
+/// One range for each axis, that takes all of it.
+[[nodiscard]] std::vector<AxisRange> wholeRanges(const Dims& dims);
+/// The values within the ranges. Empty if the fact has none or a range leaves the tensor.
+[[nodiscard]] Numbers slicedValues(const Fact& fact, std::span<const AxisRange> ranges);
+/// Dimensions as the values of a Shape op.
+[[nodiscard]] Numbers dimsAsValues(const Dims& dims);
+} // namespace graft

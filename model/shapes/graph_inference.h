@@ -1,0 +1,26 @@
+#pragma once
+#include "model/shapes/shapes.h"
+#include "model/shapes/site.h"
+
+namespace graft {
+class CallInference;
+
+/// The outcome for one graph.
+struct Inferred {
+    std::shared_ptr<Shapes> shapes;
+    /// For a function, in the order of its signature's outputs.
+    std::vector<Fact> results;
+    /// What it was called with.
+    std::shared_ptr<const std::vector<Fact>> arguments = {};
+};
+
+struct InferenceInputs {
+    /// For a function, in the order of its signature's inputs.
+    std::vector<Fact> arguments = {};
+    /// False if the body's `_output_shapes` were recorded for other arguments than these.
+    bool trustsRecords = true;
+};
+
+/// Applies each op's rule in order, and goes round loops until nothing changes.
+[[nodiscard]] Inferred inferGraph(const Graph& graph, const InferenceInputs& inputs, CallInference& calls);
+} // namespace graft

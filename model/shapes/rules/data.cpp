@@ -1,0 +1,100 @@
+// Getting data in and out: strings, parsing, queues, datasets, files and summaries.
+#include "model/graph/ports.h"
+#include "model/ops/op_table.h"
+#include "model/shapes/rule_table.h"
+
+namespace graft {
+namespace {
+Shape listedShape(const Site& site, std::string_view key, int index)
+{
+    const auto& shapes = site.op().attr(key).list().shape();
+    return index < shapes.size() ? shapeFromProto(shapes[index]) : Shape();
+}
+
+void parseExampleRule(Site& site)
+{
+    const bool isSingle = site.op().type == "ParseSingleExample";
+    const Shape batch = isSingle ? Dims() : site.op().type == "ParseExample" ? site.ranked(0, 1) : site.in(0);
+    const std::int64_t sparseRank = batch ? std::ssize(*batch) + 1 : unknownDim;
+    for (int port = 0; port < site.outputCount(); ++port) {
+        const auto [argument, index] = outputPlace(site.op(), port);
+        const std::string_view name = argument ? std::string_view(argument->name()) : "";
+        if (name == "dense_values")
+            site.set(port, concatShapes(batch, listedShape(site, "dense_shapes", index)));
+        else if (name == "sparse_indices")
+            site.set(port, Dims{unknownDim, sparseRank});
+        else if (argument)
+            site.set(port, Dims{name == "sparse_shapes" ? sparseRank : unknownDim});
+    }
+}
+
+void stringJoinRule(Site& site)
+{
+    // Scalars are repeated to fit the rest.
+    Shape shape;
+    bool allScalars = true;
+    for (int slot = 0; slot < site.inputCount(); ++slot) {
+        if (site.in(slot) == Dims())
+            continue;
+        shape = sameShape(shape, site.in(slot));
+        allScalars = false;
+    }
+    site.set(0, allScalars ? Dims() : shape);
+}
+
+void addDatasetRules(RuleTable& table)
+{
+    for (const tf::OpDef& definition : builtinOps().list().op()) {
+        const std::string& name = definition.name();
+        const std::size_t word = name.rfind("Dataset");
+        const std::string_view rest = word == std::string::npos ? "-" : std::string_view(name).substr(word + 7);
+        if ((rest.empty() || rest.starts_with('V')) && definition.output_arg_size() == 1 &&
+            definition.output_arg(0).type() == tf::DT_VARIANT)
+            table.add(name, [](Site& site) { site.set(0, Dims()); });
+    }
+    table.add("IteratorGetNext IteratorGetNextSync DatasetToSingleElement OptionalGetValue ReduceDataset "
+              "MultiDeviceIteratorGetNextFromShard",
+              [](Site& site) {
+                  for (int port = 0; port < site.outputCount(); ++port)
+                      site.set(port, listedShape(site, "output_shapes", port));
+              });
+    table.add("Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 "
+              "IteratorToStringHandle IteratorFromStringHandle IteratorFromStringHandleV2 IteratorGetNextAsOptional "
+              "OptionalFromValue OptionalHasValue OptionalNone DatasetCardinality DummySeedGenerator DummyMemoryCache",
+              "-> []");
+}
+} // namespace
+
+void addDataRules(RuleTable& table)
+{
+    addDatasetRules(table);
+    table.add("AsString DecodeBase64 DecodeCompressed DecodeJSONExample EncodeBase64 RegexFullMatch RegexReplace "
+              "StaticRegexFullMatch StaticRegexReplace StringLength StringLower StringStrip StringToHashBucket "
+              "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper UnicodeScript "
+              "UnicodeTranscode DecodeCSV",
+              "[X] -> [X]");
+    table.add("Substr", [](Site& site) { site.set(0, broadcastShapes(site.in(0), site.in(1))); });
+    table.add("StringJoin", stringJoinRule);
+    table.add("StringSplit StringSplitV2", "[?] -> [?,2] [?] [2]");
+    table.add("StringNGrams", "_ [S] -> [?] [S]");
+    table.add("UnicodeDecode UnicodeDecodeWithOffsets", [](Site& site) {
+        for (int port = 0; port < site.outputCount(); ++port)
+            site.set(port, Dims{port == 0 && site.in(0) ? addDims(productOf(*site.in(0)), 1) : unknownDim});
+    });
+    table.add("UnicodeEncode", [](Site& site) { site.set(0, Dims{site.length(1) - 1}); });
+    table.add("DecodeRaw DecodePaddedRaw", "[X] -> [X,?]");
+    table.add("ParseExample ParseExampleV2 ParseSingleExample", parseExampleRule);
+    table.add(
+        "FIFOQueue PaddingFIFOQueue PriorityQueue RandomShuffleQueue TFRecordReader TextLineReader WholeFileReader "
+        "FixedLengthRecordReader IdentityReader",
+        "-> [2]");
+    table.add("MatchingFiles ReaderReadUpTo ReaderReadUpToV2", "-> [?]");
+    table.add(
+        "FIFOQueueV2 PaddingFIFOQueueV2 PriorityQueueV2 RandomShuffleQueueV2 QueueSize QueueSizeV2 QueueIsClosedV2 "
+        "TFRecordReaderV2 TextLineReaderV2 WholeFileReaderV2 FixedLengthRecordReaderV2 IdentityReaderV2 ReaderRead "
+        "ReaderReadV2 ReadFile ShardedFilename ShardedFilespec StringFormat SerializeTensor AudioSummary "
+        "AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary TensorSummaryV2 "
+        "SummaryWriter",
+        "-> []");
+}
+} // namespace graft

@@ -1,0 +1,232 @@
+// Ops that work element by element, with or without broadcasting, and activations, losses and normalisation.
+#include "model/shapes/rule_table.h"
+
+#include <cfloat>
+#include <cmath>
+
+namespace graft {
+namespace {
+/// The number as the dtype holds it. Unknown if it does not fit, or a double may have lost some of it.
+Number heldAs(DType type, double number)
+{
+    const auto within = [number](double limit, double held) {
+        return std::abs(number) < limit ? Number(held) : Number();
+    };
+    switch (type) {
+    case tf::DT_BOOL: return number != 0 ? 1 : 0;
+    case tf::DT_INT32: return within(INT32_MAX + 1.0, std::trunc(number));
+    case tf::DT_INT64: return within(maxDim, std::trunc(number));
+    case tf::DT_FLOAT: return std::abs(number) < FLT_MAX ? Number(static_cast<float>(number)) : Number();
+    case tf::DT_DOUBLE: return within(DBL_MAX, number);
+    default: return std::nullopt;
+    }
+}
+
+ShapeRule unaryRule(double (*compute)(double), std::string_view typeKey = "T")
+{
+    return [compute, typeKey](Site& site) {
+        Numbers values = site.fact(0).values;
+        for (Number& value : values)
+            value = value ? heldAs(site.op().attr(typeKey).type(), compute(*value)) : value;
+        site.set(0, site.in(0), std::move(values));
+    };
+}
+
+ShapeRule binaryRule(double (*compute)(double, double))
+{
+    return [compute](Site& site) {
+        const tf::AttrValue* strict = site.op().attrs.find("incompatible_shape_error");
+        if (strict && !strict->b() && !(site.in(0) == site.in(1) && elementCount(site.in(0))))
+            return; // It gives a scalar if they do not broadcast.
+        Shape shape = broadcastShapes(site.in(0), site.in(1));
+        const Numbers& a = site.fact(0).values;
+        const Numbers& b = site.fact(1).values;
+        const bool pairsUp = !a.empty() && !b.empty() && (a.size() == 1 || b.size() == 1 || site.in(0) == site.in(1));
+        Numbers values(compute && pairsUp ? std::max(a.size(), b.size()) : 0);
+        for (std::size_t at = 0; at < values.size(); ++at) {
+            const Number& x = a[at % a.size()];
+            const Number& y = b[at % b.size()];
+            if (x && y && std::max(std::abs(*x), std::abs(*y)) < maxDim)
+                values[at] = heldAs(site.op().attr("T").type(), compute(*x, *y));
+            else
+                site.goBeyondImport();
+        }
+        site.set(0, std::move(shape), std::move(values));
+    };
+}
+
+void addArithmeticRules(RuleTable& table)
+{
+    table.add("Cast", unaryRule([](double x) { return x; }, "DstT"));
+    table.add("Neg", unaryRule([](double x) { return -x; }));
+    table.add("Abs", unaryRule([](double x) { return std::abs(x); }));
+    table.add("Floor", unaryRule([](double x) { return std::floor(x); }));
+    table.add("Ceil", unaryRule([](double x) { return std::ceil(x); }));
+    table.add("Round Rint", unaryRule([](double x) { return std::nearbyint(x); }));
+    table.add("Add AddV2", binaryRule([](double x, double y) { return x + y; }));
+    table.add("Sub", binaryRule([](double x, double y) { return x - y; }));
+    table.add("Mul", binaryRule([](double x, double y) { return x * y; }));
+    table.add("Div RealDiv", binaryRule([](double x, double y) { return x / y; }));
+    table.add("FloorDiv", binaryRule([](double x, double y) { return std::floor(x / y); }));
+    table.add("FloorMod", binaryRule([](double x, double y) {
+                  const double rest = std::fmod(x, y);
+                  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+              }));
+    table.add("Maximum", binaryRule([](double x, double y) { return std::max(x, y); }));
+    table.add("Minimum", binaryRule([](double x, double y) { return std::min(x, y); }));
+    table.add("Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Equal Greater GreaterEqual Igamma IgammaGradA "
+              "Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Mod MulNoNan NextAfter NotEqual Polygamma Pow "
+              "RandomGammaGrad RightShift SquaredDifference TruncateDiv TruncateMod Xdivy Xlog1py Xlogy Zeta",
+              binaryRule(nullptr));
+}
+
+void sumOfManyRule(Site& site)
+{
+    Shape shape;
+    for (int slot = 0; slot < site.inputCount(); ++slot)
+        shape = sameShape(shape, site.in(slot));
+    site.set(0, std::move(shape));
+}
+
+void selectRule(Site& site)
+{
+    const Shape shape = sameShape(site.in(1), site.in(2));
+    const Shape& condition = site.in(0);
+    // The condition is a scalar, chooses whole rows, or has the same shape.
+    if (condition && condition->size() == 1 && shape && !shape->empty())
+        site.set(0, concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1)));
+    else
+        site.set(0, condition && condition->size() > 1 ? sameShape(condition, shape) : shape);
+}
+
+bool hasChannelsFirst(const Site& site)
+{
+    return site.op().attr("data_format").s().starts_with("NC");
+}
+
+void biasAddRule(Site& site)
+{
+    Shape shape = site.atLeast(0, 2);
+    const std::int64_t channels = site.ranked(1, 1)[0];
+    if (shape) {
+        std::int64_t& dim = hasChannelsFirst(site) ? (*shape)[1] : shape->back();
+        dim = sameDim(dim, channels);
+    }
+    site.set(0, std::move(shape));
+}
+
+void biasGradientRule(Site& site)
+{
+    const Shape& shape = site.atLeast(0, 2);
+    site.set(0, Dims{!shape ? unknownDim : hasChannelsFirst(site) ? (*shape)[1] : shape->back()});
+}
+
+void batchNormRule(Site& site)
+{
+    const bool isGradient = site.op().type.find("Grad") != std::string::npos;
+    Dims dims = site.ranked(0, site.op().attr("data_format").s().size() == 5 ? 5 : 4);
+    std::int64_t& channels = hasChannelsFirst(site) ? dims[1] : dims.back();
+    // While training, the mean and variance that it is given may be empty.
+    for (int slot = isGradient ? 2 : 1; slot < (site.flag("is_training") ? 3 : 5); ++slot)
+        channels = sameDim(channels, site.ranked(slot, 1)[0]);
+    for (int port = 1; port < 5; ++port)
+        site.set(port, Dims{isGradient && port > 2 ? 0 : channels});
+    site.set(0, std::move(dims));
+}
+
+void bitcastRule(Site& site)
+{
+    const int from = elementSize(site.op().attr("T").type());
+    const int to = elementSize(site.op().attr("type").type());
+    const Shape& shape = site.in(0);
+    if (from == 0 || to == 0 || !shape)
+        return;
+    site.set(0, from == to  ? shape
+                : from > to ? concatShapes(shape, Dims{from / to})
+                            : subShape(shape, 0, std::ssize(*shape) - 1));
+}
+
+void broadcastGradientRule(Site& site)
+{
+    const std::optional<Dims> a = site.integers(0);
+    const std::optional<Dims> b = site.integers(1);
+    site.goBeyondImport();
+    for (int port = 0; port < 2; ++port) {
+        if (!a || !b) {
+            site.set(port, Dims{unknownDim});
+            continue;
+        }
+        const Dims& own = port == 0 ? *a : *b;
+        const std::int64_t rank = std::max(std::ssize(*a), std::ssize(*b));
+        const std::int64_t added = rank - std::ssize(own);
+        Dims axes;
+        for (std::int64_t axis = 0; axis < rank && a != b; ++axis)
+            if (axis < added || own[axis - added] == 1)
+                axes.push_back(axis);
+        site.set(port, Dims{std::ssize(axes)}, dimsAsValues(axes));
+    }
+}
+} // namespace
+
+void addElementwiseRules(RuleTable& table)
+{
+    addArithmeticRules(table);
+    table.add(
+        "Acos Acosh Angle Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 BesselK0 "
+        "BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize CheckNumerics CheckNumericsV2 ClipByValue "
+        "ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint "
+        "Expm1 FresnelCos FresnelSin Imag Inv InvGrad Invert IsFinite IsInf IsNan LRN LRNGrad LeakyRelu Lgamma Log "
+        "Log1p "
+        "LogicalNot Ndtri PopulationCount RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 Reverse "
+        "ReverseSequence ReverseV2 Roll Rsqrt RsqrtGrad Selu Sigmoid SigmoidGrad Sign Sin Sinh Softplus Softsign "
+        "Spence Sqrt SqrtGrad Square Tan Tanh TanhGrad ApproximateEqual BatchNormWithGlobalNormalization "
+        "Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
+        "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
+        "QuantizeAndDequantizeV4 CrossReplicaSum NcclAllReduce CollectiveReduce CollectiveReduceV2",
+        [](Site& site) { site.set(0, site.in(0)); });
+    table.add("AddN AccumulateNV2 Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad",
+              sumOfManyRule);
+    table.add("Select", selectRule);
+    table.add("SelectV2",
+              [](Site& site) { site.set(0, broadcastShapes(site.in(0), broadcastShapes(site.in(1), site.in(2)))); });
+    table.add("BroadcastGradientArgs", broadcastGradientRule);
+    table.add("BroadcastArgs", [](Site& site) {
+        site.goBeyondImport();
+        const Shape shape = broadcastShapes(site.asShape(0), site.asShape(1));
+        site.set(0, Dims{shape ? std::ssize(*shape) : unknownDim}, dimsAsValues(shape.value_or(Dims())));
+    });
+    table.add("Bitcast", bitcastRule);
+    table.add("BiasAdd BiasAddV1 QuantizedBiasAdd", [](Site& site) {
+        biasAddRule(site);
+        site.set(1, Dims());
+        site.set(2, Dims());
+    });
+    table.add("BiasAddGrad", biasGradientRule);
+    table.add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 FusedBatchNormGrad FusedBatchNormGradV2 "
+              "FusedBatchNormGradV3",
+              batchNormRule);
+    table.add("Softmax LogSoftmax", "[B,c] -> [B,c]");
+    table.add("SparseSoftmaxCrossEntropyWithLogits", "[b,c] [b] -> [b] [b,c]");
+    table.add("SoftmaxCrossEntropyWithLogits", [](Site& site) {
+        const Shape both = site.in(0) && site.in(1) ? broadcastShapes(site.in(0), site.in(1)) : Shape();
+        const Shape shape = sameShape(both, unknownOfRank(2));
+        site.set(0, subShape(shape, 0, 1));
+        site.set(1, shape);
+    });
+    table.add("QuantizedRelu QuantizedRelu6 QuantizedReluX QuantizeDownAndShrinkRange Requantize QuantizedInstanceNorm "
+              "QuantizedBatchNormWithGlobalNormalization",
+              "[X] -> [X] []");
+    table.add("QuantizeV2", [](Site& site) {
+        site.set(0, site.in(0));
+        for (const int port : {1, 2})
+            site.set(port, site.intAttr("axis") == -1 ? Dims() : Dims{site.length(1)});
+    });
+    table.add("QuantizedAdd QuantizedMul", [](Site& site) {
+        site.set(0, broadcastShapes(site.in(0), site.in(1)));
+        site.set(1, Dims());
+        site.set(2, Dims());
+    });
+    table.add("RequantizationRange", "-> []");
+    table.add("FakeQuantWithMinMaxVarsGradient FakeQuantWithMinMaxVarsPerChannelGradient", "[X] [X] [M] -> [X] [M]");
+}
+} // namespace graft

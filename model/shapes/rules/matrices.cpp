@@ -1,0 +1,142 @@
+// Matrix products, linear algebra and fused recurrent cells.
+#include "model/base/text.h"
+#include "model/shapes/rule_table.h"
+
+#include <algorithm>
+#include <map>
+
+namespace graft {
+namespace {
+/// The last two dimensions.
+Dims matrixPart(const Shape& shape, bool transposed)
+{
+    Dims dims = shape ? *subShape(shape, std::ssize(*shape) - 2) : Dims(2, unknownDim);
+    if (transposed)
+        std::swap(dims[0], dims[1]);
+    return dims;
+}
+
+Shape batchPart(const Shape& shape)
+{
+    return shape ? subShape(shape, 0, std::ssize(*shape) - 2) : shape;
+}
+
+void matMulRule(Site& site)
+{
+    const Dims a = matrixPart(site.ranked(0, 2), site.flag("transpose_a"));
+    const Dims b = matrixPart(site.ranked(1, 2), site.flag("transpose_b"));
+    sameDim(a[1], b[0]);
+    site.set(0, Dims{a[0], b[1]});
+    site.set(1, Dims());
+    site.set(2, Dims());
+}
+
+void batchMatMulRule(Site& site)
+{
+    const Dims a = matrixPart(site.atLeast(0, 2), site.flag("adj_x"));
+    const Dims b = matrixPart(site.atLeast(1, 2), site.flag("adj_y"));
+    sameDim(a[1], b[0]);
+    const auto combine = site.op().type == "BatchMatMul" ? sameShape : broadcastShapes;
+    site.set(0, concatShapes(combine(batchPart(site.in(0)), batchPart(site.in(1))), Dims{a[0], b[1]}));
+}
+
+void einsumRule(Site& site)
+{
+    const std::string equation = toQt(site.op().attr("equation").s()).replace("...", ".").toStdString();
+    const std::size_t arrow = equation.find("->");
+    const std::vector<std::string> terms = split(equation.substr(0, arrow), ',');
+    if (arrow == std::string::npos || std::ssize(terms) != site.inputCount() || equation.size() > 4 * maxRank)
+        return;
+    std::map<char, Shape> sizes{{'.', Dims()}};
+    for (int slot = 0; slot < site.inputCount(); ++slot) {
+        const std::string& term = terms[slot];
+        const std::int64_t dots = std::ranges::count(term, '.');
+        if (dots > 1)
+            return;
+        const Shape shape = dots == 1 ? site.atLeast(slot, term.size() - 1) : site.ranked(slot, term.size());
+        for (std::int64_t axis = 0; const char index : term) {
+            const std::int64_t end = axis + (index == '.' && shape ? std::ssize(*shape) - std::ssize(term) + 1 : 1);
+            const Shape part = subShape(shape, std::exchange(axis, end), end);
+            sizes[index] = index == '.' ? broadcastShapes(sizes[index], part) : sameShape(sizes[index], part);
+        }
+    }
+    Shape result = Dims();
+    for (const char index : equation.substr(arrow + 2))
+        result = concatShapes(result, sizes[index] || index == '.' ? sizes[index] : unknownOfRank(1));
+    site.set(0, std::move(result));
+}
+
+void decompositionRule(Site& site)
+{
+    const Dims matrix = matrixPart(site.atLeast(0, 2), false);
+    const std::int64_t rows = matrix[0];
+    const std::int64_t columns = matrix[1];
+    const std::int64_t least = std::min(rows, columns);
+    const bool full = site.flag("full_matrices");
+    const auto batched = [&](const Dims& dims) { return concatShapes(batchPart(site.in(0)), dims); };
+    if (site.op().type == "Qr") {
+        site.set(0, batched({rows, full ? rows : least}));
+        site.set(1, batched({full ? rows : least, columns}));
+        return;
+    }
+    site.set(0, batched({least}));
+    if (site.flag("compute_uv")) {
+        site.set(1, batched({rows, full ? rows : least}));
+        site.set(2, batched({columns, full ? columns : least}));
+    }
+}
+
+void solveRule(Site& site)
+{
+    const Dims a = matrixPart(site.atLeast(0, 2), false);
+    const Dims b = matrixPart(site.atLeast(1, 2), false);
+    site.set(0, concatShapes(broadcastShapes(batchPart(site.in(0)), batchPart(site.in(1))),
+                             Dims{sameDim(sameDim(a[0], a[1]), b[0]), b[1]}));
+}
+
+/// The later versions take a band of diagonals; only the main one is followed.
+void diagonalRule(Site& site)
+{
+    if (site.inputCount() > 1 && site.integer(1) != 0)
+        return;
+    if (site.op().type.starts_with("MatrixDiagPart"))
+        site.set(0, concatShapes(batchPart(site.in(0)), Dims{std::ranges::min(matrixPart(site.atLeast(0, 2), false))}));
+    else if (site.atLeast(0, 1) && (site.inputCount() == 1 || (site.integer(2) == -1 && site.integer(3) == -1)))
+        site.set(0, concatShapes(site.in(0), Dims{site.in(0)->back()}));
+}
+
+void cudnnRule(Site& site)
+{
+    const Dims input = site.ranked(0, 3);
+    const Dims state = site.ranked(1, 3);
+    const int directions = site.op().attr("direction").s() == "bidirectional" ? 2 : 1;
+    site.set(0, Dims{input[0], input[1], multiplyDims(state[2], directions)});
+    site.set(1, state);
+    if (site.op().attr("rnn_mode").s() == "lstm")
+        site.set(2, state);
+}
+} // namespace
+
+void addMatrixRules(RuleTable& table)
+{
+    table.add("MatMul SparseMatMul QuantizedMatMul _FusedMatMul", matMulRule);
+    table.add("BatchMatMul BatchMatMulV2 BatchMatMulV3", batchMatMulRule);
+    table.add("Einsum", einsumRule);
+    table.add("Qr Svd", decompositionRule);
+    table.add("MatrixSolve MatrixTriangularSolve", solveRule);
+    table.add("MatrixDiag MatrixDiagV2 MatrixDiagV3 MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3", diagonalRule);
+    table.add("Cholesky CholeskyGrad MatrixInverse MatrixLogarithm MatrixSquareRoot", "[B,n,n] -> [B,n,n]");
+    table.add("MatrixDeterminant LogMatrixDeterminant", "[B,n,n] -> [B]");
+    table.add("MatrixBandPart MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3", "[X] -> [X]");
+    table.add("Lu", "[B,n,n] -> [B,n,n] [B,n]");
+    table.add("SelfAdjointEigV2", "[B,n,n] -> [B,n] _");
+    table.add("Diag", "[X] -> [X,X]");
+    table.add("CudnnRNN CudnnRNNV2 CudnnRNNV3", cudnnRule);
+    table.add("CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", "[X] [H] [C] [P] -> [X] [H] [C] [P]");
+    table.add("CudnnRNNParamsSize", "-> [1]");
+    table.add("CudnnRNNCanonicalToParams CudnnRNNCanonicalToParamsV2", "-> [?]");
+    table.add("LSTMBlockCell", "[b,?] [?,c] -> [b,c]");
+    table.add("GRUBlockCell", "[b,?] [?,c] -> [b,c]");
+    table.add("BlockLSTM BlockLSTMV2", "_ [t,b,?] [?,c] -> [t,b,c]");
+}
+} // namespace graft

@@ -1,0 +1,139 @@
+// Ops that rearrange, repeat or pad one tensor.
+#include "model/base/text.h"
+#include "model/shapes/rule_table.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+void reshapeRule(Site& site)
+{
+    site.set(1, Dims());
+    site.set(2, Dims());
+    Shape target = site.asShape(1);
+    if (!target)
+        return;
+    const std::int64_t given = site.in(0) ? productOf(*site.in(0)) : unknownDim;
+    const std::int64_t open = std::ranges::count(*target, unknownDim);
+    Dims known = *target;
+    std::erase(known, unknownDim);
+    const std::int64_t fixed = productOf(known);
+    if (given >= 0 && fixed >= 0 && open <= 1) {
+        if (open == 0 ? given != fixed : fixed > 0 && given % fixed != 0)
+            throw Mismatch(cat(shapeText(site.in(0)), " has ", counted(given, "element"), ", which do not fill ",
+                               shapeText(target)));
+        if (open == 1 && fixed > 0)
+            *std::ranges::find(*target, unknownDim) = given / fixed;
+    }
+    site.set(0, std::move(target), site.fact(0).values);
+}
+
+void expandDimsRule(Site& site)
+{
+    Shape shape = site.in(0);
+    const std::optional<std::int64_t> axis = site.integer(1);
+    if (!shape || !axis)
+        return;
+    shape->insert(shape->begin() + axisWithin(*axis, shape->size() + 1), 1);
+    site.set(0, std::move(shape), site.fact(0).values);
+}
+
+void squeezeRule(Site& site)
+{
+    Shape shape = site.in(0);
+    const Dims axes = site.intsAttr("squeeze_dims");
+    if (!shape || (axes.empty() && std::ranges::count(*shape, unknownDim) > 0))
+        return;
+    constexpr std::int64_t dropped = -2;
+    for (const std::int64_t axis : axes) {
+        std::int64_t& dim = (*shape)[axisWithin(axis, shape->size())];
+        if (dim >= 0 && dim != 1)
+            throw Mismatch(cat("axis ", axis, " has size ", dim, ", and only a size of 1 can be squeezed"));
+        dim = dropped;
+    }
+    std::erase(*shape, axes.empty() ? 1 : dropped);
+    site.set(0, std::move(shape), site.fact(0).values);
+}
+
+void transposeRule(Site& site)
+{
+    const Shape& shape = site.in(0);
+    if (shape && shape->size() <= 1) {
+        site.set(0, shape, site.fact(0).values);
+        return;
+    }
+    Shape result = unknownOfRank(shape ? sameDim(std::ssize(*shape), site.length(1)) : site.length(1));
+    if (const std::optional<Dims> order = site.integers(1); shape && order && order->size() == shape->size())
+        std::ranges::transform(*order, result->begin(),
+                               [&](std::int64_t axis) { return (*shape)[axisWithin(axis, shape->size())]; });
+    site.set(0, std::move(result));
+}
+
+void invertPermutationRule(Site& site)
+{
+    const Dims order = site.integers(0).value_or(Dims());
+    Numbers inverse(order.size());
+    for (double at = 0; const std::int64_t axis : order) {
+        if (axis >= 0 && axis < std::ssize(order))
+            inverse[axis] = at;
+        ++at;
+    }
+    site.set(0, site.ranked(0, 1), std::move(inverse));
+}
+
+void tileRule(Site& site)
+{
+    Shape shape = site.asShape(1);
+    if (shape && site.in(0))
+        std::ranges::transform(*shape, site.ranked(0, shape->size()), shape->begin(), multiplyDims);
+    else
+        shape = unknownOfRank(site.in(0) ? std::ssize(*site.in(0)) : site.length(1));
+    site.set(0, std::move(shape));
+}
+
+void padRule(Site& site)
+{
+    const Dims paddings = site.ranked(1, 2);
+    sameDim(paddings[1], 2);
+    Shape shape = site.in(0) ? site.in(0) : unknownOfRank(paddings[0]);
+    if (!shape)
+        return;
+    if (paddings[0] >= 0)
+        site.ranked(0, paddings[0]);
+    for (std::size_t axis = 0; axis < shape->size(); ++axis) {
+        const std::int64_t margin = addDims(site.dimAt(1, 2 * axis), site.dimAt(1, 2 * axis + 1));
+        std::int64_t& dim = (*shape)[axis];
+        dim = site.op().type != "MirrorPadGrad" ? addDims(dim, margin) : margin < 0 ? unknownDim : dim - margin;
+    }
+    site.set(0, std::move(shape));
+}
+
+void broadcastToRule(Site& site)
+{
+    Shape target = site.asShape(1);
+    if (target && site.in(0)) {
+        if (site.in(0)->size() > target->size())
+            throw Mismatch(cat(shapeText(site.in(0)), " does not broadcast to ", shapeText(target)));
+        for (auto dim = target->end() - std::ssize(*site.in(0)); const std::int64_t given : *site.in(0)) {
+            *dim = given > 1 ? sameDim(given, *dim) : *dim;
+            ++dim;
+        }
+    }
+    site.set(0, std::move(target));
+}
+} // namespace
+
+void addReshapingRules(RuleTable& table)
+{
+    table.add("Reshape QuantizedReshape", reshapeRule);
+    table.add("ExpandDims", expandDimsRule);
+    table.add("Squeeze", squeezeRule);
+    table.add("Transpose ConjugateTranspose", transposeRule);
+    table.add("InvertPermutation", invertPermutationRule);
+    table.add("Tile", tileRule);
+    table.add("Pad PadV2 MirrorPad MirrorPadGrad", padRule);
+    table.add("BroadcastTo", broadcastToRule);
+    table.add("EnsureShape",
+              [](Site& site) { site.set(0, sameShape(site.in(0), site.shapeAttr("shape")), site.fact(0).values); });
+}
+} // namespace graft

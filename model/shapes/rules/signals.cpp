@@ -1,0 +1,111 @@
+// Images, sound and Fourier transforms.
+#include "model/shapes/rule_table.h"
+
+#include <bit>
+
+namespace graft {
+namespace {
+/// Height and width from a vector of two.
+Dims imageSize(const Site& site, int slot)
+{
+    sameDim(site.ranked(slot, 1)[0], 2);
+    return {site.dimAt(slot, 0), site.dimAt(slot, 1)};
+}
+
+ShapeRule resizeRule(int sizeSlot, int batchSlot = 0)
+{
+    return [sizeSlot, batchSlot](Site& site) {
+        const Dims image = site.ranked(0, 4);
+        const Dims size = imageSize(site, sizeSlot);
+        site.set(0, Dims{batchSlot == 0 ? image[0] : site.ranked(batchSlot, 2)[0], size[0], size[1], image[3]});
+        site.set(1, Dims());
+        site.set(2, Dims());
+    };
+}
+
+void decodeImageRule(Site& site)
+{
+    const std::int64_t channels = site.intAttr("channels");
+    site.set(0, Dims{unknownDim, unknownDim, channels > 0 ? channels : unknownDim});
+}
+
+void spectrogramRule(Site& site)
+{
+    const Dims sound = site.ranked(0, 2);
+    const std::int64_t window = site.intAttr("window_size");
+    const std::int64_t stride = site.intAttr("stride");
+    if (window < 2 || stride < 1)
+        return;
+    const std::int64_t frames = sound[0] < 0 ? unknownDim : sound[0] < window ? 0 : 1 + (sound[0] - window) / stride;
+    site.set(0, Dims{sound[1], frames, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(window)) / 2 + 1});
+}
+
+ShapeRule realFourierRule(int rank, bool isForward)
+{
+    return [rank, isForward](Site& site) {
+        Shape shape = site.atLeast(0, rank);
+        if (!shape)
+            return;
+        for (int at = 0; at < rank; ++at)
+            shape->end()[at - rank] = site.dimAt(1, at);
+        if (isForward && shape->back() > 0)
+            shape->back() = shape->back() / 2 + 1;
+        site.set(0, std::move(shape));
+    };
+}
+
+void combinedSuppressionRule(Site& site)
+{
+    const std::int64_t batch = site.ranked(0, 4)[0];
+    const std::int64_t perClass = multiplyDims(site.dimAt(2), site.ranked(1, 3)[2]);
+    const std::int64_t boxes = site.flag("pad_per_class") ? std::min(site.dimAt(3), perClass) : site.dimAt(3);
+    site.set(0, Dims{batch, boxes, 4});
+    site.set(1, Dims{batch, boxes});
+    site.set(2, Dims{batch, boxes});
+    site.set(3, Dims{batch});
+}
+} // namespace
+
+void addSignalRules(RuleTable& table)
+{
+    table.add("ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor QuantizedResizeBilinear ScaleAndTranslate "
+              "ResizeNearestNeighborGrad ExtractGlimpse ExtractGlimpseV2",
+              resizeRule(1));
+    table.add("ImageProjectiveTransformV2 ImageProjectiveTransformV3", resizeRule(2));
+    table.add("CropAndResize", resizeRule(3, 1));
+    table.add("ResizeBicubicGrad ResizeBilinearGrad", "_ [X] -> [X]");
+    table.add("CropAndResizeGradBoxes", "_ _ [X] -> [X]");
+    table.add("CropAndResizeGradImage", "-> [#3]");
+    table.add(
+        "AdjustContrast AdjustContrastv2 AdjustHue AdjustSaturation DrawBoundingBoxes DrawBoundingBoxesV2 FFT FFT2D "
+        "FFT3D IFFT IFFT2D IFFT3D",
+        "[X] -> [X]");
+    table.add("HSVToRGB RGBToHSV", "[X,3] -> [X,3]");
+    table.add("DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", decodeImageRule);
+    table.add("DecodeGif", "-> [?,?,?,3]");
+    table.add("EncodeJpeg EncodeJpegVariableQuality EncodeWav", "-> []");
+    table.add("EncodePng", "[B,?,?,?] -> [B]");
+    table.add("ExtractJpegShape", "-> [3]");
+    table.add("SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 StatelessSampleDistortedBoundingBox",
+              "-> [3] [3] [1,1,4]");
+    table.add("NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3", "[n,4] [n] -> [?]");
+    table.add("NonMaxSuppressionWithOverlaps", "-> [?]");
+    table.add("NonMaxSuppressionV4 NonMaxSuppressionV5", [](Site& site) {
+        for (int port = 0; port < site.outputCount(); ++port)
+            site.set(port, port + 1 == site.outputCount()
+                               ? Dims()
+                               : Dims{site.flag("pad_to_max_output_size") ? site.dimAt(2) : unknownDim});
+    });
+    table.add("CombinedNonMaxSuppression", combinedSuppressionRule);
+
+    table.add("DecodeWav", "-> [@desired_samples,@desired_channels] []");
+    table.add("AudioSpectrogram", spectrogramRule);
+    table.add("Mfcc", "[c,t,?] -> [c,t,@dct_coefficient_count]");
+    table.add("RFFT", realFourierRule(1, true));
+    table.add("RFFT2D", realFourierRule(2, true));
+    table.add("RFFT3D", realFourierRule(3, true));
+    table.add("IRFFT", realFourierRule(1, false));
+    table.add("IRFFT2D", realFourierRule(2, false));
+    table.add("IRFFT3D", realFourierRule(3, false));
+}
+} // namespace graft

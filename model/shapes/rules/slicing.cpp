@@ -1,0 +1,127 @@
+// Slice and StridedSlice.
+#include "model/base/text.h"
+#include "model/shapes/rule_table.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace graft {
+namespace {
+void sliceRule(Site& site)
+{
+    const std::int64_t rank =
+        sameDim(site.in(0) ? std::ssize(*site.in(0)) : unknownDim, sameDim(site.length(1), site.length(2)));
+    if (rank < 0 || rank > maxRank)
+        return;
+    Dims dims = site.ranked(0, rank);
+    std::vector<AxisRange> ranges;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+        const std::int64_t start = site.dimAt(1, axis);
+        std::int64_t count = site.dimAt(2, axis);
+        if (site.integerAt(2, axis) == -1 && start >= 0 && dims[axis] >= 0)
+            count = dims[axis] - start;
+        if (dims[axis] >= 0 && start >= 0 && start + std::max<std::int64_t>(count, 0) > dims[axis]) {
+            site.goBeyondImport();
+            throw Mismatch(cat("the slice ends past the ", dims[axis], " of axis ", axis));
+        }
+        dims[axis] = count;
+        ranges.push_back({start, count});
+    }
+    if (!site.integers(2) || !site.integers(1))
+        site.goBeyondImport();
+    site.set(0, std::move(dims), slicedValues(site.fact(0), ranges));
+}
+
+/// The entries of a StridedSlice, each of which is a range, an index, a new axis or an ellipsis.
+class SliceEntries {
+public:
+    SliceEntries(const Site& site, std::int64_t count) : m_site(site), m_count(count) {}
+
+    [[nodiscard]] std::uint64_t mask(std::string_view key) const
+    {
+        return static_cast<std::uint64_t>(m_site.intAttr(key)) & ((std::uint64_t{1} << m_count) - 1);
+    }
+
+    [[nodiscard]] bool has(std::string_view key, int entry) const { return (mask(key) >> entry & 1) != 0; }
+
+    [[nodiscard]] AxisRange index(int entry, std::int64_t dim) const
+    {
+        const std::optional<std::int64_t> given = m_site.integerAt(1, entry);
+        if (!given || dim < 0)
+            return {unknownDim, 1};
+        if (*given < -dim || *given >= dim)
+            throw Mismatch(cat("a dimension of ", dim, " has no index ", *given));
+        return {*given < 0 ? *given + dim : *given, 1};
+    }
+
+    [[nodiscard]] AxisRange range(int entry, std::int64_t dim) const
+    {
+        const std::int64_t stride = m_site.integerAt(3, entry).value_or(0);
+        if (dim < 0 || stride == 0)
+            return {0, unknownDim};
+        // Going backwards, the range runs from the last index to before the first.
+        const std::int64_t low = stride > 0 ? 0 : -1;
+        const std::int64_t high = low + dim;
+        const auto bound = [&](std::string_view key, int slot, std::int64_t whole) -> std::optional<std::int64_t> {
+            if (has(key, entry))
+                return whole;
+            const std::optional<std::int64_t> given = m_site.integerAt(slot, entry);
+            return given ? std::clamp(*given < 0 ? *given + dim : *given, low, high) : given;
+        };
+        const std::optional<std::int64_t> begin = bound("begin_mask", 1, stride > 0 ? low : high);
+        const std::optional<std::int64_t> end = bound("end_mask", 2, stride > 0 ? high : low);
+        if (!begin || !end)
+            return {0, unknownDim};
+        const std::int64_t span = std::max<std::int64_t>(stride > 0 ? *end - *begin : *begin - *end, 0);
+        return {*begin, (span + std::abs(stride) - 1) / std::abs(stride), stride};
+    }
+
+private:
+    const Site& m_site;
+    std::int64_t m_count;
+};
+
+void stridedSliceRule(Site& site)
+{
+    constexpr int mostEntries = 32;
+    const Shape& shape = site.in(0);
+    const std::int64_t count = sameDim(site.length(1), sameDim(site.length(2), site.length(3)));
+    if (!shape || count < 0 || count > mostEntries)
+        return;
+    const SliceEntries entries(site, count);
+    const std::uint64_t ellipsis = entries.mask("ellipsis_mask");
+    if (std::popcount(ellipsis) > 1)
+        return;
+    if (!site.integers(3))
+        site.goBeyondImport();
+    const std::int64_t indexed = count - std::popcount(ellipsis | entries.mask("new_axis_mask"));
+    site.atLeast(0, indexed);
+    std::vector<AxisRange> ranges = wholeRanges(*shape);
+    Dims dims;
+    std::int64_t axis = 0;
+    for (int entry = 0; entry < count; ++entry) {
+        if (entries.has("ellipsis_mask", entry)) {
+            for (std::int64_t left = std::ssize(*shape) - indexed; left > 0; --left)
+                dims.push_back((*shape)[axis++]);
+        } else if (entries.has("new_axis_mask", entry)) {
+            dims.push_back(1);
+        } else if (entries.has("shrink_axis_mask", entry)) {
+            ranges[axis] = entries.index(entry, (*shape)[axis]);
+            ++axis;
+        } else {
+            ranges[axis] = entries.range(entry, (*shape)[axis]);
+            dims.push_back(ranges[axis++].count);
+        }
+    }
+    site.set(0, concatShapes(dims, subShape(shape, axis)), slicedValues(site.fact(0), ranges));
+}
+} // namespace
+
+void addSlicingRules(RuleTable& table)
+{
+    table.add("Slice", sliceRule);
+    table.add("StridedSlice", stridedSliceRule);
+    table.add("StridedSliceGrad", "-> [#0]");
+    table.add("StridedSliceAssign TensorStridedSliceUpdate", "[X] -> [X]");
+}
+} // namespace graft

@@ -1,0 +1,135 @@
+// Ops that make a tensor from attrs, from a shape or from chance, and ops that report a shape.
+#include "model/base/error.h"
+#include "model/shapes/rule_table.h"
+#include "model/shapes/shapes.h"
+#include "model/values/elements.h"
+
+#include <cmath>
+
+namespace graft {
+namespace {
+Numbers constantValues(const tf::TensorProto& tensor, std::int64_t count)
+{
+    // Reals matter only as the factors and bounds from which sizes are computed.
+    constexpr std::int64_t mostReals = 4;
+    const DType type = tensor.dtype();
+    const bool isWhole = type == tf::DT_INT32 || type == tf::DT_INT64 || type == tf::DT_BOOL;
+    const bool isReal = type == tf::DT_FLOAT || type == tf::DT_DOUBLE;
+    if (count > (isWhole ? maxFollowedElements : isReal ? mostReals : -1))
+        return {};
+    try {
+        const Elements elements(tensor);
+        Numbers values(count);
+        for (std::int64_t index = 0; index < count; ++index)
+            if (const double number = elements.real(index); std::isfinite(number))
+                values[index] = number;
+        return values;
+    } catch (const Refusal&) {
+        return {};
+    }
+}
+
+void constantRule(Site& site)
+{
+    const tf::AttrValue& value = site.op().attr("value");
+    if (!value.has_tensor())
+        return;
+    Shape shape = shapeFromProto(value.tensor().tensor_shape());
+    const std::optional<std::int64_t> count = elementCount(shape);
+    site.set(0, std::move(shape), count ? constantValues(value.tensor(), *count) : Numbers());
+}
+
+void shapeOpRule(Site& site)
+{
+    for (int slot = 0; slot < site.inputCount(); ++slot) {
+        const Shape& shape = site.op().type == "VariableShape" ? site.fact(slot).contents : site.in(slot);
+        site.set(slot, Dims{shape ? std::ssize(*shape) : unknownDim}, shape ? dimsAsValues(*shape) : Numbers());
+    }
+}
+
+void setFilled(Site& site, const Shape& shape, const Number& value)
+{
+    const std::int64_t count = elementCount(shape).value_or(0);
+    site.set(0, shape, Numbers(value && count <= maxFollowedElements ? count : 0, value));
+}
+
+void fillRule(Site& site)
+{
+    site.ranked(0, 1);
+    site.ranked(1, 0);
+    setFilled(site, site.asShape(0), site.fact(1).values.empty() ? Number() : site.fact(1).values[0]);
+}
+
+void rangeRule(Site& site)
+{
+    std::array<double, 3> bounds{};
+    site.set(0, Dims{unknownDim});
+    for (int slot = 0; slot < 3; ++slot) {
+        site.ranked(slot, 0);
+        if (!site.integer(slot))
+            return;
+        bounds[slot] = *site.fact(slot).values[0];
+    }
+    const auto [start, limit, delta] = bounds;
+    const DType type = site.op().attr("Tidx").type();
+    const bool isWhole = type == tf::DT_INT32 || type == tf::DT_INT64;
+    if (delta == 0 || std::max(std::abs(start), std::abs(limit)) >= maxDim)
+        return;
+    const double steps = type == tf::DT_FLOAT
+                             ? (static_cast<float>(limit) - static_cast<float>(start)) / static_cast<float>(delta)
+                             : (limit - start) / delta;
+    if (!(steps >= 0 && steps < maxDim))
+        return;
+    const auto count = static_cast<std::int64_t>(std::ceil(steps));
+    Numbers values(isWhole && count <= maxFollowedElements ? count : 0);
+    for (double next = start; Number & value : values)
+        value = std::exchange(next, next + delta);
+    site.set(0, Dims{count}, std::move(values));
+}
+} // namespace
+
+void addSourceRules(RuleTable& table)
+{
+    table.add("Const HostConst", constantRule);
+    table.add("Placeholder PlaceholderV2 Variable VariableV2",
+              [](Site& site) { site.set(0, storedShape(site.op(), 0, site.producerVersion())); });
+    table.add("TemporaryVariable ImmutableConst InfeedDequeue ParallelConcat",
+              [](Site& site) { site.set(0, site.shapeAttr("shape")); });
+    table.add("PlaceholderWithDefault", [](Site& site) {
+        // It may be fed, so its default says nothing of it.
+        sameShape(site.in(0), site.shapeAttr("shape"));
+        site.set(0, site.shapeAttr("shape"));
+    });
+    table.add("Shape ShapeN VariableShape", shapeOpRule);
+    table.add("Rank", [](Site& site) {
+        site.set(0, Dims(), dimsAsValues({site.in(0) ? std::ssize(*site.in(0)) : unknownDim}));
+    });
+    table.add("Size", [](Site& site) {
+        site.set(0, Dims(), dimsAsValues({site.in(0) ? productOf(*site.in(0)) : unknownDim}));
+    });
+    table.add("Fill", fillRule);
+    table.add("ZerosLike", [](Site& site) { setFilled(site, site.in(0), 0); });
+    table.add("OnesLike", [](Site& site) { setFilled(site, site.in(0), 1); });
+    table.add("Range", rangeRule);
+    table.add("LinSpace", "[] [] [] -> [$2]");
+    table.add(
+        "Empty RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal ParameterizedTruncatedNormal "
+        "StatelessRandomUniform StatelessRandomUniformV2 StatelessRandomUniformInt StatelessRandomUniformIntV2 "
+        "StatelessRandomUniformFullInt StatelessRandomUniformFullIntV2 StatelessRandomNormal StatelessRandomNormalV2 "
+        "StatelessTruncatedNormal StatelessTruncatedNormalV2 StatelessRandomGammaV2 StatelessRandomGammaV3 "
+        "StatelessRandomPoisson StatelessRandomBinomial",
+        "-> [#0]");
+    table.add(
+        "StatefulUniform StatefulUniformInt StatefulUniformFullInt StatefulStandardNormalV2 StatefulTruncatedNormal",
+        "-> [#2]");
+    table.add("RandomGamma RandomPoisson RandomPoissonV2", "_ [A] -> [#0,A]");
+    table.add("Multinomial StatelessMultinomial", "[b,?] [] -> [b,$1]");
+    table.add("StatelessRandomGetKeyCounter", "-> [1] [2]");
+    table.add("StatelessRandomGetKeyCounterAlg", "-> [1] [2] []");
+    table.add("StatelessRandomGetAlg Timestamp", "-> []");
+    table.add("UniformCandidateSampler LogUniformCandidateSampler LearnedUnigramCandidateSampler "
+              "FixedUnigramCandidateSampler AllCandidateSampler",
+              "[b,?] -> [@num_sampled] [b,@num_true] [@num_sampled]");
+    table.add("ComputeAccidentalHits", "-> [?]");
+}
+} // namespace graft
