@@ -3,8 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/branch_analysis.h"
-#include "model/graph/names.h"
-#include "model/proto/containers.pb.h"
 #include "model/values/tensor_text.h"
 
 #include <algorithm>
@@ -164,60 +162,6 @@ private:
     std::map<Tensor, OpId> m_pivots;
     std::vector<OpId> m_added;
 };
-
-bool holdsBranches(const Model& model, const Op& caller)
-{
-    const Graph alone({std::make_shared<const Op>(Op{.type = caller.type, .attrs = caller.attrs})});
-    const Reach reach = reachOf(model, alone);
-    return std::ranges::any_of(reach.functions, [&](const std::string& name) {
-        return std::ranges::any_of(model.graph(name).records(),
-                                   [](const OpPtr& op) { return op && (isIfOrCase(*op) || isSwitch(*op)); });
-    });
-}
-
-void warnOfBranchesInCalls(PatchBuilder& patch, const BranchAnalysis& analysis)
-{
-    const Graph& graph = patch.graph();
-    if (patch.model().library.functions().empty())
-        return;
-    std::vector<OpId> callers;
-    for (const OpId id : graph.nodes()) {
-        const Op& op = graph.op(id);
-        const auto arguments = std::span(op.inputs).subspan(isIfOrCase(op) && !op.inputs.empty() ? 1 : 0);
-        if (!analysis.isDead(id) &&
-            std::ranges::any_of(arguments, [&](Tensor input) { return analysis.known(input) != nullptr; }) &&
-            holdsBranches(patch.model(), op))
-            callers.push_back(id);
-    }
-    if (!callers.empty())
-        patch.warn(cat("the value also goes into the functions of ", listSome(opNames(graph, callers)),
-                       ", whose conds stay (inline first, or pin the argument with --function)"));
-}
-
-/// Removes the functions that only the dead branches called.
-void removeAbandonedFunctions(PatchBuilder& patch, const std::set<std::string>& reachedBefore)
-{
-    const Model& model = patch.model();
-    std::set<std::string> abandoned = reachedBefore;
-    const auto keepReached = [&](const Graph& graph) {
-        for (const std::string& name : reachOf(model, graph).functions)
-            abandoned.erase(name);
-    };
-    keepReached(model.top);
-    const auto isNamedElsewhere = [&](const std::string& name) {
-        return (model.meta && model.meta->object_graph_def().concrete_functions().contains(name)) ||
-               std::ranges::any_of(model.shell->library().gradient(), [&](const tf::GradientDef& entry) {
-                   return entry.function_name() == name || entry.gradient_func() == name;
-               });
-    };
-    for (const FunctionPtr& function : model.library.functions()) {
-        if (!abandoned.empty() && (!reachedBefore.contains(function->name()) || isNamedElsewhere(function->name()))) {
-            abandoned.erase(function->name());
-            keepReached(function->body);
-        }
-    }
-    patch.removeFunctionsIf([&](const Function& function) { return abandoned.contains(function.name()); });
-}
 } // namespace
 
 OpId pivotOf(PatchBuilder& patch, Tensor tensor)
@@ -232,9 +176,6 @@ void foldBranches(PatchBuilder& patch, OpId constant, double value)
 {
     const Graph before = patch.graph();
     const BranchAnalysis analysis(before, constant, value);
-    const bool hasFunctions = !patch.model().library.functions().empty();
-    const Reach reach = hasFunctions ? reachOf(patch.model(), before) : Reach();
-    warnOfBranchesInCalls(patch, analysis);
     BranchFolder(patch, analysis).fold();
     patch.commit();
 
@@ -250,7 +191,5 @@ void foldBranches(PatchBuilder& patch, OpId constant, double value)
             patch.remove(*id);
     }
     patch.commit();
-    if (hasFunctions)
-        removeAbandonedFunctions(patch, reach.functions);
 }
 } // namespace graft

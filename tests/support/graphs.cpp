@@ -83,7 +83,9 @@ tf::GraphDef graphDefFrom(std::string_view statements)
 Model modelFrom(std::string_view statements, std::string_view extra)
 {
     tf::GraphDef graph = graphDefFrom(statements);
-    graph.MergeFrom(messageFrom<tf::GraphDef>(extra));
+    // Text allows one `library` only, so each is merged by itself.
+    for (const QString& part : toQt(extra).split(QRegularExpression(R"((?=\blibrary \{))")))
+        graph.MergeFrom(messageFrom<tf::GraphDef>(part.toStdString()));
     return modelOf(graph);
 }
 
@@ -102,6 +104,17 @@ std::string loopStatements(const std::string& name, const std::string& start, co
         %1/Exit = Exit(%1/Switch)
     )")
         .arg(toQt(name), toQt(start), toQt(factor))
+        .toStdString();
+}
+
+std::string unaryFunction(const std::string& name, const std::string& type)
+{
+    const OpDefPtr definition = builtinOps().find(type);
+    return QString(R"(library { function {
+        signature { name: '%1' input_arg { name: 'a' type: DT_FLOAT } output_arg { name: 'b' type: DT_FLOAT } }
+        node_def { name: 'r' op: '%2' input: 'a' attr { key: 'T' value { type: DT_FLOAT } } }
+        ret { key: 'b' value: 'r:%3:0' } } } )")
+        .arg(toQt(name), toQt(type), toQt(definition ? definition->output_arg(0).name() : "b"))
         .toStdString();
 }
 
@@ -136,6 +149,15 @@ QString namesOf(const Graph& graph)
 QString inputsOf(const Graph& graph, std::string_view op)
 {
     return toQt(join(nodeDefOf(graph, resolveOp(graph, op)).input(), " "));
+}
+
+QString wiringOf(const Graph& graph)
+{
+    return toQt(join(graph.nodes(), " ", [&](OpId id) {
+        const Op& op = graph.op(id);
+        return op.inputs.empty() ? op.name
+                                 : cat(op.name, '=', op.type, '(', join(nodeDefOf(graph, id).input(), " "), ')');
+    }));
 }
 
 const Op& opNamed(const Graph& graph, std::string_view name)

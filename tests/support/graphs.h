@@ -10,12 +10,15 @@ namespace graft::test {
 /// An attr left out is filled in: float32 for a type, the number of inputs for a count, a scalar 0 for a Const's value.
 /// A value is an integer, a bool, a dtype, a [shape] or else a string; `{...}` is a text AttrValue without `;` or `,`.
 [[nodiscard]] tf::GraphDef graphDefFrom(std::string_view statements);
-/// `extra` is text GraphDef to merge in, such as a library.
+/// `extra` is text GraphDef to merge in, such as libraries.
 [[nodiscard]] Model modelFrom(std::string_view statements, std::string_view extra = {});
 
 /// Statements for a loop in scope `name` that multiplies `start` by `factor` while it is less than `factor`.
 /// Its result is `name/Exit`.
 [[nodiscard]] std::string loopStatements(const std::string& name, const std::string& start, const std::string& factor);
+
+/// A text library with one function from `a` to `b`, both float32, whose body is the one op `r` of that type.
+[[nodiscard]] std::string unaryFunction(const std::string& name, const std::string& type);
 
 /// Runs steps, split by `;`.
 [[nodiscard]] std::vector<StepOutcome> outcomesOf(const Model& model, std::string_view steps);
@@ -28,6 +31,8 @@ namespace graft::test {
 [[nodiscard]] QString namesOf(const Graph& graph);
 /// The op's inputs as they would be saved, separated by spaces.
 [[nodiscard]] QString inputsOf(const Graph& graph, std::string_view op);
+/// Each node that has inputs, as `y=Add(x s:1 ^c)`, and each other by name; in file order, separated by spaces.
+[[nodiscard]] QString wiringOf(const Graph& graph);
 [[nodiscard]] const Op& opNamed(const Graph& graph, std::string_view name);
 /// The saved binary GraphDef.
 [[nodiscard]] QByteArray bytesOf(const Model& model);

@@ -1,6 +1,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/branch_folding.h"
+#include "model/edit/call_folding.h"
 #include "model/edit/steps/core_steps.h"
 #include "model/graph/frames.h"
 #include "model/graph/names.h"
@@ -103,7 +104,7 @@ void pinTensor(PatchBuilder& patch, const StepInput& input)
     patch.commit();
     dropPinnedSignatureInputs(patch, tensor);
     if (selector)
-        foldBranches(patch, constant, *selector);
+        foldBranchesThroughCalls(patch, constant, *selector);
 }
 } // namespace
 
