@@ -4,6 +4,7 @@
 #include "model/edit/recipe.h"
 #include "model/edit/run_steps.h"
 #include "model/edit/step_kind.h"
+#include "model/graph/ends.h"
 #include "model/io/load.h"
 #include "model/io/save.h"
 
@@ -56,6 +57,8 @@ int runEdit(const Arguments& arguments, Console console)
     if (!lost.empty())
         console.err << "graft: warning: as a " << describeFormat(format) << ", " << out << " leaves behind "
                     << join(lost, ", ") << '\n';
+    if (format.container == Container::SavedModel && servingSignatureKey(edited).empty())
+        console.err << "graft: warning: " << out << " has no signature to serve (add one with set-signature)\n";
     return exitDone;
 }
 } // namespace

@@ -61,7 +61,11 @@ std::optional<StoredName> StoredVariables::nameOf(OpId variable) const
     if (const auto restored = m_names.find(variable); restored != m_names.end())
         return restored->second;
     const Op& op = m_model.top.op(variable);
-    for (const std::string& key : {op.attr("shared_name").s(), op.name})
+    const std::string& shared = op.attr("shared_name").s();
+    for (const auto& [id, name] : m_names)
+        if (!shared.empty() && m_model.top.contains(id) && m_model.top.op(id).attr("shared_name").s() == shared)
+            return name;
+    for (const std::string& key : {shared, op.name})
         if (m_bundle.contains(key))
             return StoredName{key};
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/names.h"
+#include "model/graph/ports.h"
 
 namespace graft {
 NameChanges::NameChanges(const Graph& graph, const GraphEdits& edits) : m_graph(graph), m_edits(edits)
@@ -14,7 +15,8 @@ NameChanges::NameChanges(const Graph& graph, const GraphEdits& edits) : m_graph(
         const auto held = edits.before.find(holder);
         const bool firstKeepsIt = holder != noOp && holder < id &&
                                   (held == edits.before.end() || (held->second && held->second->name == before->name));
-        const bool isChanged = graph.contains(id) ? graph.op(id).name != before->name : holder == noOp;
+        const bool isChanged = !graph.contains(id) || graph.op(id).name != before->name ||
+                               graph.op(id).type != before->type || outputCount(graph.op(id)) != outputCount(*before);
         if (isChanged && !firstKeepsIt)
             m_changed.emplace(before->name, id);
     }
@@ -25,7 +27,29 @@ std::string NameChanges::op(const std::string& name) const
     const auto changed = m_changed.find(name);
     if (changed == m_changed.end())
         return name;
-    return m_graph.contains(changed->second) ? m_graph.op(changed->second).name : std::string();
+    if (m_graph.contains(changed->second))
+        return m_graph.op(changed->second).name;
+    return m_graph.find(name) != noOp ? name : std::string();
+}
+
+std::optional<Tensor> NameChanges::heirOf(Tensor tensor, const std::string& name) const
+{
+    const OpId removed = tensor.op;
+    for (std::size_t hops = 0; hops <= m_edits.successors.size(); ++hops) {
+        if (m_graph.contains(tensor.op))
+            return tensor;
+        const auto successor = m_edits.successors.find(tensor);
+        if (successor == m_edits.successors.end())
+            break;
+        tensor = successor->second;
+    }
+    // A namesake takes over, unless it was made to stand for another output.
+    const Tensor namesake{m_graph.find(name), tensor.port};
+    for (auto other = m_edits.successors.lower_bound({removed, 0});
+         other != m_edits.successors.end() && other->first.op == removed; ++other)
+        if (other->second == namesake)
+            return std::nullopt;
+    return namesake.op != noOp && tensor.op == removed ? std::optional(namesake) : std::nullopt;
 }
 
 std::string NameChanges::reference(const std::string& name) const
@@ -34,13 +58,22 @@ std::string NameChanges::reference(const std::string& name) const
     const auto changed = m_changed.find(std::string(stem));
     if (changed == m_changed.end())
         return name;
-    Tensor tensor{changed->second, port.value_or(0)};
-    for (std::size_t hops = 0; !m_graph.contains(tensor.op); ++hops) {
-        const auto successor = m_edits.successors.find(tensor);
-        if (successor == m_edits.successors.end() || hops > m_edits.successors.size())
-            return {};
-        tensor = successor->second;
-    }
-    return port || tensor.port != 0 ? cat(m_graph.op(tensor.op).name, ':', tensor.port) : m_graph.op(tensor.op).name;
+    const std::optional<Tensor> heir = heirOf({changed->second, port.value_or(0)}, changed->first);
+    if (!heir || (port && heir->port >= outputCount(m_graph.op(heir->op)).value_or(INT_MAX)))
+        return {};
+    return port || heir->port != 0 ? cat(m_graph.op(heir->op).name, ':', heir->port) : m_graph.op(heir->op).name;
+}
+
+std::string NameChanges::exactReference(const std::string& name) const
+{
+    const auto [stem, port] = splitPort(name);
+    const auto changed = m_changed.find(std::string(stem));
+    if (changed == m_changed.end())
+        return name;
+    const OpId id = m_graph.contains(changed->second) ? changed->second : m_graph.find(stem);
+    const bool isSameKind = id != noOp && m_graph.op(id).type == m_edits.before.at(changed->second)->type;
+    if (!isSameKind || (port && *port >= outputCount(m_graph.op(id)).value_or(INT_MAX)))
+        return {};
+    return m_graph.op(id).name + name.substr(stem.size());
 }
 } // namespace graft

@@ -15,8 +15,12 @@ public:
     /// The same for a reference spelt `a` or `a:1`, which keeps its spelling. An output of a removed op follows to
     /// its successor, if the step named one.
     [[nodiscard]] std::string reference(const std::string& name) const;
+    /// The same for a reference to the op itself, which follows a rename only. An op of another type is another op.
+    [[nodiscard]] std::string exactReference(const std::string& name) const;
 
 private:
+    [[nodiscard]] std::optional<Tensor> heirOf(Tensor tensor, const std::string& name) const;
+
     const Graph& m_graph;
     const GraphEdits& m_edits;
     std::unordered_map<std::string, OpId> m_changed;

@@ -63,6 +63,11 @@ public:
     /// Drops the recorded shapes of the op and all behind it. Changed inputs and attrs do this by themselves.
     void invalidateShapes(OpId id) { m_edits[m_function].reshaped.insert(id); }
 
+    /// For a step that changes how values are computed but not the values, so that recorded shapes stay true.
+    void keepShapes() { m_keepsShapes = true; }
+
+    [[nodiscard]] bool keepsShapes() const { return m_keepsShapes; }
+
     /// Whether no op has the name, pending ones included.
     [[nodiscard]] bool isFree(const std::string& name) const;
     /// `wanted`, or the first of `wanted_1`, `wanted_2` that is free.
@@ -107,5 +112,6 @@ private:
     OpId m_nextId;
     std::map<std::string, GraphEdits> m_edits;
     StepReport m_report;
+    bool m_keepsShapes = false;
 };
 } // namespace graft

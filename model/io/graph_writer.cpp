@@ -48,8 +48,14 @@ void fillNode(const Graph& graph, const Op& op, Spelling spelling, tf::NodeDef& 
     node.set_name(op.name);
     node.set_op(op.type);
     node.set_device(op.device);
-    for (const auto& [key, value] : op.attrs)
-        (*node.mutable_attr())[key] = *value;
+    for (const auto& [key, value] : op.attrs) {
+        tf::AttrValue& stored = (*node.mutable_attr())[key];
+        // A node on an arena can borrow the weights.
+        if (node.GetArena() && value->has_tensor() && tf::AttrValue::GetReflection()->GetUnknownFields(*value).empty())
+            stored.unsafe_arena_set_allocated_tensor(const_cast<tf::TensorProto*>(&value->tensor()));
+        else
+            stored = *value;
+    }
     for (int slot = 0; const Tensor& input : op.inputs) {
         const bool keeps = op.source && slot < op.source->input_size() &&
                            stillReads(graph, std::span(&op.source->input(slot), 1), {&input, 1}, spelling);

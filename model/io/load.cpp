@@ -57,7 +57,8 @@ void readMetaGraph(const std::shared_ptr<tf::MetaGraphDef>& meta, Model& model, 
     const std::shared_ptr<tf::GraphDef> graph(meta, meta->unsafe_arena_release_graph_def());
     model.meta = meta;
     readGraph(graph, model, progress);
-    model.origin.storedNames = std::make_shared<const std::map<OpId, StoredName>>(restoredNames(model));
+    if (meta->has_saver_def())
+        model.origin.storedNames = std::make_shared<const std::map<OpId, StoredName>>(restoredNames(model));
 }
 
 Model modelFrom(const Detected& detected, const LoadOptions& options, const Progress& progress)

@@ -12,6 +12,9 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
+#include <bit>
+#include <cmath>
+
 namespace graft {
 namespace {
 namespace pb = google::protobuf;
@@ -76,6 +79,30 @@ std::string encodedMessage(const pb::Message& message, Encoding encoding)
     pb::io::StringOutputStream stream(&bytes);
     encodeMessage(message, encoding, stream);
     return bytes;
+}
+
+template <typename Real>
+bool isSpecialNan(Real number)
+{
+    using Bytes = std::array<char, sizeof(Real)>;
+    return std::isnan(number) &&
+           std::bit_cast<Bytes>(number) != std::bit_cast<Bytes>(std::numeric_limits<Real>::quiet_NaN());
+}
+
+bool holdsSpecialNan(const pb::Message& message, const pb::FieldDescriptor& field)
+{
+    const pb::Reflection& reflection = *message.GetReflection();
+    const bool isFloat = field.cpp_type() == pb::FieldDescriptor::CPPTYPE_FLOAT;
+    if (!isFloat && field.cpp_type() != pb::FieldDescriptor::CPPTYPE_DOUBLE)
+        return false;
+    if (!field.is_repeated())
+        return isFloat ? isSpecialNan(reflection.GetFloat(message, &field))
+                       : isSpecialNan(reflection.GetDouble(message, &field));
+    for (int at = 0; at < reflection.FieldSize(message, &field); ++at)
+        if (isFloat ? isSpecialNan(reflection.GetRepeatedFloat(message, &field, at))
+                    : isSpecialNan(reflection.GetRepeatedDouble(message, &field, at)))
+            return true;
+    return false;
 }
 } // namespace
 
@@ -145,8 +172,9 @@ void writeMessage(const std::string& path, const pb::Message& message, FileForma
     });
 }
 
-bool hasUnknownFields(const pb::Message& message)
+std::vector<std::string> lostInText(const pb::Message& message)
 {
+    std::set<std::string> lost;
     std::vector<const pb::Message*> pending{&message};
     std::vector<const pb::FieldDescriptor*> fields;
     while (!pending.empty()) {
@@ -154,10 +182,12 @@ bool hasUnknownFields(const pb::Message& message)
         pending.pop_back();
         const pb::Reflection& reflection = *next.GetReflection();
         if (!reflection.GetUnknownFields(next).empty())
-            return true;
+            lost.insert("unknown fields, which text cannot hold");
         fields.clear();
         reflection.ListFields(next, &fields);
         for (const pb::FieldDescriptor* field : fields) {
+            if (holdsSpecialNan(next, *field))
+                lost.insert("the sign and payload of NaNs, which text cannot hold");
             if (!field->message_type())
                 continue;
             if (!field->is_repeated())
@@ -166,6 +196,6 @@ bool hasUnknownFields(const pb::Message& message)
                 pending.push_back(&reflection.GetRepeatedMessage(next, field, at));
         }
     }
-    return false;
+    return {lost.begin(), lost.end()};
 }
 } // namespace graft

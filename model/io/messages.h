@@ -28,6 +28,6 @@ struct TextError {
 void writeMessage(const std::string& path, const google::protobuf::Message& message, FileFormat format,
                   const Progress& progress = {});
 
-/// Whether it, or any message in it, has fields that the schema lacks.
-[[nodiscard]] bool hasUnknownFields(const google::protobuf::Message& message);
+/// A phrase for each kind of thing in the message, at any depth, that text cannot hold.
+[[nodiscard]] std::vector<std::string> lostInText(const google::protobuf::Message& message);
 } // namespace graft

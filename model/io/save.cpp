@@ -2,75 +2,80 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/graph_writer.h"
-#include "model/io/load.h"
+#include "model/io/container_writer.h"
+#include "model/io/events.h"
 #include "model/io/messages.h"
-#include "model/proto/containers.pb.h"
+#include "model/io/saved_model_folder.h"
 
+#include <QFile>
 #include <QFileInfo>
 
 namespace graft {
 namespace {
-std::optional<FileFormat> formatOfName(QString name)
+std::optional<Container> containerOfSuffix(const QString& suffix, bool gzipped)
 {
-    FileFormat format;
-    format.gzipped = name.endsWith(".gz");
-    if (format.gzipped)
-        name.chop(3);
-    const QString suffix = QFileInfo(name).suffix().toLower();
-    if (suffix == "pbtxt")
-        format.encoding = Encoding::Text;
-    else if (suffix == "meta")
-        format.container = Container::MetaGraph;
-    else if (suffix.isEmpty())
-        format.container = Container::SavedModel;
-    else if (suffix != "pb" && suffix != "graphdef")
-        return std::nullopt;
-    return format;
+    if (suffix == "pb" || suffix == "pbtxt" || suffix == "graphdef")
+        return Container::GraphDef;
+    if (suffix == "meta")
+        return Container::MetaGraph;
+    return suffix.isEmpty() && !gzipped ? std::optional(Container::SavedModel) : std::nullopt;
+}
+
+/// Whether the path is the file that the model came from or, for a SavedModel, its folder.
+bool isOriginOf(const Model& model, const std::string& path)
+{
+    const QFileInfo target(toQt(path));
+    const QFileInfo origin(toQt(model.origin.path));
+    const bool isFolder = model.origin.format.container == Container::SavedModel && target.isDir() &&
+                          namesSavedModelFile(model.origin.path);
+    return target.exists() && !model.origin.path.empty() &&
+           target.canonicalFilePath() == (isFolder ? QFileInfo(origin.absolutePath()) : origin).canonicalFilePath();
+}
+
+bool isEventsFile(const std::string& path)
+{
+    QFile file(toQt(path));
+    return QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) && startsWithRecord(file.read(12).toStdString());
 }
 } // namespace
 
 FileFormat formatFor(const Model& model, const std::string& path, FormatChoice choice)
 {
-    const QFileInfo target(toQt(path));
-    const bool isOrigin = target.exists() && target == QFileInfo(toQt(model.origin.path));
-    const std::optional<FileFormat> implied = isOrigin ? model.origin.format : formatOfName(toQt(path));
-    if (!implied && !choice.container)
+    FileFormat format = model.origin.format;
+    std::optional<Container> container = format.container;
+    const bool isOrigin = isOriginOf(model, path);
+    if (!isOrigin) {
+        QString name = toQt(path);
+        format.gzipped = name.endsWith(".gz");
+        name.chop(format.gzipped ? 3 : 0);
+        const QString suffix = QFileInfo(name).suffix().toLower();
+        format.encoding = suffix == "pbtxt" ? Encoding::Text : Encoding::Binary;
+        container = containerOfSuffix(suffix, format.gzipped);
+        if (!container && QFileInfo(toQt(path)).isDir())
+            container = Container::SavedModel;
+    }
+    if (!container && !choice.container)
         throw UsageError(
             cat("cannot tell a format from the name ", path, " (end it in .pb, .pbtxt or .meta, or use --as)"));
-    FileFormat format = implied.value_or(FileFormat());
-    format.container = choice.container.value_or(format.container);
+    format.container = choice.container ? *choice.container : *container;
     format.encoding = choice.encoding.value_or(format.encoding);
+    // No loader unpacks a file in a SavedModel folder.
+    format.gzipped = format.gzipped && (isOrigin || format.container != Container::SavedModel);
     return format;
-}
-
-std::vector<std::string> leftBehind(const Model& model, FileFormat format)
-{
-    std::vector<std::string> lost;
-    if (model.meta && format.container == Container::GraphDef) {
-        if (std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); }))
-            lost.emplace_back("the stored values of the variables");
-        if (model.meta->signature_def_size() > 0)
-            lost.push_back(counted(model.meta->signature_def_size(), "signature"));
-        if (model.meta->collection_def_size() > 0)
-            lost.push_back(counted(model.meta->collection_def_size(), "collection"));
-        if (model.meta->has_saver_def())
-            lost.emplace_back("the saver");
-        if (model.meta->asset_file_def_size() > 0)
-            lost.emplace_back("the assets");
-        if (model.meta->has_object_graph_def())
-            lost.emplace_back("the object graph");
-    }
-    if (format.encoding == Encoding::Text && hasUnknownFields(*graphDefOf(model)))
-        lost.emplace_back("unknown fields, which text cannot hold");
-    return lost;
 }
 
 void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
 {
-    if (format.container != Container::GraphDef)
-        throw FileError(cat("cannot write ", path, " as a ", describeFormat(format),
-                            ": only a GraphDef can be saved (end the name in .pb or .pbtxt)"));
-    writeMessage(path, *graphDefOf(model), format, progress);
+    const bool isOrigin = isOriginOf(model, path);
+    if (format.container == Container::Events || isEventsFile(path) ||
+        (isOrigin && model.origin.format.container == Container::Events))
+        throw FileError(cat("cannot write ", path, ": an events file is never written (save as .pb or .meta)"));
+    // A SavedModel's file may lie about under another name, and is then saved in place like any file.
+    const bool isLoneFile = isOrigin && model.origin.format.container == Container::SavedModel &&
+                            QFileInfo(toQt(path)).isFile() && !namesSavedModelFile(path);
+    if (format.container == Container::SavedModel && !isLoneFile)
+        writeSavedModelFolder(model, path, format, progress);
+    else
+        writeMessage(path, *messageOf(model, format.container), format, progress);
 }
 } // namespace graft

@@ -1,0 +1,27 @@
+#pragma once
+#include "model/graph/ends.h"
+#include "model/graph/op_set.h"
+
+namespace graft {
+/// The signature, and the collection, that name the op which loaders run once after restoring.
+constexpr const char* initSignatureKey = "__saved_model_init_op";
+constexpr const char* mainOpCollection = "saved_model_main_op";
+
+/// That op, or noOp.
+[[nodiscard]] OpId initOpOf(const Model& model);
+/// The ops that do its work: itself or, where it only groups others, those. In file order.
+[[nodiscard]] std::vector<OpId> initialisersOf(const Model& model);
+
+/// The ops that fill the tables which these top-level ops use, also inside functions.
+[[nodiscard]] std::vector<OpId> tableInitialisersFor(const Model& model, const OpSet& ops);
+
+/// Throws a Refusal that lists the signatures, unless there is one with this key.
+void requireSignature(const Model& model, const std::string& key);
+/// What running a signature runs: all that its outputs need, up to its inputs.
+[[nodiscard]] OpSet opsBehind(const Graph& graph, const Ends& ends);
+/// The Placeholders among those. Nothing feeds them, so the signature cannot run.
+[[nodiscard]] std::vector<OpId> unfedPlaceholders(const Graph& graph, const Ends& ends);
+
+/// The functions that the object graph names, whether the library has them or not.
+[[nodiscard]] std::set<std::string> objectGraphFunctions(const Model& model);
+} // namespace graft

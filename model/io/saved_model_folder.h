@@ -1,0 +1,13 @@
+#pragma once
+#include "model/base/progress.h"
+#include "model/graph/model.h"
+
+namespace graft {
+/// Whether the path's last part is `saved_model.pb` or `saved_model.pbtxt`.
+[[nodiscard]] bool namesSavedModelFile(const std::string& path);
+
+/// Writes a SavedModel folder with the model's variables and assets, or replaces one atomically. `path` names the
+/// folder or the graph's file in it. Files there that are no part of a SavedModel stay. Throws FileError, also for
+/// an existing folder that is neither empty nor a SavedModel.
+void writeSavedModelFolder(const Model& model, const std::string& path, FileFormat format, const Progress& progress);
+} // namespace graft
