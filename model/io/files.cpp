@@ -6,26 +6,66 @@
 #include <QFile>
 #include <QSaveFile>
 
-#include <google/protobuf/io/gzip_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <zlib.h>
+
+#include <memory>
 
 namespace graft {
 namespace {
 constexpr std::string_view tooLarge = "over 2 GiB, which is more than a protobuf message can hold";
 
-/// Calls `take` with each unpacked piece.
+/// QSaveFile takes a write that the disk cuts short for a success, and would commit the stump if it was the last.
+class WholeWritesFile : public QSaveFile {
+public:
+    using QSaveFile::QSaveFile;
+
+    bool isWhole() const { return m_isWhole; }
+
+protected:
+    qint64 writeData(const char* data, qint64 size) override
+    {
+        for (qint64 done = 0; done < size;) {
+            const qint64 written = QSaveFile::writeData(data + done, size - done);
+            if (written <= 0) {
+                m_isWhole = false;
+                return -1;
+            }
+            done += written;
+        }
+        return size;
+    }
+
+private:
+    bool m_isWhole = true;
+};
+
+/// Calls `take` with each unpacked piece. Protobuf's own stream would take a file that is cut short for a whole one.
 template <typename Take>
 void inflatePieces(std::string_view packed, const Progress& progress, const Take& take)
 {
-    google::protobuf::io::ArrayInputStream source(packed.data(), static_cast<int>(packed.size()));
-    google::protobuf::io::GzipInputStream stream(&source, google::protobuf::io::GzipInputStream::GZIP);
-    const void* piece = nullptr;
-    for (int size = 0; stream.Next(&piece, &size);) {
+    constexpr int gzipOnly = 16;
+    z_stream stream{};
+    if (inflateInit2(&stream, MAX_WBITS + gzipOnly) != Z_OK)
+        throw std::bad_alloc();
+    const std::unique_ptr<z_stream, decltype(&inflateEnd)> cleanup(&stream, inflateEnd);
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+    stream.avail_in = static_cast<uInt>(packed.size());
+    std::vector<char> piece(std::size_t{1} << 18);
+    for (;;) {
         progress.throwIfCancelled();
-        take(std::string_view(static_cast<const char*>(piece), size));
+        stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+        stream.avail_out = static_cast<uInt>(piece.size());
+        const int status = inflate(&stream, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END)
+            throw Error("its gzip data is damaged or cut short");
+        take(std::string_view(piece.data(), piece.size() - stream.avail_out));
+        if (status != Z_STREAM_END)
+            continue;
+        // Further members may follow, or padding.
+        if (packed.find_first_not_of('\0', packed.size() - stream.avail_in) == std::string_view::npos)
+            return;
+        inflateReset(&stream);
     }
-    if (stream.ZlibErrorCode() != Z_STREAM_END)
-        throw Error("its gzip data is damaged or cut short");
 }
 } // namespace
 
@@ -78,12 +118,12 @@ FileContent unpack(std::string bytes, const Progress& progress)
 
 void writeFile(const std::string& path, const std::function<void(QIODevice&)>& write)
 {
-    QSaveFile file(toQt(path));
+    WholeWritesFile file(toQt(path));
     // Unbuffered, since Qt 6.4's commit() does not notice that its last flush failed.
     const bool opened = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
     if (opened)
         write(file);
-    if (!opened || file.error() != QFileDevice::NoError || !file.commit())
+    if (!opened || !file.isWhole() || file.error() != QFileDevice::NoError || !file.commit())
         throw FileError(cat("cannot write ", path, ": ", file.errorString().toStdString()));
 }
 

@@ -135,6 +135,9 @@ std::optional<TextError> parseText(std::string_view text, pb::Message& message)
     pb::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
     if (!parser.Parse(&stream, &message))
         return errors.error.value_or(TextError{0, 0, "it is not protobuf text"});
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+    const pb::LogSilencer quiet;
+#endif
     // The text parser lets through names that are not UTF-8, and keeps both entries of a repeated map key.
     if (!parseBinary(printBinary(message), message))
         return TextError{0, 0, "a name in it is not UTF-8, or its attrs nest too deeply"};

@@ -3,27 +3,20 @@
 #include "model/edit/steps/core_steps.h"
 #include "model/graph/frames.h"
 #include "model/graph/names.h"
+#include "model/graph/serving.h"
 #include "model/shapes/shapes.h"
 #include "model/walk/walk.h"
 
 namespace graft {
 namespace {
 /// The roots, what they need, and the initialisers of the tables among those.
-OpSet neededWithTables(const Graph& graph, std::vector<OpId> roots, const std::set<Tensor>& stops)
+OpSet neededWithTables(const Model& model, std::vector<OpId> roots, const std::set<Tensor>& stops)
 {
     for (;;) {
-        OpSet needed = walkBackward(graph, roots, {.stops = stops, .control = true});
+        OpSet needed = walkBackward(model.top, roots, {.stops = stops, .control = true});
         const std::size_t before = roots.size();
-        for (const OpId id : graph.nodes()) {
-            const Op& op = graph.op(id);
-            const bool fillsTable = op.type.starts_with("InitializeTable") || op.type.starts_with("LookupTableImport");
-            if (!fillsTable || needed.contains(id) || op.inputs.empty() || !needed.contains(op.inputs[0].op))
-                continue;
-            const bool restores = std::ranges::any_of(
-                op.inputs, [&](Tensor input) { return graph.op(input.op).type.starts_with("Restore"); });
-            if (!restores)
-                roots.push_back(id);
-        }
+        std::ranges::copy_if(tableInitialisersFor(model, needed), std::back_inserter(roots),
+                             [&](OpId id) { return !needed.contains(id); });
         if (roots.size() == before)
             return needed;
     }
@@ -67,7 +60,7 @@ void extract(PatchBuilder& patch, const StepInput& input)
         if (frames.outputFrame(target.op) != Frames::root)
             patch.warn(cat(name, " is ", frames.describe(frames.outputFrame(target.op)), ", so it cannot be fetched"));
     }
-    OpSet kept = neededWithTables(graph, roots, stops);
+    OpSet kept = neededWithTables(patch.model(), roots, stops);
     warnOfLeak(patch, kept, roots, stops);
     for (const Tensor stop : stops) {
         if (std::ranges::any_of(graph.uses(stop), [&](const Use& use) { return kept.contains(use.op); }))

@@ -1,9 +1,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/stale_shapes.h"
 #include "model/edit/steps/core_steps.h"
 #include "model/graph/names.h"
-#include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 #include "model/values/elements.h"
 #include "model/walk/walk.h"
@@ -62,31 +60,6 @@ void warnOfFixedReshapes(PatchBuilder& patch, const OpSet& behind, const std::se
         patch.warn(cat("and so may ", counted(found - mostWarned, "more Reshape")));
 }
 
-/// Gives each signature tensor behind the Placeholder the shape that can still be promised.
-void reshapeSignatures(PatchBuilder& patch, OpId placeholder, const Shape& shape, const OpSet& behind)
-{
-    if (!patch.model().meta || patch.model().meta->signature_def().empty() || !patch.function().empty())
-        return;
-    patch.commit();
-    dropStaleShapes(patch);
-    patch.enter({});
-    const Shapes shapes = shapesOf(patch.model(), {}, patch.progress());
-    const auto update = [&](tf::TensorInfo& info, bool isFed) {
-        const auto [name, port] = splitPort(info.name());
-        const Tensor tensor{patch.graph().find(name), port.value_or(0)};
-        if (tensor.op == placeholder)
-            *info.mutable_tensor_shape() = shapeToProto(shape);
-        else if (behind.contains(tensor.op) && (!isFed || shapes.of(tensor)))
-            *info.mutable_tensor_shape() = shapeToProto(shapes.of(tensor));
-    };
-    for (auto& [key, signature] : *patch.editMeta().mutable_signature_def()) {
-        for (auto& [name, info] : *signature.mutable_inputs())
-            update(info, true);
-        for (auto& [name, info] : *signature.mutable_outputs())
-            update(info, false);
-    }
-}
-
 void setPlaceholderShape(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
@@ -102,7 +75,6 @@ void setPlaceholderShape(PatchBuilder& patch, const StepInput& input)
     const OpSet behind = walkForward(graph, std::span(&id, 1), {});
     warnOfFixedReshapes(patch, behind, abandonedSizes(storedShape(op, 0, producer), shape));
     patch.edit(id).attrs.set("shape", shapeAttr(shape));
-    reshapeSignatures(patch, id, shape, behind);
 }
 } // namespace
 
