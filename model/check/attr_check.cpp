@@ -102,6 +102,15 @@ void checkConstValue(Inspection& inspection, OpId id)
     }
 }
 
+void checkOutputCounts(Inspection& inspection, OpId id)
+{
+    const Op& op = inspection.graph.op(id);
+    for (const auto& output : op.definition->output_arg())
+        if (const std::string& key = output.number_attr(); !key.empty() && op.attr(key).i() > INT32_MAX)
+            inspection.error(id, "attr/" + key,
+                             cat("attr ", key, " of ", op.name, " asks for more outputs than an op can have"));
+}
+
 void checkDeprecation(Inspection& inspection, OpId id)
 {
     const Op& op = inspection.graph.op(id);
@@ -162,6 +171,7 @@ void checkOpType(Inspection& inspection, OpId id)
                            cat(op.name, " is of the unknown type ", op.type, ", which loads only as a custom op"));
     } else {
         checkAttrsAgainst(inspection, id, *op.definition);
+        checkOutputCounts(inspection, id);
         if (op.definition->has_deprecation())
             checkDeprecation(inspection, id);
         if (op.type == "Const")

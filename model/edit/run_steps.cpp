@@ -10,6 +10,10 @@ StepOutcome runOneStep(const Model& model, Step step, const StepOptions& options
 {
     if (step.words.empty())
         throw UsageError("the step is empty");
+    // Protobuf would write such a name, but could not read it back.
+    for (const std::string& word : step.words)
+        if (!QByteArrayView(word).isValidUtf8())
+            throw UsageError(R"(it is not UTF-8 (in a quoted string value, write a byte as \xNN))");
     const StepKind& kind = stepKind(step.words[0]);
     const StepInput input(parseArguments(kind.syntax, {step.words.begin() + 1, step.words.end()}), step);
     if (!input.has("--function") && !options.function.empty())
@@ -19,6 +23,17 @@ StepOutcome runOneStep(const Model& model, Step step, const StepOptions& options
     Patch patch = builder.finish(options.force);
     return {std::move(step), std::move(patch), std::move(builder.report())};
 }
+
+std::string explainFailure(const Step& step, const Error& error)
+{
+    // A step on a large selection would bury the cause.
+    constexpr std::size_t mostWords = 16;
+    const Words shown(step.words.begin(), step.words.begin() + std::min(step.words.size(), mostWords));
+    const bool hasNoBreakSpace = step.text().find("\u00a0") != std::string::npos;
+    return cat(step.source, step.source.empty() ? "" : ": ", "cannot ", joinWords(shown),
+               shown.size() < step.words.size() ? " ..." : "", ": ", error.what(),
+               hasNoBreakSpace ? " (the step holds a no-break space, which does not separate words)" : "");
+}
 } // namespace
 
 std::vector<StepOutcome> runSteps(const Model& model, const std::vector<Step>& steps, const StepOptions& options,
@@ -27,19 +42,16 @@ std::vector<StepOutcome> runSteps(const Model& model, const std::vector<Step>& s
     std::vector<StepOutcome> outcomes;
     Model current = model;
     for (const Step& step : steps) {
-        const auto explain = [&](const Error& error) {
-            return cat(step.source, step.source.empty() ? "" : ": ", "cannot ", step.text(), ": ", error.what());
-        };
         try {
             if (!outcomes.empty())
                 applyPatch(current, outcomes.back().patch, Direction::Forward);
             outcomes.push_back(runOneStep(current, step, options, progress));
         } catch (const UsageError& error) {
-            throw UsageError(explain(error));
+            throw UsageError(explainFailure(step, error));
         } catch (const FileError& error) {
-            throw FileError(explain(error));
+            throw FileError(explainFailure(step, error));
         } catch (const Error& error) {
-            throw Refusal(explain(error));
+            throw Refusal(explainFailure(step, error));
         }
     }
     return outcomes;

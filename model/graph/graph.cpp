@@ -137,9 +137,13 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
 
     m_uses.resize(m_records.size());
     for (auto& [producer, list] : newUses) {
+        // No consumer is in both parts, and each one's slots ascend already.
+        if (!std::ranges::is_sorted(list, {}, &Use::op))
+            std::ranges::sort(list);
+        const auto added = std::ssize(list);
         std::ranges::copy_if(uses(producer), std::back_inserter(list),
                              [&](const Use& use) { return !rewired.contains(use.op); });
-        std::ranges::sort(list);
+        std::ranges::inplace_merge(list, list.begin() + added, {}, &Use::op);
         m_uses[producer] = sharedUses(std::move(list));
     }
 }

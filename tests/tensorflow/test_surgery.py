@@ -133,6 +133,19 @@ def test_pin_inside_a_loop(graft):
     np.testing.assert_array_equal(compute(edited, "y:0", {"x:0": A}), A + 3)
 
 
+@pytest.mark.parametrize(("build", "p"), itertools.product([inner_cond, cond_in_a_loop], [False, True]))
+def test_a_pinned_meta_graph_still_imports(graft, tmp_path, build, p):
+    with building() as graph:
+        tf.identity(build(vector("x"), flag("p"), flag("q")), "y")
+        v1.train.export_meta_graph(str(tmp_path / "given.meta"))
+    graft("edit", tmp_path / "given.meta", "-o", tmp_path / "pinned.meta", "-e", f"pin p {p}")
+    feeds = {"x:0": A, "q:0": True}
+    with building(), v1.Session(config=session_config()) as session:
+        v1.train.import_meta_graph(str(tmp_path / "pinned.meta"))
+        got = session.run("y:0", feeds)
+    np.testing.assert_array_equal(got, compute(graph.as_graph_def(), "y:0", feeds | {"p:0": p}))
+
+
 def test_bypassing_every_identity_keeps_pivots_and_outputs(graft):
     with building() as graph:
         x, p, q = vector("x"), flag("p"), flag("q")

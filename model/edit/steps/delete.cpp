@@ -47,6 +47,8 @@ void deleteOps(PatchBuilder& patch, const StepInput& input)
         patch.warn(cat("without their pivot, these run on both branches of their cond, and a Merge may take them "
                        "wrongly: ",
                        listSome(opNames(graph, untied.ids()))));
+    if (patch.function().empty() && gone.size() == std::ssize(graph.nodes()))
+        patch.warn("no op is left, and a file without ops cannot be opened again");
     if (stillRead.empty())
         return;
     if (input.has("--cut")) {

@@ -61,6 +61,12 @@ private Q_SLOTS:
         VERIFY_CONTAINS(errorOf([&] { return runSteps(modelFrom("x = Const"), steps); }), "line 3: cannot delete q");
     }
 
+    void aNoBreakSpaceIsPointedOut()
+    {
+        const std::vector<Step> steps = stepsOf("delete\u00a0x\n");
+        VERIFY_CONTAINS(errorOf([&] { return runSteps(modelFrom("x = Const"), steps); }), "no-break space");
+    }
+
     void anExportedRecipeOutlivesItsFiles()
     {
         const Model model = modelFrom("x = Const");

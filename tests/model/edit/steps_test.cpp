@@ -166,6 +166,7 @@ private Q_SLOTS:
         row("delete t", m_cond, "both branches");
         row("remove-control k t", m_cond, "both branches");
         row("add-control k s", m_cond, "both branches");
+        row("delete x z --with-readers", m_chain, "no op is left");
         row("bypass y", m_chain, "was an output");
         row("pin x [1,2]", "x = Placeholder[shape=[3]]", "had the shape [3]");
         row("const s [8,6]; add r Reshape --input x --input s; set-shape x [?,2,3]", "x = Placeholder[shape=[8,2,3]]",
@@ -177,6 +178,11 @@ private Q_SLOTS:
         QFETCH(QString, graph);
         QFETCH(QString, expected);
         VERIFY_CONTAINS(warningsOf(modelFrom(graph.toStdString()), QTest::currentDataTag()), expected);
+    }
+
+    void refusesWordsThatNoFileCouldHold()
+    {
+        VERIFY_CONTAINS(refusalOf(modelFrom(m_chain), "set-device /job:\xff x"), "not UTF-8");
     }
 
     void extractReportsTheLeakingPath()
