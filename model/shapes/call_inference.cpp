@@ -8,6 +8,8 @@ namespace graft {
 namespace {
 constexpr std::size_t deepestCall = 32;
 constexpr std::int64_t mostOpsInCalls = 1'000'000;
+constexpr int mostNarrowOutputs = 16;
+constexpr std::int64_t mostWideOutputs = 500'000;
 
 std::vector<Fact> argumentsFrom(const Site& site, int firstSlot)
 {
@@ -78,6 +80,14 @@ InferenceInputs inputsOfCall(const Function& function, std::vector<Fact> argumen
             inputs.trustsRecords = false;
     }
     return inputs;
+}
+
+bool CallInference::admitsOutputs(int count)
+{
+    if (count > mostNarrowOutputs && m_wideOutputs + count > mostWideOutputs)
+        return false;
+    m_wideOutputs += count > mostNarrowOutputs ? count : 0;
+    return true;
 }
 
 const Inferred* CallInference::call(std::string_view name, const std::vector<Fact>& arguments, CallOutcome& outcome)

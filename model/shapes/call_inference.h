@@ -23,6 +23,8 @@ public:
 
     /// Sets the outputs of a call, an If, a Case or a While. Does nothing for any other op.
     [[nodiscard]] CallOutcome follow(Site& site);
+    /// Whether an op may have facts for so many outputs. One attr can ask for a million, so wide ops share a budget.
+    [[nodiscard]] bool admitsOutputs(int count);
 
 private:
     const Inferred* call(std::string_view name, const std::vector<Fact>& arguments, CallOutcome& outcome);
@@ -35,6 +37,7 @@ private:
     std::unordered_map<const Function*, FunctionPtr> m_shared;
     std::vector<const Function*> m_active;
     std::int64_t m_opsVisited = 0;
+    std::int64_t m_wideOutputs = 0;
 };
 
 /// What the function's attrs and signature record of its arguments.

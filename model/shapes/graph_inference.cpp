@@ -9,8 +9,6 @@
 
 namespace graft {
 namespace {
-/// The outputs of an op that has more stay unknown, since one attr can ask for a million.
-constexpr int mostInferredPorts = 1 << 14;
 /// Loops that have not settled by then are given up.
 constexpr int mostLoopRounds = 12;
 
@@ -54,10 +52,11 @@ private:
         if (op.kind != OpKind::Node)
             return;
         const int ports = m_graph.portCount(id);
-        std::vector<Fact> outputs(ports <= mostInferredPorts ? ports : 0);
+        const bool isAffordable = m_calls.admitsOutputs(ports);
+        std::vector<Fact> outputs(isAffordable ? ports : 0);
         const bool closesLoop = gatherInputs(id);
         m_conflicts.erase(id);
-        if (ports <= mostInferredPorts && !(closesLoop && m_round >= mostLoopRounds))
+        if (isAffordable && !(closesLoop && m_round >= mostLoopRounds))
             applyRule(id, outputs);
         if (m_given.trustsRecords)
             mergeRecords(id, outputs);
@@ -65,8 +64,8 @@ private:
         if (closesLoop && !outputs.empty()) {
             outputs[0].values.clear();
             outputs[0].isBeyondImport = true;
-            if (m_round > 0)
-                outputs[0] = eitherFact(outputs[0], m_facts[id][0]);
+            if (const Fact* earlier = factOf({id, 0}))
+                outputs[0] = eitherFact(outputs[0], *earlier);
         }
         if (m_round > 0 && outputs == m_facts[id])
             return;

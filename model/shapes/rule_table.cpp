@@ -38,9 +38,9 @@ const RuleTable& shapeRules()
     static const RuleTable rules = [] {
         RuleTable table;
         for (const auto addFamily :
-             {addSourceRules, addElementwiseRules, addConvolutionRules, addMatrixRules, addReductionRules,
-              addReshapingRules, addBlockRules, addJoiningRules, addSlicingRules, addIndexingRules, addStateRules,
-              addFlowRules, addSignalRules, addDataRules})
+             {addSourceRules, addElementwiseRules, addLayerRules, addConvolutionRules, addMatrixRules,
+              addReductionRules, addReshapingRules, addBlockRules, addJoiningRules, addSlicingRules, addIndexingRules,
+              addStateRules, addFlowRules, addSignalRules, addDataRules})
             addFamily(table);
         return table;
     }();

@@ -28,6 +28,7 @@ private:
 /// One for each file in `rules/`.
 void addSourceRules(RuleTable& table);
 void addElementwiseRules(RuleTable& table);
+void addLayerRules(RuleTable& table);
 void addConvolutionRules(RuleTable& table);
 void addMatrixRules(RuleTable& table);
 void addReductionRules(RuleTable& table);

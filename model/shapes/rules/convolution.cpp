@@ -136,11 +136,34 @@ ShapeRule poolingRule(int spatialRank)
 
 void patchesRule(Site& site)
 {
+    site.goBeyondImport();
     const SlidingWindow window(site, 2, "rates");
     const Dims size = window.spatialPart(site.intsAttr("ksizes"));
     Dims dims = window.slideOver(site.ranked(0, 4), size);
     dims[3] = multiplyDims(dims[3], productOf(size));
     site.set(0, std::move(dims));
+}
+
+void dilationRule(Site& site)
+{
+    site.goBeyondImport();
+    const Dims filter = site.ranked(1, 3);
+    Dims dims = SlidingWindow(site, 2, "rates").slideOver(site.ranked(0, 4), filter);
+    dims[3] = sameDim(dims[3], filter[2]);
+    site.set(0, std::move(dims));
+}
+
+void fusedPaddingRule(Site& site)
+{
+    const bool resizes = site.op().type == "FusedResizeAndPadConv2D";
+    const int paddings = resizes ? 2 : 1;
+    const Dims filter = site.ranked(paddings + 1, 4);
+    Dims dims = site.ranked(0, 4);
+    for (const int axis : {1, 2})
+        dims[axis] = addDims(resizes ? site.dimAt(1, axis - 1) : dims[axis],
+                             addDims(site.dimAt(paddings, 2 * axis), site.dimAt(paddings, 2 * axis + 1)));
+    dims[3] = filter[3];
+    site.set(0, SlidingWindow(site, 2).slideOver(dims, filter));
 }
 
 void transposedConvolutionRule(Site& site)
@@ -174,9 +197,8 @@ void addConvolutionRules(RuleTable& table)
     table.add("Conv2D QuantizedConv2D _FusedConv2D", convolutionRule(2));
     table.add("Conv3D", convolutionRule(3));
     table.add("DepthwiseConv2dNative", depthwiseRule);
-    table.add("Dilation2D", [](Site& site) {
-        site.set(0, SlidingWindow(site, 2, "rates").slideOver(site.ranked(0, 4), site.ranked(1, 3)));
-    });
+    table.add("Dilation2D", dilationRule);
+    table.add("FusedPadConv2D FusedResizeAndPadConv2D", fusedPaddingRule);
     table.add("AvgPool MaxPool MaxPoolV2 MaxPoolWithArgmax QuantizedAvgPool QuantizedMaxPool", poolingRule(2));
     table.add("AvgPool3D MaxPool3D", poolingRule(3));
     table.add("ExtractImagePatches", patchesRule);
@@ -186,6 +208,7 @@ void addConvolutionRules(RuleTable& table)
     table.add("Conv3DBackpropInputV2 AvgPool3DGrad", shapeFromInputRule(0, 5));
     table.add("Conv3DBackpropFilterV2", shapeFromInputRule(1, 5));
     table.add("MaxPoolGrad MaxPoolGradV2 MaxPoolGradWithArgmax Dilation2DBackpropInput", "[a,b,c,d] -> [a,b,c,d]");
+    table.add("FractionalAvgPool FractionalMaxPool", "[b,?,?,c] -> [b,?,?,c] [?]");
     table.add("MaxPool3DGrad", "[a,b,c,d,e] -> [a,b,c,d,e]");
     table.add("MaxPoolGradGrad MaxPoolGradGradV2 Dilation2DBackpropFilter", "_ [X] -> [X]");
 }

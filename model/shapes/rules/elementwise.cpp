@@ -1,4 +1,4 @@
-// Ops that work element by element, with or without broadcasting, and activations, losses and normalisation.
+// Ops that work element by element, with or without broadcasting.
 #include "model/shapes/rule_table.h"
 
 #include <cfloat>
@@ -67,16 +67,23 @@ void addArithmeticRules(RuleTable& table)
     table.add("Sub", binaryRule([](double x, double y) { return x - y; }));
     table.add("Mul", binaryRule([](double x, double y) { return x * y; }));
     table.add("Div RealDiv", binaryRule([](double x, double y) { return x / y; }));
-    table.add("FloorDiv", binaryRule([](double x, double y) { return std::floor(x / y); }));
+    // In float32, a quotient of fractions may round up to the next whole number first.
+    table.add("FloorDiv", binaryRule([](double x, double y) { return y == std::trunc(y) ? std::floor(x / y) : NAN; }));
     table.add("FloorMod", binaryRule([](double x, double y) {
                   const double rest = std::fmod(x, y);
                   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
               }));
     table.add("Maximum", binaryRule([](double x, double y) { return std::max(x, y); }));
     table.add("Minimum", binaryRule([](double x, double y) { return std::min(x, y); }));
-    table.add("Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Equal Greater GreaterEqual Igamma IgammaGradA "
-              "Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Mod MulNoNan NextAfter NotEqual Polygamma Pow "
-              "RandomGammaGrad RightShift SquaredDifference TruncateDiv TruncateMod Xdivy Xlog1py Xlogy Zeta",
+    table.add("Equal", binaryRule([](double x, double y) { return x == y ? 1.0 : 0.0; }));
+    table.add("NotEqual", binaryRule([](double x, double y) { return x != y ? 1.0 : 0.0; }));
+    table.add("Less", binaryRule([](double x, double y) { return x < y ? 1.0 : 0.0; }));
+    table.add("LessEqual", binaryRule([](double x, double y) { return x <= y ? 1.0 : 0.0; }));
+    table.add("Greater", binaryRule([](double x, double y) { return x > y ? 1.0 : 0.0; }));
+    table.add("GreaterEqual", binaryRule([](double x, double y) { return x >= y ? 1.0 : 0.0; }));
+    table.add("Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift LogicalAnd "
+              "LogicalOr Mod MulNoNan NextAfter Polygamma Pow RandomGammaGrad RightShift SquaredDifference TruncateDiv "
+              "TruncateMod Xdivy Xlog1py Xlogy Zeta",
               binaryRule(nullptr));
 }
 
@@ -88,50 +95,35 @@ void sumOfManyRule(Site& site)
     site.set(0, std::move(shape));
 }
 
+/// For inputs that are scalars or vectors.
+Numbers selectedValues(const Site& site)
+{
+    std::size_t count = 0;
+    for (const int slot : {0, 1, 2}) {
+        if (site.fact(slot).values.empty() || site.in(slot)->size() > 1)
+            return {};
+        count = std::max(count, site.fact(slot).values.size());
+    }
+    const auto element = [&](int slot, std::size_t at) {
+        return site.fact(slot).values[at % site.fact(slot).values.size()];
+    };
+    Numbers values(count);
+    for (std::size_t at = 0; at < count; ++at)
+        if (const Number condition = element(0, at))
+            values[at] = element(*condition != 0 ? 1 : 2, at);
+    return values;
+}
+
 void selectRule(Site& site)
 {
     const Shape shape = sameShape(site.in(1), site.in(2));
     const Shape& condition = site.in(0);
     // The condition is a scalar, chooses whole rows, or has the same shape.
     if (condition && condition->size() == 1 && shape && !shape->empty())
-        site.set(0, concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1)));
+        site.set(0, concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1)),
+                 selectedValues(site));
     else
-        site.set(0, condition && condition->size() > 1 ? sameShape(condition, shape) : shape);
-}
-
-bool hasChannelsFirst(const Site& site)
-{
-    return site.op().attr("data_format").s().starts_with("NC");
-}
-
-void biasAddRule(Site& site)
-{
-    Shape shape = site.atLeast(0, 2);
-    const std::int64_t channels = site.ranked(1, 1)[0];
-    if (shape) {
-        std::int64_t& dim = hasChannelsFirst(site) ? (*shape)[1] : shape->back();
-        dim = sameDim(dim, channels);
-    }
-    site.set(0, std::move(shape));
-}
-
-void biasGradientRule(Site& site)
-{
-    const Shape& shape = site.atLeast(0, 2);
-    site.set(0, Dims{!shape ? unknownDim : hasChannelsFirst(site) ? (*shape)[1] : shape->back()});
-}
-
-void batchNormRule(Site& site)
-{
-    const bool isGradient = site.op().type.find("Grad") != std::string::npos;
-    Dims dims = site.ranked(0, site.op().attr("data_format").s().size() == 5 ? 5 : 4);
-    std::int64_t& channels = hasChannelsFirst(site) ? dims[1] : dims.back();
-    // While training, the mean and variance that it is given may be empty.
-    for (int slot = isGradient ? 2 : 1; slot < (site.flag("is_training") ? 3 : 5); ++slot)
-        channels = sameDim(channels, site.ranked(slot, 1)[0]);
-    for (int port = 1; port < 5; ++port)
-        site.set(port, Dims{isGradient && port > 2 ? 0 : channels});
-    site.set(0, std::move(dims));
+        site.set(0, condition && condition->size() > 1 ? sameShape(condition, shape) : shape, selectedValues(site));
 }
 
 void bitcastRule(Site& site)
@@ -187,46 +179,16 @@ void addElementwiseRules(RuleTable& table)
     table.add("AddN AccumulateNV2 Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad",
               sumOfManyRule);
     table.add("Select", selectRule);
-    table.add("SelectV2",
-              [](Site& site) { site.set(0, broadcastShapes(site.in(0), broadcastShapes(site.in(1), site.in(2)))); });
+    table.add("SelectV2", [](Site& site) {
+        site.set(0, broadcastShapes(site.in(0), broadcastShapes(site.in(1), site.in(2))), selectedValues(site));
+    });
     table.add("BroadcastGradientArgs", broadcastGradientRule);
     table.add("BroadcastArgs", [](Site& site) {
         site.goBeyondImport();
         const Shape shape = broadcastShapes(site.asShape(0), site.asShape(1));
         site.set(0, Dims{shape ? std::ssize(*shape) : unknownDim}, dimsAsValues(shape.value_or(Dims())));
     });
+    table.add("DataFormatDimMap DataFormatVecPermute StatelessShuffle Copy CopyHost", "[X] -> [X]");
     table.add("Bitcast", bitcastRule);
-    table.add("BiasAdd BiasAddV1 QuantizedBiasAdd", [](Site& site) {
-        biasAddRule(site);
-        site.set(1, Dims());
-        site.set(2, Dims());
-    });
-    table.add("BiasAddGrad", biasGradientRule);
-    table.add("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 FusedBatchNormGrad FusedBatchNormGradV2 "
-              "FusedBatchNormGradV3",
-              batchNormRule);
-    table.add("Softmax LogSoftmax", "[B,c] -> [B,c]");
-    table.add("SparseSoftmaxCrossEntropyWithLogits", "[b,c] [b] -> [b] [b,c]");
-    table.add("SoftmaxCrossEntropyWithLogits", [](Site& site) {
-        const Shape both = site.in(0) && site.in(1) ? broadcastShapes(site.in(0), site.in(1)) : Shape();
-        const Shape shape = sameShape(both, unknownOfRank(2));
-        site.set(0, subShape(shape, 0, 1));
-        site.set(1, shape);
-    });
-    table.add("QuantizedRelu QuantizedRelu6 QuantizedReluX QuantizeDownAndShrinkRange Requantize QuantizedInstanceNorm "
-              "QuantizedBatchNormWithGlobalNormalization",
-              "[X] -> [X] []");
-    table.add("QuantizeV2", [](Site& site) {
-        site.set(0, site.in(0));
-        for (const int port : {1, 2})
-            site.set(port, site.intAttr("axis") == -1 ? Dims() : Dims{site.length(1)});
-    });
-    table.add("QuantizedAdd QuantizedMul", [](Site& site) {
-        site.set(0, broadcastShapes(site.in(0), site.in(1)));
-        site.set(1, Dims());
-        site.set(2, Dims());
-    });
-    table.add("RequantizationRange", "-> []");
-    table.add("FakeQuantWithMinMaxVarsGradient FakeQuantWithMinMaxVarsPerChannelGradient", "[X] [X] [M] -> [X] [M]");
 }
 } // namespace graft

@@ -55,7 +55,7 @@ void gatherNdRule(Site& site)
 void oneHotRule(Site& site)
 {
     Shape shape = site.in(0);
-    if (!shape)
+    if (!shape || site.intAttr("axis") < -1 || site.intAttr("axis") > std::ssize(*shape))
         return;
     shape->insert(shape->begin() + axisWithin(site.intAttr("axis"), shape->size() + 1), site.dimAt(1));
     site.set(0, std::move(shape));
@@ -116,6 +116,9 @@ void addIndexingRules(RuleTable& table)
     table.add("SparseFillEmptyRows", "[n,?] _ [r] -> [?,r] [?] [$2] [n]");
     table.add("SparseFillEmptyRowsGrad", "[n] -> [n] []");
     table.add("SparseSlice", "_ _ [r] -> [?,r] [?] [r]");
+    table.add("SerializeSparse", "-> [3]");
+    table.add("SerializeManySparse", "-> [?,3]");
+    table.add("RaggedFillEmptyRows", "-> [?] [?] [$2] [?]");
     table.add("SparseAdd", "_ _ [r] -> [?,r] [?] [r]");
     table.add("SparseDenseCwiseAdd SparseDenseCwiseDiv SparseDenseCwiseMul SparseSoftmax", "[n,?] -> [n]");
     table.add("SparseCross SparseCrossV2 SparseCrossHashed", "-> [?,2] [?] [2]");

@@ -135,8 +135,9 @@ void addMatrixRules(RuleTable& table)
     table.add("CudnnRNNBackprop CudnnRNNBackpropV2 CudnnRNNBackpropV3", "[X] [H] [C] [P] -> [X] [H] [C] [P]");
     table.add("CudnnRNNParamsSize", "-> [1]");
     table.add("CudnnRNNCanonicalToParams CudnnRNNCanonicalToParamsV2", "-> [?]");
-    table.add("LSTMBlockCell", "[b,?] [?,c] -> [b,c]");
-    table.add("GRUBlockCell", "[b,?] [?,c] -> [b,c]");
+    table.add("LSTMBlockCell GRUBlockCell", "[b,?] [?,c] -> [b,c]");
+    table.add("LSTMBlockCellGrad", "[b,?] [?,c] _ [?,g] -> [b,c] [b,g] [c]");
+    table.add("BlockLSTMGrad BlockLSTMGradV2", "_ [X] [C] [H] [W] [I] [F] [O] [B] -> [X] [C] [H] [W] [I] [F] [O] [B]");
     table.add("BlockLSTM BlockLSTMV2", "_ [t,b,?] [?,c] -> [t,b,c]");
 }
 } // namespace graft

@@ -3,18 +3,47 @@
 #include "model/shapes/rule_table.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 namespace graft {
 namespace {
-/// The product of a shape is how graphs count elements.
-Numbers productOfValues(const Site& site)
+/// Of a whole tensor of sizes: this is how graphs count elements or find the longer side.
+Numbers reducedValues(const Site& site)
 {
-    const std::optional<Dims> factors = site.op().type == "Prod" ? site.integers(0) : std::nullopt;
-    const DType type = site.op().attr("T").type();
-    if (!factors || (type != tf::DT_INT32 && type != tf::DT_INT64))
+    const Op& op = site.op();
+    const DType type = op.attr("T").type();
+    const Dims sizes = site.integers(0).value_or(Dims{unknownDim});
+    if ((type != tf::DT_INT32 && type != tf::DT_INT64) ||
+        std::ranges::any_of(sizes, [](std::int64_t size) { return size < 0; }))
         return {};
-    const std::int64_t product = productOf(*factors);
-    return type == tf::DT_INT32 && product > INT32_MAX ? Numbers() : dimsAsValues({product});
+    std::int64_t result = unknownDim;
+    if (op.type == "Prod")
+        result = productOf(sizes);
+    else if (op.type == "Sum")
+        result = std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0}, addDims);
+    else if (op.is({"Max", "Min"}) && !sizes.empty())
+        result = op.type == "Max" ? std::ranges::max(sizes) : std::ranges::min(sizes);
+    return type == tf::DT_INT32 && result > INT32_MAX ? Numbers() : dimsAsValues({result});
+}
+
+void listDifferenceRule(Site& site)
+{
+    const std::optional<Dims> all = site.integers(0);
+    const std::optional<Dims> unwanted = site.integers(1);
+    const DType type = site.op().attr("T").type();
+    const bool isKnown = all && unwanted && (type == tf::DT_INT32 || type == tf::DT_INT64);
+    Numbers kept;
+    Dims places;
+    for (std::int64_t at = 0; isKnown && at < std::ssize(*all); ++at) {
+        if (std::ranges::count(*unwanted, (*all)[at]) == 0) {
+            kept.push_back(site.fact(0).values[at]);
+            places.push_back(at);
+        }
+    }
+    site.goBeyondImport();
+    site.set(0, Dims{isKnown ? std::ssize(places) : unknownDim}, std::move(kept));
+    site.set(1, Dims{isKnown ? std::ssize(places) : unknownDim}, dimsAsValues(places));
 }
 
 void reductionRule(Site& site)
@@ -36,7 +65,7 @@ void reductionRule(Site& site)
     for (std::size_t axis = 0; axis < shape->size(); ++axis)
         if (!reduced[axis] || keepsDims)
             dims.push_back(reduced[axis] ? 1 : (*shape)[axis]);
-    site.set(0, std::move(dims), productOfValues(site));
+    site.set(0, std::move(dims), reducedValues(site));
 }
 
 void argMaxRule(Site& site)
@@ -73,7 +102,7 @@ void addReductionRules(RuleTable& table)
     table.add("TopK TopKV2", topKRule);
     table.add("InTopK InTopKV2", "[b,?] [b] -> [b]");
     table.add("NthElement", "[B,?] -> [B]");
-    table.add("L2Loss", "-> []");
+    table.add("L2Loss ToBool", "-> []");
     table.add("SegmentMax SegmentMean SegmentMin SegmentProd SegmentSum SparseSegmentMean SparseSegmentSqrtN "
               "SparseSegmentSum",
               "[?,X] -> [?,X]");
@@ -88,7 +117,7 @@ void addReductionRules(RuleTable& table)
         }
     });
     table.add("Unique UniqueWithCounts", "[X] -> [?] [X] [?]");
-    table.add("ListDiff", "-> [?]");
+    table.add("ListDiff", listDifferenceRule);
     table.add("Bincount", "-> [$1]");
     table.add("HistogramFixedWidth", "-> [$2]");
     table.add("DenseBincount", [](Site& site) {
@@ -97,6 +126,12 @@ void addReductionRules(RuleTable& table)
     });
     table.add("LowerBound UpperBound", "[?,?] [b,n] -> [b,n]");
     table.add("CTCLoss CTCLossV2", "[t,b,c] -> [b] [t,b,c]");
+    table.add("CTCBeamSearchDecoder", [](Site& site) {
+        const std::int64_t paths = site.outputCount() / 3;
+        const std::array shapes{Dims{unknownDim, 2}, Dims{unknownDim}, Dims{2}, Dims{site.ranked(0, 3)[1], paths}};
+        for (int port = 0; paths > 0 && port <= 3 * paths; ++port)
+            site.set(port, shapes[port / paths]);
+    });
     table.add("CTCGreedyDecoder", "[?,b,?] -> [?,2] [?] [2] [b,1]");
 }
 } // namespace graft

@@ -12,12 +12,14 @@ Dims imageSize(const Site& site, int slot)
     return {site.dimAt(slot, 0), site.dimAt(slot, 1)};
 }
 
-ShapeRule resizeRule(int sizeSlot, int batchSlot = 0)
+ShapeRule resizeRule(int sizeSlot)
 {
-    return [sizeSlot, batchSlot](Site& site) {
+    return [sizeSlot](Site& site) {
         const Dims image = site.ranked(0, 4);
         const Dims size = imageSize(site, sizeSlot);
-        site.set(0, Dims{batchSlot == 0 ? image[0] : site.ranked(batchSlot, 2)[0], size[0], size[1], image[3]});
+        const std::int64_t batch =
+            site.op().type == "CropAndResize" ? sameDim(site.ranked(1, 2)[0], site.length(2)) : image[0];
+        site.set(0, Dims{batch, size[0], size[1], image[3]});
         site.set(1, Dims());
         site.set(2, Dims());
     };
@@ -72,7 +74,7 @@ void addSignalRules(RuleTable& table)
               "ResizeNearestNeighborGrad ExtractGlimpse ExtractGlimpseV2",
               resizeRule(1));
     table.add("ImageProjectiveTransformV2 ImageProjectiveTransformV3", resizeRule(2));
-    table.add("CropAndResize", resizeRule(3, 1));
+    table.add("CropAndResize", resizeRule(3));
     table.add("ResizeBicubicGrad ResizeBilinearGrad", "_ [X] -> [X]");
     table.add("CropAndResizeGradBoxes", "_ _ [X] -> [X]");
     table.add("CropAndResizeGradImage", "-> [#3]");

@@ -93,7 +93,7 @@ void addSourceRules(RuleTable& table)
     table.add("Const HostConst", constantRule);
     table.add("Placeholder PlaceholderV2 Variable VariableV2",
               [](Site& site) { site.set(0, storedShape(site.op(), 0, site.producerVersion())); });
-    table.add("TemporaryVariable ImmutableConst InfeedDequeue ParallelConcat",
+    table.add("TemporaryVariable ImmutableConst InfeedDequeue ParallelConcat FakeParam",
               [](Site& site) { site.set(0, site.shapeAttr("shape")); });
     table.add("PlaceholderWithDefault", [](Site& site) {
         // It may be fed, so its default says nothing of it.
@@ -126,6 +126,7 @@ void addSourceRules(RuleTable& table)
     table.add("Multinomial StatelessMultinomial", "[b,?] [] -> [b,$1]");
     table.add("StatelessRandomGetKeyCounter", "-> [1] [2]");
     table.add("StatelessRandomGetKeyCounterAlg", "-> [1] [2] []");
+    table.add("RngReadAndSkip", "-> [3]");
     table.add("StatelessRandomGetAlg Timestamp", "-> []");
     table.add("UniformCandidateSampler LogUniformCandidateSampler LearnedUnigramCandidateSampler "
               "FixedUnigramCandidateSampler AllCandidateSampler",

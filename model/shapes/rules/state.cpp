@@ -43,12 +43,12 @@ void addTensorArrayRules(RuleTable& table)
         site.goBeyondImport();
         site.set(0, site.fact(0).contents);
     });
-    table.add("TensorArrayGatherV3", [](Site& site) {
+    table.add("TensorArrayGatherV2 TensorArrayGatherV3", [](Site& site) {
         site.goBeyondImport();
         site.set(0,
                  concatShapes(Dims{site.length(1)}, sameShape(site.fact(0).contents, site.shapeAttr("element_shape"))));
     });
-    table.add("TensorArrayConcatV3", "-> _ [?]");
+    table.add("TensorArrayConcatV2 TensorArrayConcatV3", "-> _ [?]");
     table.add("TensorArrayGradWithShape", "-> [2] []");
     table.add("TensorArrayV2 TensorArrayGradV2 Stack StackV2", "-> [2]");
     table.add("TensorArrayWriteV2 TensorArrayWriteV3 TensorArrayScatterV2 TensorArrayScatterV3 TensorArraySplitV2 "

@@ -1,0 +1,68 @@
+#include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/shapes/costs.h"
+#include "tests/support/graphs.h"
+#include "tests/support/shaped_graphs.h"
+#include "tests/support/suite.h"
+
+using namespace graft;
+using namespace graft::test;
+
+class CostsTest : public QObject {
+    Q_OBJECT
+    static std::vector<Cost> costs(const Model& model) { return costsOf(model.top, shapesOf(model)); }
+
+private Q_SLOTS:
+
+    void countsMultiplyAdds_data()
+    {
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* statements, const char* expected) { QTest::newRow(statements) << expected; };
+        row("y = MatMul([2,3], [3,5])", "30");
+        row("y = MatMul[transpose_a=true]([3,2], [3,5])", "30");
+        row("y = MatMul([?,?], [3,5])", "at least 15");
+        row("y = BatchMatMulV2([7,2,3], [3,5])", "210");
+        row("y = Conv2D[strides=<1,2,2,1>, padding=SAME]([1,8,8,3], [3,3,3,10])", "4,320");
+        row("y = DepthwiseConv2dNative[strides=<1,1,1,1>, padding=SAME]([1,4,4,3], [3,3,3,2])", "864");
+        row("y = Conv2DBackpropInput(<1,8,8,3>, [3,3,3,10], [1,4,4,10])", "4,320");
+        row("y = Conv2DBackpropFilter([1,8,8,3], <3,3,3,10>, [1,4,4,10])", "4,320");
+        row("y = Einsum[equation=...ab,bc->...ac]([7,2,3], [3,5])", "210");
+        row("y = Add([2,3], [2,3])", "0");
+        row("y = square([4,4]); z = square(y)", "128");
+        row("y = While[body={func { name: 'square' }}, T={list { type: DT_FLOAT }}]([4,4])", "at least 64");
+        row("e = Enter[frame_name=f]([4,4]); y = MatMul(e, e)", "at least 64");
+        row("y = MatMul([4294967296,4294967296], [4294967296,2]); z = MatMul([2,2], [2,2])",
+            "9,223,372,036,854,775,807");
+    }
+
+    void countsMultiplyAdds()
+    {
+        QFETCH(QString, expected);
+        const std::string square =
+            functionText("square", "node_def { name: 'r' op: 'MatMul' input: ['a', 'a'] }", "r:product:0");
+        const Model model = shapedModel(QTest::currentDataTag(), cat("library {", square, '}'));
+        QCOMPARE(toQt(figureText(totalCost(costs(model)).multiplyAdds)), expected);
+    }
+
+    void constantsAreParametersOnlyWithoutVariables()
+    {
+        const std::string frozen = "k = Const; y = Reshape(k, <1,1>)";
+        const Cost without = totalCost(costs(shapedModel(frozen)));
+        QCOMPARE(without.parameters, Figure{1});
+        QCOMPARE(without.bytes, Figure{4 + 8});
+        const Cost with = totalCost(costs(shapedModel(frozen + "; v = VarHandleOp[dtype=float16, shape=[3,5]]")));
+        QCOMPARE(with.parameters, Figure{15});
+        QCOMPARE(with.bytes, Figure{4 + 8 + 30});
+    }
+
+    void sumsOverSomeOps()
+    {
+        const Model model =
+            modelFrom("a = VariableV2[shape=[2]]; b = VariableV2[shape=[3]]; c = VariableV2[shape=[?,4]]");
+        QCOMPARE(totalCost(costs(model), resolveOps(model.top, {"a", "b"})).parameters, Figure{5});
+        QCOMPARE(totalCost(costs(model), resolveOps(model.top, {"a", "c"})).parameters, (Figure{6, true}));
+    }
+};
+
+GRAFT_SUITE(CostsTest)
+#include "costs_test.moc"
