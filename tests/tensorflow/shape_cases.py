@@ -139,7 +139,7 @@ def reshaping(d):
     tf.gradients(raw.Transpose(x=x, perm=d.number(order)), x)
     axis = d.int(-len(dims) - 1, len(dims))
     raw.Squeeze(input=raw.ExpandDims(input=x, axis=d.number(axis)), axis=d.choice([[], [axis]]))
-    raw.Tile(input=x, multiples=d.vector([d.int(0, 2) for _ in dims]))
+    tf.gradients(raw.Tile(input=x, multiples=d.vector([d.int(1, 2) for _ in dims])), x)
     tf.gradients(raw.Pad(input=x, paddings=d.number([[d.int(0, 2), d.int(0, 2)] for _ in dims])), x)
 
 

@@ -55,6 +55,19 @@ void squeezeRule(Site& site)
     site.set(0, std::move(shape), site.fact(0).values);
 }
 
+/// Of a matrix: the gradient of Tile builds a shape this way.
+Numbers transposedValues(const Site& site)
+{
+    const Numbers& given = site.fact(0).values;
+    Numbers values;
+    if (given.empty() || site.in(0)->size() != 2 || site.integers(1) != Dims{1, 0})
+        return values;
+    const std::int64_t rows = site.in(0)->front();
+    for (std::int64_t at = 0; at < std::ssize(given); ++at)
+        values.push_back(given[at % rows * site.in(0)->back() + at / rows]);
+    return values;
+}
+
 void transposeRule(Site& site)
 {
     const Shape& shape = site.in(0);
@@ -66,7 +79,7 @@ void transposeRule(Site& site)
     if (const std::optional<Dims> order = site.integers(1); shape && order && order->size() == shape->size())
         std::ranges::transform(*order, result->begin(),
                                [&](std::int64_t axis) { return (*shape)[axisWithin(axis, shape->size())]; });
-    site.set(0, std::move(result));
+    site.set(0, std::move(result), transposedValues(site));
 }
 
 void invertPermutationRule(Site& site)
