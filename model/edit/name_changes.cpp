@@ -71,9 +71,15 @@ std::string NameChanges::exactReference(const std::string& name) const
     if (changed == m_changed.end())
         return name;
     const OpId id = m_graph.contains(changed->second) ? changed->second : m_graph.find(stem);
-    const bool isSameKind = id != noOp && m_graph.op(id).type == m_edits.before.at(changed->second)->type;
-    if (!isSameKind || (port && *port >= outputCount(m_graph.op(id)).value_or(INT_MAX)))
+    if (id == noOp)
         return {};
-    return m_graph.op(id).name + name.substr(stem.size());
+    const Op& before = *m_edits.before.at(changed->second);
+    const Op& after = m_graph.op(id);
+    // An inlined call or a resolved Merge lives on as an op that passes values on. A variable does not.
+    const bool livesOn =
+        after.is({"Identity", "IdentityN", "NoOp"}) && !isVariable(before) && before.type != "ReadVariableOp";
+    if ((after.type != before.type && !livesOn) || (port && *port >= outputCount(after).value_or(INT_MAX)))
+        return {};
+    return after.name + name.substr(stem.size());
 }
 } // namespace graft

@@ -15,7 +15,8 @@ public:
     /// The same for a reference spelt `a` or `a:1`, which keeps its spelling. An output of a removed op follows to
     /// its successor, if the step named one.
     [[nodiscard]] std::string reference(const std::string& name) const;
-    /// The same for a reference to the op itself, which follows a rename only. An op of another type is another op.
+    /// The same for a reference to the op itself, which follows a rename only. It is gone if, say, a
+    /// Placeholder has taken a variable's place.
     [[nodiscard]] std::string exactReference(const std::string& name) const;
 
 private:

@@ -105,6 +105,13 @@ private Q_SLOTS:
         VERIFY_CONTAINS(warningsOf(model, "extract --to y"), "signature s, the saver, 1 item of collection c");
     }
 
+    void inlinedCallIsStillTheRestoreOp()
+    {
+        const Model model = metaModelFrom("file = Const; restore = f(file)", "saver_def { restore_op_name: 'restore' }",
+                                          libraryText({functionText("f(a) -> (b = a)", "")}));
+        QCOMPARE(edited(model, "inline").meta, model.meta);
+    }
+
     void signatureTakesANewPlaceholderAsInput()
     {
         const Model model =
