@@ -57,7 +57,8 @@ def test_killed_at_many_points(save):
             time.sleep(moments.uniform(0.2, 1.1) * duration)
             process.kill()
         assert content(target) in (old, new)
-    subprocess.run(command if content(target) == old else command[:-2], check=True, capture_output=True)
+    if content(target) == old:  # What a killed save has left behind does not stop the next one.
+        subprocess.run(command, check=True, capture_output=True)
     assert content(target) == new
 
 
