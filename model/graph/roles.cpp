@@ -44,8 +44,12 @@ bool isUnreadWrite(const Graph& graph, OpId id)
 
 std::vector<Role> rolesOf(const Graph& graph)
 {
+    return rolesOf(graph, topologicalOrder(graph));
+}
+
+std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
+{
     std::vector<Role> roles(graph.idLimit(), Role::Main);
-    const std::vector<OpId> order = topologicalOrder(graph);
     // What reads gradients, or only waits for side work, is side work.
     for (const OpId id : order) {
         const Op& op = graph.op(id);

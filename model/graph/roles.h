@@ -14,4 +14,6 @@ enum class Role : std::uint8_t {
 
 /// Indexed by op id.
 [[nodiscard]] std::vector<Role> rolesOf(const Graph& graph);
+/// The same for a caller that has the graph's topological order.
+[[nodiscard]] std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order);
 } // namespace graft

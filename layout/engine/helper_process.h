@@ -1,0 +1,36 @@
+#pragma once
+#include <sys/types.h>
+
+#include <chrono>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+namespace graft {
+/// The layout helper, started on first use and again after a failure. Any one thread may use it at a time, which a
+/// QProcess does not allow.
+class HelperProcess {
+public:
+    explicit HelperProcess(std::string program) : m_program(std::move(program)) {}
+
+    HelperProcess(const HelperProcess&) = delete;
+    HelperProcess& operator=(const HelperProcess&) = delete;
+
+    ~HelperProcess() { kill(); }
+
+    /// The line that answers the request. Empty, with the helper killed, if it is missing, dies, or takes too long.
+    [[nodiscard]] std::optional<std::string> ask(std::string_view request, std::chrono::milliseconds timeLimit,
+                                                 const std::stop_token& stop);
+    void kill();
+
+private:
+    bool start();
+
+    std::string m_program;
+    pid_t m_process = -1;
+    int m_socket = -1;
+};
+
+/// The helper beside the running program, or in its place under the prefix that the program is installed in.
+[[nodiscard]] std::string installedHelper();
+} // namespace graft

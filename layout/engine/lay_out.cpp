@@ -1,0 +1,114 @@
+#include "layout/engine/lay_out.h"
+
+#include "layout/engine/packing.h"
+#include "layout/engine/piece_router.h"
+#include "layout/engine/scene_assembly.h"
+#include "layout/engine/sections.h"
+
+namespace graft {
+namespace {
+class LevelArranger {
+public:
+    LevelArranger(const Hierarchy& hierarchy, const Plan& plan, const TextMetrics& metrics, Placer& placer)
+        : m_hierarchy(hierarchy)
+        , m_plan(plan)
+        , m_metrics(metrics)
+        , m_placer(placer)
+        , m_geometries(plan.levels.size())
+    {
+    }
+
+    /// From the deepest levels up, because an open scope is one large box to the level around it.
+    std::vector<LevelGeometry> arrange(const Progress& progress)
+    {
+        std::vector<std::vector<int>> byDepth;
+        std::size_t boxCount = 1;
+        for (int index = 0; index < std::ssize(m_plan.levels); ++index) {
+            byDepth.resize(std::max<std::size_t>(byDepth.size(), m_plan.levels[index].depth + 1));
+            byDepth[m_plan.levels[index].depth].push_back(index);
+            boxCount += m_plan.levels[index].children.size();
+        }
+        double done = 0;
+        for (auto levels = byDepth.rbegin(); levels != byDepth.rend(); ++levels) {
+            double share = 0;
+            for (const int index : *levels) {
+                progress.throwIfCancelled();
+                measure(index);
+                share += 1.0 * m_plan.levels[index].children.size() / boxCount;
+            }
+            const auto listener = [&](double part) {
+                if (progress.listener)
+                    progress.listener(done + part * share);
+            };
+            arrangeTogether(*levels, {progress.stop, listener});
+            progress.report(done += share);
+        }
+        return std::move(m_geometries);
+    }
+
+private:
+    void measure(int index)
+    {
+        const Level& level = m_plan.levels[index];
+        LevelGeometry& geometry = m_geometries[index];
+        geometry.level = &level;
+        geometry.nodes.resize(level.graph.nodeCount());
+        geometry.fallback.resize(level.graph.nodeCount());
+        geometry.routes.resize(level.graph.legs.size());
+        geometry.labelRoom.resize(level.graph.legs.size());
+        for (const ItemId child : level.children) {
+            const LevelGeometry* inside = m_plan.levelOf[child] < 0 ? nullptr : &m_geometries[m_plan.levelOf[child]];
+            geometry.nodes[geometry.inside.size()].setSize(inside ? inside->size : closedSize(child));
+            geometry.inside.push_back(inside);
+        }
+    }
+
+    QSizeF closedSize(ItemId id) const
+    {
+        const QSizeF size =
+            sizeOf(faceOf(m_hierarchy, id, m_plan.stubs[id]), m_hierarchy.item(id).kind != ItemKind::Card, m_metrics);
+        return m_hierarchy.options().flow == Flow::Down ? size : size.transposed();
+    }
+
+    /// Levels of one depth go to the placer at once, so that it can share them out.
+    void arrangeTogether(const std::vector<int>& levels, const Progress& progress)
+    {
+        std::vector<PieceRouter> routers;
+        std::vector<LayeredGraph> graphs;
+        for (const int index : levels)
+            for (const Piece& piece : m_plan.levels[index].graph.pieces)
+                if (!piece.legs.empty())
+                    graphs.push_back(
+                        routers.emplace_back(piece, m_geometries[index], m_hierarchy.options().flow).layered());
+        const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
+        std::size_t next = 0;
+        for (const int index : levels) {
+            progress.throwIfCancelled();
+            std::vector<QSizeF> sizes;
+            for (const Piece& piece : m_plan.levels[index].graph.pieces) {
+                sizes.push_back(piece.legs.empty() ? m_geometries[index].nodes[piece.nodes[0]].size()
+                                                   : routers[next].route(graphs[next], placements[next]));
+                next += piece.legs.empty() ? 0 : 1;
+            }
+            const double titleWidth = m_metrics.title.of(titleOf(m_hierarchy, m_plan.levels[index].scope));
+            packLevel(m_hierarchy, m_geometries[index], sizes, frameTitleWidth(titleWidth));
+        }
+    }
+
+    const Hierarchy& m_hierarchy;
+    const Plan& m_plan;
+    const TextMetrics& m_metrics;
+    Placer& m_placer;
+    Placer::Allowance m_allowance;
+    std::vector<LevelGeometry> m_geometries;
+};
+} // namespace
+
+Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetrics& metrics, Placer& placer,
+             const Progress& progress)
+{
+    Plan plan = planPicture(*hierarchy, expansion, progress);
+    const std::vector<LevelGeometry> geometries = LevelArranger(*hierarchy, plan, metrics, placer).arrange(progress);
+    return assembleScene(std::move(hierarchy), plan, geometries, progress);
+}
+} // namespace graft

@@ -1,0 +1,275 @@
+#include "layout/engine/piece_router.h"
+
+#include <QtMath>
+
+#include <cmath>
+#include <numeric>
+
+namespace graft {
+namespace {
+/// Added to a box's width, so that boxes keep further apart than lanes do.
+constexpr int boxMargin = 14;
+constexpr int laneWidth = 2;
+constexpr double arrowRun = 7;
+constexpr double turnRoom = 26;
+/// The room for a shape beside the start of an edge, which runs straight for that height.
+constexpr double labelWidth = 92;
+constexpr double labelHeight = 13;
+
+/// The runs of consecutive indexes that have the same key.
+template <typename Key, typename Visit>
+void forEachRun(std::span<int> indexes, const Key& key, const Visit& visit)
+{
+    for (auto first = indexes.begin(); first != indexes.end();) {
+        const auto last = std::find_if(first, indexes.end(), [&](int index) { return key(index) != key(*first); });
+        visit(std::span<int>(first, last));
+        first = last;
+    }
+}
+
+std::vector<int> indexesBelow(std::size_t count)
+{
+    std::vector<int> indexes(count);
+    std::iota(indexes.begin(), indexes.end(), 0);
+    return indexes;
+}
+
+double spreadPosition(const QRectF& box, int index, int count, double widestStep)
+{
+    return box.center().x() + (index - (count - 1) / 2.0) * std::min(widestStep, box.width() / (count + 0.5));
+}
+} // namespace
+
+PieceRouter::PieceRouter(const Piece& piece, LevelGeometry& geometry, Flow flow)
+    : m_piece(&piece)
+    , m_geometry(&geometry)
+    , m_graph(&geometry.level->graph)
+    , m_flow(flow)
+    , m_courses(piece.legs.size())
+{
+}
+
+LayeredGraph PieceRouter::layered()
+{
+    LayeredGraph graph;
+    for (const int node : m_piece->nodes)
+        graph.nodes.push_back({m_graph->ranks[node], node < m_graph->boxCount
+                                                         ? qCeil(m_geometry->nodes[node].width()) + boxMargin
+                                                         : laneWidth});
+    const auto local = [&](int node) -> int {
+        return std::ranges::lower_bound(m_piece->nodes, node) - m_piece->nodes.begin();
+    };
+    const auto connect = [&](int a, int b, int weight, double aOffset = 0, double bOffset = 0) {
+        const bool descends = graph.nodes[a].rank < graph.nodes[b].rank;
+        m_ties.push_back({graph.edges.emplace_back(LayeredGraph::Edge{descends ? a : b, descends ? b : a, weight}),
+                          aOffset, bOffset});
+    };
+    std::vector<int> order = indexesBelow(m_courses.size());
+    const auto net = [&](int course) { return std::pair(leg(course).net, leg(course).back); };
+    std::ranges::stable_sort(order, {}, net);
+    forEachRun(order, net, [&](std::span<int> courses) {
+        // A leg against the flow also passes beside its own two boxes.
+        const bool back = leg(courses[0]).back;
+        const int from = local(leg(courses[0]).from);
+        const int firstRank = graph.nodes[from].rank + (back ? 0 : 1);
+        const int firstLane = std::ssize(graph.nodes);
+        for (const int index : courses) {
+            const int to = local(leg(index).to);
+            const int count = back ? firstRank - graph.nodes[to].rank + 1 : graph.nodes[to].rank - firstRank;
+            m_courses[index] = {from, to, firstLane, count};
+            for (int lane = std::ssize(graph.nodes); lane < firstLane + count; ++lane) {
+                graph.nodes.push_back({firstRank + (lane - firstLane) * (back ? -1 : 1), laneWidth});
+                if (lane > firstLane)
+                    connect(lane - 1, lane, 12);
+            }
+            if (back) {
+                connect(from, firstLane + 1, 1);
+                connect(to, firstLane + count - 2, 1);
+            } else if (count == 0) {
+                connect(from, to, leg(index).control ? 1 : 4, portOffset(index, false), portOffset(index, true));
+            } else {
+                connect(from, firstLane, 1, portOffset(index, false));
+                connect(firstLane + count - 1, to, 1, 0, portOffset(index, true));
+            }
+        }
+    });
+    std::ranges::sort(graph.edges);
+    const auto ends = [](const LayeredGraph::Edge& edge) { return std::pair(edge.upper, edge.lower); };
+    graph.edges.erase(std::ranges::unique(graph.edges, {}, ends).begin(), graph.edges.end());
+    return graph;
+}
+
+double PieceRouter::portOffset(std::size_t course, bool isInlet) const
+{
+    const int node = isInlet ? leg(course).to : leg(course).from;
+    const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
+    const std::optional<double> port = inside ? inside->portPosition(leg(course).source, isInlet) : std::nullopt;
+    return port ? *port - inside->size.width() / 2 : 0;
+}
+
+/// A label hangs below its box, where a taller neighbour may stand.
+void PieceRouter::limitLabels()
+{
+    std::vector<int> nodes = m_piece->nodes;
+    const auto place = [&](int node) { return std::pair(m_graph->ranks[node], m_geometry->nodes[node].left()); };
+    std::ranges::sort(nodes, {}, place);
+    for (std::size_t course = 0; course < m_courses.size(); ++course) {
+        const int from = leg(course).from;
+        const auto next = std::ranges::upper_bound(nodes, place(from), {}, place);
+        float& room = m_geometry->labelRoom[m_piece->legs[course]];
+        if (m_flow == Flow::Down && next != nodes.end() && m_graph->ranks[*next] == m_graph->ranks[from] &&
+            m_geometry->nodes[*next].height() > m_geometry->nodes[from].height())
+            room = std::min<float>(room, m_geometry->nodes[*next].left() - m_courses[course].startX + 2);
+    }
+}
+
+void PieceRouter::spreadStarts(const std::vector<double>& centres)
+{
+    std::vector<int> order = indexesBelow(m_courses.size());
+    forEachRun(
+        order, [&](int course) { return m_courses[course].from; },
+        [&](std::span<int> courses) {
+            const int node = leg(courses[0]).from;
+            const QRectF& box = m_geometry->nodes[node];
+            const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
+            std::vector<std::pair<double, std::span<int>>> nets;
+            forEachRun(
+                courses, [&](int course) { return leg(course).net; },
+                [&](std::span<int> net) {
+                    double heading = 0;
+                    for (const int course : net)
+                        heading += centres[m_courses[course].laneCount > 0 ? m_courses[course].firstLane
+                                                                           : m_courses[course].to];
+                    nets.emplace_back(heading / net.size(), net);
+                });
+            std::ranges::stable_sort(nets, {}, [](const auto& net) { return net.first; });
+            for (int rank = 0; rank < std::ssize(nets); ++rank) {
+                const double spread = spreadPosition(box, rank, std::ssize(nets), 90);
+                const double next = spreadPosition(box, rank + 1, std::ssize(nets), 90);
+                for (const int course : nets[rank].second) {
+                    const auto port = inside ? inside->portPosition(leg(course).source, false) : std::nullopt;
+                    m_courses[course].startX = port ? box.left() + *port : spread;
+                    m_geometry->labelRoom[m_piece->legs[course]] =
+                        rank + 1 < std::ssize(nets) ? next - spread : std::max(box.right() - spread + 20, labelWidth);
+                }
+            }
+        });
+}
+
+void PieceRouter::spreadEnds(const std::vector<double>& centres)
+{
+    std::vector<int> order = indexesBelow(m_courses.size());
+    std::ranges::stable_sort(order, {}, [&](int index) {
+        const Course& course = m_courses[index];
+        return std::pair(course.to,
+                         course.laneCount > 0 ? centres[course.firstLane + course.laneCount - 1] : course.startX);
+    });
+    forEachRun(
+        order, [&](int course) { return m_courses[course].to; },
+        [&](std::span<int> courses) {
+            const int node = leg(courses[0]).to;
+            const QRectF& box = m_geometry->nodes[node];
+            const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
+            for (int rank = 0; rank < std::ssize(courses); ++rank) {
+                const auto port = inside ? inside->portPosition(leg(courses[rank]).source, true) : std::nullopt;
+                m_courses[courses[rank]].endX =
+                    port ? box.left() + *port : spreadPosition(box, rank, std::ssize(courses), 26);
+            }
+        });
+}
+
+std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered,
+                                                     const std::vector<double>& centres) const
+{
+    const int rowCount = std::ranges::max(layered.nodes, {}, &LayeredGraph::Node::rank).rank + 1;
+    std::vector<Row> rows(rowCount);
+    std::vector<double> sway(rowCount);
+    std::vector<bool> labelled(rowCount);
+    for (const int node : m_piece->nodes) {
+        const int rank = m_graph->ranks[node];
+        rows[rank].height = std::max(rows[rank].height, m_geometry->nodes[node].height());
+        labelled[rank] = labelled[rank] || (node < m_graph->boxCount && !m_geometry->inside[node]);
+    }
+    bool turnsAtTop = false;
+    for (std::size_t index = 0; index < m_courses.size(); ++index) {
+        const Course& course = m_courses[index];
+        turnsAtTop = turnsAtTop || (leg(index).back && layered.nodes[course.to].rank == 0);
+        double x = course.startX;
+        for (int step = 0; !leg(index).back && step <= course.laneCount; ++step) {
+            const double next = step < course.laneCount ? centres[course.firstLane + step] : course.endX;
+            double& widest = sway[layered.nodes[course.from].rank + step];
+            widest = std::max(widest, std::abs(next - x));
+            x = next;
+        }
+    }
+    // Edges that swing far need a taller gap, or they run flat and cannot be told apart.
+    const double labelGap = m_flow == Flow::Down ? 38 : 106;
+    rows[0].top = turnsAtTop ? turnRoom : 0;
+    for (int rank = 1; rank < rowCount; ++rank) {
+        const double least = labelled[rank - 1]                                   ? labelGap
+                             : rows[rank - 1].height > 0 && rows[rank].height > 0 ? 28
+                                                                                  : 12;
+        rows[rank].top = rows[rank - 1].bottom() + std::round(least + std::min(sway[rank - 1] * 0.15, 110.0));
+    }
+    return rows;
+}
+
+QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
+{
+    double left = INFINITY;
+    double right = -INFINITY;
+    std::vector<double> centres = placement.centres;
+    fitToPorts(layered, m_ties, centres);
+    for (std::size_t node = 0; node < layered.nodes.size(); ++node) {
+        const double half = node < m_piece->nodes.size() ? m_geometry->nodes[m_piece->nodes[node]].width() / 2 : 0;
+        left = std::min(left, centres[node] - half);
+        right = std::max(right,
+                         centres[node] + (half > 0 && m_flow == Flow::Down ? std::max(half, labelWidth - 20) : half));
+    }
+    for (double& centre : centres)
+        centre -= left;
+    for (std::size_t node = 0; node < m_piece->nodes.size(); ++node)
+        m_geometry->nodes[m_piece->nodes[node]].moveCenter({centres[node], 0});
+    spreadStarts(centres);
+    spreadEnds(centres);
+    limitLabels();
+    const std::vector<Row> rows = stackRows(layered, centres);
+    for (const int node : m_piece->nodes) {
+        m_geometry->nodes[node].moveTop(rows[m_graph->ranks[node]].top);
+        m_geometry->fallback[node] = placement.fallback;
+    }
+
+    double bottom = rows.back().bottom();
+    for (std::size_t index = 0; index < m_courses.size(); ++index) {
+        const Course& course = m_courses[index];
+        const bool back = leg(index).back;
+        const Row& first = rows[layered.nodes[course.from].rank];
+        const Row& last = rows[layered.nodes[course.to].rank];
+        std::vector<QPointF>& points = m_geometry->routes[m_piece->legs[index]];
+        const auto pass = [&](double x, double enter, double leave) {
+            if (points.size() >= 2 && points.back().x() == x && points[points.size() - 2].x() == x)
+                points.back().setY(leave);
+            else
+                points.insert(points.end(), {{x, enter}, {x, leave}});
+        };
+        const double arrowStart = last.top - (last.height > 0 ? arrowRun : 0);
+        const double start = m_geometry->nodes[leg(index).from].bottom();
+        const bool hasLabel = !back && leg(index).from < m_graph->boxCount && !m_geometry->inside[leg(index).from];
+        pass(course.startX, start,
+             std::max(first.bottom(), start + (!hasLabel              ? 0
+                                               : m_flow == Flow::Down ? labelHeight
+                                                                      : labelWidth - 20)));
+        for (int lane = course.firstLane; lane < course.firstLane + course.laneCount; ++lane) {
+            const Row& row = rows[layered.nodes[lane].rank];
+            pass(centres[lane], back ? row.bottom() : row.top,
+                 !back           ? row.bottom()
+                 : &row == &last ? arrowStart
+                                 : row.top);
+        }
+        pass(course.endX, arrowStart, last.top);
+        if (back)
+            bottom = std::max(bottom, first.bottom() + turnRoom);
+    }
+    return {right - left, bottom};
+}
+} // namespace graft

@@ -1,0 +1,150 @@
+#include "layout/engine/port_fitting.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace graft {
+namespace {
+/// A chain of scopes that each leave right of where they are entered would otherwise walk off diagonally.
+constexpr double mostScopeShift = 90;
+
+/// A tie as one of its nodes sees it.
+struct Pull {
+    int other = 0;
+    double ownOffset = 0;
+    double otherOffset = 0;
+    int weight = 1;
+};
+
+class PortFitter {
+public:
+    PortFitter(const LayeredGraph& graph, std::span<const Tie> ties, std::vector<double>& centres)
+        : m_graph(graph)
+        , m_centres(centres)
+        , m_original(centres)
+        , m_rows(graph.rows())
+        , m_hasPorts(graph.nodes.size())
+    {
+        m_pulls.fill(std::vector<std::vector<Pull>>(graph.nodes.size()));
+        for (const auto& [edge, upperOffset, lowerOffset] : ties) {
+            m_pulls[above][edge.lower].push_back({edge.upper, lowerOffset, upperOffset, edge.weight});
+            m_pulls[below][edge.upper].push_back({edge.lower, upperOffset, lowerOffset, edge.weight});
+            m_hasPorts[edge.upper] = m_hasPorts[edge.upper] || upperOffset != 0;
+            m_hasPorts[edge.lower] = m_hasPorts[edge.lower] || lowerOffset != 0;
+        }
+        for (std::vector<int>& row : m_rows)
+            std::ranges::stable_sort(row, {}, [&](int node) { return centres[node]; });
+    }
+
+    void fit()
+    {
+        for (const int side : {above, below, above, below, above})
+            for (std::size_t step = 0; step < m_rows.size(); ++step)
+                improve(m_rows[side == above ? step : m_rows.size() - 1 - step], side);
+    }
+
+private:
+    static constexpr int above = 0;
+    static constexpr int below = 1;
+
+    /// The crossings and the total sway of a row's edges.
+    std::pair<int, double> costOf(const std::vector<int>& row) const
+    {
+        std::pair<int, double> cost;
+        for (const auto& pulls : m_pulls) {
+            std::vector<std::pair<double, double>> ends;
+            for (const int node : row) {
+                for (const Pull& pull : pulls[node]) {
+                    const auto& [own, other] =
+                        ends.emplace_back(m_centres[node] + pull.ownOffset, m_centres[pull.other] + pull.otherOffset);
+                    cost.second += pull.weight * std::abs(own - other);
+                }
+            }
+            for (std::size_t a = 0; a < ends.size(); ++a)
+                for (std::size_t b = 0; b < a; ++b)
+                    cost.first += (ends[a].first - ends[b].first) * (ends[a].second - ends[b].second) < 0 ? 1 : 0;
+        }
+        return cost;
+    }
+
+    /// Where the node's edges on one side would be straightest.
+    double wishOf(int node, int side) const
+    {
+        std::vector<double> wishes;
+        for (const Pull& pull : m_pulls[side][node].empty() ? m_pulls[1 - side][node] : m_pulls[side][node])
+            wishes.push_back(m_centres[pull.other] + pull.otherOffset - pull.ownOffset);
+        std::ranges::sort(wishes);
+        const double median = (wishes[wishes.size() / 2] + wishes[(wishes.size() - 1) / 2]) / 2;
+        return m_hasPorts[node]
+                   ? std::clamp(median, m_original[node] - mostScopeShift, m_original[node] + mostScopeShift)
+                   : median;
+    }
+
+    /// Sets the row as near to its wishes as its order allows: neighbours that collide move on as one block.
+    void place(const std::vector<int>& row, int side)
+    {
+        struct Block {
+            std::size_t end;
+            double weightedStarts;
+            double weight;
+
+            [[nodiscard]] double start() const { return weightedStarts / weight; }
+        };
+
+        std::vector<double> offsets;
+        std::vector<Block> blocks;
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            const int width = m_graph.nodes[row[i]].width;
+            offsets.push_back(
+                i == 0 ? 0 : offsets.back() + (m_graph.nodes[row[i - 1]].width + width) / 2.0 + LayeredGraph::gap);
+            const double weight = m_hasPorts[row[i]] ? 1000 : 1;
+            blocks.push_back({i + 1, weight * (wishOf(row[i], side) - offsets[i]), weight});
+            while (blocks.size() > 1 && blocks[blocks.size() - 2].start() > blocks.back().start()) {
+                const Block last = blocks.back();
+                blocks.pop_back();
+                blocks.back() = {last.end, blocks.back().weightedStarts + last.weightedStarts,
+                                 blocks.back().weight + last.weight};
+            }
+        }
+        std::size_t i = 0;
+        for (const Block& block : blocks)
+            for (; i < block.end; ++i)
+                m_centres[row[i]] = block.start() + offsets[i];
+    }
+
+    /// A tie is taken too, so that a kink can slide along a chain and off its end.
+    void improve(std::vector<int>& row, int side)
+    {
+        std::vector<int> sorted = row;
+        std::ranges::stable_sort(sorted, {}, [&](int node) { return wishOf(node, side); });
+        for (const std::vector<int>& order : sorted == row ? std::vector{row} : std::vector{row, sorted}) {
+            std::vector<double> before;
+            for (const int node : order)
+                before.push_back(m_centres[node]);
+            const auto [crossings, sway] = costOf(row);
+            place(order, side);
+            if (costOf(order) <= std::pair(crossings, sway + 0.01))
+                row = order;
+            else
+                for (std::size_t i = 0; i < order.size(); ++i)
+                    m_centres[order[i]] = before[i];
+        }
+    }
+
+    const LayeredGraph& m_graph;
+    std::vector<double>& m_centres;
+    std::vector<double> m_original;
+    std::vector<std::vector<int>> m_rows;
+    std::vector<bool> m_hasPorts;
+    /// By side, then by node.
+    std::array<std::vector<std::vector<Pull>>, 2> m_pulls;
+};
+} // namespace
+
+void fitToPorts(const LayeredGraph& graph, std::span<const Tie> ties, std::vector<double>& centres)
+{
+    if (std::ranges::any_of(ties, [](const Tie& tie) { return tie.upperOffset != 0 || tie.lowerOffset != 0; }))
+        PortFitter(graph, ties, centres).fit();
+}
+} // namespace graft

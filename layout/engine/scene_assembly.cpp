@@ -1,0 +1,130 @@
+#include "layout/engine/scene_assembly.h"
+
+#include <cmath>
+
+namespace graft {
+namespace {
+/// Appends cubic segments through the waypoints: straight along the flow, an S across it, and a U between two points
+/// side by side.
+void appendCurve(std::span<const QPointF> waypoints, std::vector<QPointF>& points)
+{
+    points.push_back(waypoints.front());
+    double heading = 1;
+    bool wasStraight = false;
+    for (const QPointF to : waypoints.subspan(1)) {
+        const QPointF from = points.back();
+        const QPointF step = to - from;
+        const bool isStraight = std::abs(step.x()) < 0.01;
+        if (isStraight && wasStraight) {
+            points.back() = points[points.size() - 2] = to;
+        } else if (isStraight) {
+            points.insert(points.end(), {from, to, to});
+        } else if (std::abs(step.y()) < 0.01) {
+            const QPointF bulge(0, heading * std::min(28.0, 14 + std::abs(step.x()) / 8));
+            points.insert(points.end(), {from + bulge, to + bulge, to});
+            heading = -heading;
+        } else {
+            const QPointF half(0, step.y() / 2);
+            points.insert(points.end(), {from + half, to - half, to});
+        }
+        wasStraight = isStraight;
+    }
+}
+
+void addBoxes(const Plan& plan, std::span<const LevelGeometry> geometries, Scene& scene, std::vector<QPointF>& corners)
+{
+    const Hierarchy& hierarchy = *scene.hierarchy;
+    scene.boxOfItem.assign(hierarchy.itemCount(), noBox);
+    std::vector<int> childrenSeen(plan.levels.size());
+    for (ItemId id = 1; id < hierarchy.itemCount(); ++id) {
+        if (plan.shownAs[id] != id) {
+            scene.boxOfItem[id] = scene.boxOfItem[plan.shownAs[id]];
+            continue;
+        }
+        const ItemId parent = hierarchy.item(id).parent;
+        const int level = plan.levelOf[parent];
+        const int node = childrenSeen[level]++;
+        scene.boxOfItem[id] = std::ssize(scene.boxes);
+        scene.boxes.push_back({.rect = geometries[level].nodes[node].translated(corners[level]),
+                               .item = id,
+                               .parent = scene.boxOfItem[parent],
+                               .depth = plan.levels[level].depth,
+                               .open = plan.levelOf[id] >= 0,
+                               .fallback = geometries[level].fallback[node],
+                               .category = categoryOf(hierarchy, id),
+                               .stubs = plan.stubs[id]});
+        if (plan.levelOf[id] >= 0)
+            corners[plan.levelOf[id]] = scene.boxes.back().rect.topLeft();
+    }
+}
+
+/// One edge of each source bears its label, provided that they all carry the same tensor.
+bool bearsLabel(const Plan& plan, std::size_t index)
+{
+    const Connection& first = plan.connections[index];
+    for (; index < plan.connections.size() && plan.connections[index].source == first.source; ++index) {
+        const Connection& other = plan.connections[index];
+        for (const Link& link : std::span(plan.links).subspan(other.firstLink, other.linkCount))
+            if (link.source != plan.links[first.firstLink].source)
+                return false;
+    }
+    return true;
+}
+
+void addEdges(const Plan& plan, std::span<const LevelGeometry> geometries, std::span<const QPointF> corners,
+              Scene& scene)
+{
+    std::vector<QPointF> waypoints;
+    std::optional<SourceKey> labelled;
+    for (std::size_t index = 0; index < plan.connections.size(); ++index) {
+        const Connection& connection = plan.connections[index];
+        if (connection.legs.empty())
+            continue;
+        Edge edge{.from = scene.boxOfItem[connection.start],
+                  .to = scene.boxOfItem[connection.finish],
+                  .firstPoint = static_cast<int>(scene.points.size()),
+                  .firstLink = connection.firstLink,
+                  .linkCount = connection.linkCount,
+                  .control = plan.links[connection.firstLink].source.isControl(),
+                  .loops = connection.loops};
+        waypoints.clear();
+        for (const auto [level, leg] : connection.legs)
+            for (const QPointF point : geometries[level].routes[leg])
+                waypoints.push_back(point + corners[level]);
+        appendCurve(waypoints, scene.points);
+        edge.pointCount = std::ssize(scene.points) - edge.firstPoint;
+        if (!edge.control && connection.start == connection.from &&
+            std::exchange(labelled, connection.source) != connection.source && bearsLabel(plan, index))
+            edge.labelRoom = geometries[connection.legs[0].level].labelRoom[connection.legs[0].leg];
+        scene.edges.push_back(edge);
+    }
+}
+} // namespace
+
+Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeometry> geometries,
+                    const Progress& progress)
+{
+    Scene scene;
+    scene.hierarchy = std::move(hierarchy);
+    scene.bounds = {{}, geometries[0].size};
+    std::vector<QPointF> corners(plan.levels.size());
+    addBoxes(plan, geometries, scene, corners);
+    progress.throwIfCancelled();
+    addEdges(plan, geometries, corners, scene);
+    scene.links = std::move(plan.links);
+    scene.standByCount = std::ranges::count_if(scene.boxes, &Box::fallback);
+    if (scene.hierarchy->options().flow == Flow::Right) {
+        const auto turned = [](const QRectF& rect) {
+            return QRectF(rect.topLeft().transposed(), rect.size().transposed());
+        };
+        scene.bounds = turned(scene.bounds);
+        for (Box& box : scene.boxes)
+            box.rect = turned(box.rect);
+        for (QPointF& point : scene.points)
+            point = point.transposed();
+    }
+    progress.throwIfCancelled();
+    scene.buildIndexes();
+    return scene;
+}
+} // namespace graft

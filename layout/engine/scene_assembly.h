@@ -1,0 +1,9 @@
+#pragma once
+#include "layout/engine/level_geometry.h"
+#include "layout/scene/scene.h"
+
+namespace graft {
+/// Joins the levels, and the legs of each connection, in absolute coordinates. Takes the plan's links.
+[[nodiscard]] Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeometry> geometries,
+                                  const Progress& progress);
+} // namespace graft

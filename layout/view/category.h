@@ -1,0 +1,23 @@
+#pragma once
+#include "model/graph/op.h"
+
+namespace graft {
+/// What kind of work an op does. It decides a card's colour; the earlier ones say more about a scope.
+enum class Category : std::uint8_t {
+    Layer,
+    Normalisation,
+    Pooling,
+    Activation,
+    End,
+    Call,
+    ControlFlow,
+    Data,
+    Arithmetic,
+    Shaping,
+    Value,
+    Other,
+};
+
+[[nodiscard]] Category categoryOf(const Op& op);
+[[nodiscard]] std::string_view categoryName(Category category);
+} // namespace graft

@@ -1,0 +1,77 @@
+#pragma once
+#include "layout/view/category.h"
+#include "layout/view/plan.h"
+
+#include <QSizeF>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace graft {
+enum class RowKind : std::uint8_t { Parameter, Note, Incoming, Outgoing };
+
+struct FaceRow {
+    RowKind kind = RowKind::Note;
+    std::string label;
+    /// Stands at the right.
+    std::string value = {};
+    /// The parameter, or the op at the far end of a stub.
+    OpId op = noOp;
+    /// The input that a parameter feeds.
+    int slot = -1;
+};
+
+/// The text of a card or a closed scope. Of an open scope only the title is shown.
+struct Face {
+    std::string title;
+    /// Left out if it is empty.
+    std::string subtitle;
+    std::vector<FaceRow> rows;
+    Category category = Category::Other;
+};
+
+[[nodiscard]] Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
+[[nodiscard]] std::string titleOf(const Hierarchy& hierarchy, ItemId id);
+/// The category of a card's op, or the most telling one among a scope's first ops.
+[[nodiscard]] Category categoryOf(const Hierarchy& hierarchy, ItemId id);
+
+/// The advance of each ASCII character in one font. Any other character counts as wide as the last.
+struct FontWidths {
+    std::array<float, 128> advances{};
+
+    [[nodiscard]] double of(std::string_view utf8) const;
+};
+
+struct TextMetrics {
+    FontWidths title;
+    FontWidths subtitle;
+    FontWidths row;
+};
+
+/// The measures of a face, for sizing and painting alike.
+namespace face {
+constexpr double padding = 8;
+constexpr double titleHeight = 22;
+constexpr double subtitleHeight = 19;
+constexpr double rowHeight = 15;
+constexpr double bottomMargin = 3;
+/// Between a row's label and its value.
+constexpr double columnGap = 10;
+/// For the arrow of a stub or the mark of a scope.
+constexpr double markWidth = 14;
+constexpr double widest = 280;
+} // namespace face
+
+/// The strip at the top of an open scope that holds its title.
+constexpr double frameTitleHeight = 24;
+
+/// The part of that strip that the title takes, and that no edge crosses.
+[[nodiscard]] inline double frameTitleWidth(double textWidth)
+{
+    constexpr double widthStep = 24;
+    return std::min(face::widest, std::ceil((textWidth + face::markWidth + 2 * face::padding) / widthStep) * widthStep);
+}
+
+[[nodiscard]] QSizeF sizeOf(const Face& face, bool isGroup, const TextMetrics& metrics);
+} // namespace graft

@@ -1,0 +1,91 @@
+#include "layout/view/folding.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+bool holdsVariable(const Op& op)
+{
+    return isVariable(op) || (op.kind == OpKind::Argument && op.attr("T").type() == tf::DT_RESOURCE);
+}
+
+bool liesUnder(const Op& op, const Op& owner)
+{
+    return op.name.size() > owner.name.size() && op.name[owner.name.size()] == '/' && op.name.starts_with(owner.name);
+}
+
+/// Marks parameters with their reads, which it returns, and with their initialisers.
+OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span<const Role> roles,
+                      std::vector<OpId>& parameter)
+{
+    OpSet values;
+    for (const OpId id : order) {
+        const Op& op = graph.op(id);
+        const OpId read = op.inputs.empty() || op.inputs[0].isControl() ? noOp : parameter[op.inputs[0].op];
+        if (op.type == "Const" || holdsVariable(op)) {
+            parameter[id] = id;
+            values.insert(id);
+        } else if (read == noOp) {
+            continue;
+        } else if (op.is({"Identity", "ReadVariableOp"}) && values.contains(op.inputs[0].op) &&
+                   (!graph.uses(id).empty() || liesUnder(op, graph.op(read)))) {
+            parameter[id] = read;
+            values.insert(id);
+        } else if (roles[id] == Role::Housekeeping && holdsVariable(graph.op(read)) &&
+                   (liesUnder(op, graph.op(read)) || op.type == "VarIsInitializedOp")) {
+            parameter[id] = read;
+        }
+    }
+    // Whatever serves only one variable's initialiser belongs to that variable.
+    for (auto id = order.rbegin(); id != order.rend(); ++id) {
+        const std::span<const Use> uses = graph.uses(*id);
+        if (uses.empty() || roles[*id] != Role::Housekeeping || holdsVariable(graph.op(*id)))
+            continue;
+        const OpId served = parameter[uses[0].op];
+        const auto initialises = [&](const Use& use) {
+            return parameter[use.op] == served && !values.contains(use.op);
+        };
+        if (served != noOp && std::ranges::all_of(uses, initialises)) {
+            parameter[*id] = served;
+            values.erase(*id);
+        }
+    }
+    return values;
+}
+} // namespace
+
+Folding foldParameters(const Graph& graph, std::span<const OpId> order, std::span<const Role> roles,
+                       const ViewOptions& options)
+{
+    const auto isDrawn = [&](OpId id) { return !options.only || options.only->contains(id); };
+    Folding folding{std::vector(graph.idLimit(), noOp), std::vector(graph.idLimit(), noOp), {}};
+    const OpSet values = options.foldParameters ? groupParameters(graph, order, roles, folding.parameter) : OpSet();
+
+    std::vector<OpId> firstConsumer(graph.idLimit(), noOp);
+    for (const OpId id : values.ids()) {
+        const OpId parameter = folding.parameter[id];
+        OpId& best = firstConsumer[parameter];
+        for (const Use& use : graph.uses(id)) {
+            // A variable that only a saver reads would be lost in the saver's card.
+            const bool hidesIt = roles[use.op] == Role::Housekeeping && holdsVariable(graph.op(parameter));
+            if (use.isControl() || folding.parameter[use.op] != noOp || !isDrawn(use.op) || hidesIt)
+                continue;
+            if (best == noOp || std::pair(roles[use.op], use.op) < std::pair(roles[best], best))
+                best = use.op;
+        }
+    }
+    for (const OpId id : graph.ops()) {
+        const OpId parameter = folding.parameter[id];
+        if (parameter != noOp && firstConsumer[parameter] != noOp) {
+            folding.host[id] = firstConsumer[parameter];
+            if (values.contains(id))
+                folding.rows.insert(id);
+        } else if (parameter != noOp && isDrawn(parameter)) {
+            folding.host[id] = parameter;
+        } else if (isDrawn(id)) {
+            folding.host[id] = id;
+        }
+    }
+    return folding;
+}
+} // namespace graft

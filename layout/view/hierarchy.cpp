@@ -1,0 +1,136 @@
+#include "layout/view/hierarchy.h"
+
+#include "layout/view/disjoint_sets.h"
+#include "model/base/text.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace graft {
+namespace {
+/// The longest path to each op, on which parameters do not count.
+std::vector<int> flowDepths(const Graph& graph, std::span<const OpId> order, const Folding& folding)
+{
+    std::vector<int> depths(graph.idLimit(), -1);
+    for (const OpId id : order) {
+        if (folding.rows.contains(id))
+            continue;
+        int deepest = -1;
+        for (const Tensor input : graph.op(id).inputs)
+            deepest = std::max(deepest, depths[input.op]);
+        depths[id] = deepest + 1;
+    }
+    return depths;
+}
+
+/// Scraps that are not connected to the bulk of the model, such as unused Placeholders, are no part of its main path.
+void setScrapsAside(const Graph& graph, const Folding& folding, std::vector<Role>& roles)
+{
+    constexpr int scrapFraction = 50;
+    const auto isOnPath = [&](OpId id) { return roles[id] == Role::Main && folding.host[id] == id; };
+    DisjointSets pieces(graph.idLimit());
+    std::vector<OpId> ops = graph.ops();
+    std::erase_if(ops, std::not_fn(isOnPath));
+    for (const OpId id : ops)
+        for (const Tensor input : graph.op(id).inputs)
+            if (isOnPath(input.op))
+                pieces.join(id, input.op);
+    std::vector<int> sizes(graph.idLimit());
+    int largest = 0;
+    for (const OpId id : ops)
+        largest = std::max(largest, ++sizes[pieces.leaderOf(id)]);
+    for (const OpId id : ops)
+        if (sizes[pieces.leaderOf(id)] * scrapFraction < largest)
+            roles[id] = Role::Housekeeping;
+}
+} // namespace
+
+Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const Progress& progress)
+    : m_graph(std::move(graph))
+    , m_options(std::move(options))
+    , m_captions(std::move(captions))
+{
+    const std::vector<OpId> order = topologicalOrder(m_graph);
+    std::vector<Role> roles = rolesOf(m_graph, order);
+    m_folding = foldParameters(m_graph, order, roles, m_options);
+    if (!m_options.only)
+        setScrapsAside(m_graph, m_folding, roles);
+    progress.throwIfCancelled();
+    std::vector<OpId> cards = m_graph.ops();
+    std::erase_if(cards, [this](OpId id) { return m_folding.host[id] != id; });
+    m_items = buildItemTree(m_graph, cards, m_options.scopes, flowDepths(m_graph, order, m_folding), roles);
+    progress.throwIfCancelled();
+    listOps();
+    listLinks();
+}
+
+void Hierarchy::listOps()
+{
+    m_cards.assign(m_graph.idLimit(), noItem);
+    for (ItemId id = 0; id < itemCount(); ++id)
+        if (item(id).kind == ItemKind::Card)
+            m_cards[item(id).op] = id;
+    m_firstOps.assign(itemCount() + 1, 0);
+    for (OpId op = 0; op < m_graph.idLimit(); ++op)
+        if (m_folding.host[op] != noOp)
+            ++m_firstOps[(m_cards[op] = m_cards[m_folding.host[op]]) + 1];
+    std::partial_sum(m_firstOps.begin(), m_firstOps.end(), m_firstOps.begin());
+    m_ops.resize(m_firstOps.back());
+    std::vector<int> next = m_firstOps;
+    for (const bool ownOps : {true, false})
+        for (OpId op = 0; op < m_graph.idLimit(); ++op)
+            if (m_cards[op] != noItem && (m_folding.host[op] == op) == ownOps)
+                m_ops[next[m_cards[op]]++] = op;
+}
+
+void Hierarchy::listLinks()
+{
+    std::vector<bool> ordersMany(m_graph.idLimit());
+    for (const OpId id : m_graph.ops())
+        ordersMany[id] = std::ranges::count_if(m_graph.uses(id), &Use::isControl) > hubDegree;
+    const auto isFolded = [this](OpId id) { return m_folding.host[id] != id && m_folding.host[id] != noOp; };
+    for (const OpId id : m_graph.ops()) {
+        const std::vector<Tensor>& inputs = m_graph.op(id).inputs;
+        const bool waitsForMany = std::ranges::count_if(inputs, &Tensor::isControl) > hubDegree;
+        const ItemId to = m_cards[id];
+        for (int slot = 0; slot < std::ssize(inputs); ++slot) {
+            const Tensor source = inputs[slot];
+            const ItemId from = m_cards[source.op];
+            const bool isControl = source.isControl();
+            if (from == to || m_folding.rows.contains(source.op) ||
+                (isControl && (!m_options.controlEdges || isFolded(source.op) || isFolded(id))))
+                continue;
+            const bool isStub = from == noItem || to == noItem || isFolded(id) || item(from).role != item(to).role ||
+                                (isControl && (waitsForMany || ordersMany[source.op]));
+            (isStub ? m_stubLinks : m_links).push_back({source, id, slot});
+        }
+    }
+}
+
+std::vector<ItemId> Hierarchy::children(ItemId id) const
+{
+    std::vector<ItemId> ids;
+    for (ItemId child = id + 1; child < item(id).end; child = item(child).end)
+        ids.push_back(child);
+    return ids;
+}
+
+std::span<const OpId> Hierarchy::opsOf(ItemId id) const
+{
+    return {m_ops.begin() + m_firstOps[id], m_ops.begin() + m_firstOps[item(id).end]};
+}
+
+std::string_view Hierarchy::shortName(ItemId id) const
+{
+    ItemId scope = item(id).parent;
+    if (scope != noItem && item(scope).kind == ItemKind::Stack)
+        scope = item(scope).parent;
+    return item(id).name.substr(scope <= rootItem ? 0 : item(scope).name.size() + 1);
+}
+
+std::string Hierarchy::key(ItemId id) const
+{
+    const ItemKind kind = item(id).kind;
+    return cat(item(id).name, kind == ItemKind::Scope ? "/" : kind == ItemKind::Stack ? "*" : "");
+}
+} // namespace graft

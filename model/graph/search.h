@@ -1,0 +1,37 @@
+#pragma once
+#include "model/base/progress.h"
+#include "model/graph/model.h"
+
+namespace graft {
+struct SearchHit {
+    /// Empty for the top level. It points into the index.
+    const std::string* function = nullptr;
+    OpId op = noOp;
+};
+
+/// The text of every op of a model: its name, type and device, and each attr as `key=value`.
+class SearchIndex {
+public:
+    explicit SearchIndex(const Model& model, const Progress& progress = {});
+
+    /// Ignores case. The hits in `first` come before those of other graphs, and those by name before the rest.
+    /// Throws UsageError for a malformed regular expression.
+    [[nodiscard]] std::vector<SearchHit> find(const std::string& wanted, bool isRegex, std::string_view first,
+                                              const Progress& progress = {}) const;
+
+private:
+    struct Page {
+        std::string function;
+        /// In lower case, a line for each field.
+        std::string text = {};
+        std::vector<OpId> ops = {};
+        /// Where each op's lines start, and then where the last's end.
+        std::vector<std::size_t> starts = {0};
+    };
+
+    std::vector<Page> m_pages;
+};
+
+/// The first ops whose names hold the text, ignoring case; those that begin with it come first.
+[[nodiscard]] std::vector<OpId> opsNamedLike(const Graph& graph, std::string_view text, std::size_t most);
+} // namespace graft
