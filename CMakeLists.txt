@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(GRAFT_FUZZ "Build the fuzzers, which need Clang" OFF)
 include(CTest)
 include(GNUInstallDirs)
 
@@ -32,6 +33,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 # Clang 19 blames callers of std::stable_sort for a deprecation inside libstdc++ 12.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_compile_definitions(QT_NO_KEYWORDS)
+# The moc of Qt 6.4 fails on libstdc++'s headers unless it has read their configuration first.
+set(CMAKE_AUTOMOC_MOC_OPTIONS --include cstddef)
 
 # One of the four parts: a library of every source below the current folder, but for EXCLUDE.
 function(graft_add_part name)
@@ -52,7 +55,22 @@ function(graft_generate_for_lint target)
 endfunction()
 
 add_subdirectory(model)
+add_subdirectory(layout)
+add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(resources)
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()
+
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/graft)
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME graft)
+set(CPACK_PACKAGE_CONTACT "The Graft project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It shows what depends on what, replaces inputs, and saves graphs that TensorFlow runs.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are loaded at run time, where dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+include(CPack)

@@ -1,6 +1,7 @@
 #include "app/command_line.h"
 
 #include "app/commands/command.h"
+#include "app/desk/desk.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 
@@ -67,8 +68,15 @@ int runCommandLine(const Words& words, Console console)
     for (const Command& command : commands)
         if (names.emplace_back(command.syntax.name) == first)
             return runCommand(command, {words.begin() + 1, words.end()}, console);
-    console.err << "graft: there is no command or file named " << first << suggest(first, names)
-                << "\nSee graft --help.\n";
-    return exitFailed;
+    try {
+        for (const std::string& file : words)
+            if (!QFileInfo::exists(toQt(file)))
+                throw UsageError(file == first ? cat("there is no command or file named ", file, suggest(file, names))
+                                               : "there is no file named " + file);
+        return runWindows(words);
+    } catch (const UsageError& error) {
+        console.err << "graft: " << error.what() << "\nSee graft --help.\n";
+        return exitFailed;
+    }
 }
 } // namespace graft

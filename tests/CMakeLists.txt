@@ -22,3 +22,7 @@ function(graft_add_suites part main)
 endfunction()
 
 graft_add_suites(model console)
+
+if(GRAFT_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
+    add_subdirectory(fuzz)
+endif()

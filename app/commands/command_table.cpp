@@ -4,6 +4,6 @@ namespace graft {
 std::vector<Command> allCommands()
 {
     return {infoCommand(),  selectCommand(), walkCommand(), dependsCommand(), tensorsCommand(),
-            valueCommand(), checkCommand(),  diffCommand(), editCommand()};
+            valueCommand(), checkCommand(),  diffCommand(), renderCommand(),  editCommand()};
 }
 } // namespace graft

@@ -10,5 +10,6 @@ namespace graft {
 [[nodiscard]] Command valueCommand();
 [[nodiscard]] Command checkCommand();
 [[nodiscard]] Command diffCommand();
+[[nodiscard]] Command renderCommand();
 [[nodiscard]] Command editCommand();
 } // namespace graft

@@ -1,0 +1,79 @@
+#include "app/commands/command_table.h"
+#include "layout/engine/lay_out.h"
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "ui/document/captions.h"
+#include "ui/painting/lettering.h"
+#include "ui/painting/picture_export.h"
+
+#include <QGuiApplication>
+#include <QPalette>
+
+namespace graft {
+namespace {
+Expansion askedExpansion(const Hierarchy& hierarchy, const Words& scopes)
+{
+    if (std::ranges::find(scopes, "all") != scopes.end())
+        return {.openByDefault = true};
+    Expansion expansion = firstExpansion(hierarchy);
+    for (const std::string& scope : scopes)
+        if (!expansion.openPath(hierarchy, scope))
+            throw Refusal(cat("there is no scope named ", scope));
+    return expansion;
+}
+
+int renderPicture(const Arguments& arguments, Console console)
+{
+    const std::string out = arguments.one("-o");
+    const bool isPainted = pictureFormatOf(out) < PictureFormat::Dot;
+    const Model model = openFile(arguments);
+    const std::string function = arguments.one("--function");
+    const Graph& graph = model.graph(function);
+    const WalkQuery query = parseWalk(graph, arguments);
+    if (arguments.has("--only") && !query.hasSeeds())
+        throw UsageError("--only needs a walk: give --from or --to");
+    const auto walk = query.hasSeeds() ? std::make_shared<const OpSet>(runWalk(graph, query)) : nullptr;
+
+    // Fonts need an application, though not a display.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Or Qt warns, in a container or under cron, of a folder that nothing here uses.
+    if (qEnvironmentVariableIsEmpty("XDG_RUNTIME_DIR"))
+        qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
+    int argumentCount = 0;
+    const auto application = qGuiApp ? nullptr : std::make_unique<QGuiApplication>(argumentCount, nullptr);
+    const auto hierarchy =
+        std::make_shared<const Hierarchy>(graph,
+                                          ViewOptions{.flow = arguments.has("--right") ? Flow::Right : Flow::Down,
+                                                      .scopes = !arguments.has("--flat"),
+                                                      .only = arguments.has("--only") ? walk : nullptr},
+                                          captionsOf(model, function));
+    Placer placer;
+    const Scene scene =
+        layOut(hierarchy, askedExpansion(*hierarchy, arguments.all("--expand")), Lettering().metrics(), placer);
+    Marks marks(scene);
+    marks.highlight(walk, query.control);
+    marks.markWalk(query);
+    if (isPainted)
+        marks.shapes = std::make_shared<const Shapes>(shapesOf(model, function));
+    exportPicture(scene, marks, Theme::from(arguments.has("--dark") ? darkPalette() : lightPalette()), out);
+    if (scene.standByCount > 0)
+        console.err << "graft: warning: the stand-by layout, not Graphviz, placed " << withCommas(scene.standByCount)
+                    << " boxes\n";
+    return exitDone;
+}
+} // namespace
+
+Command renderCommand()
+{
+    std::vector<Parameter> parameters{{"-o,--output", Arity::One, "A .svg, .png, .pdf, .dot or .json file.", "OUT"},
+                                      {"--expand", Arity::Any, "Open this scope too, or all of them.", "all|SCOPE"},
+                                      {"--only", Arity::Flag, "Draw only the walk."},
+                                      {"--flat", Arity::Flag, "Draw no scopes."},
+                                      {"--right", Arity::Flag, "Let data flow from left to right."},
+                                      {"--dark", Arity::Flag, "Use dark colours."}};
+    std::ranges::move(walkParameters(), std::back_inserter(parameters));
+    return {{"render", "The window's picture, with a walk highlighted if one is given.",
+             "render model.pb -o model.svg --expand all --to logits", withFile(std::move(parameters))},
+            renderPicture};
+}
+} // namespace graft

@@ -1,0 +1,204 @@
+#include "app/desk/desk.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/edit/recipe.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/document/descriptions.h"
+#include "ui/painting/theme.h"
+
+#include <QApplication>
+#include <QStandardPaths>
+
+namespace graft {
+DeskPlaces DeskPlaces::ofUser()
+{
+    return {QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/graft/settings.ini",
+            QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/graft/recovery"};
+}
+
+Desk::Desk(DeskPlaces places)
+    : m_places(std::move(places))
+    , m_settings(m_places.settingsFile)
+    , m_systemPalette(QApplication::palette())
+{
+    if (m_settings.appearance() != Appearance::System)
+        applyAppearance();
+}
+
+Desk::~Desk()
+{
+    while (!m_windows.empty())
+        delete m_windows.back();
+}
+
+void Desk::start(const QStringList& paths)
+{
+    for (const QString& path : paths)
+        open(path);
+    if (paths.empty())
+        addWindow(std::make_unique<Workspace>());
+    QStringList folders;
+    for (const QFileInfo& entry :
+         QDir(m_places.recoveryFolder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Time))
+        folders += entry.filePath();
+    offerRecovery(*m_windows.front(), folders);
+}
+
+MainWindow& Desk::open(const QString& path, MainWindow* asking)
+{
+    const std::string absolute = QDir::cleanPath(QFileInfo(path).absoluteFilePath()).toStdString();
+    for (MainWindow* window : m_windows) {
+        if (window->workspace().document.path() == absolute) {
+            window->raise();
+            window->activateWindow();
+            return *window;
+        }
+    }
+    if (asking && !asking->workspace().document.isOpen() && !asking->workspace().document.isBusy()) {
+        asking->workspace().document.open(absolute);
+        return *asking;
+    }
+    // The file is read while the window is built.
+    auto workspace = std::make_unique<Workspace>();
+    workspace->document.open(absolute);
+    return addWindow(std::move(workspace));
+}
+
+MainWindow& Desk::addWindow(std::unique_ptr<Workspace> workspace)
+{
+    MainWindow* window = m_windows.emplace_back(new MainWindow(std::move(workspace)));
+    Document* document = &window->workspace().document;
+    auto* journal = new Journal(*document, m_places.recoveryFolder, window);
+    window->setAttribute(Qt::WA_DeleteOnClose);
+    window->setRecentFiles(m_settings.recentFiles());
+    window->showAppearance(m_settings.appearance());
+    m_settings.restoreLayout(*window);
+    connect(window, &QObject::destroyed, this, [this, window] { std::erase(m_windows, window); });
+    connect(window, &MainWindow::openRequested, this, [this, window](const QString& path) { open(path, window); });
+    connect(window, &MainWindow::appearanceChosen, this, [this](Appearance appearance) {
+        m_settings.setAppearance(appearance);
+        applyAppearance();
+    });
+    connect(window, &MainWindow::closing, this, [this, window, journal] {
+        m_settings.storeLayout(*window);
+        m_settings.storeView(*window);
+        journal->discard();
+    });
+    connect(document, &Document::aboutToOpen, this, [this, window] { m_settings.storeView(*window); });
+    connect(document, &Document::opened, this, [this, window, document] {
+        noteFile(document->path());
+        m_settings.restoreView(*window);
+    });
+    connect(document, &Document::saved, this, [this, document] { noteFile(document->path()); });
+    connect(journal, &Journal::failed, window,
+            [window](const QString& message) { window->deskBanner().post(Tone::Warning, message); });
+    window->show();
+    return *window;
+}
+
+void Desk::noteFile(const std::string& path)
+{
+    if (isSample(path))
+        return;
+    m_settings.addRecentFile(toQt(path));
+    for (MainWindow* window : m_windows)
+        window->setRecentFiles(m_settings.recentFiles());
+}
+
+void Desk::applyAppearance()
+{
+    const Appearance appearance = m_settings.appearance();
+    QApplication::setPalette(appearance == Appearance::Dark    ? darkPalette()
+                             : appearance == Appearance::Light ? lightPalette()
+                                                               : m_systemPalette);
+    for (MainWindow* window : m_windows)
+        window->showAppearance(appearance);
+}
+
+void Desk::offerRecovery(MainWindow& window, QStringList folders)
+{
+    while (!folders.empty()) {
+        const QString folder = folders.takeFirst();
+        std::unique_ptr<QLockFile> lock = lockJournal(folder);
+        try {
+            if (!lock)
+                continue;
+            if (const JournalRecord record = readJournal(folder); record.index != record.savedIndex) {
+                offerRecord(window, record, std::move(lock), folders);
+                return;
+            }
+            QDir(folder).removeRecursively();
+        } catch (const Error& error) {
+            const auto next = [this, &window, folders] { offerRecovery(window, folders); };
+            const auto discard = [folder, next] {
+                QDir(folder).removeRecursively();
+                next();
+            };
+            window.deskBanner().post(Tone::Warning,
+                                     QString("Unsaved work was found, but cannot be read: ") + error.what(),
+                                     {{"Discard", discard}, {"Later", next}});
+            return;
+        }
+    }
+}
+
+void Desk::offerRecord(MainWindow& window, const JournalRecord& record, std::unique_ptr<QLockFile> lock,
+                       const QStringList& rest)
+{
+    const auto held = std::make_shared<std::unique_ptr<QLockFile>>(std::move(lock));
+    const auto next = [this, &window, held, rest] {
+        held->reset();
+        offerRecovery(window, rest);
+    };
+    const auto restore = [this, &window, record, held, next] {
+        Document& own = window.workspace().document;
+        const bool isFree =
+            !own.isBusy() && (!own.isOpen() || (own.path() == record.current.path && own.history().count() == 0));
+        const MainWindow& target = isFree ? window : addWindow(std::make_unique<Workspace>());
+        target.findChild<Journal*>()->resume(record, std::move(*held));
+        next();
+    };
+    const auto exportSteps = [this, &window, record, held, rest] {
+        offerRecord(window, record, std::move(*held), rest);
+        askFileToWrite(&window, "Export Recipe", "recovered.txt", {"Recipe (*.txt)"},
+                       [&window, steps = record.stepsDone()](const std::string& path) {
+                           try {
+                               writeRecipe(path, steps);
+                           } catch (const Error& error) {
+                               window.banner().post(Tone::Error, asSentence(error.what()));
+                           }
+                       });
+    };
+    const auto discard = [folder = record.folder, next] {
+        QDir(folder).removeRecursively();
+        next();
+    };
+    const bool isOutdated = record.isOutdated();
+    const std::string text = cat(
+        "Graft ended with unsaved work on ", record.current.path, " (", counted(std::ssize(record.gestures), "step"),
+        ").", isOutdated ? " The file has changed since, so the steps may no longer do what they did." : "");
+    window.deskBanner().post(isOutdated ? Tone::Warning : Tone::Info, toQt(text),
+                             {{isOutdated ? "Replay Anyway" : "Restore", restore},
+                              {"Export Recipe…", exportSteps},
+                              {"Discard", discard},
+                              {"Later", next}});
+}
+
+int runWindows(const Words& files)
+{
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty))
+        throw UsageError("there is no display to open a window on");
+    std::string program = "graft";
+    std::array<char*, 2> arguments{program.data(), nullptr};
+    int argumentCount = 1;
+    const QApplication application(argumentCount, arguments.data());
+    QApplication::setApplicationVersion(GRAFT_VERSION);
+    QApplication::setDesktopFileName("graft");
+    QStringList paths;
+    std::ranges::transform(files, std::back_inserter(paths), toQt);
+    Desk desk;
+    desk.start(paths);
+    return QApplication::exec();
+}
+} // namespace graft

@@ -1,0 +1,48 @@
+#pragma once
+#include "app/desk/journal.h"
+#include "app/desk/settings.h"
+
+#include <QPalette>
+
+namespace graft {
+/// Where the user's things are kept.
+struct DeskPlaces {
+    QString settingsFile;
+    QString recoveryFolder;
+
+    [[nodiscard]] static DeskPlaces ofUser();
+};
+
+/// All open windows, with what they share: settings, recent files, appearance and recovery.
+class Desk : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Desk(DeskPlaces places = DeskPlaces::ofUser());
+    ~Desk() override;
+
+    /// A window for each path, or the start page for none. The first also offers work left by a crash.
+    void start(const QStringList& paths);
+    /// In the window that has it already, else in `asking` if that is empty, else in a new one.
+    MainWindow& open(const QString& path, MainWindow* asking = nullptr);
+
+    [[nodiscard]] const std::vector<MainWindow*>& windows() const { return m_windows; }
+
+private:
+    MainWindow& addWindow(std::unique_ptr<Workspace> workspace);
+    void noteFile(const std::string& path);
+    void applyAppearance();
+    /// One journal at a time, in the window's banner.
+    void offerRecovery(MainWindow& window, QStringList folders);
+    void offerRecord(MainWindow& window, const JournalRecord& record, std::unique_ptr<QLockFile> lock,
+                     const QStringList& rest);
+
+    DeskPlaces m_places;
+    Settings m_settings;
+    QPalette m_systemPalette;
+    std::vector<MainWindow*> m_windows;
+};
+
+/// Runs the windows until the last is closed, and returns the exit status. Throws UsageError without a display.
+[[nodiscard]] int runWindows(const Words& files);
+} // namespace graft

@@ -1,0 +1,183 @@
+#include "app/desk/journal.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/io/files.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QUuid>
+
+namespace graft {
+namespace {
+QString uniqueFileName()
+{
+    return QUuid::createUuid().toString(QUuid::Id128);
+}
+} // namespace
+
+std::unique_ptr<QLockFile> lockJournal(const QString& folder)
+{
+    auto lock = std::make_unique<QLockFile>(QDir(folder).filePath("lock"));
+    lock->setStaleLockTime(0);
+    return lock->tryLock() ? std::move(lock) : nullptr;
+}
+
+Journal::Journal(Document& document, QString root, QObject* parent)
+    : QObject(parent)
+    , m_document(document)
+    , m_root(std::move(root))
+{
+    connect(&document, &Document::opened, this, &Journal::beginAfresh);
+    connect(&document, &Document::applied, this, &Journal::recordGesture);
+    connect(&document, &Document::saved, this, &Journal::recordSave);
+    connect(&document, &Document::failed, this, &Journal::endReplay);
+    connect(&document, &Document::changed, this, [this] {
+        // A new gesture gets its line a moment later; until then, its index would refer to nothing.
+        if (m_file.isOpen() && !m_document.isPushing())
+            append({{"index", m_document.history().index()}});
+    });
+    document.prepareSave = [this](const std::string& path) { return baseKeeper(path); };
+}
+
+void Journal::beginAfresh()
+{
+    if (m_replayed)
+        return;
+    discard();
+    m_source = {m_document.path(), m_document.format(), FileStamp::of(m_document.path())};
+}
+
+void Journal::discard()
+{
+    m_file.close();
+    m_lock.reset();
+    m_earlySave.reset();
+    m_hasFailed = false;
+    // What has not been replayed yet is kept for another try.
+    if (const QString folder = std::exchange(m_folder, {}); !folder.isEmpty() && !m_replayed)
+        QDir(folder).removeRecursively();
+}
+
+void Journal::create()
+{
+    m_folder = QDir(m_root).filePath(uniqueFileName());
+    QDir().mkpath(m_folder);
+    m_lock = lockJournal(m_folder);
+    m_file.setFileName(QDir(m_folder).filePath(journalFileName));
+    m_file.open(QIODevice::Append);
+    append({{"journal", journalVersion},
+            {"source", fileStateJson(m_source)},
+            {"choice", m_document.asOpened()->origin.metaIndex}});
+    if (m_earlySave)
+        append(*m_earlySave);
+}
+
+void Journal::append(const QJsonObject& line)
+{
+    const QByteArray text = QJsonDocument(line).toJson(QJsonDocument::Compact) + '\n';
+    if (m_hasFailed || (m_file.isOpen() && m_file.write(text) == text.size() && m_file.flush()))
+        return;
+    m_hasFailed = true;
+    Q_EMIT failed(QString("The recovery journal %1 cannot be written (%2). Your edits are in this window, but would "
+                          "not outlast a crash.")
+                      .arg(m_file.fileName(), m_file.errorString()));
+}
+
+void Journal::recordGesture()
+try {
+    if (m_replayed)
+        return;
+    if (m_folder.isEmpty())
+        create();
+    const int index = m_document.history().index() - 1;
+    const Gesture& gesture = m_document.gesture(index);
+    QJsonArray steps;
+    for (const Step& step : gesture.steps) {
+        QJsonArray words;
+        for (const std::string& word : step.words)
+            words.append(toQt(word));
+        QJsonObject files;
+        for (const auto& [written, content] : step.files) {
+            const QString name = uniqueFileName();
+            writeFile(QDir(m_folder).filePath(name).toStdString(), *content);
+            files[toQt(written)] = name;
+        }
+        steps.append(
+            QJsonObject{{"words", words}, {"folder", QDir(toQt(step.folder)).absolutePath()}, {"files", files}});
+    }
+    append({{"index", index}, {"steps", steps}, {"force", gesture.options.force}});
+} catch (const Error& error) {
+    m_hasFailed = true;
+    Q_EMIT failed(QString("The recovery journal cannot keep this step, so it would not outlast a crash: ") +
+                  error.what());
+}
+
+void Journal::recordSave(const std::string& path, bool adopted)
+{
+    if (m_folder.isEmpty() && path == m_source.path)
+        m_source.stamp = FileStamp::of(path);
+    if (!adopted)
+        return;
+    const QJsonObject line{{"index", m_document.history().index()},
+                           {"clean", m_document.history().isClean()},
+                           {"saved", fileStateJson({path, m_document.format(), FileStamp::of(path)})}};
+    if (m_folder.isEmpty())
+        m_earlySave = line;
+    else
+        append(line);
+}
+
+std::function<void()> Journal::baseKeeper(const std::string& path)
+{
+    const QDir folder(m_folder);
+    const QString source = graphFileAt(m_source.path);
+    if (m_folder.isEmpty() || folder.exists(journalBaseName) || QFileInfo(graphFileAt(path)) != QFileInfo(source) ||
+        FileStamp::of(m_source.path) != m_source.stamp)
+        return {};
+    // Without the copy, recovery finds the source changed and says so; that is no reason to fail the save.
+    return [source, base = folder.filePath(journalBaseName)] { QFile::copy(source, base); };
+}
+
+void Journal::resume(JournalRecord record, std::unique_ptr<QLockFile> lock)
+{
+    discard();
+    m_folder = record.folder;
+    m_lock = std::move(lock);
+    m_source = record.source;
+    m_document.open(
+        record.current.path, [record](const Progress& progress) { return record.readStart(progress); },
+        record.current.format);
+    for (const Gesture& gesture : record.gestures)
+        m_document.apply(gesture);
+    m_replayed = std::move(record);
+    m_document.afterwards([this] { endReplay({}); });
+}
+
+void Journal::endReplay(const QString& failure)
+{
+    if (!m_replayed)
+        return;
+    if (!failure.isEmpty()) {
+        discard();
+        const QString name = fileLabel(std::exchange(m_replayed, std::nullopt)->current.path);
+        Q_EMIT failed(QString("The work on %1 could not be restored whole. It is kept, and the next start offers it "
+                              "again, also as a recipe.")
+                          .arg(name));
+        m_source = {m_document.path(), m_document.format(), {}};
+        return;
+    }
+    QUndoStack& history = m_document.history();
+    history.resetClean();
+    if (m_replayed->savedIndex >= 0 && !m_replayed->isOutdated()) {
+        history.setIndex(m_replayed->savedIndex);
+        history.setClean();
+    }
+    history.setIndex(std::exchange(m_replayed, std::nullopt)->index);
+    m_file.setFileName(QDir(m_folder).filePath(journalFileName));
+    // The last line may have been cut short.
+    if (m_file.open(QIODevice::Append))
+        m_file.write("\n");
+    append({{"index", history.index()}});
+}
+} // namespace graft

@@ -1,0 +1,102 @@
+#include "app/desk/journal_record.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/io/files.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace graft {
+namespace {
+FileState fileStateFrom(const QJsonObject& object)
+{
+    FileFormat format{.encoding = object["text"].toBool() ? Encoding::Text : Encoding::Binary,
+                      .gzipped = object["gzipped"].toBool()};
+    for (const Container container : {Container::MetaGraph, Container::SavedModel, Container::Events})
+        if (object["format"].toString() == toQt(containerKey(container)))
+            format.container = container;
+    return {
+        object["path"].toString().toStdString(), format, {object["size"].toInteger(), object["modified"].toInteger()}};
+}
+
+Gesture gestureFrom(const QJsonObject& line, const QDir& folder)
+{
+    Gesture gesture{{}, {.force = line["force"].toBool()}};
+    for (const auto& entry : line["steps"].toArray()) {
+        const QJsonObject object = entry.toObject();
+        Step& step = gesture.steps.emplace_back(Step{{}, object["folder"].toString().toStdString()});
+        for (const auto& word : object["words"].toArray())
+            step.words.push_back(word.toString().toStdString());
+        const QJsonObject files = object["files"].toObject();
+        for (const QString& written : files.keys())
+            step.files[written.toStdString()] =
+                std::make_shared<const std::string>(readFile(folder.filePath(files[written].toString()).toStdString()));
+    }
+    return gesture;
+}
+} // namespace
+
+QJsonObject fileStateJson(const FileState& state)
+{
+    return {{"path", toQt(state.path)},
+            {"format", toQt(containerKey(state.format.container))},
+            {"text", state.format.encoding == Encoding::Text},
+            {"gzipped", state.format.gzipped},
+            {"size", state.stamp.size},
+            {"modified", state.stamp.modified}};
+}
+
+JournalRecord readJournal(const QString& folder)
+{
+    const std::string path = QDir(folder).filePath(journalFileName).toStdString();
+    const QByteArrayList lines = QByteArray::fromStdString(readFile(path)).split('\n');
+    const QJsonObject header = QJsonDocument::fromJson(lines[0]).object();
+    if (const int version = header["journal"].toInt(); version != journalVersion)
+        throw FileError(cat(path, version > journalVersion ? " was written by a newer Graft" : " is not a journal"));
+    const FileState source = fileStateFrom(header["source"].toObject());
+    JournalRecord record{folder, source, header["choice"].toInt(), source};
+    for (const QByteArray& text : lines.mid(1)) {
+        const QJsonObject line = QJsonDocument::fromJson(text).object();
+        const int index = line["index"].toInt(-1);
+        if (line.isEmpty())
+            continue;
+        if (index < 0 || index > std::ssize(record.gestures))
+            throw FileError(cat(path, " is damaged: a line refers to a step that it does not hold"));
+        record.index = index;
+        if (line.contains("steps")) {
+            record.gestures.resize(record.index++);
+            record.gestures.push_back(gestureFrom(line, folder));
+            record.savedIndex = record.savedIndex > index ? -1 : record.savedIndex;
+        } else if (line.contains("saved")) {
+            record.current = fileStateFrom(line["saved"].toObject());
+            record.savedIndex = line["clean"].toBool() ? index : -1;
+        }
+    }
+    return record;
+}
+
+bool JournalRecord::isOutdated() const
+{
+    return FileStamp::of(current.path) != current.stamp || (!hasBase() && FileStamp::of(source.path) != source.stamp);
+}
+
+Model JournalRecord::readStart(const Progress& progress) const
+{
+    const bool offersChoice =
+        source.format.container == Container::SavedModel || source.format.container == Container::Events;
+    const LoadOptions options{.choice = offersChoice ? std::optional(choice) : std::nullopt};
+    if (!hasBase())
+        return loadModel(source.path, options, progress);
+    return parseModel(readFile(QDir(folder).filePath(journalBaseName).toStdString(), progress),
+                      graphFileAt(source.path).toStdString(), options, progress);
+}
+
+std::vector<Step> JournalRecord::stepsDone() const
+{
+    std::vector<Step> steps;
+    for (const Gesture& gesture : std::span(gestures).first(index))
+        std::ranges::copy(gesture.steps, std::back_inserter(steps));
+    return steps;
+}
+} // namespace graft

@@ -1,0 +1,183 @@
+#include "model/base/text.h"
+#include "model/check/op_list_file.h"
+#include "model/edit/recipe.h"
+#include "model/graph/ends.h"
+#include "model/graph/summary.h"
+#include "model/io/files.h"
+#include "model/values/weights.h"
+#include "ui/actions/shell.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/dialogs/step_dialog.h"
+
+#include <google/protobuf/text_format.h>
+
+namespace graft {
+namespace {
+void askSignature(Shell& shell)
+{
+    const Model& model = shell.workspace.focus.model();
+    const Ends ends = endsOf(model);
+    const auto pairs = [&](std::span<const End> side, std::size_t mostGuessed) {
+        Words words;
+        for (const End& end : side)
+            if (!end.key.empty() || words.size() < mostGuessed)
+                words.push_back(cat(end.key.empty() ? baseName(model.top.op(end.tensor.op).name) : end.key, '=',
+                                    tensorName(model.top, end.tensor)));
+        return joinWords(words);
+    };
+    const std::string key = servingSignatureKey(model);
+    shell.workspace.focus.enter("");
+    askStep(shell.workspace, &shell.window, "Set Signature", "set-signature",
+            {{"KEY", key.empty() ? "serving_default" : key},
+             {"--input", pairs(ends.inputs, 20)},
+             {"--output", pairs(ends.outputs, 1)}});
+}
+
+void findNonFiniteValues(Shell& shell)
+{
+    const ModelPtr model = shell.workspace.focus.snapshot();
+    shell.errand.run(
+        "Reading all values", [model](const Progress& progress) { return findNonFinite(*model, progress); },
+        [&shell, model](const NonFiniteSearch& search) {
+            Focus& focus = shell.workspace.focus;
+            std::vector<std::string> lines;
+            std::vector<OpId> ops;
+            for (const NonFinite& found : search.found) {
+                lines.push_back(cat(opName(model->graph(found.function), found.op),
+                                    found.function.empty() ? "" : " in ", found.function, " (", withCommas(found.nans),
+                                    " NaN, ", withCommas(found.infinities), " Inf)"));
+                if (found.function == search.found[0].function)
+                    ops.push_back(found.op);
+            }
+            if (!ops.empty()) {
+                focus.goTo(search.found[0].function, ops[0]);
+                shell.workspace.walk.spotlight("These hold NaN or Inf.", ops);
+            }
+            const std::string unread = search.unread.empty() ? ""
+                                                             : cat('\n', counted(std::ssize(search.unread), "value"),
+                                                                   " could not be read: ", search.unread[0]);
+            shell.banner.post(
+                lines.empty() && unread.empty() ? Tone::Info : Tone::Warning,
+                toQt((lines.empty() ? "No NaN or Inf was found." : "NaN or Inf in " + listSome(lines, 6)) + unread));
+        });
+}
+
+void addWholeModelSteps(Shell& shell)
+{
+    ActionSet& actions = shell.actions;
+    Workspace& workspace = shell.workspace;
+    const auto atTop = [&workspace](const char* step) {
+        return [&workspace, step] { workspace.document.apply({{{{step}}}}); };
+    };
+    const auto asking = [&shell](const char* title, const char* step) {
+        return [&shell, title, step] { askStep(shell.workspace, &shell.window, title, step); };
+    };
+    const auto hasSignatures = [&workspace] { return !signatureKeys(workspace.focus.model()).empty(); };
+    actions.add({"model.import", "&Import Graph…", "", "Join another graph in under a scope",
+                 asking("Import Graph", "import")});
+    actions.add({"model.freeze", "&Freeze…", "", "Turn variables into constants with their stored values",
+                 [&, ask = asking("Freeze", "freeze")] {
+                     workspace.focus.enter("");
+                     ask();
+                 }});
+    actions.add({"model.inline", "In&line All Calls", "", "Replace every call in this graph by its function's body",
+                 [&] { workspace.focus.apply({{"inline"}}); },
+                 [&] { return !workspace.focus.model().library.functions().empty(); }});
+    actions.add({"model.bypass", "&Bypass by Type…", "", "Remove all ops of some types, such as Identity",
+                 asking("Bypass", "bypass")});
+    actions.add({"model.signature", "Set &Signature…", "", "Add or change a signature", [&] { askSignature(shell); }});
+    actions.add({"model.unsign", "Remove Si&gnature…", "", "Remove a signature",
+                 [&, ask = asking("Remove Signature", "remove-signature")] {
+                     workspace.focus.enter("");
+                     ask();
+                 },
+                 hasSignatures});
+    actions.add({"model.devices", "Clear &Devices", "", "Take the device off every op", atTop("clear-devices")});
+    actions.add({"model.addDefaults", "&Add Default Attrs", "", "Write out every attr that has a default",
+                 atTop("add-defaults")});
+    actions.add({"model.stripDefaults", "S&trip Default Attrs…", "", "Drop attrs that equal their default",
+                 asking("Strip Default Attrs", "strip-defaults")});
+}
+
+void addReports(Shell& shell)
+{
+    ActionSet& actions = shell.actions;
+    Workspace& workspace = shell.workspace;
+    const auto exporting = [&shell](const char* title, const char* name,
+                                    std::function<std::string(const Model&, const std::string&)> text) {
+        return [&shell, title, name, text = std::move(text)] {
+            askFileToWrite(
+                &shell.window, title, name, {"Text (*.txt *.pbtxt)"}, [&shell, text](const std::string& path) {
+                    const Focus& focus = shell.workspace.focus;
+                    shell.exportFile(path, [path, text, model = focus.snapshot(), function = focus.function()](
+                                               const Progress&) { writeFile(path, text(*model, function)); });
+                });
+        };
+    };
+    actions.add({"model.against", "&Check Against Op List…", "", "Find what an older runtime would refuse", [&] {
+                     askFileToRead(&shell.window, "Check Against Op List", {}, [&](const std::string& path) {
+                         shell.errand.run(
+                             "Reading the op list",
+                             [path](const Progress&) { return std::make_shared<const tf::OpList>(readOpList(path)); },
+                             [&workspace, path](auto list) {
+                                 workspace.analysis.checkAgainst(std::move(list), fileLabel(path));
+                             });
+                     });
+                 }});
+    actions.add({"model.opList", "Export &Op List…", "", "Write the definitions of the op types that the model uses",
+                 exporting("Export Op List", "ops.pbtxt", [](const Model& model, const std::string&) {
+                     std::string text;
+                     google::protobuf::TextFormat::PrintToString(strippedOpList(model), &text);
+                     return text;
+                 })});
+    actions.add({"model.summary", "Export Op Su&mmary…", "", "Write one line for each op of this graph",
+                 exporting("Export Op Summary", "summary.txt", nodeListing)});
+    actions.add({"model.nonFinite", "Find &NaN or Inf", "", "Find every constant and variable that holds one",
+                 [&] { findNonFiniteValues(shell); }});
+    actions.add({"changes.opened", "Changes Since O&pened", "", "Mark and list what the edits have changed",
+                 [&] { workspace.analysis.compareWith(workspace.document.asOpened(), "the model as opened"); }});
+    actions.add({"changes.file", "Compare &with a File…", "", "Mark and list how this model differs from another", [&] {
+                     askFileToRead(&shell.window, "Compare with a File", {}, [&](const std::string& path) {
+                         shell.errand.run(
+                             "Opening " + fileLabel(path),
+                             [path](const Progress& progress) {
+                                 return std::make_shared<const Model>(loadModel(path, {}, progress));
+                             },
+                             [&workspace, path](ModelPtr other) {
+                                 workspace.analysis.compareWith(std::move(other), fileLabel(path));
+                             });
+                     });
+                 }});
+}
+
+void addRecipeActions(Shell& shell)
+{
+    Document& document = shell.workspace.document;
+    shell.actions.add({"recipe.export", "Export &Recipe…", "", "Write the steps so far, to apply them to another model",
+                       [&] {
+                           askFileToWrite(&shell.window, "Export Recipe", "recipe.txt", {"Recipe (*.txt)"},
+                                          [&](const std::string& path) {
+                                              shell.exportFile(path,
+                                                               [path, steps = document.stepsDone()](const Progress&) {
+                                                                   writeRecipe(path, steps);
+                                                               });
+                                          });
+                       },
+                       [&] { return document.history().canUndo(); }});
+    shell.actions.add({"recipe.apply", "Appl&y Recipe…", "", "Apply a file of steps, all or none", [&] {
+                           askFileToRead(&shell.window, "Apply Recipe", {}, [&](const std::string& path) {
+                               shell.errand.run(
+                                   "Reading the recipe", [path](const Progress&) { return readRecipe(path); },
+                                   [&document](std::vector<Step> steps) { document.apply({std::move(steps)}); });
+                           });
+                       }});
+}
+} // namespace
+
+void addModelActions(Shell& shell)
+{
+    addWholeModelSteps(shell);
+    addReports(shell);
+    addRecipeActions(shell);
+}
+} // namespace graft

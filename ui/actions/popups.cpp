@@ -1,0 +1,85 @@
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/graph/ports.h"
+#include "ui/actions/shell.h"
+#include "ui/document/descriptions.h"
+#include "ui/values/value_dialog.h"
+
+#include <QMenu>
+
+namespace graft {
+namespace {
+QMenu* transientMenu(Shell& shell)
+{
+    auto* menu = new QMenu(&shell.window);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    return menu;
+}
+} // namespace
+
+void showContextMenu(Shell& shell, QPoint globalPosition)
+{
+    const Selection& selection = shell.selection();
+    QMenu* menu = transientMenu(shell);
+    shell.actions.refresh();
+    shell.actions.fill(
+        *menu,
+        selection.isEmpty() ? "view.fit view.expandAll view.collapseAll | op.add op.constant edit.paste | walk.clear"
+        : selection.ops.empty()
+            ? "walk.stop walk.from walk.to | op.replace op.cut op.pin op.insert op.output op.uncontrol | edit.name"
+            : "op.enter op.value view.fold view.expandBelow view.collapseBelow | walk.from walk.to walk.stop "
+              "walk.depends "
+              "| op.replace op.cut op.pin op.bypass op.inline op.insert | op.rename op.output op.shape op.device "
+              "| edit.name edit.copy edit.duplicate edit.delete",
+        true);
+    menu->popup(globalPosition);
+}
+
+void connectWire(Shell& shell, Tensor source, OpId target, QPoint globalPosition)
+{
+    constexpr int mostInputsListed = 40;
+    const Graph& graph = shell.graph();
+    if (!graph.contains(source.op) || !graph.contains(target))
+        return;
+    const Op& op = graph.op(target);
+    const std::string name = opName(graph, target);
+    const auto setInput = [&](int slot) { return Words{"set-input", name, cat(slot), tensorName(graph, source)}; };
+    const std::vector<Tensor> inputs = op.dataInputs();
+    Focus& focus = shell.workspace.focus;
+    if (inputs.size() == 1) {
+        focus.apply({setInput(0)});
+        return;
+    }
+    QMenu* menu = transientMenu(shell);
+    for (int slot = 0; slot < std::min<int>(mostInputsListed, inputs.size()); ++slot) {
+        const std::string reason = misfit(graph, target, slot, source);
+        const std::string text = cat(
+            inputName(op, slot), reason.empty() ? ", in place of " + tensorName(graph, inputs[slot]) : ' ' + reason);
+        menu->addAction(plainCaption(text), [&focus, step = setInput(slot)] { focus.apply({step}); })
+            ->setEnabled(reason.empty());
+    }
+    menu->addSeparator();
+    menu->addAction("As a control edge",
+                    [&focus, step = Words{"add-control", name, opName(graph, source.op)}] { focus.apply({step}); });
+    menu->popup(globalPosition);
+}
+
+void openOp(Shell& shell, OpId op, QPoint globalPosition)
+{
+    Focus& focus = shell.workspace.focus;
+    if (!focus.graph().contains(op))
+        return;
+    const std::vector<Callee> callees = calleesOf(focus.model(), focus.graph().op(op));
+    if (callees.size() == 1) {
+        focus.enter(callees[0].function);
+    } else if (!callees.empty()) {
+        QMenu* menu = transientMenu(shell);
+        for (const Callee& callee : callees)
+            menu->addAction(plainCaption(cat(callee.label, ": ", callee.function)),
+                            [&focus, callee] { focus.enter(callee.function); });
+        menu->popup(globalPosition);
+    } else {
+        showValue(shell.workspace, op, &shell.window);
+    }
+}
+} // namespace graft

@@ -1,0 +1,116 @@
+#include "model/base/text.h"
+#include "ui/actions/shell.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/walk/walk_requests.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+namespace graft {
+namespace {
+void answerDependence(Shell& shell, const Words& names)
+{
+    const Graph& graph = shell.graph();
+    const OpId target = resolveName(graph, names[0]).op;
+    const OpId source = resolveName(graph, names[1]).op;
+    const std::vector<OpId> path = shortestPath(graph, source, std::span(&target, 1));
+    const bool isReversed = path.empty() && !shortestPath(graph, target, std::span(&source, 1)).empty();
+    const QString answer = toQt(path.empty() ? cat("No: ", names[0], " does not depend on ", names[1],
+                                                   isReversed ? ". It is the other way round." : ".")
+                                             : cat("Yes: ", names[0], " depends on ", names[1],
+                                                   ". A shortest path has ", counted(std::ssize(path), "op"), '.'));
+    shell.banner.post(Tone::Info, answer);
+    shell.workspace.walk.spotlight(answer, path);
+}
+
+void askDependence(Shell& shell)
+{
+    const std::vector<OpId>& selected = shell.selection().ops;
+    const WalkQuery& query = shell.workspace.walk.query();
+    std::array<OpId, 2> ops{query.to.empty() ? noOp : query.to[0].op, query.from.empty() ? noOp : query.from[0].op};
+    if (selected.size() == 2)
+        ops = {std::max(selected[0], selected[1]), std::min(selected[0], selected[1])};
+    else if (shell.selection().singleOp() != noOp && selected[0] != ops[1])
+        ops[0] = selected[0];
+    const auto name = [&](OpId op) { return op == noOp ? "" : opName(shell.graph(), op); };
+    askNames(shell.workspace.focus, &shell.window, "Does This Depend on That?",
+             "Control edges count. A yes comes with a shortest path.",
+             {{"Does", name(ops[0])}, {"depend on", name(ops[1])}},
+             [&shell](const Words& names) { answerDependence(shell, names); });
+}
+
+/// One layer at a time: a highlighted path, then the walk, then the selection.
+void clearOneLayer(Shell& shell)
+{
+    WalkState& walk = shell.workspace.walk;
+    shell.banner.hide();
+    if (!walk.spotlightTitle().isEmpty())
+        walk.spotlight({}, {});
+    else if (walk.result().ops || walk.query().hasSeeds() || !walk.query().stops.empty())
+        walk.clear();
+    else
+        shell.workspace.focus.select({});
+}
+
+void extractWalk(Shell& shell)
+{
+    Workspace& workspace = shell.workspace;
+    workspace.focus.apply({extractionOf(shell.graph(), workspace.walk.query(), workspace.walk.result())});
+    workspace.document.afterwards([&walk = workspace.walk] {
+        const QString title = walk.spotlightTitle();
+        const std::vector<OpId> leak = title.isEmpty() ? std::vector<OpId>() : walk.result().listed;
+        walk.clear();
+        walk.spotlight(title, leak);
+    });
+}
+} // namespace
+
+void addWalkActions(Shell& shell)
+{
+    ActionSet& actions = shell.actions;
+    WalkState& walk = shell.workspace.walk;
+    Picture& picture = shell.workspace.picture;
+    const auto hasSelection = [&shell] { return !shell.selection().isEmpty(); };
+    const auto hasSeeds = [&walk] { return walk.query().hasSeeds(); };
+    actions.add({"walk.from",
+                 "Walk &Forward from Here",
+                 "F",
+                 "Highlight what depends on the selection",
+                 [&] { walk.toggleSeeds(Direction::Forward, shell.selection().seeds(shell.graph())); },
+                 hasSelection,
+                 {},
+                 "forward-walk"});
+    actions.add({"walk.to",
+                 "Walk &Backward from Here",
+                 "B",
+                 "Highlight what the selection needs",
+                 [&] { walk.toggleSeeds(Direction::Backward, shell.selection().seeds(shell.graph())); },
+                 hasSelection,
+                 {},
+                 "backward-walk"});
+    actions.add({"walk.stop",
+                 "&Stop Here",
+                 "S",
+                 "Let no walk cross the selected edge, or the selected op's outputs",
+                 [&] { walk.toggleStops(shell.selection().tensors(shell.graph())); },
+                 hasSelection,
+                 {},
+                 "stop"});
+    actions.add(
+        {"walk.clear", "&Clear", "Esc", "Clear the walk, and then the selection", [&] { clearOneLayer(shell); }});
+    actions.add({"walk.depends", "&Does This Depend on That?", "D", "Find a shortest path between two ops",
+                 [&] { askDependence(shell); }});
+    actions.add({"walk.only", "Show &Only This", "O", "Lay out just the walk",
+                 [&] { picture.showOnlyWalk(!picture.showsOnlyWalk()); }, [&] { return walk.walked() != nullptr; },
+                 [&] { return picture.showsOnlyWalk(); }});
+    actions.add({"walk.select", "Select the &Walk", "", "Select the highlighted ops",
+                 [&] { shell.workspace.focus.select({walk.result().listed}); },
+                 [&] { return !walk.result().listed.empty(); }});
+    actions.add(
+        {"walk.extract", "&Extract", "", "Keep only the walk. Its stops become Placeholders",
+         [&] { extractWalk(shell); },
+         [&, hasSeeds] { return hasSeeds() && walk.spotlightTitle().isEmpty() && !walk.result().listed.empty(); }});
+    actions.add({"walk.copy", "Copy as Co&mmand", "", "Copy the graft command that prints this walk",
+                 [&] { QGuiApplication::clipboard()->setText(toQt(walkCommandLine(shell.workspace))); }, hasSeeds});
+}
+} // namespace graft

@@ -1,0 +1,76 @@
+#include "ui/canvas/breadcrumbs.h"
+
+#include "ui/canvas/overlay.h"
+#include "ui/painting/lettering.h"
+
+namespace graft {
+Breadcrumbs::Breadcrumbs(Workspace& workspace, QWidget* parent) : QLabel(parent), m_workspace(workspace)
+{
+    setObjectName("breadcrumbs");
+    setAccessibleName("Breadcrumbs");
+    setTextFormat(Qt::RichText);
+    setTextInteractionFlags(Qt::LinksAccessibleByMouse);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    setContentsMargins(8, 4, 8, 4);
+    connect(&workspace.focus, &Focus::selectionChanged, this, &Breadcrumbs::gather);
+    connect(&workspace.picture, &Picture::sceneChanged, this, &Breadcrumbs::gather);
+    connect(&workspace.document, &Document::saved, this, &Breadcrumbs::gather);
+    connect(this, &QLabel::linkActivated, this, [this](const QString& link) {
+        const std::function<void()> go = m_crumbs[link.toInt()].go;
+        go();
+    });
+}
+
+void Breadcrumbs::gather()
+{
+    constexpr std::size_t mostCrumbs = 40;
+    Focus& focus = m_workspace.focus;
+    m_crumbs.clear();
+    for (std::size_t length = 0; length <= focus.path().size(); ++length)
+        m_crumbs.push_back(
+            {length == 0 ? fileLabel(m_workspace.document.path()) : "ƒ " + labelText(focus.path()[length - 1]),
+             [&focus, path = Focus::Path(focus.path().begin(), focus.path().begin() + length)] {
+                 focus.showPath(path);
+                 focus.select({});
+             }});
+    const ScenePtr scene = m_workspace.picture.scene();
+    const std::vector<BoxId> boxes = scene ? boxesOf(*scene, focus.selection()) : std::vector<BoxId>();
+    const std::size_t firstBox = m_crumbs.size();
+    for (BoxId box = boxes.size() == 1 ? boxes[0] : noBox; box != noBox && m_crumbs.size() < mostCrumbs;
+         box = scene->boxes[box].parent)
+        m_crumbs.insert(m_crumbs.begin() + firstBox, {labelText(scene->hierarchy->shortName(scene->boxes[box].item)),
+                                                      [&focus, scene, box] { focus.goTo(selectionOf(*scene, box)); }});
+    showCrumbs();
+}
+
+void Breadcrumbs::showCrumbs()
+{
+    constexpr int widestCrumb = 260;
+    const QString separator = "  ›  ";
+    const auto shown = [this](std::size_t index) {
+        return fontMetrics().elidedText(m_crumbs[index].text, Qt::ElideMiddle, widestCrumb);
+    };
+    const auto link = [&](std::size_t index) {
+        return QString("<a href='%1' style='text-decoration:none'>%2</a>")
+            .arg(QString::number(index), shown(index).toHtmlEscaped());
+    };
+    if (m_crumbs.empty())
+        return;
+    // The file stays, and the crumbs after it give way.
+    QStringList parts;
+    int room = contentsRect().width() - fontMetrics().horizontalAdvance(shown(0) + separator + u'…');
+    for (std::size_t index = m_crumbs.size() - 1; index > 0; --index) {
+        const bool fits = (room -= fontMetrics().horizontalAdvance(separator + shown(index))) >= 0 || parts.empty();
+        parts.prepend(fits ? link(index) : "…");
+        if (!fits)
+            break;
+    }
+    parts.prepend(link(0));
+    setText("<span style='white-space:pre'>" + parts.join(separator) + "</span>");
+}
+
+void Breadcrumbs::resizeEvent(QResizeEvent* /*event*/)
+{
+    showCrumbs();
+}
+} // namespace graft

@@ -1,0 +1,80 @@
+#include "ui/canvas/canvas.h"
+
+#include "ui/canvas/canvas_input.h"
+#include "ui/canvas/minimap.h"
+#include "ui/painting/scene_painter.h"
+
+namespace graft {
+namespace {
+void paintLegend(const Frame& frame, std::span<const LegendEntry> legend, const QRectF& widget)
+{
+    constexpr double lineHeight = 18;
+    constexpr double room = 320;
+    double width = 0;
+    for (const LegendEntry& entry : legend)
+        width = std::max(width, frame.lettering.width(TextStyle::Subtitle, entry.text, room));
+    const QRectF plate(10, widget.bottom() - 22 - legend.size() * lineHeight, width + 36,
+                       legend.size() * lineHeight + 12);
+    frame.painter.setPen(frame.theme.border);
+    frame.painter.setBrush(frame.theme.card);
+    frame.painter.drawRect(plate);
+    frame.painter.setPen(frame.theme.text);
+    QRectF line(plate.left() + 26, plate.top() + 6, room, lineHeight);
+    for (const LegendEntry& entry : legend) {
+        frame.painter.fillRect(QRectF(plate.left() + 8, line.top() + 3, 12, 12), entry.colour);
+        frame.lettering.draw(frame.painter, TextStyle::Subtitle, entry.text, line);
+        line.translate(0, lineHeight);
+    }
+}
+} // namespace
+
+Canvas::Canvas(Workspace& workspace, QWidget* parent)
+    : QWidget(parent)
+    , m_workspace(workspace)
+    , m_overlay(workspace)
+    , m_camera(workspace)
+    , m_input(new CanvasInput(workspace, m_camera, this))
+    , m_minimap(new Minimap(workspace, m_camera, m_overlay, this))
+{
+    setObjectName("canvas");
+    setAccessibleName("Graph");
+    setFocusPolicy(Qt::StrongFocus);
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setMouseTracking(true);
+    setMinimumSize(320, 200);
+    connect(&m_overlay, &Overlay::changed, this, qOverload<>(&QWidget::update));
+    connect(&m_camera, &Camera::moved, this, qOverload<>(&QWidget::update));
+}
+
+void Canvas::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(this);
+    const Theme theme = Theme::from(palette());
+    const ScenePtr& scene = m_workspace.picture.scene();
+    if (!scene || scene->boxes.empty()) {
+        painter.fillRect(rect(), theme.background);
+        painter.setPen(theme.faintText);
+        if (scene)
+            painter.drawText(rect(), Qt::AlignCenter,
+                             m_workspace.picture.showsOnlyWalk() ? "The walk is empty." : "This graph has no ops.");
+        return;
+    }
+    const Viewport& viewport = m_camera.viewport();
+    const double pixel = 1 / viewport.zoom;
+    const Frame frame{painter,      *scene,      m_overlay.marks(),
+                      theme,        m_lettering, viewport.area().adjusted(-pixel, -pixel, pixel, pixel),
+                      viewport.zoom};
+    painter.setTransform(viewport.transform());
+    paintScene(frame);
+    m_input->paintGesture(frame);
+    painter.resetTransform();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    if (!m_overlay.legend().empty())
+        paintLegend(frame, m_overlay.legend(), rect());
+}
+
+void Canvas::resizeEvent(QResizeEvent* /*event*/)
+{
+    m_camera.resize(size());
+}
+} // namespace graft

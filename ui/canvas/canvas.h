@@ -1,0 +1,39 @@
+#pragma once
+#include "ui/canvas/camera.h"
+#include "ui/canvas/overlay.h"
+#include "ui/painting/lettering.h"
+
+#include <QWidget>
+
+namespace graft {
+class CanvasInput;
+class Minimap;
+
+/// Shows the picture of the graph in focus.
+class Canvas : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Canvas(Workspace& workspace, QWidget* parent = nullptr);
+
+    [[nodiscard]] Camera& camera() { return m_camera; }
+
+    [[nodiscard]] Overlay& overlay() { return m_overlay; }
+
+    [[nodiscard]] CanvasInput& input() { return *m_input; }
+
+    [[nodiscard]] Minimap& minimap() { return *m_minimap; }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    Workspace& m_workspace;
+    Overlay m_overlay;
+    Camera m_camera;
+    Lettering m_lettering;
+    CanvasInput* m_input;
+    Minimap* m_minimap;
+};
+} // namespace graft

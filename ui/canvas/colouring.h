@@ -1,0 +1,22 @@
+#pragma once
+#include "layout/scene/scene.h"
+#include "model/shapes/costs.h"
+
+#include <QColor>
+
+namespace graft {
+enum class Colouring : std::uint8_t { Category, Device, Parameters, Bytes, MultiplyAdds };
+
+struct LegendEntry {
+    QColor colour;
+    std::string text;
+};
+
+struct Tinting {
+    /// By box. Empty for the categories' colours, which the cards explain themselves.
+    std::vector<QRgb> tints;
+    std::vector<LegendEntry> legend;
+};
+
+[[nodiscard]] Tinting tintingOf(const Scene& scene, Colouring colouring, std::span<const Cost> costs);
+} // namespace graft

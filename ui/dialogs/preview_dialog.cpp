@@ -1,0 +1,176 @@
+#include "ui/dialogs/preview_dialog.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "ui/document/descriptions.h"
+#include "ui/painting/lettering.h"
+#include "ui/painting/theme.h"
+#include "ui/widgets/banner.h"
+
+#include <QDialogButtonBox>
+#include <QFontDatabase>
+#include <QLabel>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace graft {
+namespace {
+struct Forecast {
+    std::vector<OpId> affected;
+    QString text;
+};
+
+bool differsBeyondShapes(const Op& a, const Op& b)
+{
+    Attrs left = a.attrs;
+    Attrs right = b.attrs;
+    left.erase("_output_shapes");
+    right.erase("_output_shapes");
+    return a.inputs != b.inputs || a.name != b.name || a.type != b.type || a.device != b.device || left != right;
+}
+
+Forecast forecastOf(const Model& model, const std::string& function, const std::vector<StepOutcome>& outcomes,
+                    OpSet affected)
+{
+    const Model edited = withOutcomes(model, outcomes);
+    const Graph& before = model.graph(function);
+    const Graph& after = function.empty() || edited.library.find(function) ? edited.graph(function) : before;
+    std::array<int, 3> counts{};
+    for (OpId op = 0; op < std::max(before.idLimit(), after.idLimit()); ++op) {
+        const bool stays = before.contains(op) && after.contains(op);
+        if (stays ? &before.op(op) == &after.op(op) || !differsBeyondShapes(before.op(op), after.op(op))
+                  : before.contains(op) == after.contains(op))
+            continue;
+        ++counts[stays ? 1 : after.contains(op) ? 0 : 2];
+        affected.insert(op);
+    }
+    std::vector<std::string> parts;
+    for (std::size_t kind = 0; kind < counts.size(); ++kind)
+        if (counts[kind] > 0)
+            parts.push_back(cat(std::array{"adds ", "changes ", "removes "}[kind], counted(counts[kind], "op")));
+    QString text = toQt(parts.empty() ? "This changes no op of this graph." : cat("This ", join(parts, ", "), '.'));
+    for (const StepOutcome& outcome : outcomes)
+        for (const std::string& warning : outcome.report.warnings)
+            text += '\n' + asSentence(labelText(warning));
+    return {affected.ids(), text};
+}
+} // namespace
+
+PreviewDialog::PreviewDialog(Workspace& workspace, QWidget* parent, const QString& title)
+    : QDialog(parent)
+    , m_workspace(workspace)
+    , m_body(new QVBoxLayout)
+    , m_line(plainLabel())
+    , m_verdict(plainLabel())
+    , m_job(workspace.jobs)
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(title);
+    setMinimumWidth(560);
+    m_line->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_line->setForegroundRole(QPalette::PlaceholderText);
+    m_verdict->setObjectName("verdict");
+    m_verdict->setMinimumHeight(2 * fontMetrics().lineSpacing());
+    m_verdict->setAlignment(Qt::AlignTop);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    m_ok = buttons->button(QDialogButtonBox::Ok);
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(m_body, 1);
+    layout->addSpacing(4);
+    layout->addWidget(m_line);
+    layout->addWidget(m_verdict);
+    layout->addWidget(buttons);
+    m_delay.setSingleShot(true);
+    connect(&m_delay, &QTimer::timeout, this, &PreviewDialog::preview);
+    connect(buttons, &QDialogButtonBox::accepted, this, &PreviewDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(&workspace.focus, &Focus::graphChanged, this, &PreviewDialog::previewSoon);
+    m_delay.start(0);
+}
+
+void PreviewDialog::previewSoon()
+{
+    m_works = m_isAccepting = false;
+    m_job.cancel();
+    m_ok->setEnabled(true);
+    m_delay.start(120);
+}
+
+void PreviewDialog::preview()
+{
+    m_delay.stop();
+    std::vector<Step> tried;
+    std::optional<WalkQuery> query;
+    try {
+        for (const Words& words : steps())
+            tried.push_back({words});
+        query = alsoAffected();
+    } catch (const Error& error) {
+        m_line->clear();
+        showVerdict(asSentence(error.what()), false);
+        m_verdict->setPalette(palette());
+        return;
+    }
+    m_line->setText(labelText(join(tried, ";  ", [](const Step& step) { return step.text(); })));
+    const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function(), tried,
+                       query](const Progress& progress) {
+        return forecastOf(*model, function, runSteps(*model, tried, {function}, progress),
+                          query ? runWalk(model->graph(function), *query) : OpSet());
+    };
+    const auto show = [this](Forecast forecast) {
+        m_workspace.walk.spotlight("What the dialog would change.", std::move(forecast.affected));
+        showVerdict(forecast.text, true);
+    };
+    m_job.run({}, work, show, [this, tried](QString message) {
+        // The line above says which step it is.
+        for (const Step& step : tried)
+            message.remove(toQt(cat("cannot ", step.text(), ": ")));
+        showVerdict(asSentence(labelText(message.toStdString())), false);
+    });
+}
+
+void PreviewDialog::showVerdict(const QString& text, bool works)
+{
+    QPalette colours = palette();
+    if (!works) {
+        colours.setColor(QPalette::WindowText, Theme::from(colours).error);
+        m_workspace.walk.spotlight({}, {});
+    }
+    m_verdict->setPalette(colours);
+    m_verdict->setText(text);
+    m_ok->setEnabled(m_works = works);
+    layout()->activate();
+    resize(width(), std::max(height(), heightForWidth(width())));
+    if (std::exchange(m_isAccepting, false) && works)
+        accept();
+}
+
+void PreviewDialog::accept()
+{
+    if (m_works) {
+        m_workspace.focus.apply(steps());
+        QDialog::accept();
+        return;
+    }
+    m_isAccepting = m_delay.isActive() || m_job.isBusy();
+    if (m_delay.isActive())
+        preview();
+}
+
+void PreviewDialog::done(int result)
+{
+    m_delay.stop();
+    m_job.cancel();
+    m_workspace.focus.disconnect(this);
+    m_workspace.walk.spotlight({}, {});
+    QDialog::done(result);
+}
+
+std::string unusedName(const Graph& graph, const std::string& wanted)
+{
+    std::string name = wanted;
+    for (int suffix = 1; graph.find(name) != noOp; ++suffix)
+        name = cat(wanted, '_', suffix);
+    return name;
+}
+} // namespace graft

@@ -1,0 +1,114 @@
+#include "ui/dialogs/prompts.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "ui/document/descriptions.h"
+#include "ui/widgets/name_edit.h"
+
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QRegularExpression>
+
+namespace graft {
+namespace {
+QFileDialog* fileDialog(QWidget* parent, const QString& title, const QStringList& filters, PathAnswer answer)
+{
+    auto* dialog = new QFileDialog(parent, title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    if (const QString path = parent->window()->windowFilePath(); !path.isEmpty() && !path.startsWith(':'))
+        dialog->setDirectory(QFileInfo(path).absolutePath());
+    if (!filters.empty())
+        dialog->setNameFilters(filters);
+    QObject::connect(dialog, &QDialog::accepted, parent,
+                     [dialog, answer = std::move(answer)] { answer(dialog->selectedFiles().value(0).toStdString()); });
+    return dialog;
+}
+} // namespace
+
+void askFileToRead(QWidget* parent, const QString& title, const QStringList& filters, PathAnswer answer)
+{
+    QFileDialog* dialog = fileDialog(parent, title, filters, std::move(answer));
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->open();
+}
+
+void askFolder(QWidget* parent, const QString& title, PathAnswer answer)
+{
+    QFileDialog* dialog = fileDialog(parent, title, {}, std::move(answer));
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->open();
+}
+
+void askFileToWrite(QWidget* parent, const QString& title, const QString& suggestion, const QStringList& filters,
+                    PathAnswer answer)
+{
+    QFileDialog* dialog = fileDialog(parent, title, filters, std::move(answer));
+    const auto adoptExtension = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1));
+    };
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, adoptExtension);
+    adoptExtension(filters[0]);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->selectFile(suggestion);
+    dialog->open();
+}
+
+void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices)
+{
+    auto* box = new QMessageBox(QMessageBox::Question, title, {}, QMessageBox::Cancel, parent);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(text);
+    for (const Choice& choice : choices) {
+        QPushButton* button = box->addButton(choice.label, &choice == choices.data() ? QMessageBox::AcceptRole
+                                                                                     : QMessageBox::DestructiveRole);
+        // Queued, so that the box is gone before another comes.
+        QObject::connect(button, &QPushButton::clicked, parent, [parent, action = choice.action] {
+            QMetaObject::invokeMethod(parent, action, Qt::QueuedConnection);
+        });
+        if (&choice == choices.data())
+            box->setDefaultButton(button);
+    }
+    box->open();
+}
+
+void askNames(Focus& focus, QWidget* parent, const QString& title, const QString& explanation,
+              const std::vector<std::pair<QString, std::string>>& fields, std::function<void(const Words&)> answer)
+{
+    auto* dialog = new QDialog(parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(title);
+    dialog->setMinimumWidth(520);
+    auto* form = new QFormLayout(dialog);
+    std::vector<NameEdit*> edits;
+    for (const auto& [label, text] : fields) {
+        NameEdit* edit = edits.emplace_back(new NameEdit(focus, label));
+        edit->allowPicking(false);
+        edit->setText(toQt(text));
+        form->addRow(label, edit);
+    }
+    QLabel* message = plainLabel(explanation);
+    form->addRow(message);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    form->addRow(buttons);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog,
+                     [dialog, edits, message, answer = std::move(answer)] {
+                         Words texts;
+                         std::ranges::transform(edits, std::back_inserter(texts), &NameEdit::value);
+                         try {
+                             answer(texts);
+                             dialog->accept();
+                         } catch (const Error& error) {
+                             message->setText(asSentence(error.what()));
+                         }
+                     });
+    const auto empty = std::ranges::find(edits, "", &NameEdit::value);
+    (empty == edits.end() ? edits[0] : *empty)->setFocus();
+    dialog->show();
+}
+} // namespace graft

@@ -1,0 +1,127 @@
+#include "ui/dialogs/step_dialog.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/edit/step_kind.h"
+#include "ui/dialogs/preview_dialog.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/name_edit.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QFormLayout>
+#include <QLabel>
+
+namespace graft {
+namespace {
+QString fieldLabel(const Parameter& parameter)
+{
+    QString label = toQt(parameter.name).toLower().remove("--").replace('-', ' ');
+    label[0] = label[0].toUpper();
+    return label;
+}
+
+bool isOneOf(const Parameter& parameter, std::initializer_list<std::string_view> kinds)
+{
+    return std::ranges::find(kinds, parameter.value.empty() ? parameter.name : parameter.value) != kinds.end();
+}
+
+class StepDialog : public PreviewDialog {
+public:
+    StepDialog(Workspace& workspace, QWidget* parent, const QString& title, const Syntax& syntax,
+               const std::map<std::string, std::string>& given)
+        : PreviewDialog(workspace, parent, title)
+        , m_syntax(syntax)
+    {
+        auto* form = new QFormLayout;
+        form->addRow(plainLabel(toQt(syntax.summary)));
+        QLineEdit* first = nullptr;
+        for (const Parameter& parameter : syntax.parameters) {
+            if (parameter.name == "--function")
+                continue;
+            if (parameter.arity == Arity::Flag) {
+                auto* box = new QCheckBox(toQt(parameter.help));
+                form->addRow(box);
+                connect(box, &QCheckBox::toggled, this, &StepDialog::previewSoon);
+                m_fields.emplace_back(&parameter, box);
+                continue;
+            }
+            QLineEdit* edit = makeField(parameter);
+            edit->setText(given.contains(parameter.name) ? toQt(given.at(parameter.name)) : QString());
+            form->addRow(fieldLabel(parameter), edit);
+            m_fields.emplace_back(&parameter, edit);
+            // The first empty field, or else the last that was given.
+            if (!first || (!first->text().isEmpty() && !parameter.name.starts_with('-')))
+                first = edit;
+        }
+        body().addLayout(form);
+        if (first) {
+            first->setFocus();
+            first->selectAll();
+        }
+    }
+
+private:
+    QLineEdit* makeField(const Parameter& parameter)
+    {
+        const bool namesTensor = isOneOf(parameter, {"TENSOR", "A", "B"});
+        const bool namesOp = isOneOf(parameter, {"OP", "X", "FROM", "PLACEHOLDER", "CONST"});
+        const bool completes = namesTensor || namesOp || isOneOf(parameter, {"OLD", "K=TENSOR", "THEIRS=OURS"});
+        auto* names = completes ? new NameEdit(workspace().focus, {}) : nullptr;
+        QLineEdit* edit = names ? names : new QLineEdit;
+        edit->setAccessibleName(fieldLabel(parameter));
+        edit->setMaxLength(INT_MAX);
+        edit->setPlaceholderText(toQt(parameter.value.find('=') == std::string::npos
+                                          ? parameter.help
+                                          : cat(parameter.value, " …  ", parameter.help)));
+        edit->setToolTip(toQt(parameter.help));
+        if (namesTensor || namesOp)
+            names->allowPicking(namesTensor);
+        if (isOneOf(parameter, {"FILE", "OPLIST", "PREFIX"})) {
+            QAction* browse = edit->addAction(lineIcon("open"), QLineEdit::TrailingPosition);
+            browse->setToolTip("Choose a file");
+            connect(browse, &QAction::triggered, this, [this, edit, isPrefix = parameter.value == "PREFIX"] {
+                askFileToRead(this, "Choose a File", {}, [edit, isPrefix](const std::string& path) {
+                    edit->setText(toQt(isPrefix ? path.substr(0, path.rfind('.')) : path));
+                });
+            });
+        }
+        connect(edit, &QLineEdit::textChanged, this, &StepDialog::previewSoon);
+        return edit;
+    }
+
+    std::vector<Words> steps() const override
+    {
+        Words words{m_syntax.name};
+        for (const auto& [parameter, field] : m_fields) {
+            if (parameter->arity == Arity::Flag) {
+                if (static_cast<QCheckBox*>(field)->isChecked())
+                    words.push_back(parameter->name);
+                continue;
+            }
+            const std::string text = static_cast<QLineEdit*>(field)->text().trimmed().toStdString();
+            const bool mayBeEmpty = parameter->arity == Arity::Optional || parameter->arity == Arity::Any;
+            if (text.empty() && !mayBeEmpty && parameter->name != "DEVICE")
+                throw UsageError("Fill in " + fieldLabel(*parameter).toStdString());
+            const bool repeats = parameter->arity == Arity::Any || parameter->arity == Arity::OneOrMore;
+            for (const std::string& value : repeats || (text.empty() && mayBeEmpty) ? splitWords(text) : Words{text}) {
+                if (parameter->name.starts_with('-'))
+                    words.push_back(parameter->name);
+                words.push_back(value);
+            }
+        }
+        return {words};
+    }
+
+    const Syntax& m_syntax;
+    std::vector<std::pair<const Parameter*, QWidget*>> m_fields;
+};
+} // namespace
+
+void askStep(Workspace& workspace, QWidget* parent, const QString& title, std::string_view step,
+             const std::map<std::string, std::string>& given)
+{
+    (new StepDialog(workspace, parent, title, stepKind(step).syntax, given))->show();
+}
+} // namespace graft

@@ -1,0 +1,8 @@
+#pragma once
+#include "ui/document/workspace.h"
+
+namespace graft {
+/// Opens a form for any step, made from its syntax. `given` fills in fields, by parameter name.
+void askStep(Workspace& workspace, QWidget* parent, const QString& title, std::string_view step,
+             const std::map<std::string, std::string>& given = {});
+} // namespace graft

@@ -1,0 +1,99 @@
+#include "ui/document/analysis.h"
+
+#include "model/check/check.h"
+
+namespace graft {
+Analysis::Analysis(JobBoard& jobs, Document& document, Focus& focus)
+    : m_focus(focus)
+    , m_shapeJob(jobs, Job::Urgency::Patient)
+    , m_checkJob(jobs, Job::Urgency::Patient)
+    , m_diffJob(jobs, Job::Urgency::Patient)
+{
+    connect(&document, &Document::opened, this, [this] {
+        m_shapedFunction.reset();
+        m_problems.clear();
+        Q_EMIT problemsChanged();
+        compareWith(nullptr, {});
+    });
+    connect(&focus, &Focus::graphChanged, this, &Analysis::inferShapes);
+    connect(&document, &Document::changed, this, &Analysis::check);
+    connect(&document, &Document::changed, this, &Analysis::compare);
+}
+
+int Analysis::errorCount() const
+{
+    return std::ranges::count(m_problems, Severity::Error, &Problem::severity);
+}
+
+void Analysis::whenChecked(std::function<void()> action)
+{
+    if (m_checkJob.isBusy())
+        m_afterCheck = std::move(action);
+    else
+        action();
+}
+
+void Analysis::checkAgainst(std::shared_ptr<const tf::OpList> runtime, QString name)
+{
+    m_runtime = std::move(runtime);
+    m_runtimeName = std::move(name);
+    check();
+}
+
+void Analysis::compareWith(ModelPtr baseline, QString name)
+{
+    m_baseline = std::move(baseline);
+    m_baselineName = std::move(name);
+    m_changes = {};
+    compare();
+    Q_EMIT changesChanged();
+}
+
+void Analysis::inferShapes()
+{
+    if (std::exchange(m_shapedFunction, m_focus.function()) != m_focus.function()) {
+        m_shapes = std::make_shared<const Shapes>();
+        m_costs = std::make_shared<const std::vector<Cost>>();
+    }
+    const auto work = [model = m_focus.snapshot(), function = m_focus.function()](const Progress& progress) {
+        const auto shapes = std::make_shared<const Shapes>(shapesOf(*model, function, progress));
+        return std::pair(shapes, std::make_shared<const std::vector<Cost>>(costsOf(model->graph(function), *shapes)));
+    };
+    m_shapeJob.run({}, work, [this](auto result) {
+        std::tie(m_shapes, m_costs) = std::move(result);
+        Q_EMIT shapesChanged();
+    });
+}
+
+void Analysis::check()
+{
+    const auto work = [model = m_focus.snapshot(), runtime = m_runtime](const Progress& progress) {
+        Problems problems = runtime ? graft::checkAgainst(*model, *runtime, progress) : checkModel(*model, progress);
+        std::ranges::stable_sort(problems, std::greater(), &Problem::severity);
+        return problems;
+    };
+    const auto show = [this](Problems problems) {
+        m_problems = std::move(problems);
+        Q_EMIT problemsChanged();
+        if (const std::function<void()> action = std::exchange(m_afterCheck, nullptr))
+            action();
+    };
+    m_checkJob.run({}, work, show, [show](const QString& message) {
+        show({{.message = "the model could not be checked: " + message.toStdString()}});
+    });
+}
+
+void Analysis::compare()
+{
+    m_diffJob.cancel();
+    if (!m_baseline)
+        return;
+    const auto work = [baseline = m_baseline, model = m_focus.snapshot()](const Progress& progress) {
+        return diffModels(*baseline, *model, progress);
+    };
+    m_diffJob.run("Comparing", work, [this](ModelDiff changes) {
+        m_changes = std::move(changes);
+        Q_EMIT changesChanged();
+    });
+}
+} // namespace graft

@@ -1,0 +1,62 @@
+#include "ui/document/descriptions.h"
+
+#include "model/base/text.h"
+#include "model/graph/ports.h"
+#include "ui/painting/lettering.h"
+
+namespace graft {
+std::string tensorType(const Graph& graph, const Shapes& shapes, Tensor tensor)
+{
+    if (tensor.isControl())
+        return "control";
+    const DType type = graph.dtype(tensor);
+    const Shape& shape = shapes.of(tensor);
+    return std::string(trimmed(cat(type == tf::DT_INVALID ? "" : dtypeName(type), ' ', shape ? shapeText(shape) : "")));
+}
+
+std::string misfit(const Graph& graph, OpId consumer, int slot, Tensor tensor)
+{
+    const DType wanted = inputType(graph.op(consumer), slot);
+    return accepts(wanted, graph.dtype(tensor))
+               ? ""
+               : cat("needs ", dtypeName(wanted), ", not ", dtypeName(graph.dtype(tensor)));
+}
+
+std::string costSummary(const Cost& cost)
+{
+    std::vector<std::string> parts;
+    if (cost.parameters.value > 0)
+        parts.push_back(figureText(cost.parameters) + " parameters");
+    if (cost.multiplyAdds.value > 0)
+        parts.push_back(figureText(cost.multiplyAdds) + " multiply-adds");
+    return join(parts, ", ");
+}
+
+QString plainTip(const QString& text)
+{
+    constexpr int longest = 2000;
+    constexpr int longestUnwrapped = 120;
+    const bool wraps =
+        std::ranges::any_of(text.split('\n'), [](const QString& line) { return line.size() > longestUnwrapped; });
+    return text.isEmpty() ? text
+                          : QString("<p style='white-space:%1'>%2</p>")
+                                .arg(wraps ? "pre-wrap" : "pre", text.left(longest).toHtmlEscaped());
+}
+
+QString plainCaption(std::string_view text)
+{
+    constexpr int longest = 64;
+    const QString label = labelText(text);
+    return QString(label.size() > longest ? label.left(longest / 2) + u'…' + label.right(longest / 2) : label)
+        .replace('&', "&&");
+}
+
+QString asSentence(QString message)
+{
+    // Only words of Graft's own are capitalised, never a name at the start.
+    for (const char* opening : {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "it "})
+        if (message.startsWith(opening))
+            message[0] = message[0].toUpper();
+    return message.endsWith('.') || message.endsWith('?') || message.endsWith("?)") ? message : message + '.';
+}
+} // namespace graft

@@ -1,0 +1,188 @@
+#include "ui/document/document.h"
+
+#include "model/base/text.h"
+#include "model/io/save.h"
+#include "ui/painting/lettering.h"
+
+#include <QDir>
+
+namespace graft {
+class Document::Command : public QUndoCommand {
+public:
+    Command(Model& model, std::vector<StepOutcome> outcomes, bool forced)
+        : m_model(model)
+        , m_outcomes(std::move(outcomes))
+        , m_gesture{{}, {.force = forced}}
+    {
+        for (const StepOutcome& outcome : m_outcomes)
+            m_gesture.steps.push_back(outcome.step);
+        setText(labelText(join(m_gesture.steps, "; ", [](const Step& step) { return step.text(); })));
+    }
+
+    void redo() override
+    {
+        for (const StepOutcome& outcome : m_outcomes)
+            applyPatch(m_model, outcome.patch, Direction::Forward);
+    }
+
+    void undo() override
+    {
+        for (auto outcome = m_outcomes.rbegin(); outcome != m_outcomes.rend(); ++outcome)
+            applyPatch(m_model, outcome->patch, Direction::Backward);
+    }
+
+    [[nodiscard]] const Gesture& gesture() const { return m_gesture; }
+
+    [[nodiscard]] const std::vector<StepOutcome>& outcomes() const { return m_outcomes; }
+
+private:
+    Model& m_model;
+    std::vector<StepOutcome> m_outcomes;
+    Gesture m_gesture;
+};
+
+Document::Document(JobBoard& jobs) : m_job(jobs)
+{
+    connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
+    connect(&m_job, &Job::abandoned, this, [this] { m_waiting.clear(); });
+}
+
+Document::~Document()
+{
+    // A stack announces a change when it is destroyed.
+    m_history.disconnect();
+}
+
+void Document::open(const std::string& path, std::function<Model(const Progress&)> read,
+                    std::optional<FileFormat> format)
+{
+    enqueue([this, path, format, read = std::move(read)] {
+        const auto done = [this, path, format](Model model) {
+            Q_EMIT aboutToOpen();
+            m_history.blockSignals(true);
+            m_history.clear();
+            m_history.blockSignals(false);
+            m_model = std::move(model);
+            m_opened = m_snapshot = std::make_shared<const Model>(m_model);
+            m_path = path;
+            m_format = format.value_or(m_model.origin.format);
+            Q_EMIT opened();
+            m_history.clear(); // Announces the change, now that all is in place.
+            startNext();
+        };
+        m_job.run("Opening " + fileLabel(path), read, done, [this](const QString& message) { fail(message); });
+    });
+}
+
+void Document::open(const std::string& path, const LoadOptions& options)
+{
+    open(path, [path, options](const Progress& progress) { return loadModel(path, options, progress); });
+}
+
+void Document::apply(Gesture gesture)
+{
+    if (!gesture.steps.empty())
+        enqueue([this, gesture = std::move(gesture)] { runGesture(gesture); });
+}
+
+void Document::runGesture(const Gesture& gesture)
+{
+    const auto work = [model = m_snapshot, gesture](const Progress& progress) {
+        return runSteps(*model, gesture.steps, gesture.options, progress);
+    };
+    const auto done = [this, model = m_snapshot, gesture](std::vector<StepOutcome> outcomes) {
+        // An undo came in between, so the patches no longer fit.
+        if (model != m_snapshot) {
+            runGesture(gesture);
+            return;
+        }
+        auto* command = new Command(m_model, std::move(outcomes), gesture.options.force);
+        m_isPushing = true;
+        m_history.push(command);
+        m_isPushing = false;
+        Q_EMIT applied(command->outcomes());
+        startNext();
+    };
+    m_job.run("Applying " + labelText(gesture.steps[0].words.empty() ? "" : gesture.steps[0].words[0]), work, done,
+              [this](const QString& message) { fail(message); });
+}
+
+void Document::save(const std::string& path, FileFormat format, bool adopt)
+{
+    enqueue([this, path, format, adopt] {
+        const auto work = [model = m_snapshot, path, format,
+                           prepare = prepareSave ? prepareSave(path) : nullptr](const Progress& progress) {
+            if (prepare)
+                prepare();
+            saveModel(*model, path, format, progress);
+            return model;
+        };
+        const auto done = [this, path, format, adopt](const ModelPtr& model) {
+            if (adopt) {
+                m_path = path;
+                m_format = format;
+                if (model == m_snapshot)
+                    m_history.setClean();
+                else
+                    m_history.resetClean();
+            }
+            Q_EMIT saved(path, adopt);
+            startNext();
+        };
+        // A save that is cancelled at its very end would have replaced the file without the window knowing.
+        m_job.cancellable = false;
+        m_job.run("Saving " + fileLabel(path), work, done, [this](const QString& message) { fail(message); });
+    });
+}
+
+void Document::afterwards(std::function<void()> action)
+{
+    enqueue(std::move(action));
+}
+
+void Document::enqueue(std::function<void()> task)
+{
+    m_waiting.push_back(std::move(task));
+    startNext();
+}
+
+void Document::startNext()
+{
+    while (!m_job.isBusy() && !m_waiting.empty()) {
+        const std::function<void()> task = std::move(m_waiting.front());
+        m_waiting.pop_front();
+        m_job.cancellable = true;
+        task();
+    }
+}
+
+void Document::fail(const QString& message)
+{
+    m_waiting.clear();
+    Q_EMIT failed(message);
+}
+
+void Document::publish()
+{
+    m_snapshot = std::make_shared<const Model>(m_model);
+    Q_EMIT changed();
+}
+
+const Gesture& Document::gesture(int index) const
+{
+    return static_cast<const Command*>(m_history.command(index))->gesture();
+}
+
+std::vector<Step> Document::stepsDone() const
+{
+    std::vector<Step> steps;
+    for (int index = 0; index < m_history.index(); ++index)
+        std::ranges::copy(gesture(index).steps, std::back_inserter(steps));
+    return steps;
+}
+
+QString fileLabel(const std::string& path)
+{
+    return labelText(QDir(toQt(path)).dirName().toStdString());
+}
+} // namespace graft

@@ -1,0 +1,35 @@
+#pragma once
+#include <QDateTime>
+#include <QFileInfo>
+
+namespace graft {
+/// The file that holds the graph at a path, which may be a SavedModel's folder.
+[[nodiscard]] inline QString graphFileAt(const std::string& path)
+{
+    const QString given = QString::fromStdString(path);
+    if (!QFileInfo(given).isDir())
+        return given;
+    return given + (QFileInfo::exists(given + "/saved_model.pb") ? "/saved_model.pb" : "/saved_model.pbtxt");
+}
+
+/// Tells whether a file has changed, without reading it.
+struct FileStamp {
+    /// Negative if there is no such file.
+    qint64 size = -1;
+    qint64 modified = 0;
+
+    [[nodiscard]] static FileStamp of(const std::string& path)
+    {
+        const QFileInfo info(graphFileAt(path));
+        return info.exists() ? FileStamp{info.size(), info.lastModified().toMSecsSinceEpoch()} : FileStamp();
+    }
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+/// Whether the path names one of the samples inside the program.
+[[nodiscard]] inline bool isSample(const std::string& path)
+{
+    return path.starts_with(":/");
+}
+} // namespace graft

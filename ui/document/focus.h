@@ -1,0 +1,80 @@
+#pragma once
+#include "layout/view/hierarchy.h"
+#include "model/graph/names.h"
+#include "ui/document/document.h"
+
+namespace graft {
+/// Ops, a scope with its ops, or an edge. A parameter's row in a card is both an op and an edge.
+struct Selection {
+    std::vector<OpId> ops = {};
+    std::vector<Link> links = {};
+    /// The key of the scope or stack that holds exactly these ops.
+    std::string group = {};
+
+    [[nodiscard]] bool isEmpty() const { return ops.empty() && links.empty(); }
+
+    /// The op, if it is one and no scope; else noOp.
+    [[nodiscard]] OpId singleOp() const { return ops.size() == 1 && group.empty() ? ops[0] : noOp; }
+
+    [[nodiscard]] bool isScope() const { return group.ends_with('/'); }
+
+    /// What the edges carry; without edges, what leaves the ops.
+    [[nodiscard]] std::vector<Tensor> tensors(const Graph& graph) const;
+    /// The ops; without ops, what the edges carry.
+    [[nodiscard]] std::vector<OpOrTensor> seeds(const Graph& graph) const;
+
+    bool operator==(const Selection&) const = default;
+};
+
+/// Where in the model the user is: in which graph, and at what. All views share it.
+class Focus : public QObject {
+    Q_OBJECT
+
+public:
+    /// Function names, from the top level down.
+    using Path = std::vector<std::string>;
+
+    explicit Focus(Document& document);
+
+    [[nodiscard]] const ModelPtr& snapshot() const { return m_document.snapshot(); }
+
+    [[nodiscard]] const Model& model() const { return *snapshot(); }
+
+    [[nodiscard]] const Graph& graph() const { return model().graph(function()); }
+
+    [[nodiscard]] const Path& path() const { return m_path; }
+
+    /// Empty at the top level.
+    [[nodiscard]] std::string function() const { return m_path.empty() ? "" : m_path.back(); }
+
+    /// It always refers to ops and edges that the graph has.
+    [[nodiscard]] const Selection& selection() const { return m_selection; }
+
+    void select(Selection selection);
+    /// Selects, and asks the views to bring it into sight.
+    void goTo(Selection selection);
+    void goTo(const std::string& function, OpId op);
+    void showPath(Path path);
+    /// Goes back to the function if it is on the path, and else down into it.
+    void enter(const std::string& function);
+
+    /// Runs steps in the graph in focus, as one gesture.
+    void apply(const std::vector<Words>& steps);
+
+Q_SIGNALS:
+    /// After an edit, or on coming to another graph.
+    void graphChanged();
+    void selectionChanged();
+    /// The view is about to leave its place for another.
+    void aboutToJump();
+    void revealRequested();
+
+private:
+    void followEdit();
+    void dropWhatIsGone(Selection& selection) const;
+
+    Document& m_document;
+    Path m_path;
+    Selection m_selection;
+};
+} // namespace graft

@@ -1,0 +1,61 @@
+#include "ui/document/job.h"
+
+#include <sys/resource.h>
+
+namespace graft {
+bool JobBoard::isIdle() const
+{
+    return std::ranges::none_of(m_jobs, &Job::isBusy);
+}
+
+Job* JobBoard::titledJob() const
+{
+    const auto job =
+        std::ranges::find_if(m_jobs, [](const Job* job) { return job->isBusy() && !job->title().isEmpty(); });
+    return job == m_jobs.end() ? nullptr : *job;
+}
+
+Job::Job(JobBoard& board, Urgency urgency)
+    : m_board(board)
+    , m_urgency(urgency)
+    , m_runner([this](JobRunner::Action action) {
+        QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
+    })
+{
+    board.m_jobs.push_back(this);
+}
+
+Job::~Job()
+{
+    std::erase(m_board.m_jobs, this);
+}
+
+void Job::abandon()
+{
+    cancel();
+    Q_EMIT abandoned();
+}
+
+void Job::start(const QString& title, JobRunner::Work work, Failure failure)
+{
+    m_title = title;
+    if (!failure)
+        failure = [this](const QString& message) { Q_EMIT m_board.failed(message); };
+    m_runner.start([urgency = m_urgency, work = std::move(work),
+                    failure = std::move(failure)](const Progress& progress) -> JobRunner::Action {
+        // On Linux, niceness belongs to the thread.
+        if (urgency == Urgency::Patient)
+            setpriority(PRIO_PROCESS, 0, 5);
+        try {
+            return work(progress);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const std::bad_alloc&) {
+            return [failure] { failure("There is not enough memory."); };
+        } catch (const std::exception& error) {
+            return [failure, message = QString::fromUtf8(error.what())] { failure(message); };
+        }
+    });
+    Q_EMIT m_board.started();
+}
+} // namespace graft

@@ -1,0 +1,109 @@
+#include "ui/document/picture.h"
+
+#include "layout/engine/lay_out.h"
+#include "ui/document/captions.h"
+#include "ui/painting/lettering.h"
+
+namespace graft {
+Picture::Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& walk, PlacerOptions placing)
+    : m_focus(focus)
+    , m_walk(walk)
+    , m_metrics(Lettering().metrics())
+    , m_placer(std::move(placing))
+    , m_job(jobs)
+{
+    connect(&document, &Document::opened, this, [this] {
+        m_expansions.clear();
+        m_options.only = nullptr;
+        m_scene = nullptr;
+        Q_EMIT sceneChanged(nullptr);
+    });
+    connect(&focus, &Focus::graphChanged, this, &Picture::followGraph);
+    connect(&walk, &WalkState::resultChanged, this, &Picture::followWalk);
+    connect(&m_job, &Job::abandoned, this, [this] {
+        // What stays on screen must be the present graph, so go back to the last expansion that could be shown.
+        m_expansions[subject()] = m_scene ? m_shownExpansion : Expansion();
+        if (m_scene)
+            m_options = m_scene->hierarchy->options();
+        layOutAgain();
+    });
+}
+
+void Picture::setOptions(ViewOptions options)
+{
+    if (options == m_options)
+        return;
+    m_options = std::move(options);
+    layOutAgain();
+}
+
+void Picture::showOnlyWalk(bool only)
+{
+    ViewOptions options = m_options;
+    options.only = only ? m_walk.walked() : nullptr;
+    if (!showsOnlyWalk())
+        m_expansions.erase({m_focus.function(), true});
+    setOptions(std::move(options));
+}
+
+std::optional<Expansion> Picture::expansion() const
+{
+    const auto found = m_expansions.find(subject());
+    return found == m_expansions.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Picture::setExpansion(Expansion expansion)
+{
+    if (expansion == this->expansion())
+        return;
+    m_expansions[subject()] = std::move(expansion);
+    layOutAgain();
+}
+
+void Picture::changeExpansion(const std::function<void(Expansion&, const Hierarchy&)>& change)
+{
+    if (std::optional<Expansion> changed = expansion(); changed && m_scene) {
+        change(*changed, *m_scene->hierarchy);
+        setExpansion(std::move(*changed));
+    }
+}
+
+void Picture::followGraph()
+{
+    if (m_scene && m_shownSubject.first != m_focus.function()) {
+        m_options.only = nullptr;
+        m_scene = nullptr;
+        Q_EMIT sceneChanged(nullptr);
+    }
+    layOutAgain();
+}
+
+void Picture::followWalk()
+{
+    if (showsOnlyWalk())
+        showOnlyWalk(true);
+}
+
+void Picture::layOutAgain()
+{
+    const ModelPtr model = m_focus.snapshot();
+    const bool isSameGraph = m_scene && model == m_shownModel && m_scene->hierarchy->options() == m_options;
+    const auto work = [this, model, function = m_focus.function(), options = m_options, chosen = expansion(),
+                       known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
+        constexpr int fewItems = 120;
+        const HierarchyPtr hierarchy = known
+                                           ? known
+                                           : std::make_shared<const Hierarchy>(model->graph(function), options,
+                                                                               captionsOf(*model, function), progress);
+        const bool isSmallWalk = options.only && hierarchy->itemCount() <= fewItems;
+        Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstExpansion(*hierarchy);
+        return std::pair(std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used);
+    };
+    m_job.run("Laying out", work, [this, model](std::pair<ScenePtr, Expansion> result) {
+        const ScenePtr previous = std::exchange(m_scene, std::move(result.first));
+        m_expansions[subject()] = m_shownExpansion = std::move(result.second);
+        m_shownModel = model;
+        Q_EMIT sceneChanged(std::exchange(m_shownSubject, subject()) == subject() ? previous : nullptr);
+    });
+}
+} // namespace graft

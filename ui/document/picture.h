@@ -1,0 +1,60 @@
+#pragma once
+#include "layout/engine/placer.h"
+#include "layout/scene/scene.h"
+#include "ui/document/walk_state.h"
+
+namespace graft {
+/// The laid-out picture of the graph in focus. It follows edits, and what is open, in the background.
+class Picture : public QObject {
+    Q_OBJECT
+
+public:
+    Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& walk, PlacerOptions placing);
+
+    /// Null while the graph in focus has none yet. After an edit it may show the state before for a moment.
+    [[nodiscard]] const ScenePtr& scene() const { return m_scene; }
+
+    [[nodiscard]] bool isUpToDate() const { return m_scene && !m_job.isBusy(); }
+
+    [[nodiscard]] const ViewOptions& options() const { return m_options; }
+
+    void setOptions(ViewOptions options);
+
+    [[nodiscard]] bool showsOnlyWalk() const { return m_options.only != nullptr; }
+
+    void showOnlyWalk(bool only);
+
+    /// Empty until the first view has been chosen.
+    [[nodiscard]] std::optional<Expansion> expansion() const;
+    void setExpansion(Expansion expansion);
+    /// Does nothing without a scene. `change` gets the scene's hierarchy.
+    void changeExpansion(const std::function<void(Expansion&, const Hierarchy&)>& change);
+
+Q_SIGNALS:
+    /// `previous` is null if the scene is of another graph, or of another part of it.
+    void sceneChanged(const graft::ScenePtr& previous);
+
+private:
+    /// Each graph, and the walk alone in it, has its own expansion.
+    using Subject = std::pair<std::string, bool>;
+
+    [[nodiscard]] Subject subject() const { return {m_focus.function(), showsOnlyWalk()}; }
+
+    void followGraph();
+    void followWalk();
+    void layOutAgain();
+
+    Focus& m_focus;
+    WalkState& m_walk;
+    ViewOptions m_options;
+    TextMetrics m_metrics;
+    std::map<Subject, Expansion> m_expansions;
+    ScenePtr m_scene;
+    /// What the scene was made from.
+    ModelPtr m_shownModel;
+    Subject m_shownSubject;
+    Expansion m_shownExpansion;
+    Placer m_placer;
+    Job m_job;
+};
+} // namespace graft

@@ -1,0 +1,126 @@
+#include "ui/inspector/inspector.h"
+
+#include "ui/document/descriptions.h"
+#include "ui/inspector/sheet_delegate.h"
+#include "ui/painting/lettering.h"
+
+#include <QMouseEvent>
+#include <QScrollBar>
+
+namespace graft {
+Inspector::Inspector(Workspace& workspace, QWidget* parent)
+    : QTreeView(parent)
+    , m_workspace(workspace)
+    , m_items(0, 2)
+    , m_job(workspace.jobs, Job::Urgency::Patient)
+{
+    setObjectName("inspector");
+    setAccessibleName("Inspector");
+    QTreeView::setModel(&m_items);
+    setItemDelegate(
+        new SheetDelegate(workspace.focus, [this](const QModelIndex& index) { return rowAt(index); }, this));
+    setHeaderHidden(true);
+    setIndentation(0);
+    setItemsExpandable(false);
+    setEditTriggers(NoEditTriggers);
+    setVerticalScrollMode(ScrollPerPixel);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    viewport()->setAttribute(Qt::WA_Hover);
+    connect(&workspace.focus, &Focus::selectionChanged, this, &Inspector::refresh);
+    connect(&workspace.analysis, &Analysis::shapesChanged, this, &Inspector::refresh);
+}
+
+const SheetRow* Inspector::rowAt(const QModelIndex& index) const
+{
+    return index.parent().isValid() ? &m_sheet[index.parent().row()].rows[index.row()] : nullptr;
+}
+
+void Inspector::refresh()
+{
+    const Focus& focus = m_workspace.focus;
+    const Inspected inspected{focus.snapshot(), focus.function(), focus.selection(), m_workspace.analysis.shapes(),
+                              m_workspace.analysis.costs()};
+    m_job.run(
+        {}, [inspected](const Progress&) { return sheetOf(inspected); },
+        [this](Sheet sheet) {
+            const bool isSameSubject =
+                std::exchange(m_shown, m_workspace.focus.selection()) == m_workspace.focus.selection();
+            m_isOutdated = isSameSubject && state() == EditingState;
+            if (!m_isOutdated)
+                showSheet(std::move(sheet), isSameSubject);
+        });
+}
+
+void Inspector::showSheet(Sheet sheet, bool isSameSubject)
+{
+    const int scrolled = isSameSubject ? verticalScrollBar()->value() : 0;
+    const QPoint current = isSameSubject ? QPoint(currentIndex().parent().row(), currentIndex().row()) : QPoint(-1, -1);
+    m_items.setRowCount(0);
+    m_sheet = std::move(sheet);
+    QFont bold = font();
+    bold.setBold(true);
+    for (const SheetSection& section : m_sheet) {
+        auto* heading = new QStandardItem(' ' + labelText(section.title));
+        heading->setFont(bold);
+        heading->setFlags(Qt::ItemIsEnabled);
+        for (const SheetRow& row : section.rows) {
+            const QList<QStandardItem*> cells{new QStandardItem(labelText(row.label)),
+                                              new QStandardItem(labelText(row.value))};
+            cells[0]->setEditable(false);
+            cells[1]->setEditable(row.editor.step != nullptr);
+            cells[0]->setToolTip(plainTip(cells[0]->text()));
+            cells[1]->setToolTip(plainTip((cells[1]->text() + '\n' + labelText(row.note)).trimmed()));
+            heading->appendRow(cells);
+        }
+        m_items.appendRow(heading);
+        setFirstColumnSpanned(heading->row(), {}, true);
+    }
+    expandAll();
+    if (current.x() >= 0)
+        setCurrentIndex(m_items.index(current.y(), 1, m_items.index(current.x(), 0)));
+    verticalScrollBar()->setValue(scrolled);
+}
+
+void Inspector::use(const QModelIndex& index, bool prefersEditing)
+{
+    const SheetRow* row = rowAt(index);
+    if (!row)
+        return;
+    if (row->editor.step && (prefersEditing || (!row->follow && !row->showsValue)))
+        edit(index.siblingAtColumn(1));
+    else if (row->showsValue && !prefersEditing)
+        Q_EMIT valueRequested();
+    else if (row->follow && !prefersEditing)
+        row->follow(m_workspace.focus);
+}
+
+void Inspector::mouseReleaseEvent(QMouseEvent* event)
+{
+    QTreeView::mouseReleaseEvent(event);
+    const QModelIndex index = indexAt(event->pos());
+    if (event->button() == Qt::LeftButton && index.column() == 1 && index == currentIndex())
+        use(index, event->pos().x() >= SheetDelegate::pencilRect(visualRect(index)).left() - 3);
+}
+
+void Inspector::keyPressEvent(QKeyEvent* event)
+{
+    const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    if (state() != EditingState && (isEnter || event->key() == Qt::Key_Space))
+        use(currentIndex(), !isEnter);
+    else
+        QTreeView::keyPressEvent(event);
+}
+
+void Inspector::resizeEvent(QResizeEvent* event)
+{
+    setColumnWidth(0, std::min(viewport()->width() * 36 / 100, 160));
+    QTreeView::resizeEvent(event);
+}
+
+void Inspector::closeEditor(QWidget* editor, QAbstractItemDelegate::EndEditHint /*hint*/)
+{
+    QTreeView::closeEditor(editor, QAbstractItemDelegate::NoHint);
+    if (m_isOutdated)
+        refresh();
+}
+} // namespace graft

@@ -1,0 +1,147 @@
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/graph/ports.h"
+#include "model/values/tensor_text.h"
+#include "model/values/weights.h"
+#include "ui/document/descriptions.h"
+#include "ui/inspector/sheet.h"
+
+namespace graft {
+namespace {
+Words attrChoices(const tf::OpDef::AttrDef* declared, const tf::AttrValue& value)
+{
+    if (value.has_b() || (declared && declared->type() == "bool"))
+        return {"false", "true"};
+    Words choices;
+    if (declared && declared->type() == "string")
+        choices.assign(declared->allowed_values().list().s().begin(), declared->allowed_values().list().s().end());
+    if (declared && declared->type() == "type")
+        for (const int type : declared->allowed_values().list().type())
+            choices.push_back(dtypeName(static_cast<DType>(type)));
+    if (choices.empty() && (value.has_type() || (declared && declared->type() == "type")))
+        for (int type = tf::DT_FLOAT; type < refOffset && tf::DataType_IsValid(type); ++type)
+            choices.push_back(dtypeName(static_cast<DType>(type)));
+    return choices;
+}
+
+SheetRow attrRow(const std::string& name, const Op& op, const std::string& key)
+{
+    constexpr std::int64_t mostTypedElements = 64;
+    constexpr std::size_t longestTyped = 20'000;
+    const tf::AttrValue& value = op.attr(key);
+    const tf::OpDef::AttrDef* declared = op.definition ? findAttrDef(*op.definition, key) : nullptr;
+    const bool isSet = value.value_case() != tf::AttrValue::VALUE_NOT_SET;
+    SheetRow row{.label = key, .value = isSet ? attrText(value) : "not set", .isDefault = !op.attrs.contains(key)};
+    if (value.has_func())
+        row.follow = [function = value.func().name()](Focus& focus) { focus.enter(function); };
+    if (value.has_tensor()) {
+        row.showsValue = holdsValue(op);
+        if (const auto literal = tensorLiteral(value.tensor(), mostTypedElements); literal && op.type == "Const")
+            row.editor = {[name](const std::string& text) -> Words { return {"set-value", name, text}; }, *literal};
+        return row;
+    }
+    if (row.value.size() > longestTyped)
+        return row;
+    const auto step = [name, key](const std::string& text) -> Words {
+        return text.empty() ? Words{"unset-attr", name, key} : Words{"set-attr", name, cat(key, '=', text)};
+    };
+    row.editor = {step, isSet ? row.value : "", attrChoices(declared, value),
+                  value.has_i() ? Editor::Kind::Integer : Editor::Kind::Text};
+    if (value.has_s() && !row.editor.choices.empty())
+        row.editor.text = value.s();
+    if (key == "shape" && isPlaceholder(op))
+        row.editor.step = [name](const std::string& text) -> Words { return {"set-shape", name, text}; };
+    return row;
+}
+
+SheetSection attrSection(const std::string& name, const Op& op)
+{
+    std::set<std::string> distinct;
+    for (const auto& [key, value] : op.attrs)
+        distinct.insert(key);
+    if (op.definition)
+        for (const tf::OpDef::AttrDef& declared : op.definition->attr())
+            distinct.insert(declared.name());
+    Words keys(distinct.begin(), distinct.end());
+    std::ranges::stable_partition(keys, [](const std::string& key) { return !key.starts_with('_'); });
+    SheetSection section{"Attrs"};
+    section.addSome(keys.size(), [&](std::size_t index) { return attrRow(name, op, keys[index]); });
+    return section;
+}
+
+SheetSection inputSection(const Inspected& inspected, const std::string& name, const Op& op)
+{
+    SheetSection section{"Inputs"};
+    section.addSome(op.inputs.size(), [&](std::size_t slot) {
+        const Tensor input = op.inputs[slot];
+        SheetRow row = inspected.tensorRow(input.isControl() ? "after" : inputName(op, slot), input);
+        if (!input.isControl())
+            row.editor = {
+                [name, slot](const std::string& text) -> Words { return {"set-input", name, cat(slot), text}; },
+                row.value,
+                {},
+                Editor::Kind::Name};
+        return row;
+    });
+    return section;
+}
+
+SheetSection identitySection(const Inspected& inspected, const std::string& name, OpId id)
+{
+    const Op& op = inspected.graph().op(id);
+    SheetSection section{"Op"};
+    section.rows = {
+        {.label = "Name",
+         .value = op.name,
+         .editor = {[name](const std::string& text) -> Words { return {"rename", name, text}; }, op.name}},
+        {"Type", op.type,
+         op.kind == OpKind::Missing                 ? "No op has this name."
+         : op.definition || op.kind != OpKind::Node ? ""
+                                                    : "unknown to Graft"},
+        {.label = "Device",
+         .value = op.device.empty() ? "any" : op.device,
+         .editor = {[name](const std::string& text) -> Words { return {"set-device", text, name}; }, op.device},
+         .isDefault = op.device.empty()}};
+    for (const Callee& callee : calleesOf(*inspected.model, op))
+        section.rows.push_back({callee.label.empty() ? "Calls" : callee.label,
+                                callee.function,
+                                {},
+                                [function = callee.function](Focus& focus) { focus.enter(function); }});
+    if (op.kind == OpKind::Argument)
+        if (const auto origins = argumentOrigins(*inspected.model, inspected.function); origins.contains(id))
+            section.rows.push_back({"Stands for", origins.at(id)});
+    if (isVariable(op))
+        section.rows.push_back({.label = "Value", .value = "from the checkpoint", .showsValue = true});
+    return section;
+}
+} // namespace
+
+Sheet opSheet(const Inspected& inspected, OpId id)
+{
+    const Graph& graph = inspected.graph();
+    const Op& op = graph.op(id);
+    const std::string name = opName(graph, id);
+    SheetSection outputs{"Outputs"};
+    outputs.addSome(graph.portCount(id), [&](int port) -> SheetRow {
+        const PortPlace place = outputPlace(op, port);
+        return {cat(':', port, ' ', place.argument ? place.argument->name() : ""),
+                tensorType(graph, *inspected.shapes, {id, port})};
+    });
+    SheetSection consumers{"Consumers"};
+    const std::span<const Use> uses = graph.uses(id);
+    consumers.addSome(uses.size(), [&](std::size_t index) {
+        return inspected.opRow(uses[index].isControl() ? "waits" : cat("reads :", uses[index].port), uses[index].op);
+    });
+    Sheet sheet{identitySection(inspected, name, id),
+                attrSection(name, op),
+                inputSection(inspected, name, op),
+                outputs,
+                consumers,
+                costSection(totalCost(*inspected.costs, std::span(&id, 1)))};
+    if (op.kind != OpKind::Node)
+        for (SheetSection& section : std::span(sheet).first(op.kind == OpKind::Result ? 2 : 3))
+            for (SheetRow& row : section.rows)
+                row.editor = {};
+    return sheet;
+}
+} // namespace graft

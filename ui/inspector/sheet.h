@@ -1,0 +1,60 @@
+#pragma once
+#include "model/shapes/costs.h"
+#include "ui/document/focus.h"
+
+namespace graft {
+/// How a row's value is changed.
+struct Editor {
+    /// The step that gives it the typed value. Null if it cannot be changed.
+    std::function<Words(const std::string&)> step;
+    std::string text = {};
+    /// If there are any, it is one of these.
+    Words choices = {};
+    enum class Kind : std::uint8_t { Text, Integer, Name } kind = Kind::Text;
+};
+
+/// One line of the inspector. All text is plain.
+struct SheetRow {
+    std::string label;
+    std::string value;
+    /// A faint second line.
+    std::string note = {};
+    /// Makes the value a link.
+    std::function<void(Focus&)> follow = {};
+    Editor editor = {};
+    /// The value is a default, and is not in the file.
+    bool isDefault = false;
+    /// Its link opens the selected op's value.
+    bool showsValue = false;
+};
+
+struct SheetSection {
+    std::string title;
+    std::vector<SheetRow> rows = {};
+
+    /// Adds `row(index)` for each index below `count`, but stops with a remark before the list gets unwieldy.
+    void addSome(std::size_t count, const std::function<SheetRow(std::size_t)>& row);
+};
+
+using Sheet = std::vector<SheetSection>;
+
+/// All that a sheet is made from. It is a snapshot, so that sheets can be made in the background.
+struct Inspected {
+    ModelPtr model;
+    std::string function;
+    Selection selection;
+    std::shared_ptr<const Shapes> shapes;
+    std::shared_ptr<const std::vector<Cost>> costs;
+
+    [[nodiscard]] const Graph& graph() const { return model->graph(function); }
+
+    /// A link to the tensor's op, with its dtype and shape.
+    [[nodiscard]] SheetRow tensorRow(std::string label, Tensor tensor) const;
+    [[nodiscard]] SheetRow opRow(std::string label, OpId op) const;
+};
+
+/// For the selection, or for the graph if nothing is selected.
+[[nodiscard]] Sheet sheetOf(const Inspected& inspected);
+[[nodiscard]] Sheet opSheet(const Inspected& inspected, OpId id);
+[[nodiscard]] SheetSection costSection(const Cost& cost);
+} // namespace graft

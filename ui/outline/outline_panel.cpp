@@ -1,0 +1,162 @@
+#include "ui/outline/outline_panel.h"
+
+#include "model/base/text.h"
+#include "ui/document/descriptions.h"
+#include "ui/outline/outline_view.h"
+#include "ui/painting/lettering.h"
+#include "ui/painting/theme.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/rows_view.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QStackedWidget>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace graft {
+OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
+    : QWidget(parent)
+    , m_workspace(workspace)
+    , m_field(new QLineEdit)
+    , m_regex(new QAction(".*", this))
+    , m_summary(plainLabel())
+    , m_hits(new RowsView("Search hits", {0, 11}))
+    , m_pages(new QStackedWidget)
+    , m_indexJob(workspace.jobs)
+    , m_searchJob(workspace.jobs)
+{
+    m_field->setAccessibleName("Search");
+    m_field->setPlaceholderText("Search");
+    m_field->setToolTip("Finds names, op types, attrs and devices, in functions too");
+    m_field->setClearButtonEnabled(true);
+    m_field->installEventFilter(this);
+    m_regex->setCheckable(true);
+    m_regex->setToolTip("Search by regular expression");
+    auto* regexButton = new QToolButton;
+    regexButton->setDefaultAction(m_regex);
+    regexButton->setAccessibleName("Regular expression");
+    auto* selectAll = new QToolButton;
+    selectAll->setText("Select All");
+    selectAll->setToolTip("Select every hit in this graph");
+
+    auto* results = new QWidget;
+    auto* resultsLayout = new QGridLayout(results);
+    resultsLayout->setContentsMargins({});
+    resultsLayout->addWidget(m_summary, 0, 0);
+    resultsLayout->addWidget(selectAll, 0, 1);
+    resultsLayout->addWidget(m_hits, 1, 0, 1, 2);
+    auto* outline = new OutlineView(workspace);
+    m_pages->addWidget(outline);
+    m_pages->addWidget(results);
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(4, 2, 0, 0);
+    layout->setSpacing(4);
+    layout->addWidget(m_field, 0, 0);
+    layout->addWidget(regexButton, 0, 1);
+    layout->addWidget(m_pages, 1, 0, 1, 2);
+
+    m_hits->setContextMenuPolicy(Qt::CustomContextMenu);
+    for (QAbstractItemView* view : std::initializer_list<QAbstractItemView*>{outline, m_hits})
+        connect(view, &QWidget::customContextMenuRequested, this,
+                [this, view](QPoint point) { Q_EMIT menuRequested(view->viewport()->mapToGlobal(point)); });
+    connect(m_field, &QLineEdit::textChanged, this, &OutlinePanel::search);
+    connect(m_regex, &QAction::toggled, this, &OutlinePanel::search);
+    connect(selectAll, &QToolButton::clicked, this, &OutlinePanel::selectAllHits);
+    connect(m_hits, &RowsView::chosen, this,
+            [this](int row) { m_workspace.focus.goTo(*m_findings.hits[row].function, m_findings.hits[row].op); });
+    connect(&workspace.document, &Document::changed, this, [this] {
+        m_indexJob.cancel();
+        m_searchJob.cancel();
+        showFindings({}, {});
+        if (!m_field->text().isEmpty())
+            search();
+    });
+}
+
+void OutlinePanel::focusSearch()
+{
+    m_field->setFocus();
+    m_field->selectAll();
+}
+
+bool OutlinePanel::eventFilter(QObject* /*watched*/, QEvent* event)
+{
+    if (event->type() == QEvent::FocusIn && !m_findings.index)
+        search();
+    if (event->type() != QEvent::KeyPress && event->type() != QEvent::ShortcutOverride)
+        return false;
+    const int key = static_cast<QKeyEvent*>(event)->key();
+    if (key == Qt::Key_Escape && !m_field->text().isEmpty()) {
+        event->accept();
+        if (event->type() == QEvent::KeyPress)
+            m_field->clear();
+        return true;
+    }
+    if (event->type() == QEvent::KeyPress && (key == Qt::Key_Down || key == Qt::Key_Return) &&
+        !m_findings.hits.empty()) {
+        m_hits->setFocus();
+        m_hits->selectRow(0);
+        Q_EMIT m_hits->chosen(0);
+        return true;
+    }
+    return false;
+}
+
+void OutlinePanel::search()
+{
+    const std::string wanted = m_field->text().toStdString();
+    m_pages->setCurrentIndex(wanted.empty() ? 0 : 1);
+    if (!m_findings.index) {
+        // The index has a job of its own, or each keystroke would start it afresh.
+        const auto work = [model = m_workspace.focus.snapshot()](const Progress& progress) {
+            return Findings{model, std::make_shared<const SearchIndex>(*model, progress)};
+        };
+        if (!m_indexJob.isBusy())
+            m_indexJob.run({}, work, [this](Findings empty) {
+                showFindings(std::move(empty), {});
+                search();
+            });
+        return;
+    }
+    const Findings none{m_findings.model, m_findings.index};
+    const auto work = [none, wanted, isRegex = m_regex->isChecked(),
+                       first = m_workspace.focus.function()](const Progress& progress) {
+        return wanted.empty() ? none
+                              : Findings{none.model, none.index, none.index->find(wanted, isRegex, first, progress)};
+    };
+    const auto done = [this](Findings findings) {
+        const QString summary = toQt(counted(std::ssize(findings.hits), "hit"));
+        showFindings(std::move(findings), summary);
+    };
+    m_searchJob.run({}, work, done, [this, none](const QString& message) { showFindings(none, asSentence(message)); });
+}
+
+void OutlinePanel::showFindings(Findings findings, const QString& summary)
+{
+    m_findings = std::move(findings);
+    m_summary->setText(summary);
+    m_hits->setRows(std::ssize(m_findings.hits), [this](int row) -> RowCells {
+        const SearchHit& hit = m_findings.hits[row];
+        const Op& op = m_findings.model->graph(*hit.function).op(hit.op);
+        const bool isHere = *hit.function == m_workspace.focus.function();
+        const std::string place = hit.function->empty() ? "top level" : *hit.function;
+        return {{labelText(op.name), labelText(isHere ? op.type : cat("in ", place))},
+                swatchIcon(Theme::of(categoryOf(op)).lighter(125))};
+    });
+}
+
+void OutlinePanel::selectAllHits()
+{
+    const std::string here = m_workspace.focus.function();
+    Selection selection;
+    for (const SearchHit& hit : m_findings.hits)
+        if (*hit.function == here)
+            selection.ops.push_back(hit.op);
+    m_workspace.focus.select(std::move(selection));
+}
+} // namespace graft

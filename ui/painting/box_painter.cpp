@@ -1,0 +1,206 @@
+#include "ui/painting/box_painter.h"
+
+#include "model/base/text.h"
+
+#include <QPainterPath>
+
+namespace graft {
+namespace {
+constexpr double cardRadius = 5;
+constexpr double scopeRadius = 8;
+
+QRectF padded(const QRectF& rect)
+{
+    return rect.adjusted(face::padding, 0, -face::padding, 0);
+}
+
+void paintPlate(QPainter& painter, const QRectF& rect, double radius, const QColor& fill, const QColor& border,
+                Detail detail)
+{
+    painter.setRenderHint(QPainter::Antialiasing, detail == Detail::Full);
+    painter.setPen(border.isValid() ? QPen(border, detail == Detail::Full ? 1 : 0) : QPen(Qt::NoPen));
+    painter.setBrush(fill.isValid() ? QBrush(fill) : QBrush());
+    if (detail == Detail::Full)
+        painter.drawRoundedRect(rect, radius, radius);
+    else
+        painter.drawRect(rect);
+}
+
+/// A triangle that points right, or down.
+void paintPointer(QPainter& painter, QPointF centre, bool down, const QColor& colour)
+{
+    std::array<QPointF, 3> corners{QPointF(-2.5, -3.5), QPointF(3, 0), QPointF(-2.5, 3.5)};
+    for (QPointF& corner : corners)
+        corner = centre + (down ? corner.transposed() : corner);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawConvexPolygon(corners.data(), corners.size());
+}
+
+void paintRows(const Frame& frame, BoxId id, const Face& face, bool isFaded)
+{
+    QPainter& painter = frame.painter;
+    for (int index = 0; index < std::ssize(face.rows); ++index) {
+        const FaceRow& row = face.rows[index];
+        const QRectF whole = rowRect(frame.scene.boxes[id].rect, face, index);
+        if (row.kind == RowKind::Parameter && frame.marks.isSelectedParameter(row.op))
+            painter.fillRect(whole.adjusted(1, 0, -1, 0), mix(frame.theme.card, frame.theme.selection, 0.25));
+        QRectF place = padded(whole);
+        painter.setPen(frame.faded(frame.theme.faintText, isFaded));
+        if (row.kind >= RowKind::Incoming) {
+            frame.lettering.draw(painter, TextStyle::Row, row.kind == RowKind::Incoming ? "←" : "→", place);
+            place.setLeft(place.left() + face::markWidth);
+        }
+        const double labelWidth = frame.lettering.width(TextStyle::Row, row.label, place.width());
+        const double valueRoom = std::max(place.width() - labelWidth - face::columnGap, place.width() / 2);
+        const double valueWidth = frame.lettering.width(TextStyle::Row, row.value, valueRoom);
+        frame.lettering.draw(painter, TextStyle::Row, row.label,
+                             place.adjusted(0, 0, row.value.empty() ? 0 : -valueWidth - face::columnGap / 2, 0));
+        if (row.kind < RowKind::Incoming)
+            painter.setPen(frame.faded(frame.theme.text, isFaded));
+        place.setLeft(place.right() - valueRoom);
+        frame.lettering.draw(painter, TextStyle::Row, row.value, place, Qt::AlignRight);
+    }
+}
+
+void paintCardBody(const Frame& frame, BoxId id, const QColor& tint, bool isFaded, Detail detail)
+{
+    const QRectF rect = frame.scene.boxes[id].rect;
+    const bool isMissing = frame.scene.graph().op(frame.scene.itemOf(id).op).kind == OpKind::Missing;
+    const QColor header = isMissing ? frame.faded(frame.theme.error, isFaded) : tint;
+    if (rect.height() <= face::titleHeight) {
+        paintPlate(frame.painter, rect, cardRadius, header, header, detail);
+        return;
+    }
+    paintPlate(frame.painter, rect, cardRadius, frame.faded(frame.theme.card, isFaded),
+               mix(header, frame.theme.card, 0.3), detail);
+    const QRectF strip(rect.topLeft(), QSizeF(rect.width(), face::titleHeight));
+    if (detail == Detail::Full)
+        paintPlate(frame.painter, strip.adjusted(0, 0, 0, 2 * cardRadius - strip.height()), cardRadius, header, {},
+                   detail);
+    frame.painter.fillRect(strip.adjusted(0, detail == Detail::Full ? cardRadius : 0, 0, 0), header);
+}
+
+void paintScopeBody(const Frame& frame, BoxId id, const QColor& tint, Detail detail)
+{
+    const QRectF rect = frame.scene.boxes[id].rect;
+    const QColor fill = mix(frame.theme.background, tint, frame.theme.isDark ? 0.38 : 0.15);
+    const QColor border = frame.theme.isDark ? tint.lighter(140) : tint;
+    if (frame.scene.itemOf(id).kind == ItemKind::Stack)
+        for (const double offset : {6.0, 3.0})
+            paintPlate(frame.painter, rect.translated(offset, offset), scopeRadius, fill, border, detail);
+    paintPlate(frame.painter, rect, scopeRadius, fill, border, detail);
+}
+
+struct BadgeLook {
+    Badge badge;
+    const char* letter;
+    QColor Theme::* colour;
+};
+} // namespace
+
+void paintFace(const Frame& frame, BoxId id, Detail detail)
+{
+    QPainter& painter = frame.painter;
+    const Box& box = frame.scene.boxes[id];
+    const bool isFaded = frame.marks.isFaded(id);
+    const bool isCard = frame.scene.itemOf(id).kind == ItemKind::Card;
+    const QColor tint = frame.faded(frame.tintOf(id), isFaded);
+    if (isCard)
+        paintCardBody(frame, id, tint, isFaded, detail);
+    else
+        paintScopeBody(frame, id, tint, detail);
+    if (detail == Detail::Block)
+        return;
+
+    const Face face =
+        detail == Detail::Title ? Face{titleOf(*frame.scene.hierarchy, box.item)} : frame.scene.faceOf(id);
+    const QColor text = frame.faded(frame.theme.text, isFaded);
+    QRectF line = padded({box.rect.topLeft(), QSizeF(box.rect.width(), face::titleHeight)});
+    if (!isCard)
+        paintPointer(painter, {line.left() + 3, line.center().y() + 1}, false, text);
+    painter.setPen(!isCard ? text : frame.theme.isDark ? frame.faded(Qt::white, isFaded) : QColor(Qt::white));
+    frame.lettering.draw(painter, TextStyle::Title, face.title,
+                         isCard ? line : line.adjusted(face::markWidth, 2, 0, 0));
+    line = {line.bottomLeft(), QSizeF(line.width(), face::subtitleHeight)};
+    painter.setPen(text);
+    if (!isCard && !isFaded && frame.marks.hasHighlight() && detail != Detail::Title)
+        frame.lettering.draw(painter, TextStyle::Subtitle,
+                             cat(withCommas(frame.marks.highlightedOps(id)), '/', face.subtitle), line);
+    else
+        frame.lettering.draw(painter, TextStyle::Subtitle, face.subtitle, line);
+    paintRows(frame, id, face, isFaded);
+}
+
+void paintOpenScope(const Frame& frame, BoxId id, bool filled, Detail detail)
+{
+    const Box& box = frame.scene.boxes[id];
+    const Theme& theme = frame.theme;
+    const bool isFaded = frame.marks.isFaded(id);
+    const QColor fill = mix(theme.background, QColor(0x5f7fae), box.depth % 2 == 0 ? 0.07 : 0.02);
+    // A frame can be millions of pixels long, and only what shows is worth drawing.
+    const double margin = 2 * scopeRadius + 2 / frame.zoom;
+    const QRectF shown = box.rect & frame.area.adjusted(-margin, -margin, margin, margin);
+    if (filled) {
+        frame.painter.setRenderHint(QPainter::Antialiasing, false);
+        frame.painter.fillRect(detail == Detail::Full ? shown.adjusted(1, 1, -1, -1) : shown, fill);
+    }
+    frame.painter.setRenderHint(QPainter::Antialiasing, detail == Detail::Full);
+    frame.painter.setPen(QPen(frame.faded(theme.border, isFaded), frame.hurried ? 0 : 1));
+    frame.painter.setBrush(Qt::NoBrush);
+    if (detail == Detail::Full)
+        frame.painter.drawRoundedRect(shown, cardRadius, cardRadius);
+    else
+        frame.painter.drawRect(shown);
+    const QRectF strip(box.rect.topLeft(), QSizeF(std::min(box.rect.width(), face::widest), frameTitleHeight));
+    if (detail == Detail::Block || !strip.intersects(frame.area))
+        return;
+    const QColor text = frame.faded(theme.faintText, isFaded);
+    paintPointer(frame.painter, {strip.left() + face::padding + 3, strip.center().y()}, true, text);
+    frame.painter.setPen(text);
+    frame.lettering.draw(frame.painter, TextStyle::Title, titleOf(*frame.scene.hierarchy, box.item),
+                         padded(strip).adjusted(face::markWidth, 0, 0, 0));
+}
+
+void paintBadges(const Frame& frame, BoxId id)
+{
+    static constexpr std::array<BadgeLook, 8> looks{{{Badge::ForwardSeed, "F", &Theme::walk},
+                                                     {Badge::BackwardSeed, "B", &Theme::walk},
+                                                     {Badge::Stop, "S", &Theme::error},
+                                                     {Badge::Error, "×", &Theme::error},
+                                                     {Badge::Warning, "!", &Theme::warning},
+                                                     {Badge::Added, "+", &Theme::added},
+                                                     {Badge::Changed, "~", &Theme::warning},
+                                                     {Badge::Removed, "−", &Theme::error}}};
+    QPainter& painter = frame.painter;
+    const QRectF rect = frame.scene.boxes[id].rect;
+    const double scale = std::max(1.0, 0.8 / frame.zoom);
+    if (frame.marks.has(id, Badge::Selected)) {
+        const double gap = 2.5 * scale;
+        const QRectF around = frame.area.adjusted(-8 * gap, -8 * gap, 8 * gap, 8 * gap);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(frame.theme.selection, 2 * scale));
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRoundedRect(rect.adjusted(-gap, -gap, gap, gap) & around, cardRadius + 3, cardRadius + 3);
+    }
+    constexpr double radius = 8;
+    QPointF centre = rect.topRight() + QPointF(-2, -1);
+    for (const BadgeLook& look : looks) {
+        if (!frame.marks.has(id, look.badge))
+            continue;
+        painter.save();
+        painter.translate(centre);
+        painter.scale(scale, scale);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(frame.theme.background, 1.5));
+        painter.setBrush(frame.theme.*look.colour);
+        painter.drawEllipse(QPointF(), radius, radius);
+        painter.setPen(frame.theme.isDark ? Qt::black : Qt::white);
+        frame.lettering.draw(painter, TextStyle::Title, look.letter, {-radius, -radius, 2 * radius, 2 * radius},
+                             Qt::AlignHCenter);
+        painter.restore();
+        centre.rx() -= (2 * radius + 1) * scale;
+    }
+}
+} // namespace graft

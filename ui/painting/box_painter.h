@@ -1,0 +1,21 @@
+#pragma once
+#include "ui/painting/scene_painter.h"
+
+namespace graft {
+enum class Detail : std::uint8_t {
+    /// A patch of colour.
+    Block,
+    /// Square corners, and only the title.
+    Title,
+    /// Square corners, and all text.
+    Plain,
+    Full,
+};
+
+/// A card or a closed scope.
+void paintFace(const Frame& frame, BoxId id, Detail detail);
+/// An open scope, without what it holds.
+void paintOpenScope(const Frame& frame, BoxId id, bool filled, Detail detail);
+/// The selection's outline and the badges, which keep their size on screen when the box gets small.
+void paintBadges(const Frame& frame, BoxId id);
+} // namespace graft

@@ -1,0 +1,119 @@
+#include "ui/painting/marks.h"
+
+namespace graft {
+void Marks::highlight(std::shared_ptr<const OpSet> ops, bool withControl)
+{
+    m_highlight = std::move(ops);
+    m_highlightsControl = withControl;
+    if (!m_highlight)
+        return;
+    m_opsBefore = m_facesBefore = {0};
+    for (const OpId op : m_scene->hierarchy->opsOf(rootItem))
+        m_opsBefore.push_back(m_opsBefore.back() + (m_highlight->contains(op) ? 1 : 0));
+    for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries())
+        m_facesBefore.push_back(m_facesBefore.back() + (isFaded(entry.id) ? 0 : 1));
+}
+
+void Marks::markWalk(const WalkQuery& query)
+{
+    for (const OpOrTensor& seed : query.from)
+        badge(seed.op, Badge::ForwardSeed);
+    for (const OpOrTensor& seed : query.to)
+        badge(seed.op, Badge::BackwardSeed);
+    for (const Tensor stop : query.stops) {
+        m_stops.insert(stop);
+        badge(stop.op, Badge::Stop);
+    }
+}
+
+void Marks::badge(OpId op, Badge badge)
+{
+    if (const BoxId box = m_scene->boxOf(op); box != noBox)
+        badgeBox(box, badge);
+}
+
+void Marks::select(std::span<const OpId> ops, std::span<const Link> links)
+{
+    if (!links.empty())
+        m_selectedLink = links[0];
+    for (const OpId op : ops) {
+        badge(op, Badge::Selected);
+        if (m_scene->boxOf(op) != noBox && m_scene->hierarchy->folding().parameter[op] != noOp)
+            m_selectedParameters.insert(m_scene->hierarchy->folding().parameter[op]);
+    }
+    constexpr std::size_t mostOpsUnstubbed = 5000;
+    if (!ops.empty() && ops.size() <= mostOpsUnstubbed)
+        findUnstubbed(ops);
+}
+
+void Marks::findUnstubbed(std::span<const OpId> ops)
+{
+    constexpr std::size_t mostCurves = 150;
+    const Graph& graph = m_scene->graph();
+    std::set<std::pair<BoxId, BoxId>> wanted;
+    const auto add = [&](OpId producer, OpId consumer) {
+        const BoxId from = m_scene->boxOf(producer);
+        const BoxId to = m_scene->boxOf(consumer);
+        if (from != to && from != noBox && to != noBox && wanted.size() < mostCurves)
+            wanted.emplace(from, to);
+    };
+    for (const OpId op : ops) {
+        const BoxId box = m_scene->boxOf(op);
+        if (box == noBox)
+            continue;
+        const Stubs& stubs = m_scene->boxes[box].stubs;
+        const bool isRow = m_scene->hierarchy->folding().rows.contains(op);
+        for (const Tensor input : stubs.in.count > 0 ? std::span(graph.op(op).inputs) : std::span<const Tensor>())
+            add(input.op, op);
+        for (const Use& use :
+             stubs.out.count > 0 || (isRow && ops.size() == 1) ? graph.uses(op) : std::span<const Use>())
+            add(op, use.op);
+    }
+    for (const Edge& edge : wanted.empty() ? std::span<const Edge>() : m_scene->edges)
+        if (has(edge.from, Badge::Selected) || has(edge.to, Badge::Selected))
+            wanted.erase({edge.from, edge.to});
+    m_unstubbed.assign(wanted.begin(), wanted.end());
+}
+
+int Marks::highlightedOps(BoxId box) const
+{
+    const std::span<const OpId> ops = m_scene->hierarchy->opsOf(m_scene->boxes[box].item);
+    const std::ptrdiff_t first = ops.data() - m_scene->hierarchy->opsOf(rootItem).data();
+    return m_highlight ? m_opsBefore[first + ops.size()] - m_opsBefore[first] : 0;
+}
+
+bool Marks::isFaded(const SpatialIndex::Cluster& cluster) const
+{
+    return m_highlight && m_facesBefore[cluster.first] == m_facesBefore[cluster.first + cluster.count];
+}
+
+BoxId Marks::firstBadged(const SpatialIndex::Cluster& cluster) const
+{
+    for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries().subspan(cluster.first, cluster.count))
+        if (m_badges[entry.id] != 0)
+            return entry.id;
+    return noBox;
+}
+
+bool Marks::isHighlighted(const Edge& edge) const
+{
+    return m_highlight && (m_highlightsControl || !edge.control) &&
+           std::ranges::any_of(m_scene->linksOf(edge), [this](const Link& link) {
+               return m_highlight->contains(link.source.op) && m_highlight->contains(link.consumer) &&
+                      !m_stops.contains(link.source);
+           });
+}
+
+bool Marks::isStopped(const Edge& edge) const
+{
+    return !m_stops.empty() && std::ranges::any_of(m_scene->linksOf(edge),
+                                                   [this](const Link& link) { return m_stops.contains(link.source); });
+}
+
+bool Marks::isSelected(const Edge& edge) const
+{
+    if (m_selectedLink)
+        return std::ranges::find(m_scene->linksOf(edge), *m_selectedLink) != m_scene->linksOf(edge).end();
+    return has(edge.from, Badge::Selected) || has(edge.to, Badge::Selected);
+}
+} // namespace graft

@@ -1,0 +1,33 @@
+#pragma once
+#include "ui/document/workspace.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+
+namespace graft {
+class RowsView;
+
+/// What the checker finds after each edit. A row leads to its op, and offers its fix.
+class ProblemsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ProblemsPanel(Workspace& workspace, QWidget* parent = nullptr);
+
+private:
+    void showProblems();
+    void choose(int row);
+    void fix(int row);
+
+    Workspace& m_workspace;
+    RowsView* m_rows;
+    QLabel* m_summary;
+    QPushButton* m_fix;
+    QPushButton* m_forgetRuntime;
+};
+
+/// `2 errors, 1 warning`, or `No problems`.
+[[nodiscard]] QString problemTally(const Analysis& analysis);
+} // namespace graft

@@ -1,0 +1,176 @@
+#include "ui/values/value_dialog.h"
+
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/values/npy.h"
+#include "model/values/weights.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/document/descriptions.h"
+#include "ui/painting/lettering.h"
+#include "ui/values/value_grid.h"
+#include "ui/values/value_plots.h"
+#include "ui/widgets/banner.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace graft {
+ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QWidget* parent)
+    : QDialog(parent)
+    , m_workspace(workspace)
+    , m_function(std::move(function))
+    , m_name(opName(workspace.focus.model().graph(m_function), op))
+    , m_heading(plainLabel("Reading…"))
+    , m_figures(plainLabel())
+    , m_histogram(new Histogram)
+    , m_axes(new QHBoxLayout)
+    , m_rowAxis(new QComboBox)
+    , m_columnAxis(new QComboBox)
+    , m_grid(new ValueGrid)
+    , m_heatMap(new HeatMap)
+    , m_readJob(workspace.jobs)
+    , m_writeJob(workspace.jobs)
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(labelText(m_name));
+    resize(760, 600);
+    m_figures->setObjectName("figures");
+    m_figures->setWordWrap(false);
+    m_figures->setMinimumWidth(220);
+    auto* summary = new QHBoxLayout;
+    summary->addWidget(m_figures);
+    summary->addWidget(m_histogram, 1);
+    for (const auto& [name, box] : {std::pair("Rows", m_rowAxis), {"Columns", m_columnAxis}}) {
+        box->setAccessibleName(name);
+        box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        m_axes->addWidget(new QLabel(name));
+        m_axes->addWidget(box);
+        connect(box, &QComboBox::activated, this, &ValueDialog::showSlice);
+    }
+    m_axes->addStretch();
+    auto* views = new QTabWidget;
+    views->addTab(m_grid, "&Table");
+    views->addTab(m_heatMap, "&Heat Map");
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
+            &ValueDialog::exportValue);
+    if (workspace.focus.model().graph(m_function).op(op).type == "Const")
+        connect(buttons->addButton("&Replace from .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
+                &ValueDialog::replaceValue);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(m_heading);
+    layout->addLayout(summary);
+    layout->addLayout(m_axes);
+    layout->addWidget(views, 1);
+    layout->addWidget(buttons);
+    read(op);
+}
+
+void ValueDialog::read(OpId op)
+{
+    const auto work = [model = m_workspace.focus.snapshot(), function = m_function, op](const Progress& progress) {
+        // The elements point into the value, and so keep it.
+        const ValuePtr value = valueOf(*model, function, op, progress);
+        return std::shared_ptr<const Elements>(new Elements(*value),
+                                               [value](const Elements* elements) { delete elements; });
+    };
+    m_readJob.run(
+        "Reading the value", work, [this](auto elements) { showValue(std::move(elements)); },
+        [this](const QString& message) { m_heading->setText(asSentence(message)); });
+}
+
+void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
+{
+    m_elements = std::move(elements);
+    const Dims& dims = m_elements->dims();
+    m_heading->setText(labelText(cat(m_name, "   ", dtypeName(m_elements->dtype()), ' ', shapeText(dims))));
+    m_columnAxis->addItem("none");
+    for (int axis = 0; axis < std::ssize(dims); ++axis) {
+        const QString name = QString("axis %1 (%2)").arg(axis).arg(dims[axis]);
+        m_rowAxis->addItem(name);
+        m_columnAxis->addItem(name);
+        QSpinBox* index = m_indexes.emplace_back(new QSpinBox);
+        index->setAccessibleName("Index on " + name);
+        index->setPrefix(QString("axis %1 at ").arg(axis));
+        index->setRange(0, std::clamp<std::int64_t>(dims[axis] - 1, 0, INT_MAX));
+        m_axes->insertWidget(m_axes->count() - 1, index);
+        connect(index, &QSpinBox::valueChanged, this, &ValueDialog::showSlice);
+    }
+    m_rowAxis->setCurrentIndex(std::max<int>(0, std::ssize(dims) - 2));
+    m_columnAxis->setCurrentIndex(dims.size() > 1 ? dims.size() : 0);
+    showSlice();
+    m_readJob.run(
+        "Measuring the value",
+        [value = m_elements](const Progress& progress) { return statisticsOf(*value, 64, progress); },
+        [this](const Statistics& statistics) { showStatistics(statistics); });
+}
+
+void ValueDialog::showStatistics(const Statistics& statistics)
+{
+    const auto count = [](std::int64_t number) { return toQt(withCommas(number)); };
+    m_figures->setText(QString("Elements: %1\nMin: %2\nMax: %3\nMean: %4\nDeviation: %5\nZeros: %6\nNaN: %7\nInf: %8")
+                           .arg(count(statistics.count), shortNumber(statistics.min), shortNumber(statistics.max),
+                                shortNumber(statistics.mean), shortNumber(statistics.deviation),
+                                count(statistics.zeros), count(statistics.nans), count(statistics.infinities)));
+    m_histogram->setStatistics(statistics);
+}
+
+void ValueDialog::showSlice()
+{
+    const int rowAxis = m_rowAxis->currentIndex();
+    if (m_columnAxis->currentIndex() - 1 == rowAxis)
+        m_columnAxis->setCurrentIndex(0);
+    const int columnAxis = m_columnAxis->currentIndex() - 1;
+    Dims position;
+    for (QSpinBox* index : m_indexes) {
+        index->setVisible(std::ssize(position) != rowAxis && std::ssize(position) != columnAxis);
+        position.push_back(index->value());
+    }
+    const Slice slice = Slice::of(m_elements, rowAxis, columnAxis, position);
+    m_grid->setSlice(slice);
+    m_heatMap->setSlice(slice);
+}
+
+void ValueDialog::exportValue()
+{
+    if (!m_elements)
+        return;
+    askFileToWrite(this, "Export Value", toQt(baseName(m_name)) + ".npy", {"NumPy array (*.npy)"},
+                   [this](const std::string& path) {
+                       const auto work = [path, value = m_elements](const Progress& progress) {
+                           writeNpy(path, *value, progress);
+                           return path;
+                       };
+                       m_writeJob.run(
+                           "Exporting", work,
+                           [this](const std::string& written) { m_heading->setText("Exported to " + toQt(written)); },
+                           [this](const QString& message) { m_heading->setText(asSentence(message)); });
+                   });
+}
+
+void ValueDialog::replaceValue()
+{
+    askFileToRead(this, "Replace Value", {"NumPy array (*.npy)"}, [this](const std::string& path) {
+        m_workspace.document.apply({{{{"set-value", m_name, '@' + path}}}, {m_function}});
+        accept();
+    });
+}
+
+void showValue(Workspace& workspace, OpId op, QWidget* parent)
+{
+    const Model& model = workspace.focus.model();
+    std::string function = workspace.focus.function();
+    if (model.graph(function).op(op).kind == OpKind::Argument) {
+        const std::string origin = argumentOrigins(model, std::exchange(function, {}))[op];
+        op = model.top.find(splitPort(origin).first);
+    }
+    if (op != noOp && holdsValue(model.graph(function).op(op)))
+        (new ValueDialog(workspace, function, op, parent))->show();
+}
+} // namespace graft

@@ -1,0 +1,71 @@
+#include "ui/values/value_grid.h"
+
+#include "ui/painting/lettering.h"
+
+#include <QPainter>
+#include <QScrollBar>
+
+namespace graft {
+ValueGrid::ValueGrid(QWidget* parent) : QAbstractScrollArea(parent)
+{
+    setAccessibleName("Values");
+    setFocusPolicy(Qt::StrongFocus);
+    viewport()->setBackgroundRole(QPalette::Base);
+}
+
+void ValueGrid::setSlice(Slice slice)
+{
+    m_slice = std::move(slice);
+    fitScrollBars();
+    viewport()->update();
+}
+
+QSize ValueGrid::cellSize() const
+{
+    const bool isWide = m_slice.elements && m_slice.elements->kind() >= ElementKind::Complex;
+    return {fontMetrics().horizontalAdvance("-0.000123456789") * (isWide ? 3 : 1), fontMetrics().height() + 6};
+}
+
+void ValueGrid::fitScrollBars()
+{
+    const auto fit = [](QScrollBar* bar, std::int64_t count, int shown) {
+        bar->setRange(0, std::clamp<std::int64_t>(count - shown, 0, INT_MAX));
+        bar->setPageStep(shown);
+    };
+    fit(verticalScrollBar(), m_slice.rows, std::max(1, viewport()->height() / cellSize().height() - 1));
+    fit(horizontalScrollBar(), m_slice.columns, std::max(1, viewport()->width() / cellSize().width() - 1));
+}
+
+void ValueGrid::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(viewport());
+    const QSize cell = cellSize();
+    const int left = fontMetrics().horizontalAdvance(QString::number(m_slice.rows)) + 16;
+    const auto write = [&](const QRect& place, const QString& text, QPalette::ColorRole role) {
+        painter.setPen(palette().color(role));
+        painter.drawText(place.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignVCenter,
+                         fontMetrics().elidedText(text, Qt::ElideMiddle, place.width() - 8));
+    };
+    painter.fillRect(0, 0, width(), cell.height(), palette().window());
+    painter.fillRect(0, 0, left, height(), palette().window());
+    const std::int64_t firstRow = verticalScrollBar()->value();
+    for (std::int64_t row = firstRow, y = cell.height(); row < m_slice.rows && y < height();
+         ++row, y += cell.height()) {
+        if (row % 2 == 1)
+            painter.fillRect(left, y, width(), cell.height(), palette().alternateBase());
+        write(QRect(0, y, left, cell.height()), QString::number(row), QPalette::PlaceholderText);
+        for (std::int64_t column = horizontalScrollBar()->value(), x = left; column < m_slice.columns && x < width();
+             ++column, x += cell.width()) {
+            if (row == firstRow)
+                write({QPoint(x, 0), cell}, QString::number(column), QPalette::PlaceholderText);
+            write({QPoint(x, y), cell}, labelText(m_slice.elements->text(m_slice.indexAt(row, column))),
+                  QPalette::Text);
+        }
+    }
+}
+
+void ValueGrid::resizeEvent(QResizeEvent* /*event*/)
+{
+    fitScrollBars();
+}
+} // namespace graft

@@ -1,0 +1,82 @@
+#include "ui/walk/walk_requests.h"
+
+#include "model/base/error.h"
+#include "model/base/pattern.h"
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "ui/document/descriptions.h"
+
+namespace graft {
+std::vector<OpOrTensor> endsMatching(const Graph& graph, const std::string& text)
+{
+    if (graph.find(splitPort(text).first) != noOp)
+        return {resolveName(graph, text)};
+    const Pattern pattern({text});
+    const bool wantsTensors = text.find(':') != std::string::npos && text.find("(?:") == std::string::npos;
+    std::vector<OpOrTensor> ends;
+    for (const OpId op : graph.ops()) {
+        if (!wantsTensors && pattern.matches(graph.op(op).name))
+            ends.push_back({op});
+        for (int port = 0; wantsTensors && port < graph.portCount(op); ++port)
+            if (pattern.matches(tensorName(graph, {op, port})))
+                ends.push_back({op, port});
+    }
+    return ends.empty() ? std::vector{resolveName(graph, text)} : ends;
+}
+
+std::vector<Tensor> tensorsOf(const Graph& graph, std::span<const OpOrTensor> ends)
+{
+    std::vector<Tensor> tensors;
+    for (const OpOrTensor& end : ends)
+        for (int port = end.port.value_or(0); port < (end.port ? *end.port + 1 : graph.portCount(end.op)); ++port)
+            tensors.push_back({end.op, port});
+    return tensors;
+}
+
+Words extractionOf(const Graph& graph, const WalkQuery& query, const WalkResult& result)
+{
+    Words words{"extract"};
+    for (const OpOrTensor& target : query.to)
+        words.insert(words.end(), {"--to", nameOf(graph, target)});
+    if (query.to.empty() || query.unite)
+        for (const Tensor output : result.boundary.outputs)
+            words.insert(words.end(), {"--to", tensorName(graph, output)});
+    std::set<Tensor> stops(query.stops.begin(), query.stops.end());
+    for (const OpOrTensor& seed : query.unite ? std::vector<OpOrTensor>() : query.from) {
+        for (const Tensor input : seed.port ? std::vector{seed.tensor()} : graph.op(seed.op).dataInputs()) {
+            const Op& origin = graph.op(behindIdentities(graph, input).op);
+            const bool needsNoFeeding =
+                origin.is({"Const", "ReadVariableOp"}) || isVariable(origin) || isPlaceholder(graph.op(input.op));
+            if (seed.port || (!needsNoFeeding && !result.ops->contains(input.op)))
+                stops.insert(input);
+        }
+    }
+    for (const Tensor stop : stops)
+        words.insert(words.end(), {"--stop", tensorName(graph, stop)});
+    return words;
+}
+
+std::string walkCommandLine(const Workspace& workspace)
+{
+    Words words{"graft", "walk", workspace.document.path()};
+    if (!workspace.focus.function().empty())
+        words.insert(words.end(), {"--function", workspace.focus.function()});
+    std::ranges::move(walkWords(workspace.focus.graph(), workspace.walk.query()), std::back_inserter(words));
+    return joinWords(words);
+}
+
+QString walkSummary(const Workspace& workspace)
+{
+    const WalkResult& result = workspace.walk.result();
+    if (!result.error.isEmpty())
+        return asSentence(result.error);
+    if (!workspace.walk.spotlightTitle().isEmpty())
+        return workspace.walk.spotlightTitle();
+    if (!result.ops)
+        return "Select an op, and press F to see what depends on it, or B to see what it needs. S stops at an edge.";
+    const std::string cost = costSummary(totalCost(*workspace.analysis.costs(), result.listed));
+    return toQt(cat(counted(result.ops->size(), "op"), cost.empty() ? "" : ", ", cost,
+                    result.otherGraphs > 0 ? cat(". It goes on in ", counted(result.otherGraphs, "other graph")) : "",
+                    '.'));
+}
+} // namespace graft

@@ -1,0 +1,106 @@
+#include "ui/widgets/rows_view.h"
+
+#include "ui/document/descriptions.h"
+
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+
+namespace graft {
+class RowsView::Rows : public QAbstractTableModel {
+public:
+    Rows(int columns, QObject* parent) : QAbstractTableModel(parent), m_columns(columns) {}
+
+    void set(int count, std::function<RowCells(int)> cells)
+    {
+        beginResetModel();
+        m_count = count;
+        m_cells = std::move(cells);
+        endResetModel();
+    }
+
+    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : m_count; }
+
+    int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : m_columns; }
+
+    QVariant data(const QModelIndex& index, int role) const override
+    {
+        if (!index.isValid())
+            return {};
+        if (role == Qt::DisplayRole)
+            return m_cells(index.row()).texts.value(index.column());
+        if (role == Qt::ToolTipRole)
+            return plainTip(m_cells(index.row()).texts.join('\n').trimmed());
+        if (role == Qt::ForegroundRole && index.column() > 0)
+            return QGuiApplication::palette().placeholderText();
+        const QIcon icon = role == Qt::DecorationRole && index.column() == 0 ? m_cells(index.row()).icon : QIcon();
+        return icon.isNull() ? QVariant() : icon;
+    }
+
+private:
+    int m_columns;
+    int m_count = 0;
+    std::function<RowCells(int)> m_cells;
+};
+
+RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths, QWidget* parent)
+    : QTableView(parent)
+    , m_rows(new Rows(std::ssize(widths), this))
+{
+    setAccessibleName(accessibleName);
+    QTableView::setModel(m_rows);
+    setShowGrid(false);
+    setWordWrap(false);
+    setTabKeyNavigation(false);
+    setTextElideMode(Qt::ElideMiddle);
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(SingleSelection);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumHeight(2 * fontMetrics().height());
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(0);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    horizontalHeader()->hide();
+    const auto sizeColumns = [this, widths] {
+        for (int column = 0; column < std::ssize(widths); ++column) {
+            horizontalHeader()->setSectionResizeMode(column,
+                                                     widths[column] == 0 ? QHeaderView::Stretch : QHeaderView::Fixed);
+            if (widths[column] > 0)
+                setColumnWidth(column, widths[column] * fontMetrics().averageCharWidth());
+        }
+    };
+    sizeColumns();
+    connect(m_rows, &QAbstractItemModel::modelReset, this, sizeColumns);
+    connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) { Q_EMIT chosen(index.row()); });
+    connect(this, &QTableView::doubleClicked, this,
+            [this](const QModelIndex& index) { Q_EMIT confirmed(index.row()); });
+}
+
+void RowsView::setRows(int count, std::function<RowCells(int)> cells)
+{
+    m_rows->set(count, std::move(cells));
+}
+
+bool RowsView::event(QEvent* event)
+{
+    if (removable && event->type() == QEvent::ShortcutOverride &&
+        static_cast<QKeyEvent*>(event)->key() == Qt::Key_Delete)
+        event->accept();
+    return QTableView::event(event);
+}
+
+void RowsView::keyPressEvent(QKeyEvent* event)
+{
+    const int before = currentRow();
+    if (before >= 0 && removable && event->key() == Qt::Key_Delete) {
+        Q_EMIT removalRequested(before);
+    } else if (before >= 0 && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
+        Q_EMIT chosen(before);
+        Q_EMIT confirmed(before);
+    } else {
+        QTableView::keyPressEvent(event);
+        if (currentRow() != before && currentRow() >= 0)
+            Q_EMIT chosen(currentRow());
+    }
+}
+} // namespace graft

@@ -1,0 +1,44 @@
+#pragma once
+#include <QIcon>
+#include <QTableView>
+
+namespace graft {
+struct RowCells {
+    /// Plain text, one for each column.
+    QStringList texts;
+    QIcon icon = {};
+};
+
+/// A list of any length, whose rows are made only when they are shown. Columns after the first are faint.
+class RowsView : public QTableView {
+    Q_OBJECT
+
+public:
+    /// A column of width 0 takes the room that is left. Widths are in average characters.
+    RowsView(const QString& accessibleName, const std::vector<int>& widths, QWidget* parent = nullptr);
+
+    /// `cells` must stay callable until the next call.
+    void setRows(int count, std::function<RowCells(int)> cells);
+
+    /// -1 if there is none.
+    [[nodiscard]] int currentRow() const { return currentIndex().row(); }
+
+    /// Whether Delete asks to remove the current row.
+    bool removable = false;
+
+Q_SIGNALS:
+    /// By a click, or by moving to it with the keys.
+    void chosen(int row);
+    /// By a double click or Enter.
+    void confirmed(int row);
+    void removalRequested(int row);
+
+protected:
+    bool event(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    class Rows;
+    Rows* m_rows;
+};
+} // namespace graft

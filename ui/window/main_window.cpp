@@ -1,0 +1,239 @@
+#include "ui/window/main_window.h"
+
+#include "model/base/text.h"
+#include "ui/canvas/breadcrumbs.h"
+#include "ui/canvas/canvas.h"
+#include "ui/canvas/canvas_input.h"
+#include "ui/dialogs/help.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/document/descriptions.h"
+#include "ui/problems/problems_panel.h"
+#include "ui/widgets/job_status.h"
+#include "ui/window/file_keeper.h"
+#include "ui/window/panels.h"
+#include "ui/window/start_page.h"
+
+#include <QApplication>
+#include <QCloseEvent>
+#include <QMenu>
+#include <QMimeData>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+namespace graft {
+MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
+    : m_workspace(std::move(workspace))
+    , m_actions(*this, [this] { return m_workspace->document.isOpen(); })
+    , m_canvas(new Canvas(*m_workspace))
+    , m_banner(new Banner)
+    , m_fileBanner(new Banner)
+    , m_deskBanner(new Banner)
+    , m_shell{*this, *m_workspace, *m_canvas, *m_banner, m_actions}
+    , m_files(std::make_unique<FileKeeper>(m_shell, *m_fileBanner))
+{
+    setWindowTitle("Graft");
+    setWindowIcon(QIcon(":/icons/graft.svg"));
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    resize(1280, 800);
+    addWindowActions();
+    for (const auto add :
+         {addEditActions, addOpActions, addWalkActions, addViewActions, addModelActions, reportOutcomes})
+        add(m_shell);
+    m_panels = std::make_unique<Panels>(*this, m_shell);
+    m_menus = buildMenus(*this, m_actions);
+    m_menus.toolBar->hide();
+    m_menus.graphs->menuAction()->setVisible(false);
+    buildCentre();
+    followWorkspace();
+    m_actions.refresh();
+}
+
+MainWindow::~MainWindow()
+{
+    // Views and dialogs refer to the workspace, which as a member would otherwise go before them.
+    m_panels.reset();
+    m_files.reset();
+    while (const QWidget* child = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
+        delete child;
+}
+
+void MainWindow::addWindowActions()
+{
+    const auto request = [this](const std::string& path) { Q_EMIT openRequested(toQt(path)); };
+    m_actions.addAlways({"file.open",
+                         "&Open…",
+                         "Ctrl+O",
+                         "Open a model file",
+                         [this, request] { askFileToRead(this, "Open", {}, request); },
+                         {},
+                         {},
+                         "open"});
+    m_actions.addAlways({"file.folder", "Open Saved&Model Folder…", "Ctrl+Shift+O", "Open a SavedModel",
+                         [this, request] { askFolder(this, "Open SavedModel Folder", request); }});
+    m_actions.add({"file.reload", "Re&load", "F5", "Read the file again", [this] { m_files->reload({}); }});
+    m_actions.add(
+        {"file.save", "&Save", "Ctrl+S", "Save the model to its file", [this] { m_files->save(); }, {}, {}, "save"});
+    m_actions.add({"file.saveAs", "Save &As…", "Ctrl+Shift+S", "Save the model under another name or format",
+                   [this] { m_files->saveElsewhere(true); }});
+    m_actions.add({"file.export", "&Export…", "", "Write a copy, in any format, and go on with this file",
+                   [this] { m_files->saveElsewhere(false); }});
+    m_actions.addAlways({"file.close", "&Close Window", "Ctrl+W", "Close this window", [this] { close(); }});
+    m_actions.addAlways({"file.quit", "&Quit", "Ctrl+Q", "Close all windows", &QApplication::closeAllWindows});
+    m_actions.addAlways({"help.shortcuts", "&Shortcuts", "F1", "List the keys and what the mouse does",
+                         [this] { showShortcuts(m_actions, this); }});
+    m_actions.addAlways({"help.about", "&About Graft", "", "Show the version", [this] { showAbout(this); }});
+    for (const auto& [id, text, appearance] : {std::tuple("look.system", "System", Appearance::System),
+                                               {"look.light", "Light", Appearance::Light},
+                                               {"look.dark", "Dark", Appearance::Dark}})
+        m_actions.addAlways({id,
+                             QString("&") + text,
+                             "",
+                             "Use " + QString(text).toLower() + " colours",
+                             [this, look = appearance] { Q_EMIT appearanceChosen(look); },
+                             {},
+                             [this, look = appearance] { return m_appearance == look; }});
+}
+
+void MainWindow::buildCentre()
+{
+    const auto column = [](std::initializer_list<QWidget*> widgets) {
+        auto* page = new QWidget;
+        auto* layout = new QVBoxLayout(page);
+        layout->setContentsMargins({});
+        layout->setSpacing(0);
+        for (QWidget* widget : widgets)
+            layout->addWidget(widget, widget == std::data(widgets)[widgets.size() - 1] ? 1 : 0);
+        return page;
+    };
+    m_startPage = new StartPage(m_actions);
+    m_pages = new QStackedWidget;
+    m_pages->addWidget(m_startPage);
+    m_pages->addWidget(column({new Breadcrumbs(*m_workspace), m_canvas}));
+    setCentralWidget(column({m_deskBanner, m_fileBanner, m_banner, m_pages}));
+    m_status = new QLabel;
+    m_status->setObjectName("status");
+    statusBar()->addPermanentWidget(new JobStatus(m_workspace->jobs));
+    statusBar()->addPermanentWidget(m_status);
+
+    const CanvasInput* input = &m_canvas->input();
+    connect(m_startPage, &StartPage::chosen, this, &MainWindow::openRequested);
+    connect(input, &CanvasInput::menuRequested, this, [this](QPoint position) { showContextMenu(m_shell, position); });
+    connect(input, &CanvasInput::opActivated, this,
+            [this](OpId op, QPoint position) { openOp(m_shell, op, position); });
+    connect(input, &CanvasInput::wireDropped, this,
+            [this](Tensor source, OpId op, QPoint position) { connectWire(m_shell, source, op, position); });
+}
+
+void MainWindow::followWorkspace()
+{
+    Document* document = &m_workspace->document;
+    const auto refresh = [this] {
+        m_actions.refresh();
+        showStatus();
+    };
+    connect(document, &Document::opened, this, &MainWindow::showModel);
+    connect(document, &Document::saved, this, [this](const std::string& path) {
+        showStatus();
+        statusBar()->showMessage("Saved " + toQt(path), 6000);
+    });
+    connect(&document->history(), &QUndoStack::cleanChanged, this, refresh);
+    connect(&m_workspace->focus, &Focus::selectionChanged, this, refresh);
+    connect(&m_workspace->focus, &Focus::revealRequested, this, refresh);
+    connect(&m_workspace->walk, &WalkState::resultChanged, this, refresh);
+    connect(&m_workspace->picture, &Picture::sceneChanged, this, refresh);
+    connect(&m_workspace->analysis, &Analysis::problemsChanged, this, refresh);
+}
+
+void MainWindow::showModel()
+{
+    if (m_startPage) {
+        std::exchange(m_startPage, nullptr)->deleteLater();
+        m_pages->removeWidget(m_pages->widget(0));
+        m_panels->showAll(m_panelState);
+        m_menus.toolBar->show();
+        m_canvas->setFocus();
+    }
+    const Model& model = m_workspace->focus.model();
+    const std::vector<std::string> choices = graphChoices(model);
+    m_menus.graphs->clear();
+    m_menus.graphs->menuAction()->setVisible(choices.size() > 1);
+    for (int index = 0; index < std::ssize(choices); ++index) {
+        QAction* action = m_menus.graphs->addAction(plainCaption(choices[index]), this,
+                                                    [this, index] { m_files->reload({.choice = index}); });
+        action->setEnabled(index != model.origin.metaIndex);
+    }
+    if (choices.size() > 1)
+        m_fileBanner->post(
+            Tone::Info,
+            toQt(cat("This file holds ", choices.size(), " graphs. Shown: ", choices[model.origin.metaIndex])),
+            {{"Choose Another", [this] { m_menus.graphs->popup(QCursor::pos()); }}, {"Close"}});
+}
+
+void MainWindow::showStatus()
+{
+    Document& document = m_workspace->document;
+    if (!document.isOpen())
+        return;
+    setWindowTitle(fileLabel(document.path()).replace("[*]", "[*][*]") + "[*] – Graft");
+    setWindowFilePath(toQt(document.path()));
+    setWindowModified(!document.history().isClean());
+    const ScenePtr& scene = m_workspace->picture.scene();
+    QStringList parts;
+    if (scene && scene->standByCount > 0)
+        parts += toQt(cat("Stand-by layout for ", withCommas(scene->standByCount), " of the boxes"));
+    parts << toQt(describeFormat(document.format())) << problemTally(m_workspace->analysis);
+    m_status->setText(parts.join("   ·   "));
+}
+
+void MainWindow::setRecentFiles(const QStringList& paths)
+{
+    if (m_startPage)
+        m_startPage->setRecentFiles(paths);
+    for (QAction* old : m_menus.recent->actions()) {
+        m_menus.recent->removeAction(old);
+        old->deleteLater();
+    }
+    m_menus.recent->setEnabled(!paths.empty());
+    for (const QString& path : paths)
+        m_menus.recent->addAction(plainCaption(path.toStdString()), this, [this, path] { Q_EMIT openRequested(path); });
+}
+
+void MainWindow::showAppearance(Appearance appearance)
+{
+    m_appearance = appearance;
+    m_actions.refresh();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    Document& document = m_workspace->document;
+    const bool isWorking = document.isOpen() && document.isBusy();
+    if (m_mayClose || (document.history().isClean() && !isWorking)) {
+        Q_EMIT closing();
+        return;
+    }
+    event->ignore();
+    document.afterwards([this] {
+        m_files->whenSafe([this] {
+            m_mayClose = true;
+            QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
+        });
+    });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile))
+        event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    for (const QUrl& url : event->mimeData()->urls())
+        if (url.isLocalFile())
+            Q_EMIT openRequested(url.toLocalFile());
+}
+} // namespace graft

@@ -1,0 +1,124 @@
+#include "ui/window/panels.h"
+
+#include "ui/canvas/canvas.h"
+#include "ui/history/changes_panel.h"
+#include "ui/history/history_panel.h"
+#include "ui/inspector/inspector.h"
+#include "ui/outline/outline_panel.h"
+#include "ui/problems/problems_panel.h"
+#include "ui/walk/walk_panel.h"
+
+#include <QDockWidget>
+#include <QMainWindow>
+
+namespace graft {
+namespace {
+void bringForward(QDockWidget* dock)
+{
+    dock->show();
+    dock->raise();
+}
+
+void focusFirstField(QWidget* panel)
+{
+    for (QWidget* widget : QList<QWidget*>{panel} + panel->findChildren<QWidget*>()) {
+        if (widget->isVisible() && widget->isEnabled() && !widget->accessibleName().isEmpty() &&
+            (widget->focusPolicy() & Qt::TabFocus) != 0) {
+            widget->setFocus(Qt::ShortcutFocusReason);
+            return;
+        }
+    }
+}
+} // namespace
+
+Panels::Panels(QMainWindow& window, Shell& shell) : m_window(window), m_shell(shell)
+{
+    Workspace& workspace = shell.workspace;
+    auto* outline = new OutlinePanel(workspace);
+    auto* inspector = new Inspector(workspace);
+    window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    shell.actions.add({"panel.canvas", "&Graph", "Ctrl+1", "Go to the graph", [&shell] { shell.canvas.setFocus(); }});
+    m_outline = addDock("panel.outline", "Outline", "Ctrl+2", outline, Qt::LeftDockWidgetArea);
+    m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", inspector, Qt::RightDockWidgetArea);
+    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", new WalkPanel(workspace, shell.actions), Qt::RightDockWidgetArea);
+    m_history = addDock("panel.history", "History", "Ctrl+5", new HistoryPanel(workspace, shell.actions),
+                        Qt::BottomDockWidgetArea);
+    m_problems =
+        addDock("panel.problems", "Problems", "Ctrl+6", new ProblemsPanel(workspace), Qt::BottomDockWidgetArea);
+    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", new ChangesPanel(workspace, shell.actions),
+                        Qt::BottomDockWidgetArea);
+    shell.actions.add(
+        {"panel.bottom", "Show or Hide &Bottom Panels", "Ctrl+J", "Show or hide History, Problems and Changes", [this] {
+             const bool areHidden = m_history->isHidden() && m_problems->isHidden() && m_changes->isHidden();
+             for (QDockWidget* dock : {m_history, m_problems, m_changes})
+                 dock->setVisible(areHidden);
+         }});
+    shell.actions.add({"edit.find", "&Find", "Ctrl+F; /", "Search names, op types, attrs and devices", [this, outline] {
+                           bringForward(m_outline);
+                           outline->focusSearch();
+                       }});
+    connect(outline, &OutlinePanel::menuRequested, this,
+            [&shell](QPoint position) { showContextMenu(shell, position); });
+    connect(inspector, &Inspector::valueRequested, this, [&shell] { shell.actions.action("op.value")->trigger(); });
+    followWorkspace();
+}
+
+QDockWidget* Panels::addDock(const char* id, const QString& title, const char* shortcut, QWidget* content,
+                             Qt::DockWidgetArea area)
+{
+    auto* dock = new QDockWidget(title);
+    dock->setObjectName(title);
+    dock->setWidget(content);
+    // Their tabs name them, and the height is better spent on what they show.
+    dock->setTitleBarWidget(new QWidget);
+    m_window.addDockWidget(area, dock);
+    dock->hide();
+    m_shell.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [dock, content] {
+                             bringForward(dock);
+                             focusFirstField(content);
+                         }});
+    return dock;
+}
+
+void Panels::showAll(const QByteArray& state)
+{
+    if (m_window.restoreState(state))
+        return;
+    for (QDockWidget* dock : {m_outline, m_inspector, m_walk, m_history, m_problems, m_changes})
+        dock->show();
+    m_window.tabifyDockWidget(m_inspector, m_walk);
+    m_window.tabifyDockWidget(m_history, m_problems);
+    m_window.tabifyDockWidget(m_problems, m_changes);
+    m_inspector->raise();
+    m_history->raise();
+    const int width = m_window.width();
+    m_window.resizeDocks({m_outline, m_inspector}, {std::clamp(width / 6, 220, 320), std::clamp(width / 5, 300, 400)},
+                         Qt::Horizontal);
+    m_window.resizeDocks({m_history}, {m_window.height() / 8}, Qt::Vertical);
+}
+
+void Panels::followWorkspace()
+{
+    const Workspace& workspace = m_shell.workspace;
+    connect(&workspace.walk, &WalkState::queryChanged, this, [this, &walk = workspace.walk] {
+        const bool hasWalk = walk.query().hasSeeds() || !walk.query().stops.empty();
+        if (std::exchange(m_hadWalk, hasWalk) != hasWalk && (hasWalk || !m_walk->isAncestorOf(m_window.focusWidget())))
+            (hasWalk ? m_walk : m_inspector)->raise();
+    });
+    connect(&workspace.document, &Document::applied, m_history, &QWidget::raise);
+    connect(&workspace.analysis, &Analysis::problemsChanged, this, [this, &analysis = workspace.analysis] {
+        m_problems->setWindowTitle(analysis.problems().empty()
+                                       ? QString("Problems")
+                                       : QString("Problems (%1)").arg(analysis.problems().size()));
+        const bool hasMoreErrors = std::exchange(m_errorsSeen, analysis.errorCount()) < analysis.errorCount();
+        if (std::exchange(m_runtimeSeen, analysis.runtimeName()) != analysis.runtimeName() || hasMoreErrors)
+            bringForward(m_problems);
+    });
+    connect(&workspace.analysis, &Analysis::changesChanged, this, [this, &analysis = workspace.analysis] {
+        if (std::exchange(m_baselineSeen, analysis.baseline()) != analysis.baseline() && analysis.baseline())
+            bringForward(m_changes);
+    });
+}
+} // namespace graft

@@ -1,0 +1,37 @@
+#pragma once
+#include "ui/actions/shell.h"
+
+class QDockWidget;
+class QMainWindow;
+
+namespace graft {
+/// The docks around the canvas. Each comes forward when it has something new to show.
+class Panels : public QObject {
+    Q_OBJECT
+
+public:
+    /// Adds the actions that lead to each panel.
+    Panels(QMainWindow& window, Shell& shell);
+
+    /// All are hidden on the start page. This shows the usual ones, or restores a state of the window's.
+    void showAll(const QByteArray& state);
+
+private:
+    QDockWidget* addDock(const char* id, const QString& title, const char* shortcut, QWidget* content,
+                         Qt::DockWidgetArea area);
+    void followWorkspace();
+
+    QMainWindow& m_window;
+    Shell& m_shell;
+    QDockWidget* m_outline;
+    QDockWidget* m_inspector;
+    QDockWidget* m_walk;
+    QDockWidget* m_history;
+    QDockWidget* m_problems;
+    QDockWidget* m_changes;
+    int m_errorsSeen = 0;
+    bool m_hadWalk = false;
+    ModelPtr m_baselineSeen;
+    QString m_runtimeSeen;
+};
+} // namespace graft
