@@ -118,7 +118,7 @@ private:
     {
         std::vector<int> sorted = row;
         std::ranges::stable_sort(sorted, {}, [&](int node) { return wishOf(node, side); });
-        for (const std::vector<int>& order : sorted == row ? std::vector{row} : std::vector{row, sorted}) {
+        for (const std::vector<int>& order : std::array{row, sorted}) {
             std::vector<double> before;
             for (const int node : order)
                 before.push_back(m_centres[node]);
