@@ -66,9 +66,8 @@ Words leftOver(const CLI::App& parser, const Syntax& syntax)
     const auto unknown =
         std::find_if(words.begin(), mark, [](const std::string& word) { return word.starts_with("--"); });
     if (unknown != mark) {
-        std::vector<std::string_view> known;
-        for (const Parameter& parameter : syntax.parameters)
-            known.emplace_back(parameter.name);
+        std::vector<std::string_view> known(syntax.parameters.size());
+        std::ranges::transform(syntax.parameters, known.begin(), &Parameter::name);
         throw UsageError(cat("unknown option ", *unknown, suggest(*unknown, known)));
     }
     if (mark != words.end())

@@ -10,7 +10,7 @@
 
 namespace graft {
 namespace {
-std::string prefixToOpen(const Model& model, std::string given)
+std::string prefixToOpen(const Model& model, const std::string& given)
 {
     if (!given.empty()) {
         // People name one of the checkpoint's files as often as its prefix.

@@ -66,9 +66,9 @@ void forgetRemovedFunctions(PatchBuilder& patch)
         std::ranges::any_of(stored.registered_gradients(), lacksFunction)) {
         tf::FunctionDefLibrary& library = *patch.editShell().mutable_library();
         auto& plain = *library.mutable_gradient();
-        plain.erase(std::remove_if(plain.begin(), plain.end(), dangles), plain.end());
+        plain.erase(std::ranges::remove_if(plain, dangles).begin(), plain.end());
         auto& registered = *library.mutable_registered_gradients();
-        registered.erase(std::remove_if(registered.begin(), registered.end(), lacksFunction), registered.end());
+        registered.erase(std::ranges::remove_if(registered, lacksFunction).begin(), registered.end());
     }
     if (const std::shared_ptr<const tf::MetaGraphDef> meta = patch.model().meta)
         for (const auto& [function, alias] : meta->meta_info_def().function_aliases())

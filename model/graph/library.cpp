@@ -38,10 +38,11 @@ std::vector<std::string> functionsInAttrs(const Op& op)
     };
     for (const auto& [key, value] : op.attrs)
         collect(*value);
-    for (std::size_t next = 0; next < references.size(); ++next) {
-        if (!references[next]->name().empty())
-            names.push_back(references[next]->name());
-        for (const auto& [key, value] : references[next]->attr())
+    for (std::size_t next = 0; next < references.size();) {
+        const tf::NameAttrList& reference = *references[next++];
+        if (!reference.name().empty())
+            names.push_back(reference.name());
+        for (const auto& [key, value] : reference.attr())
             collect(value);
     }
     return names;

@@ -3,6 +3,7 @@
 #include "model/graph/names.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace graft {
 namespace {
@@ -58,13 +59,12 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
             continue;
         const auto has = [&](Role role) { return [&roles, role](Tensor input) { return roles[input.op] == role; }; };
         const bool readsSaverName = !op.inputs.empty() && graph.op(op.inputs[0].op).name == "saver_filename";
+        const bool isIdleRead = op.is({"ReadVariableOp", "Identity"}) && graph.uses(id).empty() && !op.inputs.empty() &&
+                                isVariable(graph.op(op.inputs[0].op));
         if (std::ranges::any_of(op.inputs, has(Role::Training)) && !isMerge(op))
             roles[id] = Role::Training;
-        else if (readsSaverName || isUnreadWrite(graph, id) ||
+        else if (readsSaverName || isIdleRead || isUnreadWrite(graph, id) ||
                  (op.type == "NoOp" && std::ranges::all_of(op.inputs, has(Role::Housekeeping))))
-            roles[id] = Role::Housekeeping;
-        else if (op.is({"ReadVariableOp", "Identity"}) && graph.uses(id).empty() && !op.inputs.empty() &&
-                 isVariable(graph.op(op.inputs[0].op)))
             roles[id] = Role::Housekeeping;
     }
     // So is what serves only side work and needs no input of the model. A loss stays, though only training reads it.
@@ -76,13 +76,13 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
                    op.type.starts_with("QueueDequeue") ||
                    std::ranges::any_of(op.inputs, [&](Tensor input) { return !input.isControl() && fed[input.op]; }));
     }
-    for (auto id = order.rbegin(); id != order.rend(); ++id) {
-        if (roles[*id] != Role::Main || fed[*id] || graph.uses(*id).empty())
+    for (const OpId id : std::views::reverse(order)) {
+        if (roles[id] != Role::Main || fed[id] || graph.uses(id).empty())
             continue;
         Role nearest = Role::Housekeeping;
-        for (const Use& use : graph.uses(*id))
+        for (const Use& use : graph.uses(id))
             nearest = std::min(nearest, roles[use.op]);
-        roles[*id] = nearest;
+        roles[id] = nearest;
     }
     return roles;
 }

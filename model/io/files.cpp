@@ -129,6 +129,6 @@ void writeFile(const std::string& path, const std::function<void(QIODevice&)>& w
 
 void writeFile(const std::string& path, std::string_view bytes)
 {
-    writeFile(path, [bytes](QIODevice& device) { device.write(bytes.data(), std::ssize(bytes)); });
+    writeFile(path, [bytes](QIODevice& device) { device.write(bytes.data(), bytes.size()); });
 }
 } // namespace graft

@@ -43,13 +43,13 @@ public:
                  .definition = m_model.definition(node->op()),
                  .source = source});
         }
-        for (std::size_t at = 0, count = m_ops.size(); at < count; ++at) {
-            Op& op = *m_ops[at];
-            if (!op.source)
+        // A copy, since connecting adds the Missing ops.
+        for (Op* op : std::vector(m_ops)) {
+            if (!op->source)
                 continue;
-            op.inputs.reserve(op.source->input_size());
-            for (const std::string& stored : op.source->input())
-                connect(stored, op.inputs);
+            op->inputs.reserve(op->source->input_size());
+            for (const std::string& stored : op->source->input())
+                connect(stored, op->inputs);
         }
     }
 

@@ -103,7 +103,7 @@ void fillFunction(const Function& function, tf::FunctionDef& stored)
         } else {
             stored.mutable_control_ret()->erase(result.name);
             auto& outputs = *stored.mutable_signature()->mutable_control_output();
-            outputs.erase(std::remove(outputs.begin(), outputs.end(), result.name), outputs.end());
+            outputs.erase(std::ranges::remove(outputs, result.name).begin(), outputs.end());
         }
     }
 }

@@ -114,7 +114,7 @@ std::string TextError::message() const
 bool looksLikeText(std::string_view bytes)
 {
     const std::string_view head = bytes.substr(0, 4096);
-    return QStringConverter::encodingForData(QByteArrayView(head.data(), std::ssize(head))) ||
+    return QStringConverter::encodingForData(QByteArrayView(head)) ||
            std::ranges::all_of(head, [](unsigned char byte) { return byte >= ' ' || (byte >= '\t' && byte <= '\r'); });
 }
 

@@ -120,7 +120,7 @@ Number parseAttrNumber(std::string_view text, std::string_view what)
     throw UsageError(cat(text, " is not ", what));
 }
 
-tf::AttrValue parseNestedAttr(std::string_view text, std::string_view attrType, int depth);
+tf::AttrValue parseNestedAttr(std::string_view given, std::string_view attrType, int depth);
 
 tf::NameAttrList parseFuncAttr(std::string_view text, int depth)
 {

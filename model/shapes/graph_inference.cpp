@@ -56,7 +56,7 @@ private:
         std::vector<Fact> outputs(isAffordable ? ports : 0);
         const bool closesLoop = gatherInputs(id);
         m_conflicts.erase(id);
-        if (isAffordable && !(closesLoop && m_round >= mostLoopRounds))
+        if (isAffordable && (!closesLoop || m_round < mostLoopRounds))
             applyRule(id, outputs);
         if (m_given.trustsRecords)
             mergeRecords(id, outputs);
@@ -93,7 +93,7 @@ private:
         for (const Tensor input : m_graph.op(id).inputs) {
             const bool isBack = mayCloseLoop && isBackEdge(m_graph, input, id);
             closesLoop = closesLoop || isBack;
-            if (!input.isControl() && !(isBack && m_round == 0))
+            if (!input.isControl() && (!isBack || m_round > 0))
                 m_inputs.push_back(factOf(input));
         }
         // A back edge from an op that is never reached brings no news to wake the Merge.

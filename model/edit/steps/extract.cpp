@@ -99,7 +99,7 @@ void removeUnreachedFunctions(PatchBuilder& patch)
     };
     if (std::ranges::any_of(patch.model().shell->library().gradient(), dangles)) {
         auto& gradients = *patch.editShell().mutable_library()->mutable_gradient();
-        gradients.erase(std::remove_if(gradients.begin(), gradients.end(), dangles), gradients.end());
+        gradients.erase(std::ranges::remove_if(gradients, dangles).begin(), gradients.end());
     }
 }
 

@@ -5,6 +5,7 @@
 #include "model/graph/ports.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace graft {
 namespace {
@@ -53,7 +54,7 @@ void setOneInput(PatchBuilder& patch, const StepInput& input)
     if (*index > data || (isResult && *index > 0))
         throw Refusal(cat(op.name, " has ", counted(data, "data input"), ", and they count from 0"));
     growLastArgument(op, graph.dtype(tensor));
-    const auto lastData = std::find_if(op.inputs.rbegin(), op.inputs.rend(), std::not_fn(&Tensor::isControl));
+    const auto lastData = std::ranges::find_if(std::views::reverse(op.inputs), std::not_fn(&Tensor::isControl));
     op.inputs.insert(lastData.base(), tensor);
 }
 

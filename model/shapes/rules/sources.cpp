@@ -78,7 +78,7 @@ void rangeRule(Site& site)
     const double steps = type == tf::DT_FLOAT
                              ? (static_cast<float>(limit) - static_cast<float>(start)) / static_cast<float>(delta)
                              : (limit - start) / delta;
-    if (!(steps >= 0 && steps < maxDim))
+    if (std::isnan(steps) || steps < 0 || steps >= maxDim)
         return;
     const auto count = static_cast<std::int64_t>(std::ceil(steps));
     Numbers values(isWhole && count <= maxFollowedElements ? count : 0);

@@ -79,8 +79,8 @@ private Q_SLOTS:
 
     void findsOneProblem()
     {
-        QFETCH(QString, expected);
-        QFETCH(bool, fixable);
+        QFETCH(const QString, expected);
+        QFETCH(const bool, fixable);
         const Model model = withBase(QTest::currentDataTag());
         const Problems problems = checkModel(model);
         QVERIFY2(!problems.empty() && (problems.size() == 1 || !fixable), qPrintable(describe(problems)));

@@ -48,7 +48,7 @@ private Q_SLOTS:
 
     void comparesFiles()
     {
-        QFETCH(QString, expected);
+        QFETCH(const QString, expected);
         QCOMPARE(describe(m_model, modelFrom(cat(QTest::currentDataTag(), "; b = Const; a = Placeholder"))), expected);
     }
 

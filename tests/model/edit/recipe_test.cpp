@@ -41,7 +41,7 @@ private Q_SLOTS:
 
     void readsAnyEditorsText()
     {
-        QFETCH(QByteArray, text);
+        QFETCH(const QByteArray, text);
         const std::vector<Step> steps = stepsOf(text);
         QCOMPARE(steps.size(), 2);
         QCOMPARE(steps[0].words, (Words{"const", "k", "a b"}));

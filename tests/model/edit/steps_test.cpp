@@ -105,8 +105,8 @@ private Q_SLOTS:
 
     void rewires()
     {
-        QFETCH(QString, graph);
-        QFETCH(QString, expected);
+        QFETCH(const QString, graph);
+        QFETCH(const QString, expected);
         QCOMPARE(wiringOf(edited(modelFrom(graph.toStdString()), QTest::currentDataTag()).top), expected);
     }
 
@@ -153,8 +153,8 @@ private Q_SLOTS:
 
     void refuses()
     {
-        QFETCH(QString, graph);
-        QFETCH(QString, expected);
+        QFETCH(const QString, graph);
+        QFETCH(const QString, expected);
         VERIFY_CONTAINS(refusalOf(modelFrom(graph.toStdString()), QTest::currentDataTag()), expected);
     }
 
@@ -175,8 +175,8 @@ private Q_SLOTS:
 
     void warns()
     {
-        QFETCH(QString, graph);
-        QFETCH(QString, expected);
+        QFETCH(const QString, graph);
+        QFETCH(const QString, expected);
         VERIFY_CONTAINS(warningsOf(modelFrom(graph.toStdString()), QTest::currentDataTag()), expected);
     }
 

@@ -13,6 +13,7 @@ private Q_SLOTS:
     void readsWhatIsWritten_data()
     {
         QTest::addColumn<QString>("type");
+        // NOLINTBEGIN(modernize-raw-string-literal): moc misreads quotes in raw strings.
         QTest::newRow("\"a \\\"b\\\", \\xff\"") << "string";
         QTest::newRow("-9007199254740993") << "int";
         QTest::newRow("1e-05") << "float";
@@ -27,11 +28,12 @@ private Q_SLOTS:
         QTest::newRow("[1,0.5]") << "list(float)";
         QTest::newRow("[int32,string]") << "list(type)";
         QTest::newRow("[[],[?,2],unknown]") << "list(shape)";
+        // NOLINTEND(modernize-raw-string-literal)
     }
 
     void readsWhatIsWritten()
     {
-        QFETCH(QString, type);
+        QFETCH(const QString, type);
         const std::string text = QTest::currentDataTag();
         QCOMPARE(toQt(attrText(parseAttr(text, type.toStdString()))), toQt(text));
         QCOMPARE(toQt(attrTypeOf(parseAttr(text, {}))), type);

@@ -37,7 +37,7 @@ private Q_SLOTS:
 
     void countsMultiplyAdds()
     {
-        QFETCH(QString, expected);
+        QFETCH(const QString, expected);
         const std::string square =
             functionText("square", "node_def { name: 'r' op: 'MatMul' input: ['a', 'a'] }", "r:product:0");
         const Model model = shapedModel(QTest::currentDataTag(), cat("library {", square, '}'));

@@ -87,7 +87,7 @@ private Q_SLOTS:
 
     void infers()
     {
-        QFETCH(QString, expected);
+        QFETCH(const QString, expected);
         QCOMPARE(shapeOf(shapedModel(QTest::currentDataTag()), "y"), expected);
     }
 
@@ -221,6 +221,7 @@ private Q_SLOTS:
                 }
                 std::vector<Fact> given(random() % 6);
                 std::vector<const Fact*> inputs;
+                inputs.reserve(given.size());
                 for (Fact& each : given)
                     inputs.push_back(&(each = fact()));
                 std::vector<Fact> outputs(random() % 4);

@@ -66,8 +66,8 @@ private Q_SLOTS:
     /// The value also survives being typed in again, and a trip through a .npy file.
     void readsEncodings()
     {
-        QFETCH(QString, literal);
-        QFETCH(QString, npyType);
+        QFETCH(const QString, literal);
+        QFETCH(const QString, npyType);
         const tf::TensorProto tensor = tensorFrom(QTest::currentDataTag());
         QCOMPARE(toQt(*tensorLiteral(tensor, 8)), literal);
         QCOMPARE(summaryOf(parseTensor(literal.toStdString(), tensor.dtype())), summaryOf(tensor));
@@ -91,7 +91,7 @@ private Q_SLOTS:
 
     void refusesDamagedValues()
     {
-        QFETCH(QString, cause);
+        QFETCH(const QString, cause);
         VERIFY_CONTAINS(errorOf([] { return Elements(tensorFrom(QTest::currentDataTag())).size(); }), cause);
     }
 
