@@ -9,7 +9,8 @@ target_link_libraries(graft_test_support PUBLIC graft_model Qt6::Test rapidcheck
 function(graft_add_suites part main)
     file(GLOB_RECURSE suites CONFIGURE_DEPENDS ${part}/*_test.cpp)
     add_executable(${part}_tests support/main/${main}.cpp ${suites})
-    set_target_properties(${part}_tests PROPERTIES AUTOMOC ON)
+    # Beside the layout helper, where it is looked for.
+    set_target_properties(${part}_tests PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     target_link_libraries(${part}_tests PRIVATE graft_test_support ${ARGN})
     target_precompile_headers(${part}_tests PRIVATE <model/proto/containers.pb.h> <QTest> <QTemporaryDir> <functional>
         <map> <set> <stop_token>)
@@ -17,11 +18,28 @@ function(graft_add_suites part main)
     foreach(suite IN LISTS suites)
         get_filename_component(name ${suite} NAME_WE)
         add_test(NAME ${name} COMMAND ${part}_tests ${name})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
+        set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS ${part}
+            ENVIRONMENT "QT_QPA_PLATFORM=offscreen;RC_PARAMS=seed=1")
     endforeach()
 endfunction()
 
+file(GLOB driver_sources CONFIGURE_DEPENDS support/window/*.cpp)
+add_library(graft_window_driver STATIC ${driver_sources})
+target_link_libraries(graft_window_driver PUBLIC graft_test_support graft_ui)
+
 graft_add_suites(model console)
+graft_add_suites(layout console graft_layout)
+graft_add_suites(ui window graft_window_driver)
+graft_add_suites(app window graft_window_driver graft_app)
+target_compile_definitions(app_tests PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Without the widgets, whose own threads ThreadSanitizer cannot follow.
+graft_add_suites(threads console graft_layout)
+target_sources(threads_tests PRIVATE ${PROJECT_SOURCE_DIR}/ui/document/job_runner.cpp)
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(graft-bench ${bench_sources})
+target_link_libraries(graft-bench PRIVATE graft_app)
+set_target_properties(graft-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(GRAFT_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
     add_subdirectory(fuzz)

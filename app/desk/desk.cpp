@@ -22,8 +22,10 @@ Desk::Desk(DeskPlaces places)
     , m_settings(m_places.settingsFile)
     , m_systemPalette(QApplication::palette())
 {
-    if (m_settings.appearance() != Appearance::System)
-        applyAppearance();
+    // Qt's bare default, with its pure blue links, means that the desktop has given no colours.
+    if (m_systemPalette.link() == Qt::blue)
+        m_systemPalette = lightPalette();
+    applyAppearance();
 }
 
 Desk::~Desk()

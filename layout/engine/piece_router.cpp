@@ -61,8 +61,8 @@ LayeredGraph PieceRouter::layered()
     };
     const auto connect = [&](int a, int b, int weight, double aOffset = 0, double bOffset = 0) {
         const bool descends = graph.nodes[a].rank < graph.nodes[b].rank;
-        m_ties.push_back({graph.edges.emplace_back(LayeredGraph::Edge{descends ? a : b, descends ? b : a, weight}),
-                          aOffset, bOffset});
+        graph.edges.push_back({descends ? a : b, descends ? b : a, weight});
+        m_ties.push_back({graph.edges.back(), aOffset, bOffset});
     };
     std::vector<int> order = indexesBelow(m_courses.size());
     const auto net = [&](int course) { return std::pair(leg(course).net, leg(course).back); };
@@ -73,6 +73,7 @@ LayeredGraph PieceRouter::layered()
         const int from = local(leg(courses[0]).from);
         const int firstRank = graph.nodes[from].rank + (back ? 0 : 1);
         const int firstLane = std::ssize(graph.nodes);
+        bool isTied = false;
         for (const int index : courses) {
             const int to = local(leg(index).to);
             const int count = back ? firstRank - graph.nodes[to].rank + 1 : graph.nodes[to].rank - firstRank;
@@ -88,7 +89,8 @@ LayeredGraph PieceRouter::layered()
             } else if (count == 0) {
                 connect(from, to, leg(index).control ? 1 : 4, portOffset(index, false), portOffset(index, true));
             } else {
-                connect(from, firstLane, 1, portOffset(index, false));
+                if (!std::exchange(isTied, true))
+                    connect(from, firstLane, 1, portOffset(index, false));
                 connect(firstLane + count - 1, to, 1, 0, portOffset(index, true));
             }
         }
@@ -150,7 +152,9 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
                     const auto port = inside ? inside->portPosition(leg(course).source, false) : std::nullopt;
                     m_courses[course].startX = port ? box.left() + *port : spread;
                     m_geometry->labelRoom[m_piece->legs[course]] =
-                        rank + 1 < std::ssize(nets) ? next - spread : std::max(box.right() - spread + 20, labelWidth);
+                        leg(course).bundled           ? 0
+                        : rank + 1 < std::ssize(nets) ? next - spread
+                                                      : std::max(box.right() - spread + 20, labelWidth);
                 }
             }
         });

@@ -73,7 +73,7 @@ private:
     {
         std::vector<double> wishes;
         for (const Pull& pull : m_pulls[side][node].empty() ? m_pulls[1 - side][node] : m_pulls[side][node])
-            wishes.push_back(m_centres[pull.other] + pull.otherOffset - pull.ownOffset);
+            wishes.insert(wishes.end(), pull.weight, m_centres[pull.other] + pull.otherOffset - pull.ownOffset);
         std::ranges::sort(wishes);
         const double median = (wishes[wishes.size() / 2] + wishes[(wishes.size() - 1) / 2]) / 2;
         return m_hasPorts[node]

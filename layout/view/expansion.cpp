@@ -54,6 +54,7 @@ Expansion firstExpansion(const Hierarchy& hierarchy)
     constexpr int boxBudget = 36;
     constexpr int dominantBudget = 160;
     constexpr int tooFewBoxes = 5;
+    constexpr int enoughBoxes = 14;
     constexpr int deepestOpening = 12;
     const Role role = hierarchy.item(rootItem).role;
     const auto mainChildren = [&](ItemId id) {
@@ -73,14 +74,14 @@ Expansion firstExpansion(const Hierarchy& hierarchy)
         std::size_t boxes = shown.size();
         for (const ItemId id : closed)
             boxes += mainChildren(id).size() - 1;
-        if (boxes > boxBudget) {
-            // Siblings open together or not at all, unless one of them is most of the model.
+        if (boxes > (shown.size() < enoughBoxes ? boxBudget * 3 / 2 : boxBudget)) {
+            // Siblings open together or not at all, unless one of a few is most of the model.
             const ItemId largest = std::ranges::max(closed, {}, weight);
             int total = 0;
             for (const ItemId id : shown)
                 total += weight(id);
             const bool fits = shown.size() + mainChildren(largest).size() <= dominantBudget;
-            if (2 * weight(largest) <= total || (!fits && shown.size() >= tooFewBoxes))
+            if (2 * weight(largest) <= total || shown.size() >= enoughBoxes || (!fits && shown.size() >= tooFewBoxes))
                 break;
             closed = {largest};
         }

@@ -28,6 +28,8 @@ std::string parameterValue(const Hierarchy& hierarchy, OpId id)
 {
     constexpr std::size_t longestLiteral = 18;
     const Op& op = hierarchy.graph().op(id);
+    if (op.kind == OpKind::Missing)
+        return "missing: " + std::string(baseName(op.name));
     if (op.kind == OpKind::Argument) {
         const auto caption = hierarchy.captions().find(id);
         return caption == hierarchy.captions().end() ? op.name : caption->second;

@@ -22,7 +22,8 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
     for (const OpId id : order) {
         const Op& op = graph.op(id);
         const OpId read = op.inputs.empty() || op.inputs[0].isControl() ? noOp : parameter[op.inputs[0].op];
-        if (op.type == "Const" || holdsVariable(op)) {
+        // What a text graph for OpenCV lacks is its weights.
+        if (op.type == "Const" || holdsVariable(op) || op.kind == OpKind::Missing) {
             parameter[id] = id;
             values.insert(id);
         } else if (read == noOp) {
@@ -86,6 +87,11 @@ Folding foldParameters(const Graph& graph, std::span<const OpId> order, std::spa
             folding.host[id] = id;
         }
     }
+    // A function's control outputs only say which of its ops must run.
+    for (const OpId id : graph.ops(OpKind::Result))
+        if (const std::vector<OpId> awaited = graph.op(id).controlInputs();
+            !awaited.empty() && isDrawn(id) && folding.host[awaited[0]] != noOp)
+            folding.host[id] = folding.host[awaited[0]];
     return folding;
 }
 } // namespace graft

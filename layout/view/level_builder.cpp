@@ -4,7 +4,8 @@
 
 namespace graft {
 namespace {
-/// An open scope with more sources than this on one side takes their edges at its frame.
+/// An open scope with more sources than this on one side takes their edges at its frame. A card with more
+/// outputs bundles them.
 constexpr int mostPorts = 16;
 constexpr int mostConcatInputs = 48;
 
@@ -101,7 +102,7 @@ private:
     {
         std::vector<std::pair<int, SourceKey>> ports;
         for (const Passage& passage : m_passages)
-            if (isOpen(passage.*end))
+            if (isOpen(passage.*end) || (isBox(passage.*end) && end == &Passage::from))
                 ports.emplace_back(passage.*end, m_plan.connections[passage.connection].source);
         sortDistinct(ports);
         std::vector<bool> crowded(m_graph.nodeCount());
@@ -136,6 +137,7 @@ private:
                                         .net = net,
                                         .source = connection.source,
                                         .control = isControlKey(connection.source),
+                                        .bundled = m_sealedOut[passage.from],
                                         .back = passage.loops,
                                         .cut = true});
             // Side work inside the main path's scopes must not bend that path.

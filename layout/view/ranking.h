@@ -14,6 +14,8 @@ struct Leg {
     int net = 0;
     SourceKey source = 0;
     bool control = false;
+    /// Its net carries many tensors.
+    bool bundled = false;
     /// Runs against the flow.
     bool back = false;
     /// Is not drawn: its ends get stubs.

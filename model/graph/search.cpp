@@ -51,15 +51,19 @@ std::vector<SearchHit> SearchIndex::find(const std::string& wanted, bool isRegex
     const auto matches = [&](std::string_view text) {
         return isRegex ? pattern.matches(text) : text.find(needle) != std::string_view::npos;
     };
-    std::array<std::vector<SearchHit>, 4> ranked;
+    constexpr int ranksPerGraph = 4;
+    const auto rankOf = [&](std::string_view name) {
+        return name == needle ? 0 : name.ends_with(needle) ? 1 : matches(name) ? 2 : 3;
+    };
+    std::array<std::vector<SearchHit>, 2 * ranksPerGraph> ranked;
     for (const Page& page : m_pages) {
         for (std::size_t index = 0; index < page.ops.size(); ++index) {
             progress.throwIfCancelled();
             const auto text =
                 std::string_view(page.text).substr(page.starts[index], page.starts[index + 1] - page.starts[index] - 1);
             if (matches(text))
-                ranked[(page.function == first ? 0 : 2) + (matches(text.substr(0, text.find('\n'))) ? 0 : 1)].push_back(
-                    {&page.function, page.ops[index]});
+                ranked[(page.function == first ? 0 : ranksPerGraph) + rankOf(text.substr(0, text.find('\n')))]
+                    .push_back({&page.function, page.ops[index]});
         }
     }
     for (const std::vector<SearchHit>& later : std::span(ranked).subspan(1))

@@ -14,7 +14,7 @@ class SearchIndex {
 public:
     explicit SearchIndex(const Model& model, const Progress& progress = {});
 
-    /// Ignores case. The hits in `first` come before those of other graphs, and those by name before the rest.
+    /// Ignores case. The hits in `first` come before those of other graphs, and the best matches by name lead.
     /// Throws UsageError for a malformed regular expression.
     [[nodiscard]] std::vector<SearchHit> find(const std::string& wanted, bool isRegex, std::string_view first,
                                               const Progress& progress = {}) const;

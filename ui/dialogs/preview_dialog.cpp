@@ -11,6 +11,7 @@
 #include <QFontDatabase>
 #include <QLabel>
 #include <QPushButton>
+#include <QShowEvent>
 #include <QVBoxLayout>
 
 namespace graft {
@@ -80,12 +81,23 @@ PreviewDialog::PreviewDialog(Workspace& workspace, QWidget* parent, const QStrin
     layout->addWidget(m_line);
     layout->addWidget(m_verdict);
     layout->addWidget(buttons);
+    m_delay.setParent(this);
+    m_delay.setObjectName("delay");
     m_delay.setSingleShot(true);
     connect(&m_delay, &QTimer::timeout, this, &PreviewDialog::preview);
     connect(buttons, &QDialogButtonBox::accepted, this, &PreviewDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(&workspace.focus, &Focus::graphChanged, this, &PreviewDialog::previewSoon);
     m_delay.start(0);
+}
+
+void PreviewDialog::showEvent(QShowEvent* event)
+{
+    // Low in the window, so that the middle of the canvas stays in sight.
+    const QRect frame = parentWidget()->window()->geometry();
+    if (!event->spontaneous())
+        move(frame.center().x() - width() / 2, std::max(frame.top(), frame.bottom() - height() - 60));
+    QDialog::showEvent(event);
 }
 
 void PreviewDialog::previewSoon()

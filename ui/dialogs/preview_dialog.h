@@ -22,6 +22,8 @@ public:
 protected:
     PreviewDialog(Workspace& workspace, QWidget* parent, const QString& title);
 
+    void showEvent(QShowEvent* event) override;
+
     /// Throws an Error that says what is still missing.
     [[nodiscard]] virtual std::vector<Words> steps() const = 0;
 

@@ -59,15 +59,16 @@ void Document::open(const std::string& path, std::function<Model(const Progress&
     enqueue([this, path, format, read = std::move(read)] {
         const auto done = [this, path, format](Model model) {
             Q_EMIT aboutToOpen();
-            m_history.blockSignals(true);
+            disconnect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
             m_history.clear();
-            m_history.blockSignals(false);
+            m_history.setClean();
+            connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
             m_model = std::move(model);
             m_opened = m_snapshot = std::make_shared<const Model>(m_model);
             m_path = path;
             m_format = format.value_or(m_model.origin.format);
             Q_EMIT opened();
-            m_history.clear(); // Announces the change, now that all is in place.
+            Q_EMIT changed();
             startNext();
         };
         m_job.run("Opening " + fileLabel(path), read, done, [this](const QString& message) { fail(message); });

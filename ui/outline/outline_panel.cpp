@@ -30,6 +30,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     , m_indexJob(workspace.jobs)
     , m_searchJob(workspace.jobs)
 {
+    m_field->setObjectName("search");
     m_field->setAccessibleName("Search");
     m_field->setPlaceholderText("Search");
     m_field->setToolTip("Finds names, op types, attrs and devices, in functions too");

@@ -191,7 +191,9 @@ void paintBadges(const Frame& frame, BoxId id)
             continue;
         painter.save();
         painter.translate(centre);
-        painter.scale(scale, scale);
+        // Findings can be many, and from far out they would bury the picture.
+        const double size = look.badge <= Badge::Stop ? scale : std::min(scale, std::max(2.0, 0.3 / frame.zoom));
+        painter.scale(size, size);
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(QPen(frame.theme.background, 1.5));
         painter.setBrush(frame.theme.*look.colour);
@@ -200,7 +202,7 @@ void paintBadges(const Frame& frame, BoxId id)
         frame.lettering.draw(painter, TextStyle::Title, look.letter, {-radius, -radius, 2 * radius, 2 * radius},
                              Qt::AlignHCenter);
         painter.restore();
-        centre.rx() -= (2 * radius + 1) * scale;
+        centre.rx() -= (2 * radius + 1) * size;
     }
 }
 } // namespace graft

@@ -1,0 +1,82 @@
+#include "app/command_line.h"
+#include "model/base/text.h"
+#include "model/io/files.h"
+#include "tests/support/suite.h"
+#include "tests/support/window/driver.h"
+
+#include <QDirIterator>
+#include <QRegularExpression>
+
+#include <sstream>
+
+using namespace graft;
+using namespace graft::test;
+
+class CommandLineTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void command_data()
+    {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("printed");
+        QTest::newRow("version") << "--version" << 0 << "graft 0.";
+        QTest::newRow("help") << "render --help" << 0 << "--expand";
+        QTest::newRow("misspelt command") << "wolk m.pb" << 2 << "did you mean walk";
+        QTest::newRow("info") << "info m.pb --json" << 0 << "\"nodes\": 4";
+        QTest::newRow("select") << "select m.pb ^s/ --type Relu" << 0 << "s/b\n";
+        QTest::newRow("walk") << "walk m.pb --to y --stop s/a" << 0 << "s/b\ny\n";
+        QTest::newRow("unknown name") << "walk m.pb --to s/bb" << 1 << "did you mean s/b";
+        QTest::newRow("depends") << "depends m.pb s/b y" << 0 << "s/b";
+        QTest::newRow("does not depend") << "depends m.pb y x" << 1 << "";
+        QTest::newRow("missing file") << "info gone.pb" << 2 << "gone.pb";
+        QTest::newRow("edit") << "edit m.pb -o out.pbtxt -e 'cut s/a --name fed'" << 0 << "s/a:0 -> fed:0";
+        QTest::newRow("refused step") << "edit m.pb -o out.pb -e 'delete s/a'" << 1 << "s/b";
+        QTest::newRow("render") << "render m.pb -o out.png --expand s --from s/a --only --right --dark" << 0 << "";
+        QTest::newRow("unknown scope") << "render m.pb -o out.svg --expand t" << 1 << "no scope named t";
+        QTest::newRow("unknown picture format") << "render m.pb -o out.gif" << 2 << ".svg";
+        QTest::newRow("unwritable picture") << "render m.pb -o no/out.pdf" << 2 << "no/out.pdf";
+    }
+
+    void command()
+    {
+        QFETCH(const QString, line);
+        QFETCH(const int, status);
+        QFETCH(const QString, printed);
+        const Folder folder;
+        folder.writeGraph("m.pb", "x = Placeholder; s/a = Neg(x); s/b = Relu(s/a); y = Tanh(s/b)");
+        QDir::setCurrent(folder.path());
+        std::ostringstream out;
+        QCOMPARE(runCommandLine(splitWords(line.toStdString()), {out, out}), status);
+        VERIFY_CONTAINS(toQt(out.str()), printed);
+        QCOMPARE(QDir().entryList({"out.*"}).size(), status == 0 && line.contains(" -o ") ? 1 : 0);
+    }
+
+    void eachPartIncludesOnlyThoseBelowIt()
+    {
+        const QStringList parts{"model", "layout", "ui", "app", "tests"};
+        const QRegularExpression included(R"(#include ["<](\w+))");
+        const QRegularExpression needsGui("^Q(Gui|Widget|Application|Painter|Color|Font|Image|Icon)");
+        int files = 0;
+        for (const QString& part : parts.mid(0, 4)) {
+            for (QDirIterator entries(GRAFT_SOURCE_DIR "/" + part, {"*.h", "*.cpp"}, QDir::Files,
+                                      QDirIterator::Subdirectories);
+                 entries.hasNext(); ++files) {
+                const QString path = entries.next();
+                for (const QRegularExpressionMatch& match : included.globalMatch(toQt(readFile(path.toStdString())))) {
+                    const QString head = match.captured(1);
+                    const bool isAllowed = head == "graphviz"        ? path.contains("/layout/worker/")
+                                           : head.contains(needsGui) ? parts.indexOf(part) >= parts.indexOf("ui")
+                                                                     : parts.indexOf(head) <= parts.indexOf(part);
+                    QVERIFY2(isAllowed, qPrintable(path + " includes " + head));
+                }
+            }
+        }
+        QVERIFY(files > 100);
+    }
+};
+
+GRAFT_SUITE(CommandLineTest)
+#include "command_line_test.moc"

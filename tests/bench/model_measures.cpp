@@ -1,0 +1,123 @@
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/check/check.h"
+#include "model/edit/run_steps.h"
+#include "model/graph/ends.h"
+#include "model/graph/names.h"
+#include "model/io/files.h"
+#include "model/proto/containers.pb.h"
+#include "model/shapes/shapes.h"
+#include "tests/bench/measures.h"
+
+#include <QProcess>
+
+#include <google/protobuf/text_format.h>
+
+namespace graft::bench {
+namespace {
+/// Each record is a length of 8 bytes, a checksum of 4, an Event, and another checksum.
+void parseEvents(std::string_view bytes, std::vector<std::unique_ptr<google::protobuf::Message>>& parsed)
+{
+    while (bytes.size() >= 16) {
+        std::uint64_t length = 0;
+        std::memcpy(&length, bytes.data(), sizeof(length));
+        tf::Event event;
+        if (length > bytes.size() - 16 || !event.ParseFromArray(bytes.data() + 12, length))
+            return;
+        parsed.emplace_back(new tf::GraphDef)->ParseFromString(event.graph_def());
+        bytes.remove_prefix(length + 16);
+    }
+}
+} // namespace
+
+double bareParseMilliseconds(const Model& model)
+{
+    const FileFormat format = model.origin.format;
+    std::vector<double> times(5);
+    for (double& time : times) {
+        // Kept until the time is taken, for freeing is no part of parsing.
+        std::vector<std::unique_ptr<google::protobuf::Message>> parsed;
+        time = millisecondsFor([&] {
+            const std::string bytes = unpack(readFile(model.origin.path)).bytes;
+            switch (format.container) {
+            case Container::Events: parseEvents(bytes, parsed); return;
+            case Container::GraphDef: parsed.emplace_back(new tf::GraphDef); break;
+            case Container::MetaGraph: parsed.emplace_back(new tf::MetaGraphDef); break;
+            case Container::SavedModel: parsed.emplace_back(new tf::SavedModel); break;
+            }
+            if (format.encoding == Encoding::Text)
+                google::protobuf::TextFormat::ParseFromString(bytes, parsed[0].get());
+            else
+                parsed[0]->ParseFromString(bytes);
+        });
+    }
+    return percentile(times, 0.5);
+}
+
+void measureFlatDot(const Graph& graph, int seconds)
+{
+    std::string text = "digraph { node [shape=box]\n";
+    for (const OpId op : graph.ops())
+        text +=
+            cat(op, ";\n", join(graph.op(op).inputs, "", [op](Tensor input) { return cat(input.op, "->", op, '\n'); }));
+    QProcess dot;
+    dot.setStandardOutputFile(QProcess::nullDevice());
+    bool hasEnded = false;
+    const double time = millisecondsFor([&] {
+        dot.start("dot", {"-Tplain"});
+        dot.write(QByteArray::fromStdString(text + '}'));
+        dot.closeWriteChannel();
+        hasEnded = dot.waitForFinished(1000 * seconds);
+    });
+    const bool hasWorked = hasEnded && dot.exitStatus() == QProcess::NormalExit && dot.exitCode() == 0;
+    report(hasWorked ? "flat dot" : hasEnded ? "flat dot, failed after" : "flat dot, stopped after", time);
+    dot.kill();
+    dot.waitForFinished();
+}
+
+void measureSteps(const Model& model)
+{
+    report("shapes", medianMilliseconds(3, [&] { std::ignore = shapesOf(model); }));
+    report("check", medianMilliseconds(3, [&] { std::ignore = checkModel(model); }));
+    const Graph& graph = model.top;
+    const Ends ends = endsOf(model);
+    if (ends.inputs.empty() || ends.outputs.empty())
+        return;
+    const std::string op = opName(graph, middleOp(graph));
+    const std::string source = tensorName(graph, graph.op(middleOp(graph)).inputs.at(0));
+    const std::string input = opName(graph, ends.inputs[0].tensor.op);
+    const std::string output = tensorName(graph, ends.outputs[0].tensor);
+    const std::string scope = op.find('/') == std::string::npos ? op : op.substr(0, op.find('/') + 1);
+    for (const Words& words :
+         std::vector<Words>{{"cut", op},
+                            {"reroute", cat(op, '=', source)},
+                            {"replace", cat(op, '=', source), "--target", output, "--if-connected"},
+                            {"swap", op, source},
+                            {"extract", "--to", output},
+                            {"pin", input, "0"},
+                            {"bypass", op},
+                            {"delete", op, "--with-readers"},
+                            {"rename", scope, "renamed_" + scope},
+                            {"duplicate", scope},
+                            {"add", "added", "Identity", "--input", op},
+                            {"const", "added", "1"},
+                            {"set-input", op, "0", source},
+                            {"add-control", op, input},
+                            {"set-attr", op, "_note=1"},
+                            {"set-shape", input, "unknown"},
+                            {"clear-devices"},
+                            {"add-defaults"},
+                            {"strip-defaults"},
+                            {"import", model.origin.path, "--scope", "twin"}}) {
+        std::string label = "step " + words[0];
+        const double time = medianMilliseconds(3, [&] {
+            try {
+                std::ignore = runSteps(model, {{words}});
+            } catch (const Error&) {
+                label = cat("step ", words[0], " (refused)");
+            }
+        });
+        report(label, time);
+    }
+}
+} // namespace graft::bench

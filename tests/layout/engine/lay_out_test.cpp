@@ -1,0 +1,234 @@
+#include "layout/engine/lay_out.h"
+#include "model/base/text.h"
+#include "model/io/files.h"
+#include "tests/support/graphs.h"
+#include "tests/support/suite.h"
+
+#include <QTemporaryDir>
+
+#include <random>
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+Scene sceneOf(const Graph& graph, const Expansion& expansion = {true}, const ViewOptions& options = {},
+              const PlacerOptions& placing = {})
+{
+    TextMetrics metrics;
+    for (FontWidths* font : {&metrics.title, &metrics.subtitle, &metrics.row})
+        font->advances.fill(6);
+    Placer placer(placing);
+    return layOut(std::make_shared<const Hierarchy>(graph, options), expansion, metrics, placer);
+}
+
+QString edgesOf(const Scene& scene)
+{
+    QStringList edges;
+    for (const Edge& edge : scene.edges)
+        edges += toQt(cat(scene.hierarchy->key(scene.boxes[edge.from].item), '>',
+                          scene.hierarchy->key(scene.boxes[edge.to].item)));
+    edges.sort();
+    return edges.join(' ');
+}
+
+/// What is wrong with a picture, or nothing.
+QString faultOf(const Scene& scene)
+{
+    const auto name = [&](BoxId box) { return toQt(scene.hierarchy->key(scene.boxes[box].item)); };
+    const auto grown = [&](BoxId box, double by) { return scene.boxes[box].rect.adjusted(-by, -by, by, by); };
+    for (BoxId id = 0; id < std::ssize(scene.boxes); ++id) {
+        const BoxId parent = scene.boxes[id].parent;
+        if (!(parent == noBox ? scene.bounds : scene.boxes[parent].rect).contains(grown(id, -0.1)))
+            return name(id) + " sticks out";
+        for (const SpatialIndex* index : {&scene.faceIndex, &scene.frameIndex})
+            for (const BoxId other : index->find(grown(id, -0.1)))
+                if (other != id && scene.boxes[other].parent == parent)
+                    return name(id) + " overlaps " + name(other);
+    }
+    std::set<std::pair<OpId, int>> drawn;
+    for (const Edge& edge : scene.edges) {
+        const std::span<const QPointF> curve = scene.curveOf(edge);
+        const QString label = name(edge.from) + '>' + name(edge.to);
+        if (!grown(edge.from, 0.1).contains(curve.front()) || !grown(edge.to, 0.1).contains(curve.back()))
+            return label + " misses its boxes";
+        for (std::size_t at = 0; at + 3 < curve.size(); at += 3)
+            for (const BoxId crossed : scene.faceIndex.find(QRectF(curve[at], curve[at + 3]).normalized()))
+                if (grown(crossed, -1)
+                        .intersects(QRectF(curve[at], curve[at + 3]).normalized().adjusted(0, 0, 0.01, 0.01)))
+                    return label + " runs through " + name(crossed);
+        for (const Link& link : scene.linksOf(edge))
+            if (edge.from == scene.boxOf(link.source.op) && edge.to == scene.boxOf(link.consumer))
+                drawn.emplace(link.consumer, link.slot);
+    }
+    for (const Link& link : scene.hierarchy->links()) {
+        const BoxId from = scene.boxOf(link.source.op);
+        const BoxId to = scene.boxOf(link.consumer);
+        if (from != to && !drawn.contains({link.consumer, link.slot}) &&
+            scene.boxes[from].stubs.out.count + scene.boxes[to].stubs.in.count == 0)
+            return name(from) + '>' + name(to) + " is neither drawn nor a stub";
+    }
+    return {};
+}
+
+/// Ops in random scopes, which therefore feed each other in cycles, with some loops and control edges.
+std::string randomStatements(unsigned seed)
+{
+    std::mt19937 random(seed);
+    const auto below = [&](std::size_t limit) { return random() % limit; };
+    std::vector<std::string> names{"x"};
+    std::string statements = "x = Placeholder";
+    const std::size_t reach = 2 + below(30);
+    for (int index = 0, count = 5 + below(120); index < count; ++index) {
+        std::string name;
+        for (std::size_t depth = below(4); depth > 0; --depth)
+            name += cat(static_cast<char>('a' + below(3)), '/');
+        name += cat(std::string(1 + below(12), 'n'), index);
+        const auto earlier = [&] { return names[names.size() - 1 - below(std::min(reach, names.size()))]; };
+        const std::string first = earlier();
+        const std::string second = earlier();
+        const std::size_t kind = below(20);
+        statements += ';' + (kind == 0 ? loopStatements(name, first, second)
+                                       : cat(name, kind < 3 ? " = Neg(" : " = Add(", first, kind < 3 ? ", ^" : ", ",
+                                             second, ')'));
+        names.push_back(kind == 0 ? name + "/Exit" : name);
+    }
+    return statements;
+}
+
+constexpr auto residualStatements =
+    "x = Placeholder; b/c/p = Neg(x); b/c/q = Neg(b/c/p); b/add = Add(x, b/c/q); y = Neg(b/add)";
+} // namespace
+
+class LayOutTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void skipConnectionShowsAtEveryFoldLevel()
+    {
+        const Model model = modelFrom(residualStatements);
+        QCOMPARE(edgesOf(sceneOf(model.top, {})), "b/>y x>b/");
+        QCOMPARE(edgesOf(sceneOf(model.top, {false, {"b/"}})), "b/add>y b/c/>b/add x>b/add x>b/c/");
+        QCOMPARE(edgesOf(sceneOf(model.top)), "b/add>y b/c/p>b/c/q b/c/q>b/add x>b/add x>b/c/p");
+    }
+
+    void oneTensorReadTwiceGivesTwoEdges()
+    {
+        const Scene scene = sceneOf(modelFrom("x = Placeholder; y = Mul(x, x)").top);
+        QCOMPARE(edgesOf(scene), "x>y x>y");
+        QVERIFY(scene.curveOf(scene.edges[0]).back() != scene.curveOf(scene.edges[1]).back());
+    }
+
+    void onlyTheBackEdgeOfALoopIsMarked()
+    {
+        const Scene scene = sceneOf(modelFrom("x = Placeholder;" + loopStatements("w", "x", "x")).top);
+        QCOMPARE(std::ranges::count_if(scene.edges, &Edge::loops), 1);
+        QCOMPARE(scene.graph().op(scene.itemOf(std::ranges::find_if(scene.edges, &Edge::loops)->from).op).type,
+                 "NextIteration");
+    }
+
+    void hubKeepsOneEdgeAndTheRestBecomeStubs()
+    {
+        std::string statements = "mask = Placeholder; a0x = Placeholder";
+        for (int index = 1; index <= 20; ++index)
+            statements += cat("; a", index, "x = Add(a", index - 1, "x, mask)");
+        const Scene scene = sceneOf(modelFrom(statements).top);
+        QCOMPARE(edgesOf(scene).count("mask>"), 1);
+        QCOMPARE(scene.boxes[scene.boxOf(scene.graph().find("mask"))].stubs.out.count, 19);
+        QCOMPARE(scene.faceOf(scene.boxOf(scene.graph().find("a7x"))).rows.back().label, "mask");
+    }
+
+    void concatIsNoHubAndRowsStayShort()
+    {
+        std::string statements;
+        std::vector<std::string> inputs;
+        for (char letter = 'a'; letter <= 't'; ++letter)
+            statements += inputs.emplace_back(1, letter) + " = Placeholder;";
+        const Scene scene = sceneOf(
+            modelFrom(cat(statements, "axis = Const[dtype=int32]; y = ConcatV2[N=20](", join(inputs, ", "), ", axis)"))
+                .top);
+        QCOMPARE(scene.edges.size(), inputs.size());
+        QCOMPARE(faultOf(scene), "");
+        QVERIFY(scene.bounds.width() < 1800);
+    }
+
+    void bookkeepingStandsBesideTheMainPath()
+    {
+        const Scene scene = sceneOf(
+            modelFrom("save/a = Placeholder; save/b = Neg(save/a); save/c = Neg(save/b); x = Placeholder; y = Neg(x)")
+                .top,
+            {});
+        QVERIFY(scene.boxes[scene.boxOf(scene.graph().find("save/a"))].rect.left() >
+                scene.boxes[scene.boxOf(scene.graph().find("y"))].rect.right());
+    }
+
+    void walkAloneHasStubsForItsBoundary()
+    {
+        const Model model = modelFrom("x = Placeholder; a = Neg(x); b = Neg(a); y = Neg(b)");
+        const Scene scene = sceneOf(model.top, {}, {.only = std::make_shared<OpSet>(std::vector<OpId>{1, 2})});
+        QCOMPARE(edgesOf(scene), "a>b");
+        QCOMPARE(scene.faceOf(0).rows.back().label, "x:0");
+        QCOMPARE(scene.faceOf(1).rows.back().label, "b:0");
+    }
+
+    void randomGraphsGiveSoundAndRepeatablePictures()
+    {
+        for (unsigned seed = 0; seed < 60; ++seed) {
+            const Model model = modelFrom(randomStatements(seed));
+            const ViewOptions options{.flow = seed % 3 == 0 ? Flow::Right : Flow::Down, .scopes = seed % 5 != 0};
+            const Expansion expansion{seed % 2 == 0, {"a/", "b/c/"}};
+            const Scene scene = sceneOf(model.top, expansion, options);
+            QVERIFY2(faultOf(scene).isEmpty(), qPrintable(QString("seed %1: %2").arg(seed).arg(faultOf(scene))));
+            QCOMPARE(scene.standByCount, 0);
+            QVERIFY(sceneOf(model.top, expansion, options).points == scene.points);
+        }
+    }
+
+    void deepScopesAndLongChainsNeedNoRecursion()
+    {
+        std::vector<OpPtr> ops{std::make_shared<Op>(makePlaceholder("x", tf::DT_FLOAT, {}))};
+        std::string scope;
+        for (int index = 1; index < 30'000; ++index) {
+            scope += index < 3000 ? "s/" : "";
+            ops.push_back(
+                std::make_shared<Op>(makeOp(cat(index < 3000 ? scope : "", 'n', index), "Neg", {{index - 1, 0}})));
+        }
+        const Scene scene = sceneOf(Graph(ops));
+        QCOMPARE(scene.edges.size(), ops.size() - 1);
+        QCOMPARE(scene.standByCount, 0);
+    }
+
+    void pictureComesWhateverTheHelperDoes_data()
+    {
+        QTest::addColumn<QByteArray>("script");
+        QTest::newRow("is missing") << QByteArray();
+        QTest::newRow("crashes") << QByteArray("read -r line; kill -SEGV $$");
+        QTest::newRow("exits at once") << QByteArray("exit 0");
+        QTest::newRow("hangs") << QByteArray("exec sleep 600");
+        QTest::newRow("answers words") << QByteArray("while read -r line; do echo no idea; done");
+        QTest::newRow("answers too little") << QByteArray("while read -r line; do echo 5; done");
+        QTest::newRow("puts all in one place")
+            << QByteArray("while read -r gap count rest; do yes 7 | head -n $count | xargs; done");
+        QTest::newRow("never ends its line") << QByteArray("exec cat /dev/zero");
+    }
+
+    void pictureComesWhateverTheHelperDoes()
+    {
+        QFETCH(const QByteArray, script);
+        const QTemporaryDir folder;
+        const QString helper = folder.filePath("helper");
+        if (!script.isEmpty()) {
+            writeFile(helper.toStdString(), "#!/bin/sh\n" + script.toStdString() + '\n');
+            QFile::setPermissions(helper, QFile::ReadOwner | QFile::ExeOwner);
+        }
+        const Model model = modelFrom(residualStatements);
+        const Scene scene = sceneOf(model.top, {true}, {}, {helper.toStdString(), std::chrono::milliseconds(300)});
+        QVERIFY(scene.standByCount > 0);
+        QCOMPARE(faultOf(scene), "");
+        QCOMPARE(edgesOf(scene), edgesOf(sceneOf(model.top)));
+    }
+};
+
+GRAFT_SUITE(LayOutTest)
+#include "lay_out_test.moc"

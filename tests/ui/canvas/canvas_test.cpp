@@ -1,0 +1,146 @@
+#include "model/base/text.h"
+#include "model/io/files.h"
+#include "tests/support/suite.h"
+#include "tests/support/window/driver.h"
+#include "ui/painting/edge_painter.h"
+
+#include <QLabel>
+#include <QXmlStreamReader>
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+/// Too many blocks for the first view to open.
+std::string blockChain()
+{
+    std::string statements = "b0x/q = Placeholder";
+    for (int i = 1; i <= 30; ++i)
+        statements +=
+            cat("; b", i, "x/p = Neg(b", i - 1, "x/q); b", i, "x/q = ", i == 25 ? "Tanh" : "Relu", "(b", i, "x/p)");
+    return statements;
+}
+
+constexpr auto doubling = R"(library { function {
+    signature { name: "twice" input_arg { name: "v" type: DT_FLOAT } output_arg { name: "r" type: DT_FLOAT } }
+    node_def { name: "sum" op: "Add" input: "v" input: "v" attr { key: "T" value { type: DT_FLOAT } } }
+    ret { key: "r" value: "sum:z:0" } } })";
+} // namespace
+
+class CanvasTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void openingAScopeKeepsItInPlace()
+    {
+        Session session(blockChain());
+        const Driver& user = session.user;
+        const auto topOf = [&] {
+            return session.window.canvas()
+                .camera()
+                .viewport()
+                .toWidget(entryOf(user.scene(), user.box("b3x/")))
+                .toPoint();
+        };
+        const QPoint before = topOf();
+        user.doubleClick("b3x/");
+        QVERIFY(user.scene().boxes[user.box("b3x/")].open);
+        QCOMPARE(topOf(), before);
+        user.press("E");
+        QVERIFY(!user.scene().boxes[user.box("b3x/")].open);
+        QCOMPARE(topOf(), before);
+    }
+
+    void searchHitIsOpenedAndCentredAndBackReturns()
+    {
+        Session session(blockChain());
+        const Driver& user = session.user;
+        const Viewport& viewport = session.window.canvas().camera().viewport();
+        const QPointF start = viewport.centre;
+        user.press("Ctrl+F");
+        user.type("tanh");
+        QCOMPARE(user.rowsOf("Search hits"), "b25x/q\tTanh");
+        user.press("Return");
+        QCOMPARE(viewport.centre, user.scene().boxes[user.box("b25x/q")].rect.center());
+        user.press("Alt+Left");
+        QCOMPARE(viewport.centre, start);
+    }
+
+    void searchTakesRegexesAndNamesABadOne()
+    {
+        const Session session(blockChain());
+        session.user.pushButton(".*");
+        session.user.press("Ctrl+F");
+        session.user.type("^b2[45]x/q$");
+        QCOMPARE(session.user.rowsOf("Search hits"), "b24x/q\tRelu\nb25x/q\tTanh");
+        session.user.type("(");
+        VERIFY_CONTAINS(session.user.labels(), "malformed");
+    }
+
+    void arrowsFollowEdgesAndABandSelects()
+    {
+        const Session session("x = Placeholder; a = Neg(x); b = Abs(x); y = Add(a, b)");
+        const Driver& user = session.user;
+        user.press("Down");
+        QCOMPARE(user.selected(), "x");
+        user.press("Down Down");
+        QCOMPARE(user.selected(), "y");
+        user.drag({2, user.pointOn("a").y()}, {800, user.pointOn("y").y()}, Qt::ShiftModifier);
+        QCOMPARE(user.selected(), "a b y");
+    }
+
+    void closedScopeCountsItsPartOfTheWalk()
+    {
+        Session session(blockChain());
+        session.user.workspace().walk.toggleSeeds(Direction::Forward, {{session.user.graph().find("b2x/q")}});
+        session.user.settle();
+        const Marks& marks = session.window.canvas().overlay().marks();
+        QVERIFY(marks.isFaded(session.user.box("b1x/")));
+        QCOMPARE(marks.highlightedOps(session.user.box("b2x/")), 1);
+        QCOMPARE(marks.highlightedOps(session.user.box("b3x/")), 2);
+    }
+
+    void callsAreEnteredWalkedThroughAndEdited()
+    {
+        Session session("x = Placeholder; one = twice(x); two = twice(one); y = Neg(two)", doubling);
+        const Driver& user = session.user;
+        user.click("x");
+        user.press("F");
+        user.pushButton("Through calls");
+        user.doubleClick("one");
+        QCOMPARE(user.workspace().focus.function(), "twice");
+        VERIFY_CONTAINS(user.highlighted(), "sum");
+        user.click("sum");
+        user.press("F2");
+        user.type("total");
+        user.press("Return");
+        QCOMPARE(user.history(), "rename sum total --function twice");
+        VERIFY_CONTAINS(session.window.banner().text(), "2 callers");
+        user.press("Alt+Up");
+        QCOMPARE(user.workspace().focus.function(), "");
+    }
+
+    void namesStayText()
+    {
+        Session session("x = Placeholder");
+        const QString name = "<b>&amp;\"x";
+        session.window.workspace().document.open(
+            session.folder.write("odd.pbtxt", R"(node { name: '<b>&amp;"x' op: 'NoOp' })").toStdString());
+        session.user.settle();
+        session.user.click(name.toStdString());
+        VERIFY_CONTAINS(static_cast<QLabel&>(session.user.widget("breadcrumbs")).text(), name.toHtmlEscaped());
+        session.user.press("Ctrl+P");
+        session.user.chooseFile(session.folder.filePath("picture.svg"));
+        QXmlStreamReader svg(QByteArray::fromStdString(readFile(session.folder.filePath("picture.svg").toStdString())));
+        QStringList texts;
+        while (!svg.atEnd())
+            if (svg.readNext() == QXmlStreamReader::StartElement && svg.name() == u"text")
+                texts += svg.readElementText();
+        QVERIFY(!svg.hasError());
+        QVERIFY(texts.contains(name));
+    }
+};
+
+GRAFT_SUITE(CanvasTest)
+#include "canvas_test.moc"
