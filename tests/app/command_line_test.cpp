@@ -57,7 +57,7 @@ private Q_SLOTS:
     void eachPartIncludesOnlyThoseBelowIt()
     {
         const QStringList parts{"model", "layout", "ui", "app", "tests"};
-        const QRegularExpression included(R"(#include ["<](\w+))");
+        const QRegularExpression included("#include [\"<](\\w+)");
         const QRegularExpression needsGui("^Q(Gui|Widget|Application|Painter|Color|Font|Image|Icon)");
         int files = 0;
         for (const QString& part : parts.mid(0, 4)) {

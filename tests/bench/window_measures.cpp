@@ -5,6 +5,7 @@
 #include "ui/canvas/overlay.h"
 
 #include <QApplication>
+#include <QDeadlineTimer>
 #include <QLineEdit>
 #include <QTemporaryDir>
 

@@ -14,7 +14,7 @@
 namespace graft {
 namespace {
 /// Paints a scene, with a margin, on one device after another.
-struct Sheet {
+struct Easel {
     const Scene& scene;
     const Marks& marks;
     const Theme& theme;
@@ -83,12 +83,12 @@ PictureFormat pictureFormatOf(const std::string& path)
 void exportPicture(const Scene& scene, const Marks& marks, const Theme& theme, const std::string& path)
 {
     const PictureFormat format = pictureFormatOf(path);
-    const Sheet sheet{scene, marks, theme};
+    const Easel easel{scene, marks, theme};
     writeFile(path, [&](QIODevice& out) {
         switch (format) {
-        case PictureFormat::Svg: sheet.writeSvg(out); break;
-        case PictureFormat::Png: sheet.writePng(out); break;
-        case PictureFormat::Pdf: sheet.writePdf(out); break;
+        case PictureFormat::Svg: easel.writeSvg(out); break;
+        case PictureFormat::Png: easel.writePng(out); break;
+        case PictureFormat::Pdf: easel.writePdf(out); break;
         case PictureFormat::Dot: writeSceneDot(scene, out); break;
         case PictureFormat::Json: writeSceneJson(scene, out); break;
         }

@@ -119,6 +119,8 @@ QLayout* WalkPanel::makeOptions()
     m_seedsIn->setToolTip("Count the seeds as part of their own walk");
     m_union->setToolTip("With seeds of both kinds, take what either walk reaches, not only what both do");
     m_throughCalls->setToolTip("Go on into the functions that the walk reaches, and out to their callers");
+    m_within->setAccessibleName("Within");
+    m_skipped->setAccessibleName("Skipped op types");
     m_within->setPlaceholderText("Regex, such as ^encoder/");
     m_within->setToolTip("Visit only ops whose name matches one of these, separated by spaces");
     m_skipped->setPlaceholderText("Op types, such as Shape");

@@ -57,7 +57,7 @@ private Q_SLOTS:
         }
         QFile::remove(other);
         QFile journal(onlyJournal(home));
-        QVERIFY(journal.open(QIODevice::Append) && journal.write(R"({"index":1,"ste)") > 0 && journal.flush());
+        QVERIFY(journal.open(QIODevice::Append) && journal.write("{\"index\":1,\"ste") > 0 && journal.flush());
         for (int crashes = 0; crashes < 2; ++crashes) {
             const ProgramRun run(home, {});
             VERIFY_CONTAINS(run.offer(), "модель 1.pb (2 steps)");
@@ -133,11 +133,12 @@ private Q_SLOTS:
         const Folder home;
         const QByteArray path = home.writeGraph("model.pb", scopedChain).toUtf8();
         QVERIFY(QDir(home.path()).mkpath("recovery/a"));
-        const QByteArray lines = R"({"journal":1,"choice":0,"source":{"path":")" + path +
-                                 R"(","format":"graphdef","text":false,"gzipped":false,"size":1,"modified":1}}
-{"index":0,"force":false,"steps":[{"words":["rename","y","out"],"folder":"/","files":{}}]}
-)";
-        home.write("recovery/a/journal.jsonl", QByteArray(lines).replace(R"("journal":1)", R"("journal":2)"));
+        const QByteArray lines =
+            "{\"journal\":1,\"choice\":0,\"source\":{\"path\":\"" + path +
+            "\",\"format\":\"graphdef\",\"text\":false,\"gzipped\":false,\"size\":1,\"modified\":1}}\n"
+            "{\"index\":0,\"force\":false,\"steps\":[{\"words\":[\"rename\",\"y\",\"out\"],\"folder\":\"/"
+            "\",\"files\":{}}]}\n";
+        home.write("recovery/a/journal.jsonl", QByteArray(lines).replace("\"journal\":1", "\"journal\":2"));
         VERIFY_CONTAINS(ProgramRun(home, {}).offer(), "newer Graft");
         QVERIFY(QFile::exists(onlyJournal(home)));
         home.write("recovery/a/journal.jsonl", lines);

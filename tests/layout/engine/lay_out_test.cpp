@@ -150,7 +150,9 @@ private Q_SLOTS:
                 .top);
         QCOMPARE(scene.edges.size(), inputs.size());
         QCOMPARE(faultOf(scene), "");
-        QVERIFY(scene.bounds.width() < 1800);
+        std::map<double, int> boxesInRow;
+        for (const Box& box : scene.boxes)
+            QVERIFY(++boxesInRow[box.rect.top()] <= 9);
     }
 
     void bookkeepingStandsBesideTheMainPath()

@@ -126,7 +126,7 @@ private Q_SLOTS:
         Session session("x = Placeholder");
         const QString name = "<b>&amp;\"x";
         session.window.workspace().document.open(
-            session.folder.write("odd.pbtxt", R"(node { name: '<b>&amp;"x' op: 'NoOp' })").toStdString());
+            session.folder.write("odd.pbtxt", "node { name: '<b>&amp;\"x' op: 'NoOp' }").toStdString());
         session.user.settle();
         session.user.click(name.toStdString());
         VERIFY_CONTAINS(static_cast<QLabel&>(session.user.widget("breadcrumbs")).text(), name.toHtmlEscaped());
