@@ -68,15 +68,13 @@ std::optional<std::uint32_t> unpackStoredStrings(std::string_view bytes, std::in
     return crc32c(bytes, crc);
 }
 
-/// With -1 for the size of a whole dimension, as in the slice's key.
-Slice sliceAsListed(const tf::TensorSliceProto& listed)
+void requireFittingSize(const tf::BundleEntryProto& entry, const std::string& shownAs, const std::string& prefix)
 {
-    Slice slice;
-    for (const auto& extent : listed.extent()) {
-        slice.start.push_back(extent.start());
-        slice.size.push_back(extent.has_length() ? extent.length() : -1);
-    }
-    return slice;
+    const std::int64_t count = *elementCount(shapeFromProto(entry.shape()));
+    if (entry.size() > maxFileBytes)
+        throw Refusal(cat(shownAs, " is stored in a piece of over 2 GiB, which is more than a constant can hold"));
+    if (count > entry.size() || (entry.dtype() != tf::DT_STRING && count * elementSize(entry.dtype()) != entry.size()))
+        throw FileError(cat(prefix, ".index gives ", shownAs, " a size that does not fit its shape"));
 }
 
 void copySharedElements(const tf::TensorProto& piece, const Slice& from, tf::TensorProto& tensor, const Slice& to)
@@ -162,19 +160,14 @@ tf::TensorProto Bundle::readEntry(const tf::BundleEntryProto& entry, const std::
                                   const Progress& progress) const
 {
     const std::int64_t count = *elementCount(shapeFromProto(entry.shape()));
-    const int width = elementSize(entry.dtype());
-    const bool isText = entry.dtype() == tf::DT_STRING;
-    if (entry.size() > maxFileBytes)
-        throw Refusal(cat(shownAs, " is stored in a piece of over 2 GiB, which is more than a constant can hold"));
-    if (count > entry.size() || (!isText && count * width != entry.size()))
-        throw FileError(cat(m_prefix, ".index gives ", shownAs, " a size that does not fit its shape"));
+    requireFittingSize(entry, shownAs, m_prefix);
     tf::TensorProto tensor;
     tensor.set_dtype(entry.dtype());
     *tensor.mutable_tensor_shape() = entry.shape();
     const std::string path = shardPath(entry.shard_id());
     std::string bytes;
     std::optional<std::uint32_t> crc = readShardPart(path, entry, bytes, progress);
-    if (isText)
+    if (entry.dtype() == tf::DT_STRING)
         crc = unpackStoredStrings(bytes, count, tensor);
     else
         tensor.set_tensor_content(std::move(bytes));
@@ -215,12 +208,21 @@ tf::TensorProto Bundle::read(const StoredName& name, const Progress& progress) c
     }
     if (covered != count)
         throw Refusal(cat("the checkpoint ", m_prefix, " lacks a part of ", name.key));
+    std::erase_if(pieces, [&](const auto& piece) { return overlapSize(piece.first, wanted) == 0; });
+    // Room for the whole is taken only if the shards are large enough to hold its pieces.
+    std::map<int, std::int64_t> claimed;
+    for (const auto& [slice, piece] : pieces) {
+        requireFittingSize(piece, name.key, m_prefix);
+        const QFileInfo shard(toQt(shardPath(piece.shard_id())));
+        if (!shard.exists())
+            throw FileError(cat("cannot read the checkpoint's shard ", shardPath(piece.shard_id()), ": it is missing"));
+        if ((claimed[piece.shard_id()] += piece.size()) > shard.size())
+            throw FileError(cat("the checkpoint's shard ", shardPath(piece.shard_id()), " is cut short"));
+    }
     tf::TensorProto tensor;
     tensor.set_dtype(whole.dtype());
     *tensor.mutable_tensor_shape() = shapeToProto(wanted.size);
     for (const auto& [slice, piece] : pieces) {
-        if (overlapSize(slice, wanted) == 0)
-            continue;
         const tf::TensorProto part = readEntry(piece, name.key, progress);
         tensor.mutable_tensor_content()->resize(count * elementSize(whole.dtype()));
         while (whole.dtype() == tf::DT_STRING && tensor.string_val_size() < count)

@@ -13,21 +13,33 @@
 
 namespace graft {
 namespace {
+/// No real index grows this much through Snappy, or through the prefixes that its keys share.
+constexpr std::size_t mostIndexGrowth = 64;
+
+/// LevelDB trusts whatever has the right checksum, so the checks of its reads are made here.
 class TableInMemory : public leveldb::RandomAccessFile {
 public:
-    explicit TableInMemory(std::string_view bytes) : m_bytes(bytes) {}
+    explicit TableInMemory(std::string_view bytes) : m_bytes(bytes), m_allowance(2 * bytes.size()) {}
 
     leveldb::Status Read(std::uint64_t offset, std::size_t size, leveldb::Slice* result,
                          char* /*scratch*/) const override
     {
-        if (offset > m_bytes.size() || size > m_bytes.size() - offset)
-            return leveldb::Status::Corruption("a block lies past the end");
+        // LevelDB adds this to a block's stated size, which can wrap around.
+        constexpr std::size_t trailerSize = 5;
+        if (size < trailerSize || size > m_allowance || offset > m_bytes.size() || size > m_bytes.size() - offset)
+            return leveldb::Status::Corruption("a block lies past the end, or on others");
+        m_allowance -= size;
         *result = {m_bytes.data() + offset, size};
-        return leveldb::Status::OK();
+        std::string_view block = m_bytes.substr(offset, size);
+        const bool isPacked = block[size - trailerSize] == leveldb::kSnappyCompression;
+        return isPacked && takeVarint(block) > mostIndexGrowth * m_bytes.size()
+                   ? leveldb::Status::Corruption("a block unpacks to too much")
+                   : leveldb::Status::OK();
     }
 
 private:
     std::string_view m_bytes;
+    mutable std::size_t m_allowance;
 };
 
 /// The footer has no checksum, and LevelDB allocates whatever size it states.
@@ -59,8 +71,18 @@ std::map<std::string, std::string> readBundleIndex(const std::string& path)
     reading.verify_checksums = true;
     const std::unique_ptr<leveldb::Iterator> entry(table->NewIterator(reading));
     std::map<std::string, std::string> entries;
-    for (entry->SeekToFirst(); entry->Valid(); entry->Next())
-        entries.emplace_hint(entries.end(), entry->key().ToString(), entry->value().ToString());
+    std::size_t size = 0;
+    try {
+        for (entry->SeekToFirst(); entry->Valid(); entry->Next()) {
+            size += entry->key().size() + entry->value().size();
+            if (size > mostIndexGrowth * bytes.size())
+                throw damaged();
+            entries.emplace_hint(entries.end(), entry->key().ToString(), entry->value().ToString());
+        }
+    } catch (const std::bad_alloc&) {
+        // LevelDB reserves a block's stated size before it reads.
+        throw damaged();
+    }
     if (!entry->status().ok())
         throw damaged();
     return entries;

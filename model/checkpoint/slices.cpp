@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/proto/containers.pb.h"
 
 #include <bit>
 
@@ -58,6 +59,16 @@ bool Slice::fits(const Dims& dims) const
         if (start[axis] < 0 || size[axis] < 0 || start[axis] > dims[axis] || size[axis] > dims[axis] - start[axis])
             return false;
     return true;
+}
+
+Slice sliceAsListed(const tf::TensorSliceProto& listed)
+{
+    Slice slice;
+    for (const auto& extent : listed.extent()) {
+        slice.start.push_back(extent.start());
+        slice.size.push_back(extent.has_length() ? extent.length() : -1);
+    }
+    return slice;
 }
 
 Slice parseSlice(const std::string& text, const Dims& dims)

@@ -3,6 +3,10 @@
 
 #include <functional>
 
+namespace tensorflow {
+class TensorSliceProto;
+}
+
 namespace graft {
 /// A box within a larger tensor: the part that one piece of a partitioned variable holds.
 struct Slice {
@@ -16,6 +20,8 @@ struct Slice {
     bool operator==(const Slice&) const = default;
 };
 
+/// With -1 for the size of a whole dimension, as in the slice's key.
+[[nodiscard]] Slice sliceAsListed(const tf::TensorSliceProto& listed);
 /// Reads RestoreV2's `shape_and_slices` spelling, such as `4 3 0,2:-`. Throws an Error if it is not of such a tensor.
 [[nodiscard]] Slice parseSlice(const std::string& text, const Dims& dims);
 

@@ -26,9 +26,7 @@ public:
         for (const OpId id : graph.ops())
             if (graph.op(id).kind == OpKind::Result)
                 m_unlisted[{graph.op(id).type, graph.op(id).name}].push_back(id);
-        std::vector<OpId> shadowed = graph.shadowed();
-        std::ranges::sort(shadowed);
-        for (const OpId id : shadowed)
+        for (const OpId id : graph.shadowed())
             m_unlisted[{"", graph.op(id).name}].push_back(id);
     }
 

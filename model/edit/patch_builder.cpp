@@ -184,13 +184,16 @@ void PatchBuilder::removeUnreadMissing()
 
 void PatchBuilder::requireDistinctNames(std::span<const OpChange> changes) const
 {
+    if (m_graph.shadowed().empty())
+        return;
+    std::unordered_set<std::string_view> newNames;
+    for (const OpChange& change : changes)
+        if (change.after && (!change.before || change.before->name != change.after->name))
+            newNames.insert(change.after->name);
     // Edges are ids here but names in the file, where an op that shares its name cannot be told from the first.
     for (const OpId id : m_graph.shadowed()) {
         const std::string& name = m_graph.op(id).name;
-        const bool isNewClash = std::ranges::any_of(changes, [&](const OpChange& change) {
-            return change.after && change.after->name == name && (!change.before || change.before->name != name);
-        });
-        if (isNewClash)
+        if (newNames.contains(name))
             throw Refusal(cat("there is already an op named ", name));
         if (!m_graph.uses(id).empty())
             throw Refusal(

@@ -1,17 +1,17 @@
+#include "model/edit/step_table.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/steps/container_steps.h"
-#include "model/edit/steps/core_steps.h"
 
 namespace graft {
 const std::vector<StepKind>& stepKinds()
 {
     static const std::vector<StepKind> kinds = [] {
         std::vector<StepKind> all{
-            rerouteStep(), replaceStep(), cutStep(),    extractStep(), pinStep(),
-            bypassStep(),  deleteStep(),  renameStep(), constStep(),   setShapeStep(),
+            rerouteStep(), replaceStep(), cutStep(),   extractStep(),  pinStep(),    bypassStep(),
+            deleteStep(),  renameStep(),  constStep(), setShapeStep(), inlineStep(), freezeStep(),
         };
-        for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, containerSteps})
+        for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));
         for (StepKind& kind : all)
             kind.syntax.parameters.push_back({"--function", Arity::Optional, "Work in this function's body.", "NAME"});

@@ -24,11 +24,13 @@ Graph::Graph(std::vector<OpPtr> records) : m_records(std::move(records))
     for (OpId id = 0; id < idLimit(); ++id)
         if (isFoundByName(m_records[id]))
             m_names.insert(m_records, id);
+    m_names.promoteShadowed(m_records);
     indexUses();
 }
 
 Graph::Graph(std::vector<OpPtr> records, NameIndex names) : m_records(std::move(records)), m_names(std::move(names))
 {
+    m_names.promoteShadowed(m_records);
     indexUses();
 }
 

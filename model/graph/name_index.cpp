@@ -1,5 +1,6 @@
 #include "model/graph/name_index.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace graft {
@@ -56,10 +57,8 @@ void NameIndex::insert(Records records, OpId op)
 void NameIndex::erase(Records records, OpId op)
 {
     std::size_t hole = probe(records, records[op]->name, hashOfName(records[op]->name));
-    if (m_slots[hole].op != op) {
-        std::erase(m_shadowed, op);
-        return;
-    }
+    if (m_slots[hole].op != op)
+        return; // It is shadowed, and promoteShadowed will drop it.
     // Later entries of the run move back, so that no probe stops short at the hole.
     const std::size_t mask = m_slots.size() - 1;
     for (std::size_t at = (hole + 1) & mask; m_slots[at].op != noOp; at = (at + 1) & mask) {
@@ -75,6 +74,10 @@ void NameIndex::erase(Records records, OpId op)
 void NameIndex::promoteShadowed(Records records)
 {
     for (const OpId op : std::exchange(m_shadowed, {}))
-        insert(records, op);
+        if (records[op] && find(records, records[op]->name) != op)
+            insert(records, op);
+    std::ranges::sort(m_shadowed, {},
+                      [&](OpId op) { return std::pair<std::string_view, OpId>(records[op]->name, op); });
+    m_shadowed.erase(std::ranges::unique(m_shadowed).begin(), m_shadowed.end());
 }
 } // namespace graft

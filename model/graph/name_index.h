@@ -13,13 +13,13 @@ public:
     /// The first op of that name, or noOp.
     [[nodiscard]] OpId find(Records records, std::string_view name) const;
 
-    /// Ops whose name an earlier op has too, in no order.
+    /// Ops whose name an earlier op has too, sorted by name and then by id.
     [[nodiscard]] const std::vector<OpId>& shadowed() const { return m_shadowed; }
 
     void insert(Records records, OpId op);
     /// Call while the record still has the name that it was inserted under.
     void erase(Records records, OpId op);
-    /// Gives each name that has lost its op to the next op of that name.
+    /// Ends a run of changes: updates shadowed(), and gives each name that has lost its op to the next of that name.
     void promoteShadowed(Records records);
 
 private:

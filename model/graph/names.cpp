@@ -9,12 +9,10 @@
 namespace graft {
 namespace {
 /// The ops after the first that have this name, in file order.
-std::vector<OpId> namesakes(const Graph& graph, std::string_view name)
+std::span<const OpId> namesakes(const Graph& graph, std::string_view name)
 {
-    std::vector<OpId> ids = graph.shadowed();
-    std::erase_if(ids, [&](OpId id) { return graph.op(id).name != name; });
-    std::ranges::sort(ids);
-    return ids;
+    return std::ranges::equal_range(graph.shadowed(), name, {},
+                                    [&](OpId id) { return std::string_view(graph.op(id).name); });
 }
 
 OpId findTyped(const Graph& graph, std::string_view name)
@@ -31,7 +29,7 @@ OpId findTyped(const Graph& graph, std::string_view name)
                 return id;
     }
     const int number = parseNumber<int>(name.substr(mark + 1)).value_or(0);
-    const std::vector<OpId> later = namesakes(graph, stem);
+    const std::span<const OpId> later = namesakes(graph, stem);
     return number >= 2 && number - 2 < std::ssize(later) ? later[number - 2] : noOp;
 }
 
@@ -106,8 +104,8 @@ std::string opName(const Graph& graph, OpId id)
         return op.name + "#result";
     if (graph.shadowed().empty() || graph.find(op.name) == id)
         return op.name;
-    const std::vector<OpId> later = namesakes(graph, op.name);
-    return cat(op.name, '#', std::ranges::find(later, id) - later.begin() + 2);
+    const std::span<const OpId> later = namesakes(graph, op.name);
+    return cat(op.name, '#', std::ranges::lower_bound(later, id) - later.begin() + 2);
 }
 
 std::string tensorName(const Graph& graph, Tensor tensor)

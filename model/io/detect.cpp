@@ -6,7 +6,6 @@
 #include "model/graph/names.h"
 #include "model/io/look_alikes.h"
 #include "model/io/messages.h"
-#include "model/io/op_limit.h"
 #include "model/io/wire.h"
 #include "model/proto/containers.pb.h"
 
@@ -51,7 +50,6 @@ Error notAGraph(std::string_view bytes, std::string_view otherwise)
 
 Detected detectText(const std::string& text, const Progress& progress)
 {
-    requireFewOpsInText(text);
     TextError farthest{0, 0, "it holds no ops"};
     for (const Container container : plainContainers) {
         progress.throwIfCancelled();
@@ -102,7 +100,6 @@ Detected detectBinary(const std::string& bytes, const Progress& progress)
 
 std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes, Container container)
 {
-    requireFewOpsInBinary(bytes, container);
     const auto message = emptyMessage(container);
     return parseBinary(bytes, *message) && holdsNodes(*message) ? message : nullptr;
 }

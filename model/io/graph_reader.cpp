@@ -1,7 +1,10 @@
 #include "model/io/graph_reader.h"
 
 #include "model/base/arena.h"
+#include "model/base/error.h"
+#include "model/base/text.h"
 #include "model/graph/ports.h"
+#include "model/io/limits.h"
 #include "model/io/spelling.h"
 
 namespace graft {
@@ -18,10 +21,11 @@ std::vector<Item*> takeAll(google::protobuf::RepeatedPtrField<Item>& field)
 /// Builds one graph: first all ops, so that their order does not matter, then their inputs.
 class BodyReader {
 public:
-    BodyReader(const Model& model, std::shared_ptr<const void> owner, Spelling spelling)
+    BodyReader(const Model& model, std::shared_ptr<const void> owner, Spelling spelling, std::int64_t& listedEdges)
         : m_model(model)
         , m_owner(std::move(owner))
         , m_spelling(spelling)
+        , m_listedEdges(listedEdges)
     {
     }
 
@@ -109,6 +113,9 @@ private:
         if (isOpaque && !portsOfOutput(producer, name.output))
             producer.opaqueOutputs.emplace_back(name.output);
         const auto ports = portsOfOutput(producer, name.output);
+        if (ports && ports->second > 1 && (m_listedEdges += ports->second) > maxListedEdges)
+            throw Error(cat("its inputs that name whole lists of outputs stand for more than ",
+                            counted(maxListedEdges, "edge")));
         for (int at = 0; ports && at < ports->second; ++at)
             inputs.push_back({id, ports->first + at});
         // An output that the op lacks dangles under its whole spelling.
@@ -122,12 +129,15 @@ private:
     const Model& m_model;
     std::shared_ptr<const void> m_owner;
     Spelling m_spelling;
+    /// Counted over all graphs of the file.
+    std::int64_t& m_listedEdges;
     std::vector<Op*> m_ops;
     std::vector<OpPtr> m_records;
     NameIndex m_names;
 };
 
-void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, const Progress& progress)
+void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, std::int64_t& listedEdges,
+                 const Progress& progress)
 {
     const std::vector<tf::FunctionDef*> definitions = takeAll(*stored->mutable_library()->mutable_function());
     // Bodies call each other in any order, so all signatures come first.
@@ -137,7 +147,7 @@ void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, cons
         functions.push_back(std::make_shared<Function>(Function{{stored, definition}}));
     model.library = Library({functions.begin(), functions.end()});
     for (std::size_t at = 0; at < definitions.size(); ++at) {
-        BodyReader reader(model, stored, Spelling::Function);
+        BodyReader reader(model, stored, Spelling::Function, listedEdges);
         reader.addArguments(definitions[at]->signature());
         reader.addNodes(takeAll(*definitions[at]->mutable_node_def()), progress);
         reader.addResults(*definitions[at]);
@@ -148,9 +158,10 @@ void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, cons
 
 void readGraph(const std::shared_ptr<tf::GraphDef>& stored, Model& model, const Progress& progress)
 {
+    std::int64_t listedEdges = 0;
     if (stored->has_library())
-        readLibrary(stored, model, progress);
-    BodyReader reader(model, stored, Spelling::TopLevel);
+        readLibrary(stored, model, listedEdges, progress);
+    BodyReader reader(model, stored, Spelling::TopLevel, listedEdges);
     reader.addNodes(takeAll(*stored->mutable_node()), progress);
     model.top = reader.finish();
     model.shell = stored;

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/io/files.h"
+#include "model/io/limits.h"
 
 #include <QIODevice>
 #include <QStringConverter>
@@ -12,6 +13,10 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+#include <absl/log/globals.h>
+#endif
+
 #include <bit>
 #include <cmath>
 
@@ -19,8 +24,14 @@ namespace graft {
 namespace {
 namespace pb = google::protobuf;
 
-/// Protobuf's own limit for binary messages.
-constexpr int maxNesting = 100;
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+using QuietProtobuf = pb::LogSilencer;
+#else
+/// Abseil's log has one threshold for all threads, so it is raised for good.
+struct QuietProtobuf {
+    QuietProtobuf() { absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal); }
+};
+#endif
 
 class FirstError : public pb::io::ErrorCollector {
 public:
@@ -60,16 +71,17 @@ private:
     double m_expected;
 };
 
+/// Only the stream can fail, and its owner checks it.
 void encodeMessage(const pb::Message& message, Encoding encoding, pb::io::ZeroCopyOutputStream& stream)
 {
     if (encoding == Encoding::Text) {
         pb::TextFormat::Printer printer;
         printer.SetHideUnknownFields(true);
-        static_cast<void>(printer.Print(message, &stream)); // Only the stream can fail, and its owner checks it.
+        std::ignore = printer.Print(message, &stream);
     } else {
         pb::io::CodedOutputStream coded(&stream);
         coded.SetSerializationDeterministic(true);
-        message.SerializeToCodedStream(&coded);
+        std::ignore = message.SerializeToCodedStream(&coded);
     }
 }
 
@@ -79,6 +91,46 @@ std::string encodedMessage(const pb::Message& message, Encoding encoding)
     pb::io::StringOutputStream stream(&bytes);
     encodeMessage(message, encoding, stream);
     return bytes;
+}
+
+void keepLastOfEachKey(pb::Message& message, const pb::FieldDescriptor& map)
+{
+    const pb::Reflection& reflection = *message.GetReflection();
+    std::set<std::string> seen;
+    for (int at = reflection.FieldSize(message, &map) - 1; at >= 0; --at) {
+        std::string key;
+        pb::TextFormat::PrintFieldValueToString(reflection.GetRepeatedMessage(message, &map, at),
+                                                map.message_type()->map_key(), -1, &key);
+        if (seen.insert(std::move(key)).second)
+            continue;
+        reflection.SwapElements(&message, &map, at, reflection.FieldSize(message, &map) - 1);
+        reflection.RemoveLast(&message, &map);
+    }
+}
+
+/// The containers are parsed by reflection, which keeps every entry of a repeated map key until the map is first
+/// changed or copied. What is saved would then depend on what had been done before.
+void dropOverriddenEntries(pb::Message& root)
+{
+    for (std::vector<pb::Message*> pending{&root}; !pending.empty();) {
+        pb::Message& message = *pending.back();
+        pending.pop_back();
+        if (message.GetDescriptor()->file() == tf::GraphDef::descriptor()->file())
+            continue;
+        const pb::Reflection& reflection = *message.GetReflection();
+        std::vector<const pb::FieldDescriptor*> fields;
+        reflection.ListFields(message, &fields);
+        for (const pb::FieldDescriptor* field : fields) {
+            if (!field->message_type())
+                continue;
+            if (field->is_map())
+                keepLastOfEachKey(message, *field);
+            if (!field->is_repeated())
+                pending.push_back(reflection.MutableMessage(&message, field));
+            for (int at = 0; field->is_repeated() && at < reflection.FieldSize(message, field); ++at)
+                pending.push_back(reflection.MutableRepeatedMessage(&message, field, at));
+        }
+    }
 }
 
 template <typename Real>
@@ -120,14 +172,17 @@ bool looksLikeText(std::string_view bytes)
 
 bool parseBinary(std::string_view bytes, pb::Message& message)
 {
-#if GOOGLE_PROTOBUF_VERSION < 4022000
-    const pb::LogSilencer quiet; // Trying the wrong type is how files are told apart, and no news.
-#endif
-    return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+    requireAffordableBinary(bytes, *message.GetDescriptor());
+    const QuietProtobuf quiet; // Trying the wrong type is how files are told apart, and no news.
+    if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+        return false;
+    dropOverriddenEntries(message);
+    return true;
 }
 
 std::optional<TextError> parseText(std::string_view text, pb::Message& message)
 {
+    requireAffordableText(text, *message.GetDescriptor());
     FirstError errors;
     pb::TextFormat::Parser parser;
     parser.RecordErrorsTo(&errors);
@@ -135,9 +190,7 @@ std::optional<TextError> parseText(std::string_view text, pb::Message& message)
     pb::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
     if (!parser.Parse(&stream, &message))
         return errors.error.value_or(TextError{0, 0, "it is not protobuf text"});
-#if GOOGLE_PROTOBUF_VERSION < 4022000
-    const pb::LogSilencer quiet;
-#endif
+    const QuietProtobuf quiet;
     // The text parser lets through names that are not UTF-8, and keeps both entries of a repeated map key.
     if (!parseBinary(printBinary(message), message))
         return TextError{0, 0, "a name in it is not UTF-8, or its attrs nest too deeply"};
@@ -166,11 +219,11 @@ void writeMessage(const std::string& path, const pb::Message& message, FileForma
         if (format.gzipped) {
             pb::io::GzipOutputStream packed(&stream);
             encodeMessage(message, format.encoding, packed);
-            packed.Close();
+            std::ignore = packed.Close();
         } else {
             encodeMessage(message, format.encoding, stream);
         }
-        stream.Flush();
+        std::ignore = stream.Flush();
         progress.throwIfCancelled();
     });
 }

@@ -15,6 +15,7 @@ struct TextError {
 /// Whether the bytes are text, judged by their beginning.
 [[nodiscard]] bool looksLikeText(std::string_view bytes);
 
+/// These two throw an Error for input past one of the limits in limits.h.
 [[nodiscard]] bool parseBinary(std::string_view bytes, google::protobuf::Message& message);
 /// `text` is UTF-8 with no byte order mark. Refuses what TensorFlow could not read back in binary form.
 [[nodiscard]] std::optional<TextError> parseText(std::string_view text, google::protobuf::Message& message);

@@ -23,7 +23,7 @@ const OpTable& builtinOps()
     static const OpTable table = [] {
         const QByteArray bytes = QResource(":/ops.pb").uncompressedData();
         const auto list = makeOnArena<tf::OpList>();
-        list->ParseFromArray(bytes.constData(), static_cast<int>(bytes.size()));
+        std::ignore = list->ParseFromArray(bytes.constData(), static_cast<int>(bytes.size()));
         return OpTable(list);
     }();
     return table;

@@ -7,11 +7,9 @@
 #include "model/io/messages.h"
 #include "model/proto/containers.pb.h"
 #include "tests/support/graphs.h"
+#include "tests/support/stored_bytes.h"
 
 #include <QStringList>
-
-#include <leveldb/env.h>
-#include <leveldb/table_builder.h>
 
 #include <filesystem>
 
@@ -95,16 +93,9 @@ std::string signatureText(const std::string& key, const std::string& input, cons
 
 void writeCheckpoint(const std::string& prefix, const std::map<std::string, std::vector<float>>& values)
 {
-    leveldb::WritableFile* opened = nullptr;
-    if (!leveldb::Env::Default()->NewWritableFile(prefix + ".index", &opened).ok())
-        throw std::invalid_argument(prefix);
-    const std::unique_ptr<leveldb::WritableFile> file(opened);
-    leveldb::Options options;
-    options.compression = leveldb::kNoCompression;
-    leveldb::TableBuilder index(options, file.get());
     tf::BundleHeaderProto header;
     header.set_num_shards(static_cast<int>(values.size()));
-    index.Add("", printBinary(header));
+    std::map<std::string, std::string> index{{"", printBinary(header)}};
     for (int shard = 0; const auto& [key, numbers] : values) {
         const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(float));
         writeFile(prefix + QString::asprintf(".data-%05d-of-%05d", shard, header.num_shards()).toStdString(), bytes);
@@ -114,10 +105,9 @@ void writeCheckpoint(const std::string& prefix, const std::map<std::string, std:
         entry.set_shard_id(shard++);
         entry.set_size(std::ssize(bytes));
         entry.set_crc32c(maskedCrc(crc32c(bytes)));
-        index.Add(key, printBinary(entry));
+        index[key] = printBinary(entry);
     }
-    if (!index.Finish().ok() || !file->Close().ok())
-        throw std::invalid_argument(prefix);
+    writeFile(prefix + ".index", tableOf(index));
 }
 
 std::map<std::string, std::string> filesBelow(const std::string& path)

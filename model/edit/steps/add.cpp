@@ -1,7 +1,9 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/copying.h"
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
+#include "model/graph/branches.h"
 #include "model/graph/frames.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/names.h"
@@ -61,7 +63,7 @@ void nameOutput(PatchBuilder& patch, const StepInput& input)
     if (const Frames frames(graph); frames.outputFrame(tensor.op) != Frames::root)
         throw Refusal(cat(tensorName(graph, tensor), " is ", frames.describe(frames.outputFrame(tensor.op)),
                           ", so it cannot be fetched (name the loop's Exit)"));
-    if (liesOnBranch(graph, tensor))
+    if (Branches(graph).hold(tensor))
         patch.warn(cat(input.one("NAME"), " can be fetched only while its branch of the cond is taken"));
     patch.add(makeIdentity(input.one("NAME"), tensor, type));
 }

@@ -1,4 +1,4 @@
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/step_table.h"
 
 namespace graft {
 StepKind constStep()

@@ -1,7 +1,6 @@
-#include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/steps/core_steps.h"
-#include "model/graph/frames.h"
+#include "model/edit/stand_ins.h"
+#include "model/edit/step_table.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
 
@@ -13,38 +12,13 @@ void cut(PatchBuilder& patch, const StepInput& input)
     const Tensor tensor = resolveTensor(graph, input.one("TENSOR"));
     const Shape shape =
         input.has("--shape") ? parseShape(input.one("--shape")) : shapesOf(patch.model(), patch.function()).of(tensor);
-    const std::string name = input.has("--name") ? input.one("--name") : placeholderName(patch, tensor);
-    const Tensor placeholder{patch.add(placeholderFor(patch, tensor, name, input.dtype("--dtype"), shape)), 0};
-    patch.redirectConsumers(tensor, placeholder);
-    patch.standsFor(tensor, placeholder);
+    StandIns standIns(patch);
+    const std::string name = input.has("--name") ? input.one("--name") : standIns.nameBeside(tensor);
+    standIns.add(tensor, name, shape, input.dtype("--dtype"));
     if (graph.uses(tensor).empty())
         patch.warn(cat("no op reads ", tensorName(graph, tensor), ", so none reads ", name));
 }
 } // namespace
-
-std::string placeholderName(PatchBuilder& patch, Tensor tensor)
-{
-    return patch.freeName(
-        cat(patch.graph().op(tensor.op).name, "_input", tensor.port > 0 ? cat('_', tensor.port) : ""));
-}
-
-Op placeholderFor(PatchBuilder& patch, Tensor tensor, std::string name, std::optional<DType> dtype, const Shape& shape)
-{
-    const Graph& graph = patch.graph();
-    if (!patch.function().empty())
-        throw Refusal("a function's body cannot be fed, so it can hold no Placeholder (inline the call first)");
-    if (const Frames frames(graph); frames.outputFrame(tensor.op) != Frames::root)
-        throw Refusal(cat(tensorName(graph, tensor), " is ", frames.describe(frames.outputFrame(tensor.op)),
-                          ", and a loop frame cannot be fed (cut before its Enter or after its Exit)"));
-    const DType type = dtype.value_or(evidentType(graph, tensor));
-    if (type == tf::DT_INVALID)
-        throw Refusal(cat("the dtype of ", tensorName(graph, tensor), " is not known (cut it with --dtype)"));
-    if (liesOnBranch(graph, tensor))
-        patch.warn(cat(tensorName(graph, tensor),
-                       " lies on one branch of a cond, but a Placeholder has a value on both: the "
-                       "Merge behind it may take the wrong branch (pin the condition first)"));
-    return makePlaceholder(std::move(name), type, shape);
-}
 
 StepKind cutStep()
 {

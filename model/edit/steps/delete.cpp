@@ -1,6 +1,9 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/stand_ins.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
+#include "model/graph/branches.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
 #include "model/walk/walk.h"
@@ -12,12 +15,9 @@ namespace {
 void feedRemainingReaders(PatchBuilder& patch, const std::set<Tensor>& stillRead)
 {
     const Shapes shapes = shapesOf(patch.model(), patch.function(), patch.progress());
-    for (const Tensor tensor : stillRead) {
-        const std::string name = placeholderName(patch, tensor);
-        const Tensor fed{patch.add(placeholderFor(patch, tensor, name, {}, shapes.of(tensor))), 0};
-        patch.redirectConsumers(tensor, fed);
-        patch.standsFor(tensor, fed);
-    }
+    StandIns standIns(patch);
+    for (const Tensor tensor : stillRead)
+        standIns.add(tensor, standIns.nameBeside(tensor), shapes.of(tensor));
 }
 
 void deleteOps(PatchBuilder& patch, const StepInput& input)

@@ -1,7 +1,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/steps/core_steps.h"
-#include "model/graph/frames.h"
+#include "model/edit/stand_ins.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
 #include "model/graph/names.h"
 #include "model/graph/serving.h"
 #include "model/shapes/shapes.h"
@@ -28,17 +29,26 @@ void warnOfLeak(PatchBuilder& patch, const OpSet& kept, const std::vector<OpId>&
     const Graph& graph = patch.graph();
     std::vector<OpId> stopped(stops.size());
     std::ranges::transform(stops, stopped.begin(), &Tensor::op);
-    for (const OpId id : intersection(kept, walkBackward(graph, stopped, {.control = true})).ids()) {
+    // Each path takes a pass over the graph.
+    constexpr int mostPaths = 8;
+    std::vector<std::string> pathless;
+    for (int leaks = 0; const OpId id : intersection(kept, walkBackward(graph, stopped, {.control = true})).ids()) {
         const Op& op = graph.op(id);
         if (!isPlaceholder(op) && !op.type.starts_with("IteratorGetNext") && !op.type.starts_with("QueueDequeue"))
             continue;
         if (isPlaceholder(op) && stops.contains({id, 0}))
             continue;
+        if (++leaks > mostPaths) {
+            pathless.push_back(op.name);
+            continue;
+        }
         const std::vector<std::string> path = opNames(graph, shortestPath(graph, id, roots, stops));
         patch.warn(cat(op.name, " is still needed, by a path around the stops: ", join(path, " > ")));
         if (patch.report().path.empty())
             patch.report().path = path;
     }
+    if (!pathless.empty())
+        patch.warn(cat("also still needed, by paths around the stops: ", listSome(pathless)));
 }
 
 void extract(PatchBuilder& patch, const StepInput& input)
@@ -75,15 +85,12 @@ void extract(PatchBuilder& patch, const StepInput& input)
     for (const OpId id : graph.ops())
         if (!kept.contains(id))
             patch.remove(id);
+    StandIns standIns(patch);
     for (const Tensor stop : reached) {
-        Tensor fed = stop;
-        if (!isPlaceholder(graph.op(stop.op))) {
-            fed = {patch.add(placeholderFor(patch, stop, patch.freeName(graph.op(stop.op).name), {}, shapes.of(stop))),
-                   0};
-            patch.redirectConsumers(stop, fed);
-            patch.forwardReferences(stop, fed);
-        }
-        patch.standsFor(stop, fed);
+        if (isPlaceholder(graph.op(stop.op)))
+            patch.standsFor(stop, stop);
+        else
+            patch.forwardReferences(stop, standIns.add(stop, patch.freeName(graph.op(stop.op).name), shapes.of(stop)));
     }
     removeUnreachedFunctions(patch);
 }
@@ -94,13 +101,6 @@ void removeUnreachedFunctions(PatchBuilder& patch)
     patch.commit();
     const std::set<std::string> reached = reachOf(patch.model(), patch.model().top).functions;
     patch.removeFunctionsIf([&](const Function& function) { return !reached.contains(function.name()); });
-    const auto dangles = [&](const tf::GradientDef& entry) {
-        return !reached.contains(entry.function_name()) || !reached.contains(entry.gradient_func());
-    };
-    if (std::ranges::any_of(patch.model().shell->library().gradient(), dangles)) {
-        auto& gradients = *patch.editShell().mutable_library()->mutable_gradient();
-        gradients.erase(std::ranges::remove_if(gradients, dangles).begin(), gradients.end());
-    }
 }
 
 StepKind extractStep()

@@ -2,7 +2,8 @@
 #include "model/base/text.h"
 #include "model/checkpoint/variables.h"
 #include "model/edit/object_graph.h"
-#include "model/edit/steps/container_steps.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
 #include "model/edit/variable_reads.h"
 #include "model/graph/calls.h"
 #include "model/graph/meta_references.h"
@@ -76,9 +77,7 @@ void keepOnly(PatchBuilder& patch, const OpSet& kept)
     for (const OpId id : patch.graph().ops())
         if (!kept.contains(id))
             patch.remove(id);
-    patch.commit();
-    const std::set<std::string> reached = reachOf(patch.model(), patch.graph()).functions;
-    patch.removeFunctionsIf([&](const Function& function) { return !reached.contains(function.name()); });
+    removeUnreachedFunctions(patch);
     for (const FunctionPtr& function : patch.model().library.functions())
         for (const OpId id : function->body.nodes())
             if (isVariable(function->body.op(id)))

@@ -2,7 +2,8 @@
 #include "model/base/text.h"
 #include "model/edit/copying.h"
 #include "model/edit/joining.h"
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
 #include "model/graph/names.h"
 #include "model/io/load.h"
 

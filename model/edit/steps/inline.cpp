@@ -1,11 +1,11 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/call_expansion.h"
-#include "model/edit/steps/container_steps.h"
+#include "model/edit/step_table.h"
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/graph/serving.h"
-#include "model/io/op_limit.h"
+#include "model/io/limits.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>

@@ -1,11 +1,23 @@
+#include "model/edit/steps/operands.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/steps/core_steps.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
 #include "model/graph/ports.h"
 
 namespace graft {
+namespace {
+std::string suggestScope(const Graph& graph, std::string_view wanted)
+{
+    std::set<std::string_view> scopes;
+    for (const OpId id : graph.nodes())
+        scopes.insert(std::string_view(graph.op(id).name).substr(0, graph.op(id).name.rfind('/') + 1));
+    scopes.erase("");
+    return suggest(wanted, {scopes.begin(), scopes.end()});
+}
+} // namespace
+
 OpId resolveNode(const Graph& graph, std::string_view name)
 {
     const OpId id = resolveOp(graph, name);
@@ -19,23 +31,25 @@ OpId resolveNode(const Graph& graph, std::string_view name)
 std::vector<OpId> resolveSelection(const Graph& graph, const Words& names)
 {
     OpSet chosen;
+    // For each scope, whether it has turned out to hold a node.
+    std::map<std::string_view, bool> wanted;
     for (const std::string& name : names) {
-        if (!name.ends_with('/') || graph.find(name) != noOp) {
+        if (name.ends_with('/') && graph.find(name) == noOp)
+            wanted[name] = false;
+        else
             chosen.insert(resolveNode(graph, name));
-            continue;
-        }
-        std::vector<OpId> members = graph.nodes();
-        std::erase_if(members, [&](OpId id) { return !graph.op(id).name.starts_with(name); });
-        if (members.empty()) {
-            std::set<std::string_view> scopes;
-            for (const OpId id : graph.nodes())
-                scopes.insert(std::string_view(graph.op(id).name).substr(0, graph.op(id).name.rfind('/') + 1));
-            scopes.erase("");
-            throw Refusal(cat("there is no scope named ", name, suggest(name, {scopes.begin(), scopes.end()})));
-        }
-        for (const OpId id : members)
-            chosen.insert(id);
     }
+    for (const OpId id : wanted.empty() ? std::vector<OpId>() : graph.nodes()) {
+        const std::string_view name = graph.op(id).name;
+        for (std::size_t slash = name.find('/'); slash != std::string_view::npos; slash = name.find('/', slash + 1))
+            if (const auto scope = wanted.find(name.substr(0, slash + 1)); scope != wanted.end()) {
+                scope->second = true;
+                chosen.insert(id);
+            }
+    }
+    for (const auto& [scope, isFound] : wanted)
+        if (!isFound)
+            throw Refusal(cat("there is no scope named ", scope, suggestScope(graph, scope)));
     return chosen.ids();
 }
 
@@ -46,26 +60,5 @@ DType evidentType(const Graph& graph, Tensor tensor)
         if (type == tf::DT_INVALID)
             type = inputType(graph.op(use.op), use.slot);
     return type;
-}
-
-bool liesOnBranch(const Graph& graph, Tensor tensor)
-{
-    OpSet seen;
-    for (std::vector<Tensor> pending{tensor}; !pending.empty();) {
-        const Tensor next = pending.back();
-        pending.pop_back();
-        const Op& op = graph.op(next.op);
-        if (isSwitch(op) && !next.isControl())
-            return true;
-        if (!isMerge(op) && !isExit(op) && seen.insert(next.op))
-            pending.insert(pending.end(), op.inputs.begin(), op.inputs.end());
-    }
-    return false;
-}
-
-bool isBranchPivot(const Graph& graph, OpId id)
-{
-    const Op& op = graph.op(id);
-    return isIdentity(op) && !op.inputs.empty() && !op.inputs[0].isControl() && isSwitch(graph.op(op.inputs[0].op));
 }
 } // namespace graft

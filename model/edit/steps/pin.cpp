@@ -2,7 +2,9 @@
 #include "model/base/text.h"
 #include "model/edit/branch_folding.h"
 #include "model/edit/call_folding.h"
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
+#include "model/graph/branches.h"
 #include "model/graph/frames.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
@@ -94,7 +96,7 @@ void pinTensor(PatchBuilder& patch, const StepInput& input)
     const std::optional<double> selector = selectorOf(value);
 
     // A constant has no input to tie it to a loop frame or a branch, so there it must wait for the tensor.
-    const bool isConditional = liesOnBranch(graph, tensor) || Frames(graph).outputFrame(tensor.op) != Frames::root;
+    const bool isConditional = Branches(graph).hold(tensor) || Frames(graph).outputFrame(tensor.op) != Frames::root;
     const bool isSoleOutput = tensor.port == 0 && graph.portCount(tensor.op) == 1 && !isRef(graph.dtype(tensor));
     const bool inPlace = isSoleOutput && (op.kind == OpKind::Node || op.kind == OpKind::Missing) &&
                          (!isConditional || op.dataInputs().empty());

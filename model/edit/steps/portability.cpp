@@ -1,6 +1,6 @@
 #include "model/base/text.h"
 #include "model/check/op_list_file.h"
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/step_table.h"
 
 namespace graft {
 namespace {

@@ -1,6 +1,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/steps/core_steps.h"
+#include "model/edit/step_table.h"
+#include "model/edit/steps/operands.h"
 #include "model/ops/attr_parsing.h"
 
 #include <algorithm>

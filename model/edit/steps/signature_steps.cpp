@@ -2,7 +2,7 @@
 #include "model/base/text.h"
 #include "model/edit/object_graph.h"
 #include "model/edit/signatures.h"
-#include "model/edit/steps/container_steps.h"
+#include "model/edit/step_table.h"
 #include "model/graph/frames.h"
 #include "model/graph/names.h"
 #include "model/graph/serving.h"
@@ -73,24 +73,20 @@ void removeSignature(PatchBuilder& patch, const StepInput& input)
 }
 } // namespace
 
-StepKind setSignatureStep()
+std::vector<StepKind> signatureSteps()
 {
-    return {{"set-signature",
-             "Adds or replaces a signature, by which a SavedModel is served.",
-             "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
-             {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
-              {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR"},
-              {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR"},
-              {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
-            setSignature};
-}
-
-StepKind removeSignatureStep()
-{
-    return {{"remove-signature",
-             "Removes a signature. Its ops stay.",
-             "remove-signature classify",
-             {{"KEY", Arity::One, "Its key."}}},
-            removeSignature};
+    return {{{"set-signature",
+              "Adds or replaces a signature, by which a SavedModel is served.",
+              "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
+              {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
+               {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR"},
+               {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR"},
+               {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
+             setSignature},
+            {{"remove-signature",
+              "Removes a signature. Its ops stay.",
+              "remove-signature classify",
+              {{"KEY", Arity::One, "Its key."}}},
+             removeSignature}};
 }
 } // namespace graft

@@ -261,6 +261,19 @@ private Q_SLOTS:
         VERIFY_CONTAINS(refusalOf(model, "delete a --function F"), "signature");
     }
 
+    void manyInputsAroundAStopAreToldInFewWarnings()
+    {
+        std::string statements;
+        std::vector<std::string> inputs;
+        for (int at = 0; at < 20; ++at)
+            statements += inputs.emplace_back(cat('x', at)) + " = Placeholder;";
+        statements += cat("a = AddN(", join(inputs, ", "), "); y = AddN(a, ", join(inputs, ", "), ')');
+        const auto warnings = outcomesOf(modelFrom(statements), "extract --to y --stop a")[0].report.warnings;
+        QCOMPARE(warnings.size(), 9);
+        VERIFY_CONTAINS(toQt(warnings[0]), "x0 > y");
+        VERIFY_CONTAINS(toQt(warnings[8]), "x12 and 7 more");
+    }
+
     void everyExampleFitsItsSyntax()
     {
         for (const StepKind& kind : stepKinds()) {

@@ -3,14 +3,13 @@
 #include "model/io/files.h"
 #include "model/io/load.h"
 #include "model/io/messages.h"
-#include "model/io/op_limit.h"
 #include "model/proto/containers.pb.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/stored_bytes.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>
-#include <QtEndian>
 
 #include <random>
 
@@ -25,20 +24,6 @@ class OpenTest : public QObject {
         return errorOf([&] { return parseModel(bytes, "given", options); });
     }
 
-    static std::string withChecksum(const std::string& bytes)
-    {
-        std::string stored(4, '\0');
-        qToLittleEndian(maskedCrc(crc32c(bytes)), stored.data());
-        return bytes + stored;
-    }
-
-    static std::string recordOf(const tf::Event& event)
-    {
-        std::string length(8, '\0');
-        qToLittleEndian<quint64>(event.ByteSizeLong(), length.data());
-        return withChecksum(length) + withChecksum(printBinary(event));
-    }
-
     static std::string eventsWithTwoGraphs()
     {
         std::array<tf::Event, 3> events;
@@ -46,7 +31,7 @@ class OpenTest : public QObject {
         events[1].set_graph_def(printBinary(graphDefFrom("first = Const")));
         events[2].set_meta_graph_def(metaGraphBytes("second = Const", ""));
         events[2].set_step(7);
-        return join(events, "", recordOf);
+        return join(events, "", [](const tf::Event& event) { return recordOf(printBinary(event)); });
     }
 
     static tf::SavedModel savedModelWithTags(const std::vector<std::string>& tagSets)
@@ -140,14 +125,14 @@ private Q_SLOTS:
             QCOMPARE(bytesOf(parseModel(bytes, "given")).toStdString(), printBinary(m_graph));
     }
 
-    void refusesTooManyOpsBeforeBuildingThem()
+    void theLastEntryOfAMapKeyWins()
     {
-        for (const std::string& node : {"\x0a\0"s, "node{}"s}) {
-            std::string bytes;
-            for (std::int64_t count = 0; count <= maxOps; ++count)
-                bytes += node;
-            VERIFY_CONTAINS(failureOf(bytes), "more than 2,000,000 ops");
-        }
+        const std::string last = metaGraphBytes("", signatureText("key", "x:0", "y:0"));
+        const std::string bytes = metaGraphBytes("x = Const; y = Neg(x)", signatureText("key", "x:0", "x:0")) + last;
+        tf::MetaGraphDef expected;
+        QVERIFY(parseBinary(last, expected));
+        expected.clear_graph_def();
+        QCOMPARE(printBinary(*parseModel(bytes, "").meta), printBinary(expected));
     }
 
     void choosesAMetaGraph()
@@ -176,7 +161,7 @@ private Q_SLOTS:
         QCOMPARE(namesOf(parseModel(bytes.substr(0, bytes.size() - 9), "").top), "first");
         bytes[bytes.find("second")] = 'S';
         VERIFY_CONTAINS(failureOf(bytes), "graph 2 of the events file is damaged");
-        VERIFY_CONTAINS(failureOf(recordOf(tf::Event())), "no graph in it");
+        VERIFY_CONTAINS(failureOf(recordOf("")), "no graph in it");
     }
 
     void damagedBytesOpenOrAreRefused()

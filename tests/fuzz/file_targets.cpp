@@ -1,0 +1,173 @@
+// The targets that open a file of graphs, and then do with the model whatever the window would.
+#include "model/base/text.h"
+#include "model/check/check.h"
+#include "model/diff/diff.h"
+#include "model/edit/clipboard.h"
+#include "model/graph/calls.h"
+#include "model/graph/ports.h"
+#include "model/graph/roles.h"
+#include "model/graph/search.h"
+#include "model/graph/serving.h"
+#include "model/graph/summary.h"
+#include "model/io/container_writer.h"
+#include "model/io/files.h"
+#include "model/io/load.h"
+#include "model/io/save.h"
+#include "model/proto/containers.pb.h"
+#include "model/shapes/costs.h"
+#include "model/shapes/rule_table.h"
+#include "model/values/tensor_text.h"
+#include "model/values/weights.h"
+#include "model/walk/across_calls.h"
+#include "tests/fuzz/mutation.h"
+#include "tests/fuzz/samples.h"
+#include "tests/support/graphs.h"
+#include "tests/support/stored_bytes.h"
+
+namespace graft::fuzz {
+namespace {
+void examineGraph(const Model& model, const std::string& function)
+{
+    const Graph& graph = model.graph(function);
+    const std::vector<OpId> ops = graph.ops();
+    succeeds([&] { return totalCost(costsOf(graph, shapesOf(model, function))); });
+    succeeds([&] { return std::tuple(rolesOf(graph), parameterCount(graph), endsOf(model, function)); });
+    succeeds([&] { return nodeListing(model, function); });
+    if (!function.empty())
+        succeeds([&] { return argumentOrigins(model, function); });
+    if (ops.empty())
+        return;
+    succeeds([&] { return clipboardText(model, function, std::span(ops).last(1)); });
+    succeeds(
+        [&] { return walkAcrossCalls(model, function, {.from = {{ops[0]}}, .to = {{ops.back()}}, .unite = true}); });
+}
+
+void examineModel(const Model& model)
+{
+    examineGraph(model, {});
+    for (const FunctionPtr& function : model.library.functions())
+        examineGraph(model, function->name());
+    succeeds([&] { return std::tuple(checkModel(model), servingPath(model), initialisersOf(model)); });
+    succeeds([&] { return std::tuple(SearchIndex(model), findNonFinite(model), strippedOpList(model)); });
+    succeeds([&] { return leftBehind(model, {Container::GraphDef, Encoding::Text}); });
+}
+
+void openAndSaveModel(const std::string& input)
+{
+    const Model model = parseModel(input, scratchPath("opened"));
+    examineModel(model);
+    const Container container = model.meta ? Container::MetaGraph : Container::GraphDef;
+    const std::string saved = printBinary(*messageOf(model, container));
+    const Model again = parseModel(saved, {});
+    succeeds([&] { return diffModels(model, again); });
+    if (again.origin.format.container == container)
+        expect(printBinary(*messageOf(again, container)) == saved, "saving twice gives the same bytes");
+}
+
+tf::AttrValue plausibleAttr(const tf::OpDef::AttrDef& attr, int rank)
+{
+    tf::AttrValue value = attr.default_value();
+    if (attr.type() == "int" && !attr.has_default_value())
+        value.set_i(2);
+    else if (attr.type() == "type")
+        value.set_type(tf::DT_INT32);
+    else if (attr.type() == "list(type)")
+        value.mutable_list()->add_type(tf::DT_INT32);
+    else if (attr.type() == "shape")
+        value = shapeAttr(Dims(rank, 2));
+    else if (attr.type() == "list(shape)")
+        *value.mutable_list()->add_shape() = shapeToProto(Dims(rank, 2));
+    else if (attr.type() == "string" && !attr.has_default_value())
+        value.set_s(attr.allowed_values().list().s().empty() ? "ab,bc->ac" : attr.allowed_values().list().s(0));
+    else if (attr.type() == "list(int)" && !attr.has_default_value())
+        value.mutable_list()->mutable_i()->Resize(rank, 1);
+    return value;
+}
+
+/// One op, whose first input has that rank. The others are like it, or else constant.
+std::string graphAround(const std::string& type, int rank, const char* constant)
+{
+    Op op = makeOp("y", type);
+    tf::GraphDef graph = test::graphDefFrom("y = Unknown");
+    tf::NodeDef& node = *graph.mutable_node(0);
+    node.set_op(type);
+    for (const auto& attr : op.definition->attr())
+        op.attrs.set(attr.name(), (*node.mutable_attr())[attr.name()] = plausibleAttr(attr, rank));
+    for (int slot = 0; slot < inputCount(op).value_or(0); ++slot) {
+        node.add_input(cat("in", slot));
+        tf::NodeDef& input = *graph.add_node();
+        input.set_name(node.input(slot));
+        input.set_op(slot > 0 && constant ? "Const" : "Placeholder");
+        (*input.mutable_attr())["dtype"] = typeAttr(tf::DT_INT32);
+        if (input.op() == "Const") {
+            tf::TensorProto& value = *(*input.mutable_attr())["value"].mutable_tensor();
+            value = parseTensor(constant, tf::DT_INT64);
+            value.mutable_int64_val()->Resize(static_cast<int>(*elementCount(shapeFromProto(value.tensor_shape()))), 1);
+            value.clear_tensor_content();
+        } else {
+            (*input.mutable_attr())["shape"] = shapeAttr(Dims(rank, 2));
+        }
+    }
+    return printBinary(graph);
+}
+
+Inputs modelSeeds()
+{
+    Inputs seeds;
+    for (const std::string& sample : sampleMetaGraphs()) {
+        const Model model = parseModel(sample, {});
+        for (const Container container : {Container::GraphDef, Container::MetaGraph, Container::SavedModel})
+            seeds.insert(seeds.end(),
+                         {printBinary(*messageOf(model, container)), printText(*messageOf(model, container))});
+        writeMessage(scratchPath("packed"), *messageOf(model, Container::GraphDef), {.gzipped = true});
+        seeds.push_back(readFile(scratchPath("packed")));
+    }
+    for (const std::string_view type : shapeRules().types())
+        if (builtinOps().find(type))
+            for (const auto& [rank, constant] :
+                 {std::pair<int, const char*>{4, nullptr}, {2, nullptr}, {2, "1"}, {2, "[1,1]"}, {4, "[[1,1],[1,1]]"}})
+                seeds.push_back(graphAround(std::string(type), rank, constant));
+    return seeds;
+}
+
+std::string mutatedModel(const std::string& input, Random& random)
+{
+    if (tf::GraphDef graph; parseBinary(input, graph) && !graph.node().empty() && !graph.node(0).op().empty())
+        return mutatedAs<tf::GraphDef>(input, random);
+    return input.starts_with('\x08') ? mutatedAs<tf::SavedModel>(input, random)
+                                     : mutatedAs<tf::MetaGraphDef>(input, random);
+}
+
+/// No change to a record would get past its checksums, so every part but the last is given its own.
+void openEvents(const std::string& input)
+{
+    Inputs parts = partsOf(input);
+    std::ranges::transform(parts.begin(), parts.end() - 1, parts.begin(), test::recordOf);
+    const std::string bytes = join(parts, "");
+    succeeds([&] { return parseModel(bytes, {}, {.choice = 0}); });
+    succeeds([&] { return checkModel(parseModel(bytes, {})); });
+}
+
+Inputs eventSeeds()
+{
+    std::array<tf::Event, 3> events;
+    events[0].set_file_version("brain.Event:2");
+    events[1].set_graph_def(printBinary(test::graphDefFrom("x = Placeholder; y = Relu(x)")));
+    events[2].set_meta_graph_def(sampleMetaGraphs()[0]);
+    events[2].set_step(7);
+    return {join(events, "", [](const tf::Event& event) { return test::recordOf(printBinary(event)); }),
+            cat(join(events, partSeparator, printBinary), partSeparator),
+            cat(printBinary(events[1]), partSeparator, test::recordOf("cut short").substr(0, 18))};
+}
+} // namespace
+
+Target modelsTarget()
+{
+    return {"models", openAndSaveModel, modelSeeds, mutatedModel};
+}
+
+Target eventsTarget()
+{
+    return {"events", openEvents, eventSeeds};
+}
+} // namespace graft::fuzz
