@@ -3,7 +3,8 @@
 
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build pkg-config qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libgraphviz-dev
-    graphviz libprotobuf-dev protobuf-compiler libcli11-dev libleveldb-dev librapidcheck-dev zlib1g-dev fonts-dejavu-core)
+    graphviz libprotobuf-dev protobuf-compiler libcli11-dev libleveldb-dev libmimalloc-dev
+    librapidcheck-dev zlib1g-dev fonts-dejavu-core)
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

@@ -38,8 +38,11 @@ target_sources(threads_tests PRIVATE ${PROJECT_SOURCE_DIR}/ui/document/job_runne
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(graft-bench ${bench_sources})
-target_link_libraries(graft-bench PRIVATE graft_app)
-set_target_properties(graft-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(graft-bench PRIVATE graft_allocator graft_app)
+add_executable(graft-parse bench/parse/main.cpp)
+target_link_libraries(graft-parse PRIVATE graft_schema)
+add_dependencies(graft-bench graft-parse)
+set_target_properties(graft-bench graft-parse PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(GRAFT_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
     add_subdirectory(fuzz)

@@ -14,6 +14,8 @@
 namespace graft {
 bool HelperProcess::start()
 {
+    if (m_socket >= 0)
+        return true;
     // A socket, because writing to the pipe of a dead helper would raise SIGPIPE.
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -47,7 +49,7 @@ std::optional<std::string> HelperProcess::ask(std::string_view request, std::chr
 {
     constexpr int stopCheckMilliseconds = 20;
     constexpr std::size_t longestAnswer = 1 << 20;
-    if (m_socket < 0 && !start())
+    if (!start())
         return std::nullopt;
     const auto deadline = std::chrono::steady_clock::now() + timeLimit;
     std::string answer;

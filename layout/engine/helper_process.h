@@ -21,11 +21,11 @@ public:
     /// The line that answers the request. Empty, with the helper killed, if it is missing, dies, or takes too long.
     [[nodiscard]] std::optional<std::string> ask(std::string_view request, std::chrono::milliseconds timeLimit,
                                                  const std::stop_token& stop);
+    /// Whether it is running now.
+    bool start();
     void kill();
 
 private:
-    bool start();
-
     std::string m_program;
     pid_t m_process = -1;
     int m_socket = -1;

@@ -12,7 +12,8 @@ struct Placer::Request {
 
 Placer::Placer(PlacerOptions options) : m_timeLimit(options.timeLimit)
 {
-    m_helpers.emplace_back(options.helper);
+    // The first gets ready while the model is read.
+    m_helpers.emplace_back(options.helper).start();
     m_helpers.emplace_back(std::move(options.helper));
 }
 

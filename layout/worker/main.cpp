@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <iostream>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -24,12 +25,12 @@ void setDefault(Agraph_t* graph, int kind, std::string name, std::string value)
     agattr(graph, kind, name.data(), value.data());
 }
 
-bool answerRequest(GVC_t* context)
+bool answerRequest(GVC_t* context, std::istream& in, std::ostream& out)
 {
     int gap = 0;
     std::size_t nodeCount = 0;
     std::size_t edgeCount = 0;
-    if (!(std::cin >> gap >> nodeCount >> edgeCount))
+    if (!(in >> gap >> nodeCount >> edgeCount))
         return false;
     Agraph_t* graph = agopen(std::string("piece").data(), Agdirected, nullptr);
     setDefault(graph, AGRAPH, "splines", "none");
@@ -38,28 +39,32 @@ bool answerRequest(GVC_t* context)
     setDefault(graph, AGNODE, "shape", "box");
     setDefault(graph, AGNODE, "fixedsize", "true");
     std::vector<Agnode_t*> nodes;
-    for (int width = 0; nodes.size() < nodeCount && std::cin >> width;) {
+    for (int width = 0; nodes.size() < nodeCount && in >> width;) {
         nodes.push_back(agnode(graph, std::to_string(nodes.size()).data(), 1));
         setAttribute(nodes.back(), "width", std::to_string(width / pointsPerInch));
     }
-    for (std::size_t edge = 0, upper = 0, lower = 0, weight = 0;
-         edge < edgeCount && std::cin >> upper >> lower >> weight; ++edge)
+    for (std::size_t edge = 0, upper = 0, lower = 0, weight = 0; edge < edgeCount && in >> upper >> lower >> weight;
+         ++edge)
         setAttribute(agedge(graph, nodes.at(upper), nodes.at(lower), nullptr, 1), "weight", std::to_string(weight));
 
     if (gvLayout(context, graph, "dot") == 0) {
         for (Agnode_t* node : nodes)
-            std::cout << std::lround(ND_coord(node).x) << ' ';
+            out << std::lround(ND_coord(node).x) << ' ';
         gvFreeLayout(context, graph);
     }
     agclose(graph);
-    return static_cast<bool>(std::cout << '\n' << std::flush);
+    return static_cast<bool>(out << '\n' << std::flush);
 }
 } // namespace
 
 int main()
 try {
     GVC_t* context = gvContext();
-    while (answerRequest(context)) {
+    // The first layout loads the plug-in, which is better done before anyone waits for it.
+    std::stringstream rehearsal("10 1 0 20");
+    std::ostringstream unread;
+    answerRequest(context, rehearsal, unread);
+    while (answerRequest(context, std::cin, std::cout)) {
     }
     return gvFreeContext(context);
 } catch (const std::exception& error) {

@@ -226,13 +226,13 @@ void PatchBuilder::commit()
             std::make_shared<const Function>(Function{m_model.library.find(m_function)->header, m_graph}));
 }
 
-Patch PatchBuilder::finish(bool force)
+Patch PatchBuilder::finish(bool force, bool warnOfShapes)
 {
     commit();
     dropStaleShapes(*this);
     followReferences(*this);
     commit();
-    validateEdits(*this, force);
+    validateEdits(*this, force, warnOfShapes);
 
     Patch patch{{}, m_original, m_model};
     for (const auto& [id, before] : m_edits[{}].before) {

@@ -93,7 +93,7 @@ public:
 
     void commit();
     /// Follows references, drops stale shapes, and, unless forced, refuses errors that the model did not have.
-    [[nodiscard]] Patch finish(bool force = false);
+    [[nodiscard]] Patch finish(bool force = false, bool warnOfShapes = true);
 
 private:
     void detachRemoved();

@@ -20,7 +20,7 @@ StepOutcome runOneStep(const Model& model, Step step, const StepOptions& options
         step.words.insert(std::ranges::find(step.words, "--"), {"--function", options.function});
     PatchBuilder builder(model, input.optional("--function").value_or(options.function), progress);
     kind.run(builder, input);
-    Patch patch = builder.finish(options.force);
+    Patch patch = builder.finish(options.force, options.warnOfShapes);
     return {std::move(step), std::move(patch), std::move(builder.report())};
 }
 

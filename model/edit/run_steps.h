@@ -8,6 +8,8 @@ struct StepOptions {
     std::string function;
     /// Lets a step add errors.
     bool force = false;
+    /// Infers all shapes after each step, to warn of new conflicts. Off for a caller that checks the result anyway.
+    bool warnOfShapes = true;
 };
 
 struct StepOutcome {

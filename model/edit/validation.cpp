@@ -106,7 +106,7 @@ std::vector<std::string> shapeWarnings(const PatchBuilder& patch)
 }
 } // namespace
 
-void validateEdits(PatchBuilder& patch, bool force)
+void validateEdits(PatchBuilder& patch, bool force, bool warnOfShapes)
 {
     std::vector<std::string> errors;
     std::vector<std::string> warnings;
@@ -119,7 +119,8 @@ void validateEdits(PatchBuilder& patch, bool force)
     if (!errors.empty())
         throw Refusal(errors.size() == 1 ? errors[0]
                                          : cat(errors[0], "; and ", counted(std::ssize(errors) - 1, "more error")));
-    std::ranges::move(shapeWarnings(patch), std::back_inserter(warnings));
+    if (warnOfShapes)
+        std::ranges::move(shapeWarnings(patch), std::back_inserter(warnings));
     for (std::size_t at = 0; at < std::min(warnings.size(), mostWarnings); ++at)
         patch.warn(warnings[at]);
     if (warnings.size() > mostWarnings)

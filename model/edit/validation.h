@@ -5,5 +5,5 @@ class PatchBuilder;
 
 /// Checks what a step touched. Throws a Refusal for an error that the model did not have before, unless forced;
 /// then, like a new warning, it is reported as a warning. A new shape conflict always only warns.
-void validateEdits(PatchBuilder& patch, bool force);
+void validateEdits(PatchBuilder& patch, bool force, bool warnOfShapes);
 } // namespace graft

@@ -4,52 +4,26 @@
 #include "model/edit/run_steps.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
-#include "model/io/files.h"
-#include "model/proto/containers.pb.h"
+#include "model/io/load.h"
 #include "model/shapes/shapes.h"
 #include "tests/bench/measures.h"
 
+#include <QDir>
 #include <QProcess>
 
-#include <google/protobuf/text_format.h>
-
 namespace graft::bench {
-namespace {
-/// Each record is a length of 8 bytes, a checksum of 4, an Event, and another checksum.
-void parseEvents(std::string_view bytes, std::vector<std::unique_ptr<google::protobuf::Message>>& parsed)
-{
-    while (bytes.size() >= 16) {
-        std::uint64_t length = 0;
-        std::memcpy(&length, bytes.data(), sizeof(length));
-        tf::Event event;
-        if (length > bytes.size() - 16 || !event.ParseFromArray(bytes.data() + 12, length))
-            return;
-        parsed.emplace_back(new tf::GraphDef)->ParseFromString(event.graph_def());
-        bytes.remove_prefix(length + 16);
-    }
-}
-} // namespace
-
 double bareParseMilliseconds(const Model& model)
 {
     const FileFormat format = model.origin.format;
     std::vector<double> times(5);
     for (double& time : times) {
-        // Kept until the time is taken, for freeing is no part of parsing.
-        std::vector<std::unique_ptr<google::protobuf::Message>> parsed;
-        time = millisecondsFor([&] {
-            const std::string bytes = unpack(readFile(model.origin.path)).bytes;
-            switch (format.container) {
-            case Container::Events: parseEvents(bytes, parsed); return;
-            case Container::GraphDef: parsed.emplace_back(new tf::GraphDef); break;
-            case Container::MetaGraph: parsed.emplace_back(new tf::MetaGraphDef); break;
-            case Container::SavedModel: parsed.emplace_back(new tf::SavedModel); break;
-            }
-            if (format.encoding == Encoding::Text)
-                google::protobuf::TextFormat::ParseFromString(bytes, parsed[0].get());
-            else
-                parsed[0]->ParseFromString(bytes);
-        });
+        QProcess parse;
+        parse.start(QFileInfo(QFile::symLinkTarget("/proc/self/exe")).dir().filePath("graft-parse"),
+                    {toQt(model.origin.path), toQt(containerKey(format.container)),
+                     format.encoding == Encoding::Text ? "text" : "binary", format.gzipped ? "gzipped" : "plain"});
+        if (!parse.waitForFinished(-1) || parse.exitCode() != 0)
+            throw std::runtime_error("libprotobuf alone cannot parse the file");
+        time = parse.readAll().trimmed().toDouble();
     }
     return percentile(times, 0.5);
 }

@@ -1,6 +1,7 @@
 #include "ui/document/analysis.h"
 
 #include "model/check/check.h"
+#include "ui/document/disposal.h"
 
 namespace graft {
 Analysis::Analysis(JobBoard& jobs, Document& document, Focus& focus)
@@ -60,8 +61,10 @@ void Analysis::inferShapes()
         return std::pair(shapes, std::make_shared<const std::vector<Cost>>(costsOf(model->graph(function), *shapes)));
     };
     m_shapeJob.run({}, work, [this](auto result) {
-        std::tie(m_shapes, m_costs) = std::move(result);
+        std::swap(m_shapes, result.first);
+        std::swap(m_costs, result.second);
         Q_EMIT shapesChanged();
+        disposeOf(std::move(result));
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/io/save.h"
+#include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 
 #include <QDir>
@@ -89,7 +90,7 @@ void Document::apply(Gesture gesture)
 void Document::runGesture(const Gesture& gesture)
 {
     const auto work = [model = m_snapshot, gesture](const Progress& progress) {
-        return runSteps(*model, gesture.steps, gesture.options, progress);
+        return runSteps(*model, gesture.steps, {gesture.options.function, gesture.options.force, false}, progress);
     };
     const auto done = [this, model = m_snapshot, gesture](std::vector<StepOutcome> outcomes) {
         // An undo came in between, so the patches no longer fit.
@@ -165,8 +166,9 @@ void Document::fail(const QString& message)
 
 void Document::publish()
 {
-    m_snapshot = std::make_shared<const Model>(m_model);
+    ModelPtr before = std::exchange(m_snapshot, std::make_shared<const Model>(m_model));
     Q_EMIT changed();
+    disposeOf(std::move(before));
 }
 
 const Gesture& Document::gesture(int index) const

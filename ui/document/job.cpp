@@ -23,11 +23,29 @@ Job::Job(JobBoard& board, Urgency urgency)
     })
 {
     board.m_jobs.push_back(this);
+    m_retry.setInterval(8);
+    connect(&m_retry, &QTimer::timeout, this, &Job::startWhenClear);
 }
 
 Job::~Job()
 {
     std::erase(m_board.m_jobs, this);
+}
+
+void Job::cancel()
+{
+    m_held = nullptr;
+    m_retry.stop();
+    m_runner.cancel();
+}
+
+void Job::startWhenClear()
+{
+    const auto isAwaited = [](const Job* job) { return job->m_urgency == Urgency::Awaited && job->isBusy(); };
+    if (m_urgency == Urgency::Patient && !m_patience.hasExpired() && std::ranges::any_of(m_board.m_jobs, isAwaited))
+        return;
+    m_retry.stop();
+    m_runner.start(std::exchange(m_held, nullptr));
 }
 
 void Job::abandon()
@@ -38,11 +56,12 @@ void Job::abandon()
 
 void Job::start(const QString& title, JobRunner::Work work, Failure failure)
 {
+    cancel();
     m_title = title;
     if (!failure)
         failure = [this](const QString& message) { Q_EMIT m_board.failed(message); };
-    m_runner.start([urgency = m_urgency, work = std::move(work),
-                    failure = std::move(failure)](const Progress& progress) -> JobRunner::Action {
+    m_held = [urgency = m_urgency, work = std::move(work),
+              failure = std::move(failure)](const Progress& progress) -> JobRunner::Action {
         // On Linux, niceness belongs to the thread.
         if (urgency == Urgency::Patient)
             setpriority(PRIO_PROCESS, 0, 5);
@@ -55,7 +74,12 @@ void Job::start(const QString& title, JobRunner::Work work, Failure failure)
         } catch (const std::exception& error) {
             return [failure, message = QString::fromUtf8(error.what())] { failure(message); };
         }
-    });
+    };
+    m_patience.setRemainingTime(std::chrono::seconds(2));
+    if (m_urgency == Urgency::Patient)
+        m_retry.start();
+    else
+        startWhenClear();
     Q_EMIT m_board.started();
 }
 } // namespace graft

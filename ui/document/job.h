@@ -1,7 +1,8 @@
 #pragma once
 #include "ui/document/job_runner.h"
 
-#include <QObject>
+#include <QDeadlineTimer>
+#include <QTimer>
 
 namespace graft {
 class Job;
@@ -32,7 +33,7 @@ class Job : public QObject {
 public:
     using Failure = std::function<void(const QString&)>;
 
-    /// A patient job gives way to those that the user is waiting for.
+    /// A patient job starts after, and gives way to, those that the user is waiting for.
     enum class Urgency : std::uint8_t { Awaited, Patient };
 
     explicit Job(JobBoard& board, Urgency urgency = Urgency::Awaited);
@@ -52,12 +53,12 @@ public:
             std::move(failure));
     }
 
-    void cancel() { m_runner.cancel(); }
+    void cancel();
 
     /// Cancels at the user's wish.
     void abandon();
 
-    [[nodiscard]] bool isBusy() const { return m_runner.isBusy(); }
+    [[nodiscard]] bool isBusy() const { return m_held || m_runner.isBusy(); }
 
     [[nodiscard]] double share() const { return m_runner.share(); }
 
@@ -72,9 +73,14 @@ Q_SIGNALS:
 private:
     void start(const QString& title, JobRunner::Work work, Failure failure);
 
+    void startWhenClear();
+
     JobBoard& m_board;
     Urgency m_urgency;
     QString m_title;
+    JobRunner::Work m_held;
+    QDeadlineTimer m_patience;
+    QTimer m_retry;
     JobRunner m_runner;
 };
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "layout/engine/lay_out.h"
 #include "ui/document/captions.h"
+#include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 
 namespace graft {
@@ -100,10 +101,11 @@ void Picture::layOutAgain()
         return std::pair(std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used);
     };
     m_job.run("Laying out", work, [this, model](std::pair<ScenePtr, Expansion> result) {
-        const ScenePtr previous = std::exchange(m_scene, std::move(result.first));
+        ScenePtr previous = std::exchange(m_scene, std::move(result.first));
         m_expansions[subject()] = m_shownExpansion = std::move(result.second);
-        m_shownModel = model;
+        disposeOf(std::exchange(m_shownModel, model));
         Q_EMIT sceneChanged(std::exchange(m_shownSubject, subject()) == subject() ? previous : nullptr);
+        disposeOf(std::move(previous));
     });
 }
 } // namespace graft

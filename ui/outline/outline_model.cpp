@@ -1,6 +1,7 @@
 #include "ui/outline/outline_model.h"
 
 #include "ui/document/descriptions.h"
+#include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
 #include "ui/widgets/icons.h"
@@ -9,7 +10,7 @@ namespace graft {
 void OutlineModel::setTree(OutlineTree tree)
 {
     beginResetModel();
-    m_tree = std::move(tree);
+    disposeOf(std::exchange(m_tree, std::move(tree)));
     endResetModel();
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/disposal.h"
 #include "ui/outline/outline_view.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
@@ -34,7 +35,13 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     m_field->setAccessibleName("Search");
     m_field->setPlaceholderText("Search");
     m_field->setToolTip("Finds names, op types, attrs and devices, in functions too");
-    m_field->setClearButtonEnabled(true);
+    // The stock button searches the icon themes, which would be a tenth of the time to start.
+    QAction* clear = m_field->addAction(lineIcon("clear"), QLineEdit::TrailingPosition);
+    clear->setToolTip("Clear the search (Esc)");
+    clear->setVisible(false);
+    connect(clear, &QAction::triggered, m_field, &QLineEdit::clear);
+    connect(m_field, &QLineEdit::textChanged, clear,
+            [clear](const QString& text) { clear->setVisible(!text.isEmpty()); });
     m_field->installEventFilter(this);
     m_regex->setCheckable(true);
     m_regex->setToolTip("Search by regular expression");
@@ -139,7 +146,7 @@ void OutlinePanel::search()
 
 void OutlinePanel::showFindings(Findings findings, const QString& summary)
 {
-    m_findings = std::move(findings);
+    disposeOf(std::exchange(m_findings, std::move(findings)));
     m_summary->setText(summary);
     m_hits->setRows(std::ssize(m_findings.hits), [this](int row) -> RowCells {
         const SearchHit& hit = m_findings.hits[row];

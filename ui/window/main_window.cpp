@@ -108,8 +108,8 @@ void MainWindow::buildCentre()
             layout->addWidget(widget, widget == std::data(widgets)[widgets.size() - 1] ? 1 : 0);
         return page;
     };
-    m_startPage = new StartPage(m_actions);
     m_pages = new QStackedWidget;
+    m_startPage = new StartPage(m_actions);
     m_pages->addWidget(m_startPage);
     m_pages->addWidget(column({new Breadcrumbs(*m_workspace), m_canvas}));
     setCentralWidget(column({m_deskBanner, m_fileBanner, m_banner, m_pages}));
