@@ -168,14 +168,19 @@ private:
             shift(extents[i], std::max(0.0, extents[i - 1].right + LayeredGraph::gap - extents[i].left));
         const double middle = std::round((extents.front().left + extents.back().right) / 2);
         const bool isLone = parts.size() == 1 && parts[0].graph.nodes.empty();
-        if (parts[0].section == 0 || (!isLone && std::abs(middle) > mostDrift))
+        if (isLone)
+            return;
+        m_axis = m_axis.value_or(middle);
+        if (std::abs(middle - *m_axis) > mostDrift)
             for (Extent& extent : extents)
-                shift(extent, -middle);
+                shift(extent, *m_axis - middle);
     }
 
     const LayeredGraph& m_graph;
     /// The edges that enter a section, as lower and upper node.
     std::vector<std::pair<int, int>> m_entries;
+    /// The middle of the first section that is more than a chain.
+    std::optional<double> m_axis;
     Placement m_placement;
 };
 } // namespace

@@ -54,7 +54,7 @@ Expansion firstExpansion(const Hierarchy& hierarchy)
     constexpr int boxBudget = 36;
     constexpr int dominantBudget = 160;
     constexpr int tooFewBoxes = 5;
-    constexpr int enoughBoxes = 14;
+    constexpr int enoughBoxes = 13;
     constexpr int deepestOpening = 12;
     const Role role = hierarchy.item(rootItem).role;
     const auto mainChildren = [&](ItemId id) {

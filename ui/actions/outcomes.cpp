@@ -32,12 +32,13 @@ void tellOutcomes(Shell& shell, std::span<const StepOutcome> outcomes)
     Focus& focus = shell.workspace.focus;
     std::vector<std::string> moves;
     std::vector<std::string> warnings;
+    if (const QString summary = warningSummary(outcomes, 4); !summary.isEmpty())
+        warnings.push_back(summary.toStdString());
     std::vector<OpId> path;
     for (const StepOutcome& outcome : outcomes) {
         for (const auto& [from, to] : outcome.report.moved)
-            moves.push_back(cat(from, " → ", to));
-        for (const std::string& warning : outcome.report.warnings)
-            warnings.push_back(asSentence(toQt(warning)).toStdString());
+            if (from != to)
+                moves.push_back(cat(from, " → ", to));
         for (const std::string& name : outcome.report.path)
             path.push_back(focus.graph().find(name));
     }

@@ -77,8 +77,14 @@ void CommandBar::offer()
     const StepKind* step = hasModel ? typedStep(text) : nullptr;
     const Graph& graph = m_workspace.focus.graph();
     m_offers.clear();
-    if (!step)
-        offerActions(text);
+    offerActions(text);
+    // "add default" is on its way to an action's title, and not to an op named "default".
+    const bool namesAnOp = graph.find(text.mid(lastNameStart(text)).toStdString()) != noOp || text.endsWith(' ');
+    if (step)
+        std::erase_if(m_offers, [&](const Offer& offer) {
+            return namesAnOp || !offer.text.startsWith(text, Qt::CaseInsensitive);
+        });
+    const bool preselects = !step || !m_offers.empty();
     for (const StepKind& kind : stepKinds())
         if (const QString name = toQt(kind.syntax.name); hasModel && !step && name.contains(text.trimmed()))
             m_offers.insert(name == text ? m_offers.begin() : m_offers.end(),
@@ -95,7 +101,7 @@ void CommandBar::offer()
         m_help->setText(toQt(cat(usageLine(step->syntax), '\n', step->syntax.summary, " Tab completes a name.")));
     m_list->setRows(std::ssize(m_offers),
                     [this](int row) { return RowCells{{m_offers[row].text, m_offers[row].hint}}; });
-    if (!step)
+    if (preselects)
         m_list->selectRow(0);
 }
 
@@ -108,8 +114,10 @@ bool CommandBar::eventFilter(QObject* /*watched*/, QEvent* event)
     case Qt::Key_Up:
     case Qt::Key_Down: m_list->selectRow(std::max(0, row + (key == Qt::Key_Up ? -1 : 1))); return true;
     case Qt::Key_Tab:
-        if (!m_offers.empty() && !m_offers[std::max(0, row)].completed.isEmpty())
-            m_field->setText(QString(m_offers[std::max(0, row)].completed));
+        if (const auto offer = std::find_if(m_offers.begin() + std::max(0, row), m_offers.end(),
+                                            [](const Offer& each) { return !each.completed.isEmpty(); });
+            offer != m_offers.end())
+            m_field->setText(QString(offer->completed));
         return true;
     case Qt::Key_Return:
     case Qt::Key_Enter:

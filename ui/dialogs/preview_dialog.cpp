@@ -50,10 +50,8 @@ Forecast forecastOf(const Model& model, const std::string& function, const std::
         if (counts[kind] > 0)
             parts.push_back(cat(std::array{"adds ", "changes ", "removes "}[kind], counted(counts[kind], "op")));
     QString text = toQt(parts.empty() ? "This changes no op of this graph." : cat("This ", join(parts, ", "), '.'));
-    for (const StepOutcome& outcome : outcomes)
-        for (const std::string& warning : outcome.report.warnings)
-            text += '\n' + asSentence(labelText(warning));
-    return {affected.ids(), text};
+    const QString warnings = warningSummary(outcomes, 1);
+    return {affected.ids(), warnings.isEmpty() ? text : text + "\nWarning: " + warnings};
 }
 } // namespace
 
@@ -152,7 +150,9 @@ void PreviewDialog::showVerdict(const QString& text, bool works)
     m_verdict->setText(text);
     m_ok->setEnabled(m_works = works);
     layout()->activate();
-    resize(width(), std::max(height(), heightForWidth(width())));
+    // Upwards, for it stands low in the window.
+    if (const int growth = heightForWidth(width()) - height(); growth > 0 && isVisible())
+        setGeometry(geometry().adjusted(0, -growth, 0, 0));
     if (std::exchange(m_isAccepting, false) && works)
         accept();
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/edit/run_steps.h"
 #include "model/shapes/costs.h"
 
 #include <QString>
@@ -15,6 +16,8 @@ namespace graft {
 [[nodiscard]] QString plainTip(const QString& text);
 /// Plain text for a menu or a button, which would otherwise take `&` for a mnemonic.
 [[nodiscard]] QString plainCaption(std::string_view text);
+/// The first warnings, shortened, a line each, and how many more there are. Empty if there are none.
+[[nodiscard]] QString warningSummary(std::span<const StepOutcome> outcomes, int most);
 /// A message of the model's as a sentence.
 [[nodiscard]] QString asSentence(QString message);
 } // namespace graft

@@ -82,8 +82,8 @@ private Q_SLOTS:
         user.press("Tab");
         QCOMPARE(user.widget("Command").property("text"), "bypass long_name");
         user.press("Esc");
-        runCommand(user, "clear devices");
-        QCOMPARE(user.history(), "rename y long_name; clear-devices");
+        runCommand(user, "add default");
+        QCOMPARE(user.history(), "rename y long_name; add-defaults");
     }
 
     void opIsInsertedOnAnEdgeAsOneUndoStep()
