@@ -38,6 +38,12 @@ std::vector<Parcel> parcelsOf(const Hierarchy& hierarchy, const Level& level, st
     std::ranges::stable_sort(parcels, {}, [](const Parcel& parcel) {
         return std::tuple(!parcel.hasPorts(), parcel.role, parcel.hasPorts() ? 0 : -parcel.rect.height(), -parcel.ops);
     });
+    // Rows pack best by height, but the piece that leads is the one with the most ops.
+    if (!parcels.empty() && !parcels[0].hasPorts()) {
+        const auto largest = std::ranges::min_element(
+            parcels, {}, [](const Parcel& parcel) { return std::pair(parcel.role, -parcel.ops); });
+        std::rotate(parcels.begin(), largest, largest + 1);
+    }
     return parcels;
 }
 

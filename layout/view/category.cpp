@@ -20,7 +20,7 @@ constexpr std::array<CategoryEntry, 12> categoryTable{{
     {Category::Normalisation, "Normalisation", "FusedBatchNorm* BatchNorm* LRN* L2Normalize"},
     {Category::Pooling, "Pooling",
      "MaxPool* AvgPool* Fractional* QuantizedMaxPool QuantizedAvgPool Mean Max Min Sum Prod ArgMax ArgMin TopK* "
-     "All Any Resize* CropAndResize NonMaxSuppression*"},
+     "Resize* CropAndResize NonMaxSuppression*"},
     {Category::Activation, "Activation",
      "Relu* LeakyRelu* Elu* Selu* Sigmoid* Tanh* Softmax* LogSoftmax Softplus* Softsign* QuantizedRelu* "
      "SparseSoftmax*"},
@@ -34,7 +34,8 @@ constexpr std::array<CategoryEntry, 12> categoryTable{{
      "String* Save* Restore* Assign* Apply* ResourceApply* Random* TruncatedNormal StackPush* StackPop* StackV2"},
     {Category::Arithmetic, "Arithmetic",
      "Add* BiasAdd* Sub Mul Div* RealDiv Floor* Neg Abs Exp Log Log1p Pow Sqrt Rsqrt Square* Maximum Minimum Erf "
-     "Reciprocal Round Ceil Sign Mod Less* Greater* Equal NotEqual Logical* Select* Cast ClipByValue Dequantize "
+     "Reciprocal Round Ceil Sign Mod Less* Greater* Equal NotEqual Logical* Select* Cast ClipByValue All Any "
+     "Dequantize "
      "Quantize* Requantiz* FakeQuant*"},
     {Category::Shaping, "Shape and order",
      "Reshape Shape* Size Rank Squeeze ExpandDims Transpose Concat* Pack Unpack Split* Slice StridedSlice* Gather* "

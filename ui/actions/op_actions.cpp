@@ -117,7 +117,11 @@ void addOpActions(Shell& shell)
     actions.add({"op.inline", "Inline Call", "", "Replace the call by its function's body",
                  [&] { workspace.focus.apply({{"inline", selectedName(shell)}}); },
                  opIs([&](const Op& op) { return plainCallee(workspace.focus.model(), op) != nullptr; })});
-    actions.add(
-        {"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, opIs(holdsValue)});
+    actions.add({"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, [&] {
+                     const OpId op = shell.selection().singleOp();
+                     return op != noOp &&
+                            (holdsValue(shell.graph().op(op)) || (shell.graph().op(op).kind == OpKind::Argument &&
+                                                                  shell.graph().dtype({op, 0}) == tf::DT_RESOURCE));
+                 }});
 }
 } // namespace graft

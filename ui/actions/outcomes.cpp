@@ -46,7 +46,7 @@ void tellOutcomes(Shell& shell, std::span<const StepOutcome> outcomes)
         callers > 1)
         warnings.push_back(cat("This function has ", callers, " callers, and the edit holds for all of them."));
     if (const std::vector<OpId> newcomers = newcomersOf(focus, outcomes); !newcomers.empty())
-        focus.goTo({newcomers});
+        focus.bringIntoSight({newcomers});
     if (!path.empty())
         shell.workspace.walk.spotlight("The path that the warning speaks of.", path);
     if (!moves.empty())

@@ -16,12 +16,13 @@ QRectF unitedBoxes(const Scene& scene, std::span<const BoxId> boxes)
     return all;
 }
 
-/// The card or closed scope nearest to the middle of the area, or noBox if none is in it.
+/// The card or closed scope nearest to the middle of the area, on the main path if possible; or noBox if none is in it.
 BoxId middlemostBox(const Scene& scene, const QRectF& area)
 {
     const std::vector<SpatialIndex::Cluster> clusters = scene.faceIndex.survey(area, 2000);
     const auto nearest = std::ranges::min_element(clusters, {}, [&](const SpatialIndex::Cluster& cluster) {
-        return (cluster.rect.center() - area.center()).manhattanLength();
+        return std::pair(scene.itemOf(scene.faceIndex.entries()[cluster.first].id).role,
+                         (cluster.rect.center() - area.center()).manhattanLength());
     });
     return nearest == clusters.end() ? noBox : scene.faceIndex.entries()[nearest->first].id;
 }
@@ -50,7 +51,10 @@ Camera::Camera(Workspace& workspace) : m_workspace(workspace)
     });
     connect(&workspace.picture, &Picture::sceneChanged, this, &Camera::followScene);
     connect(&workspace.focus, &Focus::aboutToJump, this, &Camera::rememberPlace);
-    connect(&workspace.focus, &Focus::revealRequested, this, &Camera::reveal);
+    connect(&workspace.focus, &Focus::revealRequested, this, [this](bool centred) {
+        m_centresRevealed = centred;
+        reveal();
+    });
 }
 
 void Camera::resize(QSizeF size)
@@ -236,6 +240,8 @@ void Camera::reveal()
     if (boxes.empty())
         return;
     QRectF target = unitedBoxes(*picture.scene(), boxes);
+    if (!m_centresRevealed && m_viewport.area().contains(target))
+        return;
     m_viewport.zoom = std::max(m_viewport.zoom, comfortableZoom);
     if (m_viewport.zoomToFit(target) < m_viewport.zoom)
         target = {entryOf(*picture.scene(), boxes[0]), QSizeF()};

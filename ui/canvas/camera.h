@@ -57,6 +57,7 @@ private:
     std::vector<Place> m_ahead;
     BoxId m_held = noBox;
     bool m_isRevealing = false;
+    bool m_centresRevealed = false;
     bool m_isTravelling = false;
     bool m_isAtBeginning = false;
 };

@@ -230,7 +230,11 @@ bool CanvasInput::key(const QKeyEvent& event)
                                                    {Qt::Key_PageUp, {0, -1}}, {Qt::Key_PageDown, {0, 1}}};
     const std::vector<BoxId> selected = boxesOf(scene(), m_workspace.focus.selection());
     if ((event.key() == Qt::Key_Return || event.key() == Qt::Key_Enter) && selected.size() == 1) {
-        activate(selected[0]);
+        if (const OpId op = m_workspace.focus.selection().singleOp();
+            op != noOp && scene().hierarchy->folding().rows.contains(op))
+            Q_EMIT opActivated(op, globalPlaceOf(selected[0]));
+        else
+            activate(selected[0]);
         return true;
     }
     const auto direction = directions.find(event.key());

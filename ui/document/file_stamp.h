@@ -6,7 +6,7 @@ namespace graft {
 /// The file that holds the graph at a path, which may be a SavedModel's folder.
 [[nodiscard]] inline QString graphFileAt(const std::string& path)
 {
-    const QString given = QString::fromStdString(path);
+    QString given = QString::fromStdString(path);
     if (!QFileInfo(given).isDir())
         return given;
     return given + (QFileInfo::exists(given + "/saved_model.pb") ? "/saved_model.pb" : "/saved_model.pbtxt");

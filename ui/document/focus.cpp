@@ -78,7 +78,13 @@ void Focus::goTo(Selection selection)
 {
     Q_EMIT aboutToJump();
     select(std::move(selection));
-    Q_EMIT revealRequested();
+    Q_EMIT revealRequested(true);
+}
+
+void Focus::bringIntoSight(Selection selection)
+{
+    select(std::move(selection));
+    Q_EMIT revealRequested(false);
 }
 
 void Focus::goTo(const std::string& function, OpId op)

@@ -53,6 +53,8 @@ public:
     void select(Selection selection);
     /// Selects, and asks the views to bring it into sight.
     void goTo(Selection selection);
+    /// The same, but a view that shows it already stays as it is.
+    void bringIntoSight(Selection selection);
     void goTo(const std::string& function, OpId op);
     void showPath(Path path);
     /// Goes back to the function if it is on the path, and else down into it.
@@ -67,7 +69,7 @@ Q_SIGNALS:
     void selectionChanged();
     /// The view is about to leave its place for another.
     void aboutToJump();
-    void revealRequested();
+    void revealRequested(bool centred);
 
 private:
     void followEdit();

@@ -46,7 +46,7 @@ Theme Theme::from(const QPalette& palette)
 
 QColor Theme::of(Category category)
 {
-    constexpr std::array<QRgb, 12> colours{0x35609c, 0x2f7d6e, 0x4a7d3a, 0xa04a3c, 0x30363f, 0x8a3f7a,
+    constexpr std::array<QRgb, 12> colours{0x35609c, 0x2f7d6e, 0x4a7d3a, 0xa04a3c, 0x414956, 0x8a3f7a,
                                            0x6f55a0, 0x8a6d1f, 0x566b7d, 0x7d6752, 0x6f7560, 0x6e7279};
     return colours[static_cast<int>(category)];
 }

@@ -99,6 +99,12 @@ void Panels::showAll(const QByteArray& state)
     m_window.resizeDocks({m_history}, {m_window.height() / 8}, Qt::Vertical);
 }
 
+void Panels::showList(QDockWidget* dock)
+{
+    bringForward(dock);
+    m_window.resizeDocks({dock}, {std::max(dock->height(), m_window.height() / 5)}, Qt::Vertical);
+}
+
 void Panels::followWorkspace()
 {
     const Workspace& workspace = m_shell.workspace;
@@ -107,18 +113,18 @@ void Panels::followWorkspace()
         if (std::exchange(m_hadWalk, hasWalk) != hasWalk && (hasWalk || !m_walk->isAncestorOf(m_window.focusWidget())))
             (hasWalk ? m_walk : m_inspector)->raise();
     });
-    connect(&workspace.document, &Document::applied, m_history, &QWidget::raise);
+
     connect(&workspace.analysis, &Analysis::problemsChanged, this, [this, &analysis = workspace.analysis] {
         m_problems->setWindowTitle(analysis.problems().empty()
                                        ? QString("Problems")
                                        : QString("Problems (%1)").arg(analysis.problems().size()));
         const bool hasMoreErrors = std::exchange(m_errorsSeen, analysis.errorCount()) < analysis.errorCount();
         if (std::exchange(m_runtimeSeen, analysis.runtimeName()) != analysis.runtimeName() || hasMoreErrors)
-            bringForward(m_problems);
+            showList(m_problems);
     });
     connect(&workspace.analysis, &Analysis::changesChanged, this, [this, &analysis = workspace.analysis] {
         if (std::exchange(m_baselineSeen, analysis.baseline()) != analysis.baseline() && analysis.baseline())
-            bringForward(m_changes);
+            showList(m_changes);
     });
 }
 } // namespace graft

@@ -19,6 +19,8 @@ public:
 private:
     QDockWidget* addDock(const char* id, const QString& title, const char* shortcut, QWidget* content,
                          Qt::DockWidgetArea area);
+    /// Brings a bottom panel forward, tall enough for some rows.
+    void showList(QDockWidget* dock);
     void followWorkspace();
 
     QMainWindow& m_window;

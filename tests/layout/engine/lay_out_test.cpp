@@ -165,6 +165,16 @@ private Q_SLOTS:
                 scene.boxes[scene.boxOf(scene.graph().find("y"))].rect.right());
     }
 
+    void pieceWithTheMostOpsLeadsThoughAnotherIsTaller()
+    {
+        const Scene scene = sceneOf(modelFrom("a = Placeholder; b = Neg(a); c = Neg(b); x = Placeholder; m/p = Neg(x); "
+                                              "m/q = Neg(m/p); m/r = Neg(m/q)")
+                                        .top,
+                                    {});
+        QVERIFY(scene.boxes[scene.boxOf(scene.graph().find("x"))].rect.right() <
+                scene.boxes[scene.boxOf(scene.graph().find("a"))].rect.left());
+    }
+
     void walkAloneHasStubsForItsBoundary()
     {
         const Model model = modelFrom("x = Placeholder; a = Neg(x); b = Neg(a); y = Neg(b)");
