@@ -81,7 +81,7 @@ void encodeMessage(const pb::Message& message, Encoding encoding, pb::io::ZeroCo
     } else {
         pb::io::CodedOutputStream coded(&stream);
         coded.SetSerializationDeterministic(true);
-        std::ignore = message.SerializeToCodedStream(&coded);
+        std::ignore = message.SerializePartialToCodedStream(&coded);
     }
 }
 
@@ -174,7 +174,8 @@ bool parseBinary(std::string_view bytes, pb::Message& message)
 {
     requireAffordableBinary(bytes, *message.GetDescriptor());
     const QuietProtobuf quiet; // Trying the wrong type is how files are told apart, and no news.
-    if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    // No field is required, yet reflection calls a map entry that leaves out its empty value incomplete.
+    if (!message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
         return false;
     dropOverriddenEntries(message);
     return true;
@@ -186,6 +187,7 @@ std::optional<TextError> parseText(std::string_view text, pb::Message& message)
     FirstError errors;
     pb::TextFormat::Parser parser;
     parser.RecordErrorsTo(&errors);
+    parser.AllowPartialMessage(true);
     parser.SetRecursionLimit(maxNesting);
     pb::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
     if (!parser.Parse(&stream, &message))

@@ -9,6 +9,7 @@
 #include "tests/fuzz/mutation.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/containers.h"
+#include "tests/support/graphs.h"
 
 namespace graft::fuzz {
 namespace {
@@ -50,11 +51,6 @@ constexpr std::array sampleSteps{
     "remove-signature serving_default",
 };
 
-std::string savedBytes(const Model& model)
-{
-    return printBinary(*messageOf(model, Container::MetaGraph));
-}
-
 /// Whatever word a step takes for a path, it finds these bytes there, and never a file of this computer.
 Step stepWithFiles(const std::string& line, const std::string& bytes)
 {
@@ -73,7 +69,7 @@ void runAndUndoSteps(const std::string& input)
         (test::writeCheckpoint(scratchPath("m"), {{"b", {1, 2}}, {"w", {3, 4}}}), true);
     const Inputs parts = partsOf(input);
     Model model = parseModel(parts.back(), scratchPath("m.meta"));
-    const std::string original = savedBytes(model);
+    const Model original = model;
     std::vector<Patch> patches;
     Inputs lines = split(parts[0], '\n');
     // Each step may double the graph.
@@ -92,10 +88,10 @@ void runAndUndoSteps(const std::string& input)
         return;
     succeeds([&] { return checkModel(model); });
     tf::MetaGraphDef reread;
-    expect(parseBinary(savedBytes(model), reread), "what is saved can be read");
+    expect(parseBinary(printBinary(*messageOf(model, Container::MetaGraph)), reread), "what is saved can be read");
     for (; !patches.empty(); patches.pop_back())
         applyPatch(model, patches.back(), Direction::Backward);
-    expect(savedBytes(model) == original, "undoing gives the original back");
+    expect(model == original && test::bytesOf(model) == test::bytesOf(original), "undoing gives the original back");
 }
 
 Inputs stepSeeds()

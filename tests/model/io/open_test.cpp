@@ -135,6 +135,13 @@ private Q_SLOTS:
         QCOMPARE(printBinary(*parseModel(bytes, "").meta), printBinary(expected));
     }
 
+    void aMapEntryMayLeaveOutItsValue()
+    {
+        for (const std::string& bytes : {metaGraphBytes("x = Const", "") + "\x2a\x03\x0a\x01k",
+                                         "graph_def { node { name: 'x' op: 'NoOp' } } signature_def { key: 'k' }"s})
+            QVERIFY(parseModel(bytes, "").meta->signature_def().contains("k"));
+    }
+
     void choosesAMetaGraph()
     {
         const std::string bytes = printBinary(savedModelWithTags({"train", "serve", "eval,gpu"}));
