@@ -216,7 +216,8 @@ tf::TensorProto Bundle::read(const StoredName& name, const Progress& progress) c
         const QFileInfo shard(toQt(shardPath(piece.shard_id())));
         if (!shard.exists())
             throw FileError(cat("cannot read the checkpoint's shard ", shardPath(piece.shard_id()), ": it is missing"));
-        if ((claimed[piece.shard_id()] += piece.size()) > shard.size())
+        claimed[piece.shard_id()] += piece.size();
+        if (claimed[piece.shard_id()] > shard.size())
             throw FileError(cat("the checkpoint's shard ", shardPath(piece.shard_id()), " is cut short"));
     }
     tf::TensorProto tensor;

@@ -113,7 +113,8 @@ private:
         if (isOpaque && !portsOfOutput(producer, name.output))
             producer.opaqueOutputs.emplace_back(name.output);
         const auto ports = portsOfOutput(producer, name.output);
-        if (ports && ports->second > 1 && (m_listedEdges += ports->second) > maxListedEdges)
+        m_listedEdges += ports && ports->second > 1 ? ports->second : 0;
+        if (m_listedEdges > maxListedEdges)
             throw Error(cat("its inputs that name whole lists of outputs stand for more than ",
                             counted(maxListedEdges, "edge")));
         for (int at = 0; ports && at < ports->second; ++at)

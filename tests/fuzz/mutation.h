@@ -5,7 +5,7 @@
 namespace graft::fuzz {
 /// Sets, adds, repeats or removes one field at any depth. Numbers come from the edges of their ranges, and strings
 /// mostly from elsewhere in the message, which rewires a graph.
-void mutateMessage(google::protobuf::Message& message, Random& random);
+void mutateMessage(google::protobuf::Message& root, Random& random);
 
 /// Bytes that are not such a message stay as they are.
 template <typename Message>

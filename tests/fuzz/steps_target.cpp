@@ -28,7 +28,7 @@ constexpr std::array sampleSteps{
     "delete a --cut",
     "delete net/ --with-readers",
     "add n AddN --input x --input ^p --attr _l:list(shape)=[[1],unknown] --device /cpu:0",
-    "add n Mine --custom --attr f:func=f{T=int32} --attr t:tensor=[1,2] --attr 'l=[\"a\",\"\\x00\"]'",
+    R"(add n Mine --custom --attr f:func=f{T=int32} --attr t:tensor=[1,2] --attr 'l=["a","\x00"]')",
     "const n [1+2j,nan] --dtype complex64",
     "const n [0.1,-inf] --dtype bfloat16",
     "name-output a:0 n",
