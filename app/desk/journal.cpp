@@ -29,9 +29,10 @@ Journal::Journal(Document& document, QString root, QObject* parent)
     , m_root(std::move(root))
 {
     connect(&document, &Document::opened, this, &Journal::beginAfresh);
-    connect(&document, &Document::applied, this, &Journal::recordGesture);
+    connect(&document, &Document::applied, this, &Journal::recordGestures);
     connect(&document, &Document::saved, this, &Journal::recordSave);
-    connect(&document, &Document::failed, this, &Journal::endReplay);
+    connect(&document, &Document::failed, this, &Journal::giveUpReplay);
+    connect(&document, &Document::abandoned, this, &Journal::giveUpReplay);
     connect(&document, &Document::changed, this, [this] {
         // A new gesture gets its line a moment later; until then, its index would refer to nothing.
         if (m_file.isOpen() && !m_document.isPushing())
@@ -84,13 +85,21 @@ void Journal::append(const QJsonObject& line)
                       .arg(m_file.fileName(), m_file.errorString()));
 }
 
-void Journal::recordGesture()
-try {
+void Journal::recordGestures()
+{
     if (m_replayed)
         return;
+    // After a replay that was given up, a new journal finds gestures that came before it.
+    const int count = m_document.history().index();
+    const int first = m_folder.isEmpty() ? 0 : count - 1;
     if (m_folder.isEmpty())
         create();
-    const int index = m_document.history().index() - 1;
+    for (int index = first; index < count; ++index)
+        appendGesture(index);
+}
+
+void Journal::appendGesture(int index)
+try {
     const Gesture& gesture = m_document.gesture(index);
     QJsonArray steps;
     for (const Step& step : gesture.steps) {
@@ -151,22 +160,23 @@ void Journal::resume(JournalRecord record, std::unique_ptr<QLockFile> lock)
     for (const Gesture& gesture : record.gestures)
         m_document.apply(gesture);
     m_replayed = std::move(record);
-    m_document.afterwards([this] { endReplay({}); });
+    m_document.afterwards([this] { endReplay(); });
 }
 
-void Journal::endReplay(const QString& failure)
+void Journal::giveUpReplay()
 {
     if (!m_replayed)
         return;
-    if (!failure.isEmpty()) {
-        discard();
-        const QString name = fileLabel(std::exchange(m_replayed, std::nullopt)->current.path);
-        Q_EMIT failed(QString("The work on %1 could not be restored whole. It is kept, and the next start offers it "
-                              "again, also as a recipe.")
-                          .arg(name));
-        m_source = {m_document.path(), m_document.format(), {}};
-        return;
-    }
+    discard();
+    const QString name = fileLabel(std::exchange(m_replayed, std::nullopt)->current.path);
+    Q_EMIT failed(QString("The work on %1 could not be restored whole. It is kept, and the next start offers it "
+                          "again, also as a recipe.")
+                      .arg(name));
+    m_source = {m_document.path(), m_document.format(), {}};
+}
+
+void Journal::endReplay()
+{
     QUndoStack& history = m_document.history();
     history.resetClean();
     if (m_replayed->savedIndex >= 0 && !m_replayed->isOutdated()) {

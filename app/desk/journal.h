@@ -27,11 +27,13 @@ Q_SIGNALS:
 
 private:
     void beginAfresh();
-    void recordGesture();
+    void recordGestures();
+    void appendGesture(int index);
     void recordSave(const std::string& path, bool adopted);
     void append(const QJsonObject& line);
     void create();
-    void endReplay(const QString& failure);
+    void endReplay();
+    void giveUpReplay();
     [[nodiscard]] std::function<void()> baseKeeper(const std::string& path);
 
     Document& m_document;

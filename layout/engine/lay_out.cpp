@@ -5,6 +5,8 @@
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
 
+#include <ranges>
+
 namespace graft {
 namespace {
 class LevelArranger {
@@ -29,9 +31,9 @@ public:
             boxCount += m_plan.levels[index].children.size();
         }
         double done = 0;
-        for (auto levels = byDepth.rbegin(); levels != byDepth.rend(); ++levels) {
+        for (const std::vector<int>& levels : std::views::reverse(byDepth)) {
             double share = 0;
-            for (const int index : *levels) {
+            for (const int index : levels) {
                 progress.throwIfCancelled();
                 measure(index);
                 share += 1.0 * m_plan.levels[index].children.size() / boxCount;
@@ -40,7 +42,7 @@ public:
                 if (progress.listener)
                     progress.listener(done + part * share);
             };
-            arrangeTogether(*levels, {progress.stop, listener});
+            arrangeTogether(levels, {progress.stop, listener});
             progress.report(done += share);
         }
         return std::move(m_geometries);

@@ -120,6 +120,7 @@ private:
         std::ranges::stable_sort(sorted, {}, [&](int node) { return wishOf(node, side); });
         for (const std::vector<int>& order : std::array{row, sorted}) {
             std::vector<double> before;
+            before.reserve(order.size());
             for (const int node : order)
                 before.push_back(m_centres[node]);
             const auto [crossings, sway] = costOf(row);

@@ -1,6 +1,7 @@
 #include "layout/view/folding.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace graft {
 namespace {
@@ -38,17 +39,17 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
         }
     }
     // Whatever serves only one variable's initialiser belongs to that variable.
-    for (auto id = order.rbegin(); id != order.rend(); ++id) {
-        const std::span<const Use> uses = graph.uses(*id);
-        if (uses.empty() || roles[*id] != Role::Housekeeping || holdsVariable(graph.op(*id)))
+    for (const OpId id : std::views::reverse(order)) {
+        const std::span<const Use> uses = graph.uses(id);
+        if (uses.empty() || roles[id] != Role::Housekeeping || holdsVariable(graph.op(id)))
             continue;
         const OpId served = parameter[uses[0].op];
         const auto initialises = [&](const Use& use) {
             return parameter[use.op] == served && !values.contains(use.op);
         };
         if (served != noOp && std::ranges::all_of(uses, initialises)) {
-            parameter[*id] = served;
-            values.erase(*id);
+            parameter[id] = served;
+            values.erase(id);
         }
     }
     return values;

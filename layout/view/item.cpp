@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <ranges>
 #include <unordered_map>
 
 namespace graft {
@@ -58,8 +59,8 @@ private:
             }
             missing.push_back(name.substr(0, slash));
         }
-        for (auto path = missing.rbegin(); path != missing.rend(); ++path)
-            m_scopes[*path] = scope = add({{.name = *path}}, scope);
+        for (const std::string_view path : std::views::reverse(missing))
+            m_scopes[path] = scope = add({{.name = path}}, scope);
         return scope;
     }
 
@@ -110,8 +111,8 @@ private:
             items.push_back(m_sprouts[sprout].item);
             items.back().parent = parent;
             items.back().end = std::ssize(items);
-            for (auto child = m_sprouts[sprout].children.rbegin(); child != m_sprouts[sprout].children.rend(); ++child)
-                waiting.emplace_back(*child, items.size() - 1);
+            for (const int child : std::views::reverse(m_sprouts[sprout].children))
+                waiting.emplace_back(child, items.size() - 1);
         }
         for (ItemId id = std::ssize(items) - 1; id > rootItem; --id)
             items[items[id].parent].end = std::max(items[items[id].parent].end, items[id].end);

@@ -92,7 +92,8 @@ std::vector<Piece> piecesOf(const LevelGraph& level)
             pieceOf[node] = std::ssize(pieces);
             pieces.emplace_back();
         }
-        if ((pieceOf[node] = pieceOf[sets.leaderOf(node)]) >= 0)
+        pieceOf[node] = pieceOf[sets.leaderOf(node)];
+        if (pieceOf[node] >= 0)
             pieces[pieceOf[node]].nodes.push_back(node);
     }
     for (int leg = 0; leg < std::ssize(level.legs); ++leg)
@@ -174,13 +175,22 @@ public:
     }
 
 private:
+    /// Makes each node wait for its legs on one side, and returns those that have none.
+    std::vector<int> beginWaiting(std::span<const int> nodes, const LegsByNode& side)
+    {
+        std::vector<int> ready;
+        for (const int node : nodes) {
+            m_waiting[node] = std::ssize(side[node]);
+            if (m_waiting[node] == 0)
+                ready.push_back(node);
+        }
+        return ready;
+    }
+
     /// Returns the nodes in topological order.
     std::vector<int> rankEarliest(const Piece& piece)
     {
-        std::vector<int> order;
-        for (const int node : piece.nodes)
-            if ((m_waiting[node] = std::ssize(m_above[node])) == 0)
-                order.push_back(node);
+        std::vector<int> order = beginWaiting(piece.nodes, m_above);
         for (std::size_t next = 0; next < order.size(); ++next) {
             for (const int leg : m_below[order[next]]) {
                 const int lower = lowerEnd(m_level.legs[leg]);
@@ -196,10 +206,7 @@ private:
     /// push up whole branches and do not tear them apart.
     void pullDown(std::span<const int> order, RowSpace& rows)
     {
-        std::vector<int> ready;
-        for (const int node : order)
-            if ((m_waiting[node] = std::ssize(m_below[node])) == 0)
-                ready.push_back(node);
+        std::vector<int> ready = beginWaiting(order, m_below);
         while (!ready.empty()) {
             const int node = ready.back();
             ready.pop_back();

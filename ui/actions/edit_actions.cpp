@@ -16,7 +16,7 @@ void copyOps(Shell& shell)
     const Focus& focus = shell.workspace.focus;
     const auto work = [model = focus.snapshot(), function = focus.function(), ops = opsWithParameters(shell)](
                           const Progress&) { return toQt(clipboardText(*model, function, ops)); };
-    shell.errand.run("Copying", work, [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
+    shell.errand().run("Copying", work, [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
 }
 
 /// Forced, because pasted ops may lack inputs that the user is about to connect.

@@ -36,7 +36,7 @@ void askSignature(Shell& shell)
 void findNonFiniteValues(Shell& shell)
 {
     const ModelPtr model = shell.workspace.focus.snapshot();
-    shell.errand.run(
+    shell.errand().run(
         "Reading all values", [model](const Progress& progress) { return findNonFinite(*model, progress); },
         [&shell, model](const NonFiniteSearch& search) {
             Focus& focus = shell.workspace.focus;
@@ -116,7 +116,7 @@ void addReports(Shell& shell)
     };
     actions.add({"model.against", "&Check Against Op List…", "", "Find what an older runtime would refuse", [&] {
                      askFileToRead(&shell.window, "Check Against Op List", {}, [&](const std::string& path) {
-                         shell.errand.run(
+                         shell.errand().run(
                              "Reading the op list",
                              [path](const Progress&) { return std::make_shared<const tf::OpList>(readOpList(path)); },
                              [&workspace, path](auto list) {
@@ -138,7 +138,7 @@ void addReports(Shell& shell)
                  [&] { workspace.analysis.compareWith(workspace.document.asOpened(), "the model as opened"); }});
     actions.add({"changes.file", "Compare &with a File…", "", "Mark and list how this model differs from another", [&] {
                      askFileToRead(&shell.window, "Compare with a File", {}, [&](const std::string& path) {
-                         shell.errand.run(
+                         shell.errand().run(
                              "Opening " + fileLabel(path),
                              [path](const Progress& progress) {
                                  return std::make_shared<const Model>(loadModel(path, {}, progress));
@@ -166,7 +166,7 @@ void addRecipeActions(Shell& shell)
                        [&] { return document.history().canUndo(); }});
     shell.actions.add({"recipe.apply", "Appl&y Recipe…", "", "Apply a file of steps, all or none", [&] {
                            askFileToRead(&shell.window, "Apply Recipe", {}, [&](const std::string& path) {
-                               shell.errand.run(
+                               shell.errand().run(
                                    "Reading the recipe", [path](const Progress&) { return readRecipe(path); },
                                    [&document](std::vector<Step> steps) { document.apply({std::move(steps)}); });
                            });

@@ -22,7 +22,7 @@ std::vector<OpId> newcomersOf(const Focus& focus, std::span<const StepOutcome> o
             if (!before->body.contains(op))
                 added.push_back(op);
     }
-    std::vector<OpId> ops = OpSet(added).ids();
+    const std::vector<OpId> ops = OpSet(added).ids();
     std::erase(standIns, noOp);
     return !standIns.empty() ? standIns : ops.size() <= mostSelected ? ops : std::vector<OpId>();
 }
@@ -61,7 +61,7 @@ void tellOutcomes(Shell& shell, std::span<const StepOutcome> outcomes)
 
 void reportOutcomes(Shell& shell)
 {
-    Document& document = shell.workspace.document;
+    const Document& document = shell.workspace.document;
     const auto complain = [&shell](const QString& message) { shell.banner.post(Tone::Error, asSentence(message)); };
     QObject::connect(&document, &Document::failed, &shell.actions, complain);
     QObject::connect(&shell.workspace.jobs, &JobBoard::failed, &shell.actions, complain);
@@ -70,13 +70,19 @@ void reportOutcomes(Shell& shell)
                      [&shell](const std::vector<StepOutcome>& outcomes) { tellOutcomes(shell, outcomes); });
 }
 
+Job& Shell::errand()
+{
+    const auto idle = std::ranges::find_if_not(errands, &Job::isBusy);
+    return idle == errands.end() ? errands.emplace_back(workspace.jobs) : *idle;
+}
+
 void Shell::exportFile(const std::string& path, std::function<void(const Progress&)> write)
 {
     const auto work = [path, write = std::move(write)](const Progress& progress) {
         write(progress);
         return path;
     };
-    errand.run("Writing " + fileLabel(path), work,
-               [this](const std::string& written) { banner.post(Tone::Info, "Wrote " + toQt(written)); });
+    errand().run("Writing " + fileLabel(path), work,
+                 [this](const std::string& written) { banner.post(Tone::Info, "Wrote " + toQt(written)); });
 }
 } // namespace graft

@@ -13,13 +13,14 @@ struct Shell {
     Canvas& canvas;
     Banner& banner;
     ActionSet& actions;
-    /// For odd jobs, such as an export.
-    Job errand{workspace.jobs};
+    std::deque<Job> errands = {};
 
     [[nodiscard]] const Graph& graph() const { return workspace.focus.graph(); }
 
     [[nodiscard]] const Selection& selection() const { return workspace.focus.selection(); }
 
+    /// An idle job for some odd task, which therefore cancels no other.
+    [[nodiscard]] Job& errand();
     /// Writes a file in the background, and says so when it is done.
     void exportFile(const std::string& path, std::function<void(const Progress&)> write);
 };

@@ -63,7 +63,7 @@ void Camera::resize(QSizeF size)
     m_viewport.size = size;
     if (m_isAtBeginning && m_workspace.picture.scene())
         showBeginning();
-    else
+    else if (m_workspace.picture.scene())
         m_viewport.pin(corner, {});
     Q_EMIT moved();
 }

@@ -49,7 +49,8 @@ Forecast forecastOf(const Model& model, const std::string& function, const std::
     for (std::size_t kind = 0; kind < counts.size(); ++kind)
         if (counts[kind] > 0)
             parts.push_back(cat(std::array{"adds ", "changes ", "removes "}[kind], counted(counts[kind], "op")));
-    QString text = toQt(parts.empty() ? "This changes no op of this graph." : cat("This ", join(parts, ", "), '.'));
+    const QString text =
+        toQt(parts.empty() ? "This changes no op of this graph." : cat("This ", join(parts, ", "), '.'));
     const QString warnings = warningSummary(outcomes, 1);
     return {affected.ids(), warnings.isEmpty() ? text : text + "\nWarning: " + warnings};
 }

@@ -7,6 +7,8 @@
 
 #include <QDir>
 
+#include <ranges>
+
 namespace graft {
 class Document::Command : public QUndoCommand {
 public:
@@ -28,8 +30,8 @@ public:
 
     void undo() override
     {
-        for (auto outcome = m_outcomes.rbegin(); outcome != m_outcomes.rend(); ++outcome)
-            applyPatch(m_model, outcome->patch, Direction::Backward);
+        for (const StepOutcome& outcome : std::views::reverse(m_outcomes))
+            applyPatch(m_model, outcome.patch, Direction::Backward);
     }
 
     [[nodiscard]] const Gesture& gesture() const { return m_gesture; }
@@ -45,7 +47,10 @@ private:
 Document::Document(JobBoard& jobs) : m_job(jobs)
 {
     connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
-    connect(&m_job, &Job::abandoned, this, [this] { m_waiting.clear(); });
+    connect(&m_job, &Job::abandoned, this, [this] {
+        m_waiting.clear();
+        Q_EMIT abandoned();
+    });
 }
 
 Document::~Document()

@@ -70,8 +70,10 @@ Q_SIGNALS:
     void changed();
     void applied(const std::vector<graft::StepOutcome>& outcomes);
     void saved(const std::string& path, bool adopted);
-    /// Nothing has changed.
+    /// Nothing has changed, and what was still waiting is dropped.
     void failed(const QString& message);
+    /// The same, at the user's wish.
+    void abandoned();
 
 private:
     class Command;

@@ -97,7 +97,7 @@ void Picture::layOutAgain()
                                            : std::make_shared<const Hierarchy>(model->graph(function), options,
                                                                                captionsOf(*model, function), progress);
         const bool isSmallWalk = options.only && hierarchy->itemCount() <= fewItems;
-        Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstExpansion(*hierarchy);
+        const Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstExpansion(*hierarchy);
         return std::pair(std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used);
     };
     m_job.run("Laying out", work, [this, model](std::pair<ScenePtr, Expansion> result) {

@@ -104,14 +104,16 @@ void WalkState::followGraph()
         m_result = {};
     // The old highlight stays until the new one comes, but its lists may name ops that are gone.
     m_result = {m_result.ops};
+    m_spotlight = {};
+    m_spotlightTitle.clear();
     recompute();
     Q_EMIT resultChanged();
 }
 
 void WalkState::recompute()
 {
-    m_spotlight = {};
-    m_spotlightTitle.clear();
+    if (m_spotlight.ops)
+        spotlight({}, {});
     const std::string here = m_focus.function();
     const std::string start = m_throughCalls && !query().hasSeeds() && m_queries.contains(m_start) ? m_start : here;
     const WalkQuery stated = start == here ? query() : m_queries[start];

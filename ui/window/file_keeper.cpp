@@ -141,7 +141,7 @@ void FileKeeper::saveTo(const std::string& path, FileFormat format, bool adopt, 
     };
     m_document.afterwards([this, format, decide] {
         m_shell.workspace.analysis.whenChecked([this, format, decide] {
-            m_shell.errand.run(
+            m_shell.errand().run(
                 "Preparing to save",
                 [model = m_document.snapshot(), format](const Progress&) { return leftBehind(*model, format); },
                 decide);
