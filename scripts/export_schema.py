@@ -39,7 +39,7 @@ SKIPPED_FIELDS = {
     for name in ("summary", "log_message", "session_log", "tagged_run_metadata", "source_metadata")
 }
 
-Declaration = Descriptor | EnumDescriptor
+type Declaration = Descriptor | EnumDescriptor
 
 
 def fields_of(message: Descriptor) -> list[FieldDescriptor]:

@@ -127,7 +127,7 @@ void addReports(Shell& shell)
     actions.add({"model.opList", "Export &Op List…", "", "Write the definitions of the op types that the model uses",
                  exporting("Export Op List", "ops.pbtxt", [](const Model& model, const std::string&) {
                      std::string text;
-                     google::protobuf::TextFormat::PrintToString(strippedOpList(model), &text);
+                     std::ignore = google::protobuf::TextFormat::PrintToString(strippedOpList(model), &text);
                      return text;
                  })});
     actions.add({"model.summary", "Export Op Su&mmary…", "", "Write one line for each op of this graph",

@@ -19,6 +19,8 @@
 #include <QTabWidget>
 #include <QVBoxLayout>
 
+#include <numeric>
+
 namespace graft {
 ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QWidget* parent)
     : QDialog(parent)
@@ -102,8 +104,14 @@ void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
         m_axes->insertWidget(m_axes->count() - 1, index);
         connect(index, &QSpinBox::valueChanged, this, &ValueDialog::showSlice);
     }
-    m_rowAxis->setCurrentIndex(std::max<int>(0, std::ssize(dims) - 2));
-    m_columnAxis->setCurrentIndex(dims.size() > 1 ? dims.size() : 0);
+    // The two longest axes show the most.
+    std::vector<int> axes(dims.size());
+    std::iota(axes.rbegin(), axes.rend(), 0);
+    std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return dims[axis]; });
+    if (axes.size() > 1) {
+        m_rowAxis->setCurrentIndex(std::min(axes[0], axes[1]));
+        m_columnAxis->setCurrentIndex(1 + std::max(axes[0], axes[1]));
+    }
     showSlice();
     m_readJob.run(
         "Measuring the value",

@@ -26,7 +26,7 @@ private Q_SLOTS:
 
     void closingAsksAboutUnsavedChanges()
     {
-        Session session(shortChain);
+        const Session session(shortChain);
         cutA(session.user);
         session.user.press("Ctrl+W");
         session.user.pushButton("Cancel");
@@ -95,7 +95,7 @@ private Q_SLOTS:
 
     void exportKeepsTheDocumentsFileAndSaveAsTakesTheNewOne()
     {
-        Session session(shortChain);
+        const Session session(shortChain);
         cutA(session.user);
         session.user.trigger("file.export");
         session.user.chooseFile(session.folder.filePath("copy.pbtxt"));
