@@ -124,12 +124,11 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
         }
         if (!both || current->inputs != next->inputs) {
             rewired.insert(change.id);
-            if (current)
-                for (const Tensor input : current->inputs)
-                    newUses.try_emplace(input.op);
-            if (next)
-                for (int slot = 0; const Tensor input : next->inputs)
-                    newUses[input.op].push_back({change.id, slot++, input.port});
+            // An op may wait for thousands of others, whose lists need not change with one of its inputs.
+            for (const auto& [one, other] : {std::pair(current.get(), next.get()), {next.get(), current.get()}})
+                for (std::size_t slot = 0; one && slot < one->inputs.size(); ++slot)
+                    if (!other || slot >= other->inputs.size() || other->inputs[slot] != one->inputs[slot])
+                        newUses.try_emplace(one->inputs[slot].op);
         }
         m_records[change.id] = next;
     }
@@ -138,10 +137,12 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
     m_names.promoteShadowed(m_records);
 
     m_uses.resize(m_records.size());
+    for (const OpId id : rewired.ids())
+        for (int slot = 0; m_records[id] && slot < std::ssize(op(id).inputs); ++slot)
+            if (const auto list = newUses.find(op(id).inputs[slot].op); list != newUses.end())
+                list->second.push_back({id, slot, op(id).inputs[slot].port});
     for (auto& [producer, list] : newUses) {
-        // No consumer is in both parts, and each one's slots ascend already.
-        if (!std::ranges::is_sorted(list, {}, &Use::op))
-            std::ranges::sort(list);
+        // No consumer is in both parts, and both are in order.
         const auto added = std::ssize(list);
         std::ranges::copy_if(uses(producer), std::back_inserter(list),
                              [&](const Use& use) { return !rewired.contains(use.op); });
