@@ -15,6 +15,8 @@
 
 #include <QApplication>
 #include <QCloseEvent>
+#include <QDialog>
+#include <QDockWidget>
 #include <QMenu>
 #include <QMimeData>
 #include <QStackedWidget>
@@ -56,8 +58,12 @@ MainWindow::~MainWindow()
     // Views and dialogs refer to the workspace, which as a member would otherwise go before them.
     m_panels.reset();
     m_files.reset();
-    while (const QWidget* child = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
-        delete child;
+    while (const QDialog* dialog = findChild<QDialog*>())
+        delete dialog;
+    for (const QDockWidget* dock : findChildren<QDockWidget*>())
+        delete dock->widget();
+    delete findChild<JobStatus*>();
+    delete takeCentralWidget();
 }
 
 void MainWindow::addWindowActions()
