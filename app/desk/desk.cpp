@@ -132,6 +132,7 @@ void Desk::offerRecovery(MainWindow& window, QStringList folders)
                 offerRecord(window, record, std::move(lock), folders);
                 return;
             }
+            lock.reset();
             QDir(folder).removeRecursively();
         } catch (const Error& error) {
             const auto next = [this, &window, folders] { offerRecovery(window, folders); };
@@ -174,7 +175,8 @@ void Desk::offerRecord(MainWindow& window, const JournalRecord& record, std::uni
                            }
                        });
     };
-    const auto discard = [folder = record.folder, next] {
+    const auto discard = [folder = record.folder, held, next] {
+        held->reset();
         QDir(folder).removeRecursively();
         next();
     };

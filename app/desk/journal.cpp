@@ -66,7 +66,7 @@ void Journal::create()
     QDir().mkpath(m_folder);
     m_lock = lockJournal(m_folder);
     m_file.setFileName(QDir(m_folder).filePath(journalFileName));
-    m_file.open(QIODevice::Append);
+    std::ignore = m_file.open(QIODevice::Append); // The first line reports a failure.
     append({{"journal", journalVersion},
             {"source", fileStateJson(m_source)},
             {"choice", m_document.asOpened()->origin.metaIndex}});

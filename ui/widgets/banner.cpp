@@ -32,6 +32,8 @@ void Banner::post(Tone tone, const QString& text, std::vector<Choice> choices)
         choices.push_back({"Close"});
     for (Choice& choice : choices) {
         auto* button = new QPushButton(choice.label);
+        // Had a click focused it, hiding it would pass the focus to whatever comes next.
+        button->setFocusPolicy(Qt::TabFocus);
         m_buttons->addWidget(button);
         connect(button, &QPushButton::clicked, this, [this, action = std::move(choice.action)] {
             hide();
