@@ -33,8 +33,9 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 # Clang 19 blames callers of std::stable_sort for a deprecation inside libstdc++ 12.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_compile_definitions(QT_NO_KEYWORDS)
-# The moc of Qt 6.4 fails on libstdc++'s headers unless it has read their configuration first.
-set(CMAKE_AUTOMOC_MOC_OPTIONS --include cstddef)
+# The moc of Qt 6.4 fails on libstdc++'s headers unless it has read their configuration first, which this small
+# header brings in. It is named by its path, or Ninja would miss it and run moc at every build.
+set(CMAKE_AUTOMOC_MOC_OPTIONS --include ${PROJECT_SOURCE_DIR}/model/base/error.h)
 
 # One of the four parts: a library of every source below the current folder, but for EXCLUDE.
 function(graft_add_part name)
