@@ -103,8 +103,6 @@ def export_schema() -> None:
         own = {item for item in needed if item.file.package.startswith("tensorflow")}
         imports = [*earlier, *sorted({item.file.name for item in needed - own})]
         lines = [f"// {NOTICE}", 'syntax = "proto3";', "package tensorflow;", *(f'import "{i}";' for i in imports)]
-        if earlier:  # Only the graph is large enough for its parser's speed to matter.
-            lines.append("option optimize_for = CODE_SIZE;")
         for item in sorted(own, key=lambda item: item.name):
             lines += ["", *declare(item)]
         (ROOT / "model" / "proto" / f"{name}.proto").write_text("\n".join(lines) + "\n")

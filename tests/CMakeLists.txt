@@ -44,6 +44,6 @@ target_link_libraries(graft-parse PRIVATE graft_schema)
 add_dependencies(graft-bench graft-parse)
 set_target_properties(graft-bench graft-parse PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-if(GRAFT_FUZZ AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz)
+if(GRAFT_FUZZ)
     add_subdirectory(fuzz)
 endif()

@@ -17,7 +17,7 @@ std::vector<Parameter> withFile(std::vector<Parameter> own)
     return own;
 }
 
-Model openFile(const Arguments& arguments)
+LoadOptions loadOptions(const Arguments& arguments)
 {
     LoadOptions options{arguments.has("--tags") ? split(arguments.one("--tags"), ',') : Words()};
     if (arguments.has("--graph")) {
@@ -26,7 +26,12 @@ Model openFile(const Arguments& arguments)
             throw UsageError("--graph takes a number from 1");
         options.choice = number - 1;
     }
-    return loadModel(arguments.one("FILE"), options);
+    return options;
+}
+
+Model openFile(const Arguments& arguments)
+{
+    return loadModel(arguments.one("FILE"), loadOptions(arguments));
 }
 
 void printJson(const QJsonObject& object, Console console)

@@ -2,6 +2,7 @@
 #include "app/command_line.h"
 #include "model/base/syntax.h"
 #include "model/graph/model.h"
+#include "model/io/load.h"
 
 #include <QJsonObject>
 
@@ -23,7 +24,9 @@ struct Command {
 
 /// FILE, then the command's own parameters, then `--tags` and `--function`.
 [[nodiscard]] std::vector<Parameter> withFile(std::vector<Parameter> own);
-/// Reads FILE as `--tags` asks.
+/// What `--tags` and `--graph` ask for.
+[[nodiscard]] LoadOptions loadOptions(const Arguments& arguments);
+/// Reads FILE with those options.
 [[nodiscard]] Model openFile(const Arguments& arguments);
 
 void printJson(const QJsonObject& object, Console console);

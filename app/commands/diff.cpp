@@ -1,6 +1,7 @@
 #include "model/diff/diff.h"
 
 #include "app/commands/command_table.h"
+#include "app/json_list.h"
 #include "model/base/text.h"
 #include "model/io/load.h"
 
@@ -8,13 +9,6 @@
 
 namespace graft {
 namespace {
-QJsonArray linesJson(const std::vector<std::string>& lines)
-{
-    QJsonArray array;
-    for (const std::string& line : lines)
-        array.append(toQt(line));
-    return array;
-}
 
 const char* changeWord(Change change)
 {
@@ -32,15 +26,15 @@ QJsonObject diffJson(const ModelDiff& diff, const std::string& function)
                                {"function", toQt(op.function)},
                                {"change", changeWord(op.change)},
                                {"minor", op.isMinor},
-                               {"details", linesJson(op.details)}});
+                               {"details", jsonList(op.details)}});
     }
     return {{"added", names[Change::Added]},
             {"removed", names[Change::Removed]},
             {"changed", names[Change::Changed]},
             {"ops", ops},
-            {"added_functions", linesJson(diff.addedFunctions)},
-            {"removed_functions", linesJson(diff.removedFunctions)},
-            {"notes", linesJson(diff.notes)}};
+            {"added_functions", jsonList(diff.addedFunctions)},
+            {"removed_functions", jsonList(diff.removedFunctions)},
+            {"notes", jsonList(diff.notes)}};
 }
 
 void printDiff(const ModelDiff& diff, std::ostream& out)
@@ -60,7 +54,7 @@ void printDiff(const ModelDiff& diff, std::ostream& out)
 
 int runDiff(const Arguments& arguments, Console console)
 {
-    const LoadOptions options{arguments.has("--tags") ? split(arguments.one("--tags"), ',') : Words()};
+    const LoadOptions options = loadOptions(arguments);
     const Model a = loadModel(arguments.one("A"), options);
     const Model b = loadModel(arguments.one("B"), options);
     const std::string function = arguments.one("--function");

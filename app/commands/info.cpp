@@ -1,4 +1,5 @@
 #include "app/commands/command_table.h"
+#include "app/json_list.h"
 #include "model/base/text.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
@@ -30,21 +31,12 @@ QJsonArray endsJson(const Graph& graph, const Shapes& shapes, const std::vector<
     return array;
 }
 
-template <typename Names>
-QJsonArray namesJson(const Names& names)
-{
-    QJsonArray array;
-    for (const std::string& name : names)
-        array.append(toQt(name));
-    return array;
-}
-
 QJsonObject infoJson(const Model& model, const std::string& function)
 {
     const Graph& graph = model.graph(function);
     const Ends ends = endsOf(model, function);
     const Shapes shapes = shapesOf(model, function);
-    const Cost cost = totalCost(costsOf(graph, shapes));
+    const Cost cost = totalCost(costsOf(model, function, shapes));
     QJsonArray lowerBounds;
     QJsonObject info{
         {"format", toQt(containerKey(model.origin.format.container))},
@@ -52,10 +44,10 @@ QJsonObject infoJson(const Model& model, const std::string& function)
         {"gzipped", model.origin.format.gzipped},
         {"nodes", static_cast<qint64>(graph.nodes().size())},
         {"functions", static_cast<qint64>(model.library.functions().size())},
-        {"ops", namesJson(reachOf(model, graph).opTypes)},
+        {"ops", jsonList(reachOf(model, graph).opTypes)},
         {"inputs", endsJson(graph, shapes, ends.inputs)},
         {"outputs", endsJson(graph, shapes, ends.outputs)},
-        {"signatures", namesJson(signatureKeys(model))},
+        {"signatures", jsonList(signatureKeys(model))},
     };
     for (const auto& [key, figure] : {std::pair("parameters", cost.parameters), std::pair("bytes", cost.bytes),
                                       std::pair("multiply_adds", cost.multiplyAdds)}) {
@@ -75,7 +67,7 @@ void printInfo(const Model& model, const std::string& function, std::ostream& ou
         << '\n'
         << counted(std::ssize(graph.nodes()), "op") << ", "
         << counted(std::ssize(model.library.functions()), "function") << '\n';
-    const Cost cost = totalCost(costsOf(graph, shapes));
+    const Cost cost = totalCost(costsOf(model, function, shapes));
     out << "\nParameters: " << figureText(cost.parameters) << "\nBytes: " << figureText(cost.bytes)
         << "\nMultiply-adds: " << figureText(cost.multiplyAdds) << '\n';
     if (cost.multiplyAdds.restsOnUnknown)

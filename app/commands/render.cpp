@@ -2,7 +2,7 @@
 #include "layout/engine/lay_out.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "ui/document/captions.h"
+#include "model/graph/calls.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/picture_export.h"
 
@@ -46,7 +46,7 @@ int renderPicture(const Arguments& arguments, Console console)
                                           ViewOptions{.flow = arguments.has("--right") ? Flow::Right : Flow::Down,
                                                       .scopes = !arguments.has("--flat"),
                                                       .only = arguments.has("--only") ? walk : nullptr},
-                                          captionsOf(model, function));
+                                          argumentOrigins(model, function));
     Placer placer;
     const Scene scene =
         layOut(hierarchy, askedExpansion(*hierarchy, arguments.all("--expand")), Lettering().metrics(), placer);

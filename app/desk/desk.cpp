@@ -95,7 +95,7 @@ MainWindow& Desk::addWindow(std::unique_ptr<Workspace> workspace)
     connect(document, &Document::saved, this, [this, document] { noteFile(document->path()); });
     connect(journal, &Journal::failed, window,
             [window](const QString& message) { window->deskBanner().post(Tone::Warning, message); });
-    // A small model has been read by now. Taking it in first spares laying out and painting the start page.
+    // A small model has been read by now. Taking it in first spares laying out and painting an empty window.
     QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall);
     window->show();
     return *window;

@@ -1,5 +1,6 @@
 #include "app/desk/journal.h"
 
+#include "app/json_list.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/io/files.h"
@@ -103,17 +104,15 @@ try {
     const Gesture& gesture = m_document.gesture(index);
     QJsonArray steps;
     for (const Step& step : gesture.steps) {
-        QJsonArray words;
-        for (const std::string& word : step.words)
-            words.append(toQt(word));
+
         QJsonObject files;
         for (const auto& [written, content] : step.files) {
             const QString name = uniqueFileName();
             writeFile(QDir(m_folder).filePath(name).toStdString(), *content);
             files[toQt(written)] = name;
         }
-        steps.append(
-            QJsonObject{{"words", words}, {"folder", QDir(toQt(step.folder)).absolutePath()}, {"files", files}});
+        steps.append(QJsonObject{
+            {"words", jsonList(step.words)}, {"folder", QDir(toQt(step.folder)).absolutePath()}, {"files", files}});
     }
     append({{"index", index}, {"steps", steps}, {"force", gesture.options.force}});
 } catch (const Error& error) {
@@ -140,9 +139,9 @@ void Journal::recordSave(const std::string& path, bool adopted)
 std::function<void()> Journal::baseKeeper(const std::string& path)
 {
     const QDir folder(m_folder);
-    const QString source = graphFileAt(m_source.path);
-    if (m_folder.isEmpty() || folder.exists(journalBaseName) || QFileInfo(graphFileAt(path)) != QFileInfo(source) ||
-        FileStamp::of(m_source.path) != m_source.stamp)
+    const QString source = toQt(graphFileAt(m_source.path));
+    if (m_folder.isEmpty() || folder.exists(journalBaseName) ||
+        QFileInfo(toQt(graphFileAt(path))) != QFileInfo(source) || FileStamp::of(m_source.path) != m_source.stamp)
         return {};
     // Without the copy, recovery finds the source changed and says so; that is no reason to fail the save.
     return [source, base = folder.filePath(journalBaseName)] { QFile::copy(source, base); };

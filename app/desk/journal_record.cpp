@@ -89,7 +89,7 @@ Model JournalRecord::readStart(const Progress& progress) const
     if (!hasBase())
         return loadModel(source.path, options, progress);
     return parseModel(readFile(QDir(folder).filePath(journalBaseName).toStdString(), progress),
-                      graphFileAt(source.path).toStdString(), options, progress);
+                      graphFileAt(source.path), options, progress);
 }
 
 std::vector<Step> JournalRecord::stepsDone() const

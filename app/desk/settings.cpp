@@ -1,5 +1,6 @@
 #include "app/desk/settings.h"
 
+#include "app/json_list.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "ui/canvas/canvas.h"
@@ -18,15 +19,6 @@ constexpr std::array appearanceNames{"system", "light", "dark"};
 QString viewKey(const QString& path)
 {
     return "views/" + QCryptographicHash::hash(path.toUtf8(), QCryptographicHash::Sha1).toHex();
-}
-
-template <typename Strings>
-QJsonArray jsonList(const Strings& strings)
-{
-    QJsonArray list;
-    for (const std::string& text : strings)
-        list.append(toQt(text));
-    return list;
 }
 
 Words wordsFrom(const QJsonValue& list)

@@ -4,6 +4,7 @@
 #include "layout/engine/piece_router.h"
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
+#include "layout/engine/share_out.h"
 
 #include <ranges>
 
@@ -33,11 +34,12 @@ public:
         double done = 0;
         for (const std::vector<int>& levels : std::views::reverse(byDepth)) {
             double share = 0;
-            for (const int index : levels) {
-                progress.throwIfCancelled();
-                measure(index);
+            for (const int index : levels)
                 share += 1.0 * m_plan.levels[index].children.size() / boxCount;
-            }
+            shareOut(levels.size(), [&](std::size_t at) {
+                progress.throwIfCancelled();
+                measure(levels[at]);
+            });
             const auto listener = [&](double part) {
                 if (progress.listener)
                     progress.listener(done + part * share);
@@ -77,15 +79,19 @@ private:
     {
         std::vector<PieceRouter> routers;
         std::vector<LayeredGraph> graphs;
-        for (const int index : levels)
+        std::vector<std::size_t> firstRouters;
+        for (const int index : levels) {
+            firstRouters.push_back(routers.size());
             for (const Piece& piece : m_plan.levels[index].graph.pieces)
                 if (!piece.legs.empty())
                     graphs.push_back(
                         routers.emplace_back(piece, m_geometries[index], m_hierarchy.options().flow).layered());
+        }
         const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
-        std::size_t next = 0;
-        for (const int index : levels) {
+        shareOut(levels.size(), [&](std::size_t at) {
             progress.throwIfCancelled();
+            const int index = levels[at];
+            std::size_t next = firstRouters[at];
             std::vector<QSizeF> sizes;
             for (const Piece& piece : m_plan.levels[index].graph.pieces) {
                 sizes.push_back(piece.legs.empty() ? m_geometries[index].nodes[piece.nodes[0]].size()
@@ -94,7 +100,7 @@ private:
             }
             const double titleWidth = m_metrics.title.of(titleOf(m_hierarchy, m_plan.levels[index].scope));
             packLevel(m_hierarchy, m_geometries[index], sizes, frameTitleWidth(titleWidth));
-        }
+        });
     }
 
     const Hierarchy& m_hierarchy;

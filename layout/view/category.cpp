@@ -8,40 +8,40 @@ namespace graft {
 namespace {
 struct CategoryEntry {
     Category category;
-    std::string_view name;
+
     /// Types, and with a final `*` the beginnings of types.
     std::string_view types;
 };
 
-constexpr std::array<CategoryEntry, 12> categoryTable{{
-    {Category::Layer, "Layer",
+constexpr std::array<CategoryEntry, 11> categoryTable{{
+    {Category::Layer,
      "Conv* Depthwise* MatMul BatchMatMul* Einsum Dilation2D BlockLSTM* LSTMBlock* GRUBlock* Cudnn* QuantizedConv* "
      "QuantizedMatMul* FusedPadConv2D FusedResizeAndPadConv2D _FusedConv2D _FusedMatMul SparseMatMul"},
-    {Category::Normalisation, "Normalisation", "FusedBatchNorm* BatchNorm* LRN* L2Normalize"},
-    {Category::Pooling, "Pooling",
+    {Category::Normalisation, "FusedBatchNorm* BatchNorm* LRN* L2Normalize"},
+    {Category::Pooling,
      "MaxPool* AvgPool* Fractional* QuantizedMaxPool QuantizedAvgPool Mean Max Min Sum Prod ArgMax ArgMin TopK* "
      "Resize* CropAndResize NonMaxSuppression*"},
-    {Category::Activation, "Activation",
+    {Category::Activation,
      "Relu* LeakyRelu* Elu* Selu* Sigmoid* Tanh* Softmax* LogSoftmax Softplus* Softsign* QuantizedRelu* "
      "SparseSoftmax*"},
-    {Category::End, "Input or output", "Placeholder* _Arg _Retval"},
-    {Category::Call, "Function call", "PartitionedCall StatefulPartitionedCall RemoteCall SymbolicGradient"},
-    {Category::ControlFlow, "Control flow",
+    {Category::End, "Placeholder* _Arg _Retval"},
+    {Category::Call, "PartitionedCall StatefulPartitionedCall RemoteCall SymbolicGradient"},
+    {Category::ControlFlow,
      "Switch Merge Enter Exit NextIteration LoopCond RefSwitch RefMerge RefEnter RefExit RefNextIteration If While "
      "Case StatelessIf StatelessWhile StatelessCase NoOp Assert ControlTrigger"},
-    {Category::Data, "Data and state",
+    {Category::Data,
      "Iterator* Queue* FIFOQueue* PaddingFIFOQueue* Parse* Decode* TensorArray* TensorList* Lookup* HashTable* "
      "String* Save* Restore* Assign* Apply* ResourceApply* Random* TruncatedNormal StackPush* StackPop* StackV2"},
-    {Category::Arithmetic, "Arithmetic",
+    {Category::Arithmetic,
      "Add* BiasAdd* Sub Mul Div* RealDiv Floor* Neg Abs Exp Log Log1p Pow Sqrt Rsqrt Square* Maximum Minimum Erf "
      "Reciprocal Round Ceil Sign Mod Less* Greater* Equal NotEqual Logical* Select* Cast ClipByValue All Any "
      "Dequantize "
      "Quantize* Requantiz* FakeQuant*"},
-    {Category::Shaping, "Shape and order",
+    {Category::Shaping,
      "Reshape Shape* Size Rank Squeeze ExpandDims Transpose Concat* Pack Unpack Split* Slice StridedSlice* Gather* "
      "ResourceGather Tile Pad* MirrorPad Reverse* Fill Range SpaceTo* BatchTo* DepthToSpace Broadcast* OneHot Where"},
-    {Category::Value, "Constant or variable", "Const Variable* VarHandleOp ReadVariableOp"},
-    {Category::Other, "Other", ""},
+    {Category::Value, "Const Variable* VarHandleOp ReadVariableOp"},
+
 }};
 
 /// Every built-in type is classified once, so that painting a card is one look-up.
@@ -70,8 +70,4 @@ Category categoryOf(const Op& op)
     return found == categories.end() ? Category::Other : found->second;
 }
 
-std::string_view categoryName(Category category)
-{
-    return categoryTable[static_cast<int>(category)].name;
-}
 } // namespace graft

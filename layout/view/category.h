@@ -19,5 +19,5 @@ enum class Category : std::uint8_t {
 };
 
 [[nodiscard]] Category categoryOf(const Op& op);
-[[nodiscard]] std::string_view categoryName(Category category);
+
 } // namespace graft

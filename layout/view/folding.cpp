@@ -5,10 +5,6 @@
 
 namespace graft {
 namespace {
-bool holdsVariable(const Op& op)
-{
-    return isVariable(op) || (op.kind == OpKind::Argument && op.attr("T").type() == tf::DT_RESOURCE);
-}
 
 bool liesUnder(const Op& op, const Op& owner)
 {
@@ -24,7 +20,7 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
         const Op& op = graph.op(id);
         const OpId read = op.inputs.empty() || op.inputs[0].isControl() ? noOp : parameter[op.inputs[0].op];
         // What a text graph for OpenCV lacks is its weights.
-        if (op.type == "Const" || holdsVariable(op) || op.kind == OpKind::Missing) {
+        if (op.type == "Const" || standsForVariable(op) || op.kind == OpKind::Missing) {
             parameter[id] = id;
             values.insert(id);
         } else if (read == noOp) {
@@ -33,7 +29,7 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
                    (!graph.uses(id).empty() || liesUnder(op, graph.op(read)))) {
             parameter[id] = read;
             values.insert(id);
-        } else if (roles[id] == Role::Housekeeping && holdsVariable(graph.op(read)) &&
+        } else if (roles[id] == Role::Housekeeping && standsForVariable(graph.op(read)) &&
                    (liesUnder(op, graph.op(read)) || op.type == "VarIsInitializedOp")) {
             parameter[id] = read;
         }
@@ -41,7 +37,7 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
     // Whatever serves only one variable's initialiser belongs to that variable.
     for (const OpId id : std::views::reverse(order)) {
         const std::span<const Use> uses = graph.uses(id);
-        if (uses.empty() || roles[id] != Role::Housekeeping || holdsVariable(graph.op(id)))
+        if (uses.empty() || roles[id] != Role::Housekeeping || standsForVariable(graph.op(id)))
             continue;
         const OpId served = parameter[uses[0].op];
         const auto initialises = [&](const Use& use) {
@@ -69,7 +65,7 @@ Folding foldParameters(const Graph& graph, std::span<const OpId> order, std::spa
         OpId& best = firstConsumer[parameter];
         for (const Use& use : graph.uses(id)) {
             // A variable that only a saver reads would be lost in the saver's card.
-            const bool hidesIt = roles[use.op] == Role::Housekeeping && holdsVariable(graph.op(parameter));
+            const bool hidesIt = roles[use.op] == Role::Housekeeping && standsForVariable(graph.op(parameter));
             if (use.isControl() || folding.parameter[use.op] != noOp || !isDrawn(use.op) || hidesIt)
                 continue;
             if (best == noOp || std::pair(roles[use.op], use.op) < std::pair(roles[best], best))

@@ -86,12 +86,18 @@ void Hierarchy::listOps()
 void Hierarchy::listLinks()
 {
     std::vector<bool> ordersMany(m_graph.idLimit());
-    for (const OpId id : m_graph.ops())
-        ordersMany[id] = std::ranges::count_if(m_graph.uses(id), &Use::isControl) > hubDegree;
+    std::size_t edgeCount = 0;
+    for (const OpId id : m_graph.ops()) {
+        ordersMany[id] =
+            std::ranges::count_if(m_graph.uses(id), [](const Use& use) { return use.isControl(); }) > hubDegree;
+        edgeCount += m_graph.uses(id).size();
+    }
+    m_stubLinks.reserve(m_options.controlEdges ? edgeCount : 0);
     const auto isFolded = [this](OpId id) { return m_folding.host[id] != id && m_folding.host[id] != noOp; };
     for (const OpId id : m_graph.ops()) {
         const std::vector<Tensor>& inputs = m_graph.op(id).inputs;
-        const bool waitsForMany = std::ranges::count_if(inputs, &Tensor::isControl) > hubDegree;
+        const bool waitsForMany =
+            std::ranges::count_if(inputs, [](Tensor input) { return input.isControl(); }) > hubDegree;
         const ItemId to = m_cards[id];
         for (int slot = 0; slot < std::ssize(inputs); ++slot) {
             const Tensor source = inputs[slot];
@@ -100,8 +106,8 @@ void Hierarchy::listLinks()
             if (from == to || m_folding.rows.contains(source.op) ||
                 (isControl && (!m_options.controlEdges || isFolded(source.op) || isFolded(id))))
                 continue;
-            const bool isStub = from == noItem || to == noItem || isFolded(id) || item(from).role != item(to).role ||
-                                (isControl && (waitsForMany || ordersMany[source.op]));
+            const bool isStub = (isControl && (waitsForMany || ordersMany[source.op])) || from == noItem ||
+                                to == noItem || isFolded(id) || item(from).role != item(to).role;
             (isStub ? m_stubLinks : m_links).push_back({source, id, slot});
         }
     }

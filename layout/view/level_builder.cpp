@@ -1,5 +1,7 @@
 #include "layout/view/level_builder.h"
 
+#include "model/base/sort_distinct.h"
+
 #include <algorithm>
 
 namespace graft {
@@ -24,13 +26,6 @@ struct Passage {
 
     auto operator<=>(const Passage&) const = default;
 };
-
-template <typename Value>
-void sortDistinct(std::vector<Value>& values)
-{
-    std::ranges::sort(values);
-    values.erase(std::ranges::unique(values).begin(), values.end());
-}
 
 class LevelBuilder {
 public:

@@ -66,15 +66,22 @@ void gatherConnections(const Hierarchy& hierarchy, Plan& plan)
 }
 
 /// A stub is named after the edge that says most: data before control, and the main path before side work.
-void addToStub(const Hierarchy& hierarchy, Stub& stub, const Link& link, bool isIncoming)
+void renameStub(const Hierarchy& hierarchy, Stub& stub, const Link& link, bool isIncoming)
 {
     const auto obscurity = [&](const Link& candidate) {
         const ItemId far = hierarchy.cardOf(isIncoming ? candidate.source.op : candidate.consumer);
         return std::pair(candidate.source.isControl(), far == noItem ? Role::Main : hierarchy.item(far).role);
     };
-    const bool isWorse = stub.count > 0 && link.source.isControl();
-    if (++stub.count == 1 || (!isWorse && obscurity(link) < obscurity(stub.link)))
+    if (obscurity(link) < obscurity(stub.link))
         stub.link = link;
+}
+
+void addToStub(const Hierarchy& hierarchy, Stub& stub, const Link& link, bool isIncoming)
+{
+    if (++stub.count == 1)
+        stub.link = link;
+    else if (!link.source.isControl())
+        renameStub(hierarchy, stub, link, isIncoming);
 }
 
 void gatherStubs(const Hierarchy& hierarchy, Plan& plan)

@@ -1,6 +1,7 @@
 #include "layout/view/ranking.h"
 
 #include "layout/view/disjoint_sets.h"
+#include "model/base/sort_distinct.h"
 
 #include <algorithm>
 #include <climits>
@@ -236,8 +237,7 @@ int compactRanks(LevelGraph& level, const Piece& piece)
     for (const int node : piece.nodes)
         if (node < level.boxCount)
             used.push_back(level.ranks[node]);
-    std::ranges::sort(used);
-    used.erase(std::ranges::unique(used).begin(), used.end());
+    sortDistinct(used);
     const int first = std::ranges::any_of(piece.nodes, [&](int node) { return level.isInlet(node); }) ? 1 : 0;
     for (const int node : piece.nodes) {
         int& rank = level.ranks[node];

@@ -7,6 +7,9 @@ namespace graft {
 /// Unwinds a job whose result is no longer wanted.
 class Cancelled : public std::exception {};
 
+/// For a stage of work that cannot tell how far it is.
+constexpr double unknownShare = -1;
+
 /// How long work tells its share done and learns that it should stop. The default does neither.
 struct Progress {
     std::stop_token stop;
@@ -18,7 +21,7 @@ struct Progress {
             throw Cancelled();
     }
 
-    /// `share` runs from 0 to 1. Throws Cancelled like throwIfCancelled.
+    /// `share` runs from 0 to 1, or is unknownShare. Throws Cancelled like throwIfCancelled.
     void report(double share) const
     {
         throwIfCancelled();

@@ -33,12 +33,7 @@ void checkOpName(Inspection& inspection, OpId id)
     const Fix fix = fixIn(inspection, "Rename it to " + name,
                           {typed.starts_with('-') ? Words{"rename", "--", typed, name} : Words{"rename", typed, name}});
     if (!isLegal)
-        inspection
-            .error(id, "name",
-                   cat('"', op.name,
-                       "\" is not a legal name: it must start with a letter, a digit or a dot, and go on with those "
-                       "or _ - /"))
-            .fix = fix;
+        inspection.error(id, "name", illegalNameMessage(op.name)).fix = fix;
     if (!isFirst)
         inspection.error(id, "duplicate", cat("two ops are named ", op.name, " (this one answers to ", typed, ")"))
             .fix = fix;

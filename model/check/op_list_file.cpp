@@ -13,10 +13,10 @@ tf::OpList readOpList(const std::string& path)
     return parseOpList(readFile(path), path);
 }
 
-tf::OpList parseOpList(std::string bytes, const std::string& path)
+tf::OpList parseOpList(const std::string& bytes, const std::string& path)
 {
     try {
-        const std::string content = unpack(std::move(bytes)).bytes;
+        const std::string content = gunzip(bytes).value_or(bytes);
         tf::OpList list;
         // A short binary list can pass for text, while text never parses as a list of named ops.
         const auto holdsOps = [&list] {

@@ -98,8 +98,7 @@ void checkLoopWiring(Inspection& inspection)
 void checkStructure(Inspection& inspection)
 {
     checkCycles(inspection);
-    const std::vector<OpPtr>& records = inspection.graph.records();
-    if (std::ranges::any_of(records, [](const OpPtr& op) { return op && (isEnter(*op) || isExit(*op)); })) {
+    if (hasLoopFrames(inspection.graph)) {
         checkFrames(inspection);
         checkLoopWiring(inspection);
     }

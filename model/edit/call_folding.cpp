@@ -48,7 +48,7 @@ struct CallSlot {
 
 std::vector<CallSlot> callSlotsOf(const Model& model, const Op& op)
 {
-    if (op.is({"PartitionedCall", "StatefulPartitionedCall"}))
+    if (isPartitionedCall(op))
         return {{"f"}};
     if (op.is({"If", "StatelessIf"}))
         return {{"then_branch"}, {"else_branch"}};
@@ -62,18 +62,6 @@ std::vector<CallSlot> callSlotsOf(const Model& model, const Op& op)
     return slots;
 }
 
-/// Whether a loop's body hands the argument on to the next iteration as it came.
-bool passesThrough(const Function& function, int index)
-{
-    const Graph& body = function.body;
-    const std::vector<OpId> arguments = body.ops(OpKind::Argument);
-    const std::vector<OpId> results = resultsOf(function);
-    if (index >= std::ssize(arguments) || index >= std::ssize(results) || results[index] == noOp)
-        return false;
-    const std::vector<Tensor>& returned = body.op(results[index]).inputs;
-    return !returned.empty() && behindIdentities(body, returned[0]) == Tensor{arguments[index], 0};
-}
-
 /// The values that the op passes to its functions, by argument.
 std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const BranchAnalysis& analysis)
 {
@@ -82,7 +70,7 @@ std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const B
     std::map<int, double> values;
     for (int slot = first; slot < std::ssize(op.inputs); ++slot) {
         const BranchAnalysis::Known* known = analysis.known(op.inputs[slot]);
-        if (known && !std::isnan(known->value) && (!loopBody || passesThrough(*loopBody, slot)))
+        if (known && !std::isnan(known->value) && (!loopBody || FunctionInterface(*loopBody).passesThrough(slot)))
             values[slot - first] = known->value;
     }
     return values;

@@ -14,7 +14,5 @@ struct GraphEdits {
     std::unordered_map<OpId, OpId> originals;
     /// Where references to an output of a removed op go instead.
     std::map<Tensor, Tensor> successors;
-    /// Ops whose recorded shapes are stale, beyond those whose inputs or attrs changed.
-    std::set<OpId> reshaped;
 };
 } // namespace graft

@@ -34,22 +34,9 @@ public:
     }
 
 private:
-    struct Interface {
-        std::vector<OpId> arguments;
-        std::vector<OpId> results;
-    };
-
     static std::string placeOf(const std::string& function, const Op& op)
     {
         return cat(op.name, " (", op.type, function.empty() ? "" : " in ", function, ')');
-    }
-
-    const Interface& interfaceOf(const std::string& name)
-    {
-        const Function& function = *m_model.library.find(name);
-        if (!m_interfaces.contains(name))
-            m_interfaces[name] = {function.body.ops(OpKind::Argument), resultsOf(function)};
-        return m_interfaces[name];
     }
 
     void reach(const std::string& function, Tensor tensor, const Handle& handle)
@@ -87,7 +74,7 @@ private:
 
     void returnTo(const std::string& function, OpId result, const Handle& handle)
     {
-        const std::vector<OpId>& results = interfaceOf(function).results;
+        const std::vector<OpId>& results = m_interfaces.of(function).results;
         const auto port = static_cast<int>(std::ranges::find(results, result) - results.begin());
         for (const Caller& caller : m_callers[function])
             if (caller.callee.givesOutputs)
@@ -106,7 +93,7 @@ private:
         if (callees.empty())
             throw refusal();
         for (const Callee& callee : callees) {
-            const std::vector<OpId>& arguments = interfaceOf(callee.function).arguments;
+            const std::vector<OpId>& arguments = m_interfaces.of(callee.function).arguments;
             const int index = use.slot - callee.firstInput.value_or(INT_MAX);
             if (index < 0 || index >= std::ssize(arguments))
                 throw refusal();
@@ -120,7 +107,7 @@ private:
         for (const auto& [function, handles] : m_flow) {
             if (function.empty())
                 continue;
-            const std::vector<OpId>& arguments = interfaceOf(function).arguments;
+            const std::vector<OpId>& arguments = m_interfaces.of(function).arguments;
             for (const Caller& caller : m_callers[function]) {
                 const Op& call = m_model.graph(caller.function).op(caller.op);
                 const auto passed = m_flow.find(caller.function);
@@ -139,7 +126,7 @@ private:
 
     const Model& m_model;
     std::map<std::string, std::vector<Caller>> m_callers;
-    std::map<std::string, Interface> m_interfaces;
+    FunctionInterfaces m_interfaces{m_model.library};
     HandleFlow m_flow;
     std::vector<std::pair<std::string, Tensor>> m_pending;
 };

@@ -9,8 +9,6 @@
 
 namespace graft {
 namespace {
-/// The last graph version in which a Placeholder's `shape {}` meant an unknown rank.
-constexpr int lastVersionWithoutScalars = 21;
 
 class Joiner {
 public:
@@ -23,11 +21,10 @@ public:
     {
     }
 
-    std::map<OpId, OpId> join()
+    std::vector<OpId> join()
     {
-        std::map<OpId, OpId> joined;
         renameClashingFunctions();
-        addNodes(joined);
+        std::vector<OpId> joined = addNodes();
         for (const FunctionPtr& function : m_theirs.library.functions())
             if (!m_patch.model().library.find(functionName(function->name())))
                 m_patch.setFunction(adopted(*function));
@@ -145,38 +142,41 @@ private:
         return m_patch.add(std::move(op));
     }
 
-    void addNodes(std::map<OpId, OpId>& joined)
+    /// Returns what each op became.
+    std::vector<OpId> addNodes()
     {
         const Graph& graph = m_theirs.top;
         const bool ownFrames = !m_plan.prefix.empty() || holdsWholeLoop(graph, graph.nodes());
-        for (const OpId id : graph.nodes())
-            if (!m_plan.skipped.contains(id))
-                joined[id] = addNode(graph.op(id), ownFrames);
+        std::vector<OpId> nodes = graph.nodes();
+        std::erase_if(nodes, [this](OpId id) { return m_plan.skipped.contains(id); });
+        std::vector<OpId> joined(graph.idLimit(), noOp);
+        for (const OpId id : nodes)
+            joined[id] = addNode(graph.op(id), ownFrames);
         const auto joinedName = [&](const std::string& name) {
-            if (const auto found = joined.find(graph.find(name)); found != joined.end())
-                return m_patch.op(found->second).name;
+            if (const OpId stored = graph.find(name); stored != noOp && joined[stored] != noOp)
+                return m_patch.op(joined[stored]).name;
             const OpId here = m_plan.prefix.empty() ? m_patch.graph().find(name) : noOp;
             return here != noOp && m_patch.op(here).kind == OpKind::Node ? name : std::string();
         };
         std::map<OpId, OpId> dangling;
-        for (const auto& [stored, id] : joined) {
-            std::vector<Tensor> inputs;
+        for (const OpId stored : nodes) {
+            Op& op = m_patch.edit(joined[stored]);
+            op.inputs.clear();
             for (const Tensor input : graph.op(stored).inputs) {
                 if (const auto mapped = m_plan.inputs.find(input); mapped != m_plan.inputs.end()) {
-                    inputs.push_back(mapped->second);
-                } else if (joined.contains(input.op)) {
-                    inputs.push_back({joined.at(input.op), input.port});
+                    op.inputs.push_back(mapped->second);
+                } else if (joined[input.op] != noOp) {
+                    op.inputs.push_back({joined[input.op], input.port});
                 } else if (!input.isControl()) {
                     if (!dangling.contains(input.op))
                         dangling[input.op] = addNode(graph.op(input.op), false);
-                    inputs.push_back({dangling[input.op], input.port});
+                    op.inputs.push_back({dangling[input.op], input.port});
                 }
             }
-            Op& op = m_patch.edit(id);
-            op.inputs = std::move(inputs);
             if (std::optional<Attrs> attrs = mapColocation(op, joinedName))
                 op.attrs = std::move(*attrs);
         }
+        return joined;
     }
 
     void joinShell()
@@ -203,7 +203,7 @@ private:
 };
 } // namespace
 
-std::map<OpId, OpId> joinModel(PatchBuilder& patch, const Model& theirs, const JoinPlan& plan)
+std::vector<OpId> joinModel(PatchBuilder& patch, const Model& theirs, const JoinPlan& plan)
 {
     return Joiner(patch, theirs, plan).join();
 }

@@ -12,7 +12,7 @@ struct JoinPlan {
     std::set<OpId> skipped;
 };
 
-/// Adds their nodes and functions, and returns the op that each node became. A function that the model has in the
-/// same form is shared, and one that clashes is renamed. Inputs that dangle and are not mapped go on dangling.
-std::map<OpId, OpId> joinModel(PatchBuilder& patch, const Model& theirs, const JoinPlan& plan);
+/// Adds their nodes and functions, and returns by their ids the op that each became, or noOp. A function that the model
+/// has in the same form is shared, and one that clashes is renamed. Inputs that dangle and are not mapped still dangle.
+std::vector<OpId> joinModel(PatchBuilder& patch, const Model& theirs, const JoinPlan& plan);
 } // namespace graft

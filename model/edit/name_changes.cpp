@@ -10,14 +10,16 @@ NameChanges::NameChanges(const Graph& graph, const GraphEdits& edits) : m_graph(
     for (const auto& [id, before] : edits.before) {
         if (!before || before->kind == OpKind::Result || before->kind == OpKind::Missing)
             continue;
+        const bool isChanged = !graph.contains(id) || graph.op(id).name != before->name ||
+                               graph.op(id).type != before->type || outputCount(graph.op(id)) != outputCount(*before);
+        if (!isChanged)
+            continue;
         const OpId holder = graph.find(before->name);
         // References to a name that two ops had meant the first.
         const auto held = edits.before.find(holder);
         const bool firstKeepsIt = holder != noOp && holder < id &&
                                   (held == edits.before.end() || (held->second && held->second->name == before->name));
-        const bool isChanged = !graph.contains(id) || graph.op(id).name != before->name ||
-                               graph.op(id).type != before->type || outputCount(graph.op(id)) != outputCount(*before);
-        if (isChanged && !firstKeepsIt)
+        if (!firstKeepsIt)
             m_changed.emplace(before->name, id);
     }
 }

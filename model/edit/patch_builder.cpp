@@ -30,23 +30,29 @@ void PatchBuilder::enter(std::string function)
     m_lastSuffix.clear();
 }
 
+std::shared_ptr<Op>& PatchBuilder::draftOf(OpId id)
+{
+    m_pending.insert(id);
+    if (id >= std::ssize(m_drafts))
+        m_drafts.resize(id + 1);
+    return m_drafts[id];
+}
+
 const Op& PatchBuilder::op(OpId id) const
 {
-    const auto pending = m_pending.find(id);
-    return pending != m_pending.end() && pending->second ? *pending->second : m_graph.op(id);
+    return m_pending.contains(id) && m_drafts[id] ? *m_drafts[id] : m_graph.op(id);
 }
 
 bool PatchBuilder::isRemoved(OpId id) const
 {
-    const auto pending = m_pending.find(id);
-    return pending != m_pending.end() ? !pending->second : !m_graph.contains(id);
+    return m_pending.contains(id) ? !m_drafts[id] : !m_graph.contains(id);
 }
 
 Op& PatchBuilder::edit(OpId id)
 {
     if (isRemoved(id))
         throw std::logic_error("a step edits an op that it has removed");
-    std::shared_ptr<Op>& pending = m_pending[id];
+    std::shared_ptr<Op>& pending = draftOf(id);
     if (!pending)
         pending = std::make_shared<Op>(m_graph.op(id));
     return *pending;
@@ -76,7 +82,7 @@ OpId PatchBuilder::add(Op op)
         m_addedNames.insert(op.name);
     }
     const OpId id = mends && op.kind != OpKind::Result ? holder : m_nextId++;
-    m_pending[id] = std::make_shared<Op>(std::move(op));
+    draftOf(id) = std::make_shared<Op>(std::move(op));
     return id;
 }
 
@@ -91,7 +97,7 @@ OpId PatchBuilder::copy(OpId original, std::string name)
 
 void PatchBuilder::remove(OpId id)
 {
-    m_pending[id] = nullptr;
+    draftOf(id) = nullptr;
 }
 
 void PatchBuilder::redirectConsumers(Tensor from, Tensor to)
@@ -145,16 +151,16 @@ void PatchBuilder::standsFor(Tensor from, Tensor to)
 
 void PatchBuilder::detachRemoved()
 {
-    std::set<OpId> readers;
-    for (const auto& [id, record] : m_pending) {
-        if (record)
+    OpSet readers;
+    for (const OpId id : m_pending.ids()) {
+        if (m_drafts[id])
             readers.insert(id);
         else if (m_graph.contains(id))
             for (const Use& use : m_graph.uses(id))
                 readers.insert(use.op);
     }
     const auto isGone = [this](Tensor input) { return isRemoved(input.op); };
-    for (const OpId id : readers) {
+    for (const OpId id : readers.ids()) {
         if (isRemoved(id) || std::ranges::none_of(op(id).inputs, isGone))
             continue;
         for (const Tensor input : op(id).dataInputs())
@@ -167,17 +173,21 @@ void PatchBuilder::detachRemoved()
 
 void PatchBuilder::removeUnreadMissing()
 {
-    std::set<OpId> candidates;
-    for (const auto& [id, record] : m_pending)
-        if (m_graph.contains(id))
+    const std::vector<OpId> pending = m_pending.ids();
+    OpSet formerInputs;
+    for (const OpId id : pending)
+        if (m_graph.contains(id) && (!m_drafts[id] || m_drafts[id]->inputs != m_graph.op(id).inputs))
             for (const Tensor input : m_graph.op(id).inputs)
-                if (!isRemoved(input.op) && op(input.op).kind == OpKind::Missing)
-                    candidates.insert(input.op);
-    for (const auto& [id, record] : m_pending)
-        if (record && !candidates.empty())
-            for (const Tensor input : record->inputs)
+                formerInputs.insert(input.op);
+    OpSet candidates;
+    for (const OpId id : formerInputs.ids())
+        if (!isRemoved(id) && op(id).kind == OpKind::Missing)
+            candidates.insert(id);
+    for (const OpId id : pending)
+        if (m_drafts[id] && !candidates.empty())
+            for (const Tensor input : m_drafts[id]->inputs)
                 candidates.erase(input.op);
-    for (const OpId id : candidates)
+    for (const OpId id : candidates.ids())
         if (std::ranges::all_of(m_graph.uses(id), [this](const Use& use) { return m_pending.contains(use.op); }))
             remove(id);
 }
@@ -209,21 +219,26 @@ void PatchBuilder::commit()
     detachRemoved();
     removeUnreadMissing();
     std::vector<OpChange> changes;
-    for (const auto& [id, record] : m_pending) {
+    changes.reserve(m_pending.size());
+    std::map<OpId, OpPtr>& before = m_edits[m_function].before;
+    for (const OpId id : std::exchange(m_pending, {}).ids()) {
+        std::shared_ptr<Op> record = std::move(m_drafts[id]);
         if (record && record->kind == OpKind::Node)
             record->definition = m_model.definition(record->type);
-        changes.push_back({id, m_graph.contains(id) ? m_graph.records()[id] : nullptr, record});
-        m_edits[m_function].before.try_emplace(id, changes.back().before);
+        changes.push_back({id, m_graph.contains(id) ? m_graph.records()[id] : nullptr, std::move(record)});
+        before.try_emplace(before.end(), id, changes.back().before);
     }
-    m_pending.clear();
     m_addedNames.clear();
-    m_graph.apply(changes, Direction::Forward);
-    requireDistinctNames(changes);
+    // Or the model's share in the tables would have them copied at each commit.
     if (m_function.empty())
-        m_model.top.apply(changes, Direction::Forward);
+        m_model.top = {};
+    m_graph.apply(changes, Direction::Forward);
+    if (m_function.empty())
+        m_model.top = m_graph;
     else
         m_model.library.set(
             std::make_shared<const Function>(Function{m_model.library.find(m_function)->header, m_graph}));
+    requireDistinctNames(changes);
 }
 
 Patch PatchBuilder::finish(bool force, bool warnOfShapes)

@@ -60,9 +60,6 @@ public:
     /// If `from`'s op is removed, signatures and other references to it follow to `to`.
     void forwardReferences(Tensor from, Tensor to) { m_edits[m_function].successors[from] = to; }
 
-    /// Drops the recorded shapes of the op and all behind it. Changed inputs and attrs do this by themselves.
-    void invalidateShapes(OpId id) { m_edits[m_function].reshaped.insert(id); }
-
     /// For a step that changes how values are computed but not the values, so that recorded shapes stay true.
     void keepShapes() { m_keepsShapes = true; }
 
@@ -96,6 +93,7 @@ public:
     [[nodiscard]] Patch finish(bool force = false, bool warnOfShapes = true);
 
 private:
+    std::shared_ptr<Op>& draftOf(OpId id);
     void detachRemoved();
     void removeUnreadMissing();
     void requireDistinctNames(std::span<const OpChange> changes) const;
@@ -105,8 +103,9 @@ private:
     std::string m_function;
     Graph m_graph;
     Progress m_progress;
-    /// Null for a removed op.
-    std::map<OpId, std::shared_ptr<Op>> m_pending;
+    OpSet m_pending;
+    /// By id, for the pending ops. Null for a removed one.
+    std::vector<std::shared_ptr<Op>> m_drafts;
     std::unordered_set<std::string> m_addedNames;
     std::unordered_map<std::string, int> m_lastSuffix;
     OpId m_nextId;

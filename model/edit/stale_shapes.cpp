@@ -115,13 +115,25 @@ bool computesTheSame(const Op& before, const Op& after)
     const auto agrees = [&](const Attrs::Entry& entry) {
         return entry.first.starts_with('_') || sameAttr(before.attr(entry.first), after.attr(entry.first));
     };
-    return before.type == after.type && before.dataInputs() == after.dataInputs() &&
+    return before.type == after.type && (before.inputs == after.inputs || before.dataInputs() == after.dataInputs()) &&
            std::ranges::all_of(before.attrs, agrees) && std::ranges::all_of(after.attrs, agrees);
+}
+
+bool differsBeyondShapes(const Op& before, const Op& after)
+{
+    const auto lacksOne = [](const Op& op, const Op& other) {
+        return std::ranges::any_of(other.attrs, [&](const Attrs::Entry& entry) {
+            return entry.first != "_output_shapes" && op.attrs.find(entry.first) != entry.second.get();
+        });
+    };
+    return before.inputs != after.inputs || before.name != after.name || before.type != after.type ||
+           before.device != after.device || before.definition != after.definition || lacksOne(before, after) ||
+           lacksOne(after, before);
 }
 
 std::vector<OpId> changedOps(const Graph& graph, const GraphEdits& edits)
 {
-    std::vector<OpId> ops(edits.reshaped.begin(), edits.reshaped.end());
+    std::vector<OpId> ops;
     for (const auto& [id, before] : edits.before) {
         if (!graph.contains(id))
             continue;
@@ -131,7 +143,7 @@ std::vector<OpId> changedOps(const Graph& graph, const GraphEdits& edits)
         if (earlier && !computesTheSame(*earlier, graph.op(id)))
             ops.push_back(id);
     }
-    std::erase_if(ops, [&](OpId id) { return !graph.contains(id); });
+
     return ops;
 }
 

@@ -2,6 +2,7 @@
 #include "model/base/text.h"
 #include "model/edit/step_kind.h"
 #include "model/io/files.h"
+#include "model/io/load.h"
 #include "model/values/npy.h"
 #include "model/values/tensor_text.h"
 
@@ -15,14 +16,8 @@ std::string StepInput::path(const std::string& written) const
 
 const std::string& StepInput::file(const std::string& written) const
 {
-    if (!m_step->files.contains(written)) {
-        std::string source = path(written);
-        for (const char* name : {"/saved_model.pb", "/saved_model.pbtxt"})
-            if (std::error_code unreadable; std::filesystem::exists(source + name, unreadable))
-                source += name;
-        const auto content = std::make_shared<const std::string>(readFile(source));
-        m_step->files[written] = content;
-    }
+    if (!m_step->files.contains(written))
+        m_step->files.emplace(written, std::make_shared<const std::string>(readFile(graphFileAt(path(written)))));
     return *m_step->files[written];
 }
 

@@ -4,8 +4,12 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/edit/patch_builder.h"
+#include "model/edit/stale_shapes.h"
 #include "model/graph/op_set.h"
 #include "model/shapes/shapes.h"
+#include "model/walk/walk.h"
+
+#include <future>
 
 namespace graft {
 namespace {
@@ -25,7 +29,7 @@ Problems problemsOfEdits(const Model& model, const std::string& function, const 
     bool restructured = false;
     for (const auto& [id, before] : edits.before) {
         restructured = restructured || mayChangeStructure(before.get(), graph.records()[id].get());
-        if (!graph.contains(id))
+        if (!graph.contains(id) || (before && !differsBeyondShapes(*before, graph.op(id))))
             continue;
         suspects.insert(id);
         for (const Use& use : graph.uses(id))
@@ -58,22 +62,34 @@ void keepNewProblems(Problems& problems, const Model& original, const std::strin
     std::erase_if(problems, [&](const Problem& problem) { return known.contains({earlierId(problem), problem.code}); });
 }
 
-bool mayChangeShapes(const Graph& graph, const GraphEdits& edits)
+/// The ops that may give other shapes than before, or that have come in.
+std::vector<OpId> reshapingOps(const Graph& graph, const GraphEdits& edits)
 {
-    return std::ranges::any_of(edits.before, [&](const auto& entry) {
-        const Op* before = entry.second.get();
-        const Op* after = graph.records()[entry.first].get();
-        if (!before || !after)
-            return after && !after->inputs.empty();
-        return before->type != after->type || before->attrs != after->attrs ||
-               before->dataInputs() != after->dataInputs();
-    });
+    std::vector<OpId> ops;
+    for (const auto& [id, before] : edits.before) {
+        const Op* after = graph.records()[id].get();
+        if (after && (before ? before->type != after->type || before->attrs != after->attrs ||
+                                   before->dataInputs() != after->dataInputs()
+                             : !after->inputs.empty()))
+            ops.push_back(id);
+    }
+    return ops;
+}
+
+/// Any conflict that the step has made is among these.
+Shapes shapesBehindEdits(const PatchBuilder& patch, const std::string& function)
+{
+    const Model& model = patch.model();
+    if (!function.empty() || model.library != patch.original().library || !patch.edits().contains({}))
+        return declaredShapesOf(model, function, patch.progress());
+    return shapesUpTo(model, walkForward(model.top, reshapingOps(model.top, patch.edits().at({})), {}).ids(),
+                      patch.progress());
 }
 
 /// Appends a message for each conflict that neither the op nor the one that it is a copy of had before.
 void warnOfNewConflicts(const PatchBuilder& patch, const std::string& function, std::vector<std::string>& warnings)
 {
-    const Shapes now = declaredShapesOf(patch.model(), function);
+    const Shapes now = shapesBehindEdits(patch, function);
     if (now.conflicts().empty())
         return;
     const bool existed = function.empty() || patch.original().library.find(function);
@@ -93,7 +109,7 @@ std::vector<std::string> shapeWarnings(const PatchBuilder& patch)
     bool anyChange = false;
     for (const auto& [function, edits] : patch.edits()) {
         if ((!function.empty() && !patch.model().library.find(function)) ||
-            !mayChangeShapes(patch.model().graph(function), edits))
+            reshapingOps(patch.model().graph(function), edits).empty())
             continue;
         anyChange = true;
         if (!function.empty())
@@ -108,6 +124,8 @@ std::vector<std::string> shapeWarnings(const PatchBuilder& patch)
 
 void validateEdits(PatchBuilder& patch, bool force, bool warnOfShapes)
 {
+    auto conflicts = std::async(warnOfShapes ? std::launch::async : std::launch::deferred,
+                                [&patch] { return shapeWarnings(patch); });
     std::vector<std::string> errors;
     std::vector<std::string> warnings;
     for (const auto& [function, edits] : patch.edits()) {
@@ -120,7 +138,7 @@ void validateEdits(PatchBuilder& patch, bool force, bool warnOfShapes)
         throw Refusal(errors.size() == 1 ? errors[0]
                                          : cat(errors[0], "; and ", counted(std::ssize(errors) - 1, "more error")));
     if (warnOfShapes)
-        std::ranges::move(shapeWarnings(patch), std::back_inserter(warnings));
+        std::ranges::move(conflicts.get(), std::back_inserter(warnings));
     for (std::size_t at = 0; at < std::min(warnings.size(), mostWarnings); ++at)
         patch.warn(warnings[at]);
     if (warnings.size() > mostWarnings)

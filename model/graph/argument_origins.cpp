@@ -43,36 +43,17 @@ public:
     }
 
 private:
-    struct Interface {
-        std::vector<OpId> arguments;
-        std::vector<OpId> results;
-    };
-
-    const Interface& interfaceOf(const std::string& name)
-    {
-        const Function& function = *m_model.library.find(name);
-        if (!m_interfaces.contains(name))
-            m_interfaces[name] = {function.body.ops(OpKind::Argument), resultsOf(function)};
-        return m_interfaces[name];
-    }
-
     int positionOf(const std::string& function, OpId op)
     {
-        const std::vector<OpId>& arguments = interfaceOf(function).arguments;
+        const std::vector<OpId>& arguments = m_interfaces.of(function).arguments;
         const auto found = std::ranges::lower_bound(arguments, op);
         return found != arguments.end() && *found == op ? static_cast<int>(found - arguments.begin()) : -1;
     }
 
     bool isLoopInvariant(const Op& loop, int index)
     {
-        const Function* body = m_model.library.find(loop.attr("body").func().name());
-        if (!body)
-            return false;
-        const std::vector<OpId>& results = interfaceOf(body->name()).results;
-        if (index >= std::ssize(results) || results[index] == noOp || body->body.op(results[index]).inputs.empty())
-            return false;
-        const Tensor returned = behindIdentities(body->body, body->body.op(results[index]).inputs[0]);
-        return positionOf(body->name(), returned.op) == index;
+        const std::string& body = loop.attr("body").func().name();
+        return m_model.library.find(body) && m_interfaces.of(body).passesThrough(index);
     }
 
     /// The object graph binds the last arguments of the functions that only Python calls.
@@ -82,7 +63,7 @@ private:
             return {};
         const tf::SavedObjectGraph& objects = m_model.meta->object_graph_def();
         const auto& bound = objects.concrete_functions().at(function).bound_inputs();
-        const auto at = index - (std::ssize(interfaceOf(function).arguments) - bound.size());
+        const auto at = index - (std::ssize(m_interfaces.of(function).arguments) - bound.size());
         if (at < 0 || at >= bound.size() || bound[at] < 0 || bound[at] >= objects.nodes_size())
             return {};
         return objects.nodes(bound[at]).variable().name();
@@ -90,19 +71,37 @@ private:
 
     const Model& m_model;
     std::map<std::string, std::vector<Caller>> m_callers;
-    std::map<std::string, Interface> m_interfaces;
+    FunctionInterfaces m_interfaces{m_model.library};
 };
+
+std::map<OpId, std::vector<std::string>> originsByArgument(const Model& model, std::string_view function)
+{
+    std::map<OpId, std::vector<std::string>> origins;
+    if (function.empty())
+        return origins;
+    OriginSearch search(model);
+    for (int position = 0; const OpId id : model.graph(function).ops(OpKind::Argument))
+        origins[id] = search.originsOf(std::string(function), position++);
+    return origins;
+}
 } // namespace
 
 std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view function)
 {
     std::map<OpId, std::string> origins;
-    if (function.empty())
-        return origins;
-    OriginSearch search(model);
-    for (int position = 0; const OpId id : model.graph(function).ops(OpKind::Argument))
-        if (const auto names = search.originsOf(std::string(function), position++); !names.empty())
-            origins[id] = listSome(names, 2);
+    for (const auto& [argument, names] : originsByArgument(model, function))
+        if (!names.empty())
+            origins[argument] = listSome(names, 2);
     return origins;
+}
+
+std::map<OpId, OpId> capturedVariables(const Model& model, std::string_view function)
+{
+    std::map<OpId, OpId> variables;
+    for (const auto& [argument, names] : originsByArgument(model, function))
+        if (const OpId op = names.size() == 1 ? model.top.find(names[0]) : noOp;
+            op != noOp && isVariable(model.top.op(op)))
+            variables[argument] = op;
+    return variables;
 }
 } // namespace graft

@@ -8,10 +8,6 @@
 
 namespace graft {
 namespace {
-bool isPartitionedCall(const Op& op)
-{
-    return op.is({"PartitionedCall", "StatefulPartitionedCall"});
-}
 
 std::vector<Callee> namedCallees(const Op& op)
 {
@@ -112,6 +108,14 @@ std::vector<OpId> resultsOf(const Function& function)
     for (const auto& output : function.header->signature().output_arg())
         results.push_back(byName.contains(output.name()) ? byName.at(output.name()) : noOp);
     return results;
+}
+
+bool FunctionInterface::passesThrough(int index) const
+{
+    if (index >= std::ssize(arguments) || index >= std::ssize(results) || results[index] == noOp)
+        return false;
+    const std::vector<Tensor>& returned = body->op(results[index]).inputs;
+    return !returned.empty() && behindIdentities(*body, returned[0]) == Tensor{arguments[index], 0};
 }
 
 Tensor behindIdentities(const Graph& graph, Tensor tensor)

@@ -38,6 +38,40 @@ struct Caller {
 
 /// The Result ops of a body that give outputs, in the order of the signature. noOp for one that is gone.
 [[nodiscard]] std::vector<OpId> resultsOf(const Function& function);
+
+/// The ops through which a function takes its inputs and gives its outputs, in the order of its signature.
+struct FunctionInterface {
+    explicit FunctionInterface(const Function& function)
+        : body(&function.body)
+        , arguments(function.body.ops(OpKind::Argument))
+        , results(resultsOf(function))
+    {
+    }
+
+    /// Whether, as a loop's body, it hands that argument on to the next iteration as it came.
+    [[nodiscard]] bool passesThrough(int index) const;
+
+    const Graph* body;
+    std::vector<OpId> arguments;
+    std::vector<OpId> results;
+};
+
+/// Works out each function's interface once.
+class FunctionInterfaces {
+public:
+    explicit FunctionInterfaces(const Library& library) : m_library(library) {}
+
+    /// The library must have the function.
+    const FunctionInterface& of(const std::string& name)
+    {
+        return m_known.try_emplace(name, *m_library.find(name)).first->second;
+    }
+
+private:
+    const Library& m_library;
+    std::map<std::string, FunctionInterface> m_known;
+};
+
 /// The tensor that a chain of Identity ops passes on.
 [[nodiscard]] Tensor behindIdentities(const Graph& graph, Tensor tensor);
 
@@ -48,4 +82,6 @@ struct Caller {
 /// For each Argument op that has one: the name of the variable or the top-level tensor that reaches it unchanged.
 /// Where callers differ, their names are listed.
 [[nodiscard]] std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view function);
+/// For each Argument op that only one top-level variable reaches: that variable.
+[[nodiscard]] std::map<OpId, OpId> capturedVariables(const Model& model, std::string_view function);
 } // namespace graft

@@ -45,7 +45,7 @@ std::vector<End> likelyResults(const Graph& graph, const std::vector<Role>& role
     std::vector<OpId> sinks;
     for (const OpId id : topologicalOrder(graph)) {
         const Op& op = graph.op(id);
-        fed[id] = op.is({"Placeholder", "PlaceholderV2", "IteratorGetNext"}) || op.type.starts_with("QueueDequeue");
+        fed[id] = isDataSource(op);
         for (const Tensor input : op.dataInputs()) {
             depth[id] = std::max(depth[id], depth[input.op] + 1);
             fed[id] = fed[id] || fed[input.op];

@@ -4,8 +4,15 @@
 #include <map>
 
 namespace graft {
+bool hasLoopFrames(const Graph& graph)
+{
+    return std::ranges::any_of(graph.records(), [](const OpPtr& op) { return op && (isEnter(*op) || isExit(*op)); });
+}
+
 Frames::Frames(const Graph& graph) : m_ops(graph.idLimit())
 {
+    if (!hasLoopFrames(graph))
+        return;
     std::map<std::pair<FrameId, std::string>, FrameId> children;
     for (const OpId id : topologicalOrder(graph)) {
         const Op& op = graph.op(id);

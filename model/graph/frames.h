@@ -2,6 +2,9 @@
 #include "model/graph/graph.h"
 
 namespace graft {
+/// Whether it has an Enter or an Exit.
+[[nodiscard]] bool hasLoopFrames(const Graph& graph);
+
 /// The loop frames of a graph, worked out from Enter and Exit alone. An op whose inputs disagree takes the first's.
 class Frames {
 public:
@@ -19,7 +22,8 @@ public:
     /// The outermost loop that the op is part of, Enter and Exit included; or root.
     [[nodiscard]] FrameId outermostLoop(OpId op) const;
 
-    /// False for an op on or behind an illegal cycle, or with only missing inputs. Its frames read as root.
+    /// False for an op on or behind an illegal cycle, with only missing inputs, or in a graph without loop frames.
+    /// Its frames read as root.
     [[nodiscard]] bool isKnown(OpId op) const { return m_ops[op].known; }
 
     [[nodiscard]] const std::string& name(FrameId frame) const { return m_frames[frame].name; }

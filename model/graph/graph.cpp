@@ -1,10 +1,9 @@
 #include "model/graph/graph.h"
 
-#include "model/graph/op_set.h"
+#include "model/base/sort_distinct.h"
 #include "model/graph/ports.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace graft {
 namespace {
@@ -19,38 +18,46 @@ std::shared_ptr<const std::vector<Use>> sharedUses(std::vector<Use> uses)
 }
 } // namespace
 
-Graph::Graph(std::vector<OpPtr> records) : m_records(std::move(records))
+Graph::Graph(std::vector<OpPtr> records) : m_tables(std::make_shared<Tables>(Tables{std::move(records)}))
 {
     for (OpId id = 0; id < idLimit(); ++id)
-        if (isFoundByName(m_records[id]))
-            m_names.insert(m_records, id);
-    m_names.promoteShadowed(m_records);
+        if (isFoundByName(m_tables->records[id]))
+            m_tables->names.insert(m_tables->records, id);
+    m_tables->names.promoteShadowed(m_tables->records);
     indexUses();
 }
 
-Graph::Graph(std::vector<OpPtr> records, NameIndex names) : m_records(std::move(records)), m_names(std::move(names))
+Graph::Graph(std::vector<OpPtr> records, NameIndex names)
+    : m_tables(std::make_shared<Tables>(Tables{std::move(records), std::move(names)}))
 {
-    m_names.promoteShadowed(m_records);
+    m_tables->names.promoteShadowed(m_tables->records);
     indexUses();
 }
 
 void Graph::indexUses()
 {
-    std::vector<std::vector<Use>> lists(m_records.size());
-    for (const OpId id : ops())
+    const std::vector<OpId> ids = ops();
+    std::vector<int> counts(idLimit());
+    for (const OpId id : ids)
+        for (const Tensor input : op(id).inputs)
+            ++counts[input.op];
+    std::vector<std::vector<Use>> lists(idLimit());
+    for (const OpId id : ids)
+        lists[id].reserve(counts[id]);
+    for (const OpId id : ids)
         for (int slot = 0; const Tensor input : op(id).inputs)
             lists[input.op].push_back({id, slot++, input.port});
-    m_uses.reserve(lists.size());
+    m_tables->uses.reserve(lists.size());
     for (std::vector<Use>& list : lists)
-        m_uses.push_back(sharedUses(std::move(list)));
+        m_tables->uses.push_back(sharedUses(std::move(list)));
 }
 
 std::vector<OpId> Graph::ops() const
 {
     std::vector<OpId> ids;
-    ids.reserve(m_records.size());
+    ids.reserve(idLimit());
     for (OpId id = 0; id < idLimit(); ++id)
-        if (m_records[id])
+        if (contains(id))
             ids.push_back(id);
     return ids;
 }
@@ -85,8 +92,7 @@ std::vector<OpId> Graph::producers(OpId id, bool withControl) const
     for (const Tensor input : op(id).inputs)
         if (withControl || !input.isControl())
             ids.push_back(input.op);
-    std::ranges::sort(ids);
-    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+    sortDistinct(ids);
     return ids;
 }
 
@@ -107,18 +113,25 @@ int Graph::portCount(OpId id) const
 
 void Graph::apply(std::span<const OpChange> changes, Direction direction)
 {
+    if (changes.empty())
+        return;
+    // Dropping the extra pointer orders this thread after any other that has just let go. use_count() alone does not.
+    if (const bool isShared = std::shared_ptr(m_tables).use_count() > 2; isShared)
+        m_tables = std::make_shared<Tables>(*m_tables);
+    auto& [records, names, useLists] = *m_tables;
+    records.resize(std::max(idLimit(), std::ranges::max(changes, {}, &OpChange::id).id + 1));
+    useLists.resize(records.size());
+
     OpSet rewired;
+    OpSet producers;
     std::vector<OpId> renamed;
-    std::unordered_map<OpId, std::vector<Use>> newUses; // Has a key for every producer whose list changes.
     for (const OpChange& change : changes) {
         const OpPtr& next = direction == Direction::Forward ? change.after : change.before;
-        if (change.id >= idLimit())
-            m_records.resize(change.id + 1);
-        const OpPtr& current = m_records[change.id];
+        const OpPtr& current = records[change.id];
         const bool both = current && next;
         if (!both || current->name != next->name) {
             if (isFoundByName(current))
-                m_names.erase(m_records, change.id);
+                names.erase(records, change.id);
             if (isFoundByName(next))
                 renamed.push_back(change.id);
         }
@@ -128,26 +141,35 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
             for (const auto& [one, other] : {std::pair(current.get(), next.get()), {next.get(), current.get()}})
                 for (std::size_t slot = 0; one && slot < one->inputs.size(); ++slot)
                     if (!other || slot >= other->inputs.size() || other->inputs[slot] != one->inputs[slot])
-                        newUses.try_emplace(one->inputs[slot].op);
+                        producers.insert(one->inputs[slot].op);
         }
-        m_records[change.id] = next;
+        records[change.id] = next;
     }
     for (const OpId id : renamed)
-        m_names.insert(m_records, id);
-    m_names.promoteShadowed(m_records);
+        names.insert(records, id);
+    names.promoteShadowed(records);
+    reindexUses(producers, rewired);
+}
 
-    m_uses.resize(m_records.size());
+void Graph::reindexUses(const OpSet& producers, const OpSet& rewired)
+{
+    const std::vector<OpId> ids = producers.ids();
+    std::vector<int> positions(ids.empty() ? 0 : idLimit());
+    for (int position = 0; const OpId id : ids)
+        positions[id] = position++;
+    std::vector<std::vector<Use>> lists(ids.size());
     for (const OpId id : rewired.ids())
-        for (int slot = 0; m_records[id] && slot < std::ssize(op(id).inputs); ++slot)
-            if (const auto list = newUses.find(op(id).inputs[slot].op); list != newUses.end())
-                list->second.push_back({id, slot, op(id).inputs[slot].port});
-    for (auto& [producer, list] : newUses) {
+        for (int slot = 0; contains(id) && slot < std::ssize(op(id).inputs); ++slot)
+            if (const Tensor input = op(id).inputs[slot]; producers.contains(input.op))
+                lists[positions[input.op]].push_back({id, slot, input.port});
+    for (const OpId producer : ids) {
         // No consumer is in both parts, and both are in order.
+        std::vector<Use>& list = lists[positions[producer]];
         const auto added = std::ssize(list);
         std::ranges::copy_if(uses(producer), std::back_inserter(list),
                              [&](const Use& use) { return !rewired.contains(use.op); });
         std::ranges::inplace_merge(list, list.begin() + added, {}, &Use::op);
-        m_uses[producer] = sharedUses(std::move(list));
+        m_tables->uses[producer] = sharedUses(std::move(list));
     }
 }
 
@@ -158,17 +180,29 @@ bool isBackEdge(const Graph& graph, Tensor input, OpId consumer)
 
 std::vector<OpId> topologicalOrder(const Graph& graph)
 {
+    return topologicalOrder(graph, graph.ops());
+}
+
+std::vector<OpId> topologicalOrder(const Graph& graph, std::span<const OpId> ops)
+{
     std::vector<OpId> order;
+    order.reserve(ops.size());
+    // For any other op the count starts at 0 and only falls.
     std::vector<int> waiting(graph.idLimit());
-    for (const OpId id : graph.ops()) {
-        for (const Tensor input : graph.op(id).inputs)
-            waiting[id] += isBackEdge(graph, input, id) ? 0 : 1;
+    OpSet nextIterations;
+    for (const OpId id : ops) {
+        const Op& op = graph.op(id);
+        waiting[id] =
+            isMerge(op) ? std::ranges::count_if(op.inputs, [&](Tensor input) { return !isBackEdge(graph, input, id); })
+                        : std::ssize(op.inputs);
+        if (isNextIteration(op))
+            nextIterations.insert(id);
         if (waiting[id] == 0)
             order.push_back(id);
     }
     for (std::size_t next = 0; next < order.size(); ++next) {
         const OpId id = order[next];
-        const bool mayCloseLoop = isNextIteration(graph.op(id));
+        const bool mayCloseLoop = nextIterations.contains(id);
         for (const Use& use : graph.uses(id))
             if (!(mayCloseLoop && isBackEdge(graph, {id, use.port}, use.op)) && --waiting[use.op] == 0)
                 order.push_back(use.op);

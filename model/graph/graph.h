@@ -1,6 +1,7 @@
 #pragma once
 #include "model/graph/name_index.h"
 #include "model/graph/op.h"
+#include "model/graph/op_set.h"
 
 #include <span>
 
@@ -15,7 +16,7 @@ struct OpChange {
 enum class Direction { Forward, Backward };
 
 /// The top level of a model, or a function body: ops, with indexes by name and by producer.
-/// A copy shares all records, and is a snapshot that another thread may read.
+/// A copy takes constant time, and is a snapshot that another thread may read.
 class Graph {
 public:
     Graph() = default;
@@ -25,13 +26,13 @@ public:
     Graph(std::vector<OpPtr> records, NameIndex names);
 
     /// All ids are below this.
-    [[nodiscard]] OpId idLimit() const { return static_cast<OpId>(m_records.size()); }
+    [[nodiscard]] OpId idLimit() const { return static_cast<OpId>(m_tables->records.size()); }
 
-    [[nodiscard]] bool contains(OpId id) const { return id >= 0 && id < idLimit() && m_records[id]; }
+    [[nodiscard]] bool contains(OpId id) const { return id >= 0 && id < idLimit() && m_tables->records[id]; }
 
-    [[nodiscard]] const Op& op(OpId id) const { return *m_records[id]; }
+    [[nodiscard]] const Op& op(OpId id) const { return *m_tables->records[id]; }
 
-    [[nodiscard]] const std::vector<OpPtr>& records() const { return m_records; }
+    [[nodiscard]] const std::vector<OpPtr>& records() const { return m_tables->records; }
 
     /// Ops of every kind, in file order.
     [[nodiscard]] std::vector<OpId> ops() const;
@@ -41,15 +42,15 @@ public:
     [[nodiscard]] std::vector<OpId> nodes() const { return ops(OpKind::Node); }
 
     /// The op that an input of this name reads, which may be a Missing one; or noOp.
-    [[nodiscard]] OpId find(std::string_view name) const { return m_names.find(m_records, name); }
+    [[nodiscard]] OpId find(std::string_view name) const { return m_tables->names.find(m_tables->records, name); }
 
     /// Ops that no input can read, because an earlier op has their name.
-    [[nodiscard]] const std::vector<OpId>& shadowed() const { return m_names.shadowed(); }
+    [[nodiscard]] const std::vector<OpId>& shadowed() const { return m_tables->names.shadowed(); }
 
     /// Every edge out of the op, control edges included, sorted by consumer and slot.
     [[nodiscard]] std::span<const Use> uses(OpId id) const
     {
-        return m_uses[id] ? std::span(*m_uses[id]) : std::span<const Use>();
+        return m_tables->uses[id] ? std::span(*m_tables->uses[id]) : std::span<const Use>();
     }
 
     /// The edges out of one port.
@@ -63,16 +64,21 @@ public:
     /// The op's outputs; for an op of unknown type, up to the last that is read, and at least one.
     [[nodiscard]] int portCount(OpId id) const;
 
-    /// Updates the indexes in time proportional to the changed ops and the fan-out of their inputs.
-    /// An id occurs at most once, and afterwards every input must again refer to a record.
+    /// Updates only the entries of the changed ops and of their inputs, after copying the tables if a snapshot has
+    /// them. An id occurs at most once, and afterwards every input must again refer to a record.
     void apply(std::span<const OpChange> changes, Direction direction);
 
 private:
-    void indexUses();
+    struct Tables {
+        std::vector<OpPtr> records;
+        NameIndex names = {};
+        std::vector<std::shared_ptr<const std::vector<Use>>> uses = {};
+    };
 
-    std::vector<OpPtr> m_records;
-    std::vector<std::shared_ptr<const std::vector<Use>>> m_uses;
-    NameIndex m_names;
+    void indexUses();
+    void reindexUses(const OpSet& producers, const OpSet& rewired);
+
+    std::shared_ptr<Tables> m_tables = std::make_shared<Tables>();
 };
 
 /// The one edge that may close a cycle: data from a NextIteration into a Merge.
@@ -80,4 +86,6 @@ private:
 
 /// Producers before consumers, back edges aside. Ops on or behind an illegal cycle are left out.
 [[nodiscard]] std::vector<OpId> topologicalOrder(const Graph& graph);
+/// The same for some ops, in file order, which must include all their producers.
+[[nodiscard]] std::vector<OpId> topologicalOrder(const Graph& graph, std::span<const OpId> ops);
 } // namespace graft

@@ -27,7 +27,8 @@ void implyListSizes(Op& op, std::int64_t inputs)
     const std::int64_t size = inputs / std::ssize(arguments);
     tf::AttrValue value = intAttr(size);
     if (arguments[0]->number_attr().empty())
-        value.mutable_list()->mutable_type()->Resize(static_cast<int>(size), tf::DT_INVALID);
+        std::fill_n(google::protobuf::RepeatedFieldBackInserter(value.mutable_list()->mutable_type()), size,
+                    tf::DT_INVALID);
     op.attrs.set(key, std::move(value));
 }
 } // namespace

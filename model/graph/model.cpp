@@ -23,12 +23,8 @@ OpDefPtr Model::definition(std::string_view type) const
         return builtin;
     if (const Function* function = library.find(type))
         return {function->header, &function->header->signature()};
-    if (meta) {
-        for (const tf::OpDef& listed : meta->meta_info_def().stripped_op_list().op())
-            if (listed.name() == type && listed.input_arg_size() + listed.output_arg_size() > 0)
-                return {meta, &listed};
-    }
-    return nullptr;
+    OpDefPtr listed = origin.listedOps ? origin.listedOps->find(type) : nullptr;
+    return listed && listed->input_arg_size() + listed->output_arg_size() > 0 ? listed : nullptr;
 }
 
 Reach reachOf(const Model& model, const Graph& graph)

@@ -34,6 +34,8 @@ struct Origin {
     std::vector<std::string> choices;
     /// Where the file's saver looked for each variable. It outlasts edits that remove the saver. May be null.
     std::shared_ptr<const std::map<OpId, StoredName>> storedNames;
+    /// The meta graph's stripped op list. May be null.
+    std::shared_ptr<const OpTable> listedOps;
 };
 
 /// What stands around the top-level graph. A step changes each part by exchanging it whole.

@@ -138,6 +138,12 @@ bool isLegalName(std::string_view name)
     return !atStart;
 }
 
+std::string illegalNameMessage(std::string_view name)
+{
+    return cat('"', name,
+               "\" is not a legal name: it must start with a letter, a digit or a dot, and go on with those or _ - /");
+}
+
 std::string_view baseName(std::string_view name)
 {
     return name.substr(name.rfind('/') + 1);

@@ -31,6 +31,8 @@ struct OpOrTensor {
 [[nodiscard]] std::pair<std::string_view, std::optional<int>> splitPort(std::string_view name);
 /// Whether TensorFlow accepts it as a node's name.
 [[nodiscard]] bool isLegalName(std::string_view name);
+/// Why it does not, as a sentence.
+[[nodiscard]] std::string illegalNameMessage(std::string_view name);
 /// The part after the last slash.
 [[nodiscard]] std::string_view baseName(std::string_view name);
 } // namespace graft

@@ -3,10 +3,6 @@
 #include <algorithm>
 
 namespace graft {
-bool Op::is(std::initializer_list<std::string_view> types) const
-{
-    return std::ranges::find(types, type) != types.end();
-}
 
 const tf::AttrValue& Op::attr(std::string_view key) const
 {
@@ -18,8 +14,8 @@ const tf::AttrValue& Op::attr(std::string_view key) const
 
 std::vector<Tensor> Op::dataInputs() const
 {
-    std::vector<Tensor> data = inputs;
-    std::erase_if(data, [](Tensor input) { return input.isControl(); });
+    std::vector<Tensor> data;
+    std::ranges::copy_if(inputs, std::back_inserter(data), [](Tensor input) { return !input.isControl(); });
     return data;
 }
 

@@ -3,6 +3,7 @@
 #include "model/ops/attrs.h"
 #include "model/ops/op_table.h"
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace graft {
@@ -32,7 +33,11 @@ struct Op {
     /// Where the ports of an op in a function cannot be worked out: how consumers spell each one (`out:0`).
     std::vector<std::string> opaqueOutputs;
 
-    [[nodiscard]] bool is(std::initializer_list<std::string_view> types) const;
+    [[nodiscard]] bool is(std::initializer_list<std::string_view> types) const
+    {
+        return std::ranges::find(types, std::string_view(type)) != types.end();
+    }
+
     /// The attr's value, else its default, else an empty value.
     [[nodiscard]] const tf::AttrValue& attr(std::string_view key) const;
     [[nodiscard]] std::vector<Tensor> dataInputs() const;
@@ -88,4 +93,24 @@ using OpPtr = std::shared_ptr<const Op>;
 {
     return op.is({"Placeholder", "PlaceholderV2"});
 }
+
+/// A variable, or a function's argument that takes a resource.
+[[nodiscard]] inline bool standsForVariable(const Op& op)
+{
+    return isVariable(op) || (op.kind == OpKind::Argument && op.attr("T").type() == tf::DT_RESOURCE);
+}
+
+/// A Placeholder, or the end of an input pipeline.
+[[nodiscard]] inline bool isDataSource(const Op& op)
+{
+    return isPlaceholder(op) || op.type.starts_with("IteratorGetNext") || op.type.starts_with("QueueDequeue");
+}
+
+[[nodiscard]] inline bool isPartitionedCall(const Op& op)
+{
+    return op.is({"PartitionedCall", "StatefulPartitionedCall"});
+}
+
+/// The last graph version in which a Placeholder's `shape {}` meant an unknown rank.
+constexpr int lastVersionWithoutScalars = 21;
 } // namespace graft

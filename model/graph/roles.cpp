@@ -7,15 +7,22 @@
 
 namespace graft {
 namespace {
-/// Whether a scope of the name is `word`, or `word_1` and so on.
-bool liesIn(std::string_view name, std::string_view word)
+/// What the conventional scopes around the name say, numbered or not.
+Role roleOfScopes(std::string_view name)
 {
-    for (std::size_t at = name.find(word); at != std::string_view::npos; at = name.find(word, at + 1)) {
-        const std::size_t end = name.find_first_not_of("_0123456789", at + word.size());
-        if ((at == 0 || name[at - 1] == '/') && end != std::string_view::npos && name[end] == '/')
-            return true;
+    Role role = Role::Main;
+    for (std::size_t slash = name.find('/'); slash != std::string_view::npos; slash = name.find('/')) {
+        const auto is = [scope = name.substr(0, slash)](std::string_view word) {
+            return scope.starts_with(word) &&
+                   scope.find_first_not_of("_0123456789", word.size()) == std::string_view::npos;
+        };
+        if (is("save") || is("Initializer") || is("report_uninitialized_variables"))
+            return Role::Housekeeping;
+        if (is("gradients") || is("gradient_tape"))
+            role = Role::Training;
+        name.remove_prefix(slash + 1);
     }
-    return false;
+    return role;
 }
 
 Role evidentRole(const Op& op)
@@ -23,16 +30,16 @@ Role evidentRole(const Op& op)
     const std::string_view type = op.type;
     if (op.kind != OpKind::Node)
         return Role::Main;
+    const Role byScope = roleOfScopes(op.name);
     if (type.ends_with("Summary") || type.ends_with("SummaryV2") || type.starts_with("InitializeTable") ||
         op.is({"Save", "SaveV2", "SaveSlices", "Restore", "RestoreV2", "RestoreSlice", "MergeV2Checkpoints",
                "ShardedFilename", "IsVariableInitialized", "VarIsInitializedOp", "LookupTableImportV2"}) ||
-        liesIn(op.name, "save") || liesIn(op.name, "Initializer") ||
-        liesIn(op.name, "report_uninitialized_variables") || op.name == "saver_filename")
+        byScope == Role::Housekeeping || op.name == "saver_filename")
         return Role::Housekeeping;
     if (type.starts_with("Apply") || type.starts_with("ResourceApply") || type.starts_with("SparseApply") ||
-        type.starts_with("ResourceSparseApply") || liesIn(op.name, "gradients") || liesIn(op.name, "gradient_tape"))
+        type.starts_with("ResourceSparseApply"))
         return Role::Training;
-    return Role::Main;
+    return byScope;
 }
 
 bool isUnreadWrite(const Graph& graph, OpId id)
@@ -72,8 +79,7 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
     for (const OpId id : order) {
         const Op& op = graph.op(id);
         fed[id] = roles[id] == Role::Main &&
-                  (isPlaceholder(op) || op.kind == OpKind::Argument || op.type == "IteratorGetNext" ||
-                   op.type.starts_with("QueueDequeue") ||
+                  (isDataSource(op) || op.kind == OpKind::Argument ||
                    std::ranges::any_of(op.inputs, [&](Tensor input) { return !input.isControl() && fed[input.op]; }));
     }
     for (const OpId id : std::views::reverse(order)) {

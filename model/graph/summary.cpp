@@ -3,7 +3,6 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/proto/containers.pb.h"
-#include "model/shapes/costs.h"
 
 #include <algorithm>
 
@@ -16,11 +15,6 @@ std::vector<std::pair<std::string, int>> opTypeCounts(const Graph& graph)
     std::vector<std::pair<std::string, int>> sorted(counts.begin(), counts.end());
     std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
     return sorted;
-}
-
-std::int64_t parameterCount(const Graph& graph)
-{
-    return totalCost(costsOf(graph, {})).parameters.value;
 }
 
 std::vector<std::string> signatureKeys(const Model& model)

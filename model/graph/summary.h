@@ -5,9 +5,6 @@ namespace graft {
 /// Each type with its number of ops, the commonest first.
 [[nodiscard]] std::vector<std::pair<std::string, int>> opTypeCounts(const Graph& graph);
 
-/// The elements of the graph's variables; without variables, of its floating-point and quantised constants.
-[[nodiscard]] std::int64_t parameterCount(const Graph& graph);
-
 /// Sorted, without TensorFlow's own `__saved_model_` entries.
 [[nodiscard]] std::vector<std::string> signatureKeys(const Model& model);
 

@@ -48,7 +48,7 @@ Error notAGraph(std::string_view bytes, std::string_view otherwise)
     return Error(lookAlike ? cat("it is not a TensorFlow graph: it looks like ", *lookAlike) : std::string(otherwise));
 }
 
-Detected detectText(const std::string& text, const Progress& progress)
+Detected detectText(std::string_view text, const Progress& progress)
 {
     TextError farthest{0, 0, "it holds no ops"};
     for (const Container container : plainContainers) {
@@ -79,7 +79,7 @@ int foreignFieldCount(std::string_view bytes, Container container)
     return count;
 }
 
-Detected detectBinary(const std::string& bytes, const Progress& progress)
+Detected detectBinary(std::string_view bytes, const Progress& progress)
 {
     // The likeliest reading comes first, so that never two are in memory at once.
     std::set<std::pair<int, Container>> readings;
@@ -104,14 +104,10 @@ std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes
     return parseBinary(bytes, *message) && holdsNodes(*message) ? message : nullptr;
 }
 
-Detected detect(std::string bytes, const Progress& progress)
+Detected detect(std::string_view bytes, const Progress& progress)
 {
     if (bytes.empty())
         throw Error("the file is empty");
-    // Taking the bytes frees them as soon as they are parsed.
-    std::string content = std::move(bytes);
-    if (looksLikeText(content))
-        return detectText(decodeText(std::move(content)), progress);
-    return detectBinary(content, progress);
+    return looksLikeText(bytes) ? detectText(decodeText(std::string(bytes)), progress) : detectBinary(bytes, progress);
 }
 } // namespace graft

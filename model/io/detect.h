@@ -11,7 +11,7 @@ struct Detected {
 };
 
 /// Parses unpacked bytes as whatever they are. Throws an Error that says what is wrong, or what they look like.
-[[nodiscard]] Detected detect(std::string bytes, const Progress& progress = {});
+[[nodiscard]] Detected detect(std::string_view bytes, const Progress& progress = {});
 
 /// Parses binary bytes whose type is known. Null if they are malformed or hold no op.
 [[nodiscard]] std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes, Container container);

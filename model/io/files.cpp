@@ -93,25 +93,25 @@ std::string readFile(const std::string& path, const Progress& progress)
     return bytes;
 }
 
-FileContent unpack(std::string bytes, const Progress& progress)
+std::optional<std::string> gunzip(std::string_view bytes, const Progress& progress)
 {
     if (!bytes.starts_with("\x1f\x8b"))
-        return {std::move(bytes), false};
+        return std::nullopt;
     // Large content is measured first, so that a bomb is refused without memory and a model needs no room to grow.
     constexpr std::int64_t keptUnmeasured = 64 << 20;
-    FileContent content{{}, true};
+    std::string content;
     std::int64_t size = 0;
     inflatePieces(bytes, progress, [&](std::string_view piece) {
         size += std::ssize(piece);
         if (size > maxFileBytes)
             throw Error(cat("unpacked, it is ", tooLarge));
         if (size <= keptUnmeasured)
-            content.bytes += piece;
+            content += piece;
     });
     if (size > keptUnmeasured) {
-        content.bytes.clear();
-        content.bytes.reserve(size);
-        inflatePieces(bytes, progress, [&](std::string_view piece) { content.bytes += piece; });
+        content.clear();
+        content.reserve(size);
+        inflatePieces(bytes, progress, [&](std::string_view piece) { content += piece; });
     }
     return content;
 }

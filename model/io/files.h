@@ -2,6 +2,7 @@
 #include "model/base/progress.h"
 
 #include <climits>
+#include <optional>
 #include <string>
 class QIODevice;
 
@@ -12,15 +13,10 @@ constexpr std::int64_t maxFileBytes = INT_MAX;
 /// The last bytes of a LevelDB table, and so of a checkpoint's index and of a V1 checkpoint.
 constexpr std::string_view tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 
-struct FileContent {
-    std::string bytes;
-    bool wasGzipped = false;
-};
-
 /// Throws a FileError that names the path, also past maxFileBytes.
 [[nodiscard]] std::string readFile(const std::string& path, const Progress& progress = {});
-/// Unpacks gzip, and passes anything else through. Throws an Error that gives the cause but no path.
-[[nodiscard]] FileContent unpack(std::string bytes, const Progress& progress = {});
+/// Nothing if the bytes are not gzipped. Throws an Error that gives the cause but no path.
+[[nodiscard]] std::optional<std::string> gunzip(std::string_view bytes, const Progress& progress = {});
 
 /// Replaces the file atomically with what `write` produces. On any failure the old file stays. Throws FileError.
 void writeFile(const std::string& path, const std::function<void(QIODevice&)>& write);

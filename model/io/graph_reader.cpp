@@ -1,6 +1,5 @@
 #include "model/io/graph_reader.h"
 
-#include "model/base/arena.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/ports.h"
@@ -48,13 +47,9 @@ public:
                  .source = source});
         }
         // A copy, since connecting adds the Missing ops.
-        for (Op* op : std::vector(m_ops)) {
-            if (!op->source)
-                continue;
-            op->inputs.reserve(op->source->input_size());
-            for (const std::string& stored : op->source->input())
-                connect(stored, op->inputs);
-        }
+        for (Op* op : std::vector(m_ops))
+            if (op->source)
+                connectAll(*op);
     }
 
     void addResults(const tf::FunctionDef& function)
@@ -100,6 +95,30 @@ private:
         return id != noOp ? id : add({.kind = OpKind::Missing, .name = std::string(name)});
     }
 
+    /// Ops made under one tf.control_dependencies end in the same long list, which is looked up only once.
+    void connectAll(Op& op)
+    {
+        constexpr int shortestReused = 16;
+        const auto& stored = op.source->input();
+        op.inputs.reserve(stored.size());
+        int repeated = 0;
+        if (m_lastLong) {
+            const auto& earlier = m_lastLong->source->input();
+            const auto isSameControl = [](const std::string& a, const std::string& b) {
+                return a.starts_with('^') && a == b;
+            };
+            repeated =
+                std::mismatch(stored.rbegin(), stored.rend(), earlier.rbegin(), earlier.rend(), isSameControl).first -
+                stored.rbegin();
+        }
+        for (int slot = 0; slot < stored.size() - repeated; ++slot)
+            connect(stored[slot], op.inputs);
+        if (repeated > 0)
+            op.inputs.insert(op.inputs.end(), m_lastLong->inputs.end() - repeated, m_lastLong->inputs.end());
+        if (stored.size() >= shortestReused)
+            m_lastLong = &op;
+    }
+
     void connect(std::string_view stored, std::vector<Tensor>& inputs)
     {
         const InputName name = parseInput(stored, m_spelling);
@@ -133,6 +152,7 @@ private:
     /// Counted over all graphs of the file.
     std::int64_t& m_listedEdges;
     std::vector<Op*> m_ops;
+    const Op* m_lastLong = nullptr;
     std::vector<OpPtr> m_records;
     NameIndex m_names;
 };
@@ -168,12 +188,4 @@ void readGraph(const std::shared_ptr<tf::GraphDef>& stored, Model& model, const 
     model.shell = stored;
 }
 
-Model modelOf(const tf::GraphDef& graph)
-{
-    const auto stored = makeOnArena<tf::GraphDef>();
-    *stored = graph;
-    Model model;
-    readGraph(stored, model);
-    return model;
-}
 } // namespace graft

@@ -14,16 +14,6 @@
 
 namespace graft {
 namespace {
-std::string fileInFolder(const std::string& folder)
-{
-    const QDir directory(toQt(folder));
-    for (const char* name : {"saved_model.pb", "saved_model.pbtxt"})
-        if (directory.exists(name))
-            return directory.filePath(name).toStdString();
-    if (directory.exists("saved_model.cpb"))
-        throw FileError(cat("cannot open ", folder, ": it holds a chunked saved_model.cpb, which is not supported"));
-    throw FileError(cat("cannot open ", folder, ": the folder holds no saved_model.pb or saved_model.pbtxt"));
-}
 
 int validChoice(int choice, std::size_t count)
 {
@@ -56,6 +46,8 @@ void readMetaGraph(const std::shared_ptr<tf::MetaGraphDef>& meta, Model& model, 
     meta->mutable_graph_def();
     const std::shared_ptr<tf::GraphDef> graph(meta, meta->unsafe_arena_release_graph_def());
     model.meta = meta;
+    model.origin.listedOps = std::make_shared<const OpTable>(
+        std::shared_ptr<const tf::OpList>(meta, &meta->meta_info_def().stripped_op_list()));
     readGraph(graph, model, progress);
     if (meta->has_saver_def())
         model.origin.storedNames = std::make_shared<const std::map<OpId, StoredName>>(restoredNames(model));
@@ -101,30 +93,40 @@ Model modelFromEvents(std::string_view bytes, const LoadOptions& options, const 
 }
 } // namespace
 
+std::string graphFileAt(const std::string& path)
+{
+    const QDir folder(toQt(path));
+    if (!QFileInfo(toQt(path)).isDir())
+        return path;
+    const bool isText = !folder.exists("saved_model.pb") && folder.exists("saved_model.pbtxt");
+    return folder.filePath(isText ? "saved_model.pbtxt" : "saved_model.pb").toStdString();
+}
+
 Model loadModel(const std::string& path, const LoadOptions& options, const Progress& progress)
 {
-    const std::string file = QFileInfo(toQt(path)).isDir() ? fileInFolder(path) : path;
+    const std::string file = graphFileAt(path);
+    if (file != path && !QFileInfo::exists(toQt(file)))
+        throw FileError(cat("cannot open ", path,
+                            QDir(toQt(path)).exists("saved_model.cpb")
+                                ? ": it holds a chunked saved_model.cpb, which is not supported"
+                                : ": the folder holds no saved_model.pb or saved_model.pbtxt"));
     return parseModel(readFile(file, progress), file, options, progress);
 }
 
-Model parseModel(std::string bytes, const std::string& path, const LoadOptions& options, const Progress& progress)
+Model parseModel(std::string_view bytes, const std::string& path, const LoadOptions& options, const Progress& progress)
 {
     try {
-        FileContent content = unpack(std::move(bytes), progress);
-        Model model = startsWithRecord(content.bytes)
-                          ? modelFromEvents(content.bytes, options, progress)
-                          : modelFrom(detect(std::move(content.bytes), progress), options, progress);
+        progress.report(unknownShare);
+        const std::optional<std::string> unpacked = gunzip(bytes, progress);
+        const std::string_view content = unpacked ? *unpacked : bytes;
+        Model model = startsWithRecord(content) ? modelFromEvents(content, options, progress)
+                                                : modelFrom(detect(content, progress), options, progress);
         model.origin.path = path;
-        model.origin.format.gzipped = content.wasGzipped;
+        model.origin.format.gzipped = unpacked.has_value();
         return model;
     } catch (const Error& error) {
         throw FileError(cat("cannot open ", path, ": ", error.what()));
     }
-}
-
-std::vector<std::string> graphChoices(const Model& model)
-{
-    return model.origin.choices;
 }
 
 std::string containerKey(Container container)

@@ -93,46 +93,6 @@ std::string encodedMessage(const pb::Message& message, Encoding encoding)
     return bytes;
 }
 
-void keepLastOfEachKey(pb::Message& message, const pb::FieldDescriptor& map)
-{
-    const pb::Reflection& reflection = *message.GetReflection();
-    std::set<std::string> seen;
-    for (int at = reflection.FieldSize(message, &map) - 1; at >= 0; --at) {
-        std::string key;
-        pb::TextFormat::PrintFieldValueToString(reflection.GetRepeatedMessage(message, &map, at),
-                                                map.message_type()->map_key(), -1, &key);
-        if (seen.insert(std::move(key)).second)
-            continue;
-        reflection.SwapElements(&message, &map, at, reflection.FieldSize(message, &map) - 1);
-        reflection.RemoveLast(&message, &map);
-    }
-}
-
-/// The containers are parsed by reflection, which keeps every entry of a repeated map key until the map is first
-/// changed or copied. What is saved would then depend on what had been done before.
-void dropOverriddenEntries(pb::Message& root)
-{
-    for (std::vector<pb::Message*> pending{&root}; !pending.empty();) {
-        pb::Message& message = *pending.back();
-        pending.pop_back();
-        if (message.GetDescriptor()->file() == tf::GraphDef::descriptor()->file())
-            continue;
-        const pb::Reflection& reflection = *message.GetReflection();
-        std::vector<const pb::FieldDescriptor*> fields;
-        reflection.ListFields(message, &fields);
-        for (const pb::FieldDescriptor* field : fields) {
-            if (!field->message_type())
-                continue;
-            if (field->is_map())
-                keepLastOfEachKey(message, *field);
-            if (!field->is_repeated())
-                pending.push_back(reflection.MutableMessage(&message, field));
-            for (int at = 0; field->is_repeated() && at < reflection.FieldSize(message, field); ++at)
-                pending.push_back(reflection.MutableRepeatedMessage(&message, field, at));
-        }
-    }
-}
-
 template <typename Real>
 bool isSpecialNan(Real number)
 {
@@ -174,11 +134,7 @@ bool parseBinary(std::string_view bytes, pb::Message& message)
 {
     requireAffordableBinary(bytes, *message.GetDescriptor());
     const QuietProtobuf quiet; // Trying the wrong type is how files are told apart, and no news.
-    // No field is required, yet reflection calls a map entry that leaves out its empty value incomplete.
-    if (!message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
-        return false;
-    dropOverriddenEntries(message);
-    return true;
+    return message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
 
 std::optional<TextError> parseText(std::string_view text, pb::Message& message)

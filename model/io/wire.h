@@ -14,6 +14,43 @@ struct WireField {
 };
 
 /// These take an item off the front. They give nothing at the end, or if the bytes are malformed.
-[[nodiscard]] std::optional<std::uint64_t> takeVarint(std::string_view& bytes);
-[[nodiscard]] std::optional<WireField> takeField(std::string_view& bytes);
+[[nodiscard]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
+{
+    std::uint64_t value = 0;
+    for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
+        const auto byte = static_cast<unsigned char>(bytes.front());
+        bytes.remove_prefix(1);
+        value |= std::uint64_t{byte & 0x7fU} << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    return std::nullopt;
+}
+
+[[nodiscard]] inline std::optional<WireField> takeField(std::string_view& bytes)
+{
+    enum WireType { Varint, Fixed64, Delimited, GroupStart, GroupEnd, Fixed32 };
+
+    const std::optional<std::uint64_t> tag = takeVarint(bytes);
+    if (!tag || *tag < 8 || *tag > UINT32_MAX)
+        return std::nullopt;
+    WireField field{static_cast<int>(*tag >> 3)};
+    std::optional<std::uint64_t> size;
+    switch (*tag & 7) {
+    case Varint: field.integer = takeVarint(bytes); return field.integer ? std::optional(field) : std::nullopt;
+    case Fixed64: size = 8; break;
+    case Fixed32: size = 4; break;
+    case Delimited: size = takeVarint(bytes); break;
+    case GroupStart:
+    case GroupEnd: return field;
+    default: break;
+    }
+    if (!size || *size > bytes.size())
+        return std::nullopt;
+    if ((*tag & 7) == Delimited)
+        field.content = bytes.substr(0, *size);
+    bytes.remove_prefix(*size);
+    return field;
+}
+
 } // namespace graft

@@ -91,13 +91,6 @@ tf::AttrValue intAttr(std::int64_t number)
     return attr;
 }
 
-tf::AttrValue boolAttr(bool value)
-{
-    tf::AttrValue attr;
-    attr.set_b(value);
-    return attr;
-}
-
 tf::AttrValue stringAttr(std::string text)
 {
     tf::AttrValue attr;

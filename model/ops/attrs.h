@@ -38,7 +38,7 @@ private:
 
 [[nodiscard]] tf::AttrValue typeAttr(DType type);
 [[nodiscard]] tf::AttrValue intAttr(std::int64_t number);
-[[nodiscard]] tf::AttrValue boolAttr(bool value);
+
 [[nodiscard]] tf::AttrValue stringAttr(std::string text);
 [[nodiscard]] tf::AttrValue shapeAttr(const Shape& shape);
 

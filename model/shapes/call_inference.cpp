@@ -163,7 +163,7 @@ CallOutcome CallInference::follow(Site& site)
     } else if (op.is({"While", "StatelessWhile"})) {
         followLoop(site, outcome);
     } else {
-        const bool isPartitioned = op.is({"PartitionedCall", "StatefulPartitionedCall"});
+        const bool isPartitioned = isPartitionedCall(op);
         if (const Inferred* callee =
                 call(isPartitioned ? op.attr("f").func().name() : op.type, argumentsFrom(site, 0), outcome))
             setCallResults(site, callee->results, false);

@@ -1,6 +1,7 @@
 #include "model/shapes/costs.h"
 
 #include "model/base/text.h"
+#include "model/graph/calls.h"
 #include "model/graph/frames.h"
 
 #include <algorithm>
@@ -105,10 +106,11 @@ Figure multiplyAddsOf(const Graph& graph, OpId id, const Shapes& shapes, BodyTot
     return most;
 }
 
-Cost storageCost(const Op& op, const Shape& shape, bool constantsAreParameters)
+Cost storageCost(const Op& op, bool constantsAreParameters)
 {
     const DType type = op.attr("dtype").type();
-    const Figure elements = volumeFigure(shape);
+    const Figure elements =
+        volumeFigure(op.type == "VarHandleOp" ? shapeFromProto(op.attr("shape").shape()) : storedShape(op, 0, 0));
     const bool isWeight = elementSize(type) > 0 && type != tf::DT_INT32 && type != tf::DT_INT64 && type != tf::DT_BOOL;
     Cost cost{isVariable(op) || (constantsAreParameters && isWeight) ? elements : Figure(),
               elements * Figure{elementSize(type), elementSize(type) == 0 && isVariable(op)}};
@@ -119,6 +121,25 @@ Cost storageCost(const Op& op, const Shape& shape, bool constantsAreParameters)
             cost.bytes += {std::ssize(text)};
     }
     return cost;
+}
+
+std::vector<Cost> costsWithin(const Graph& graph, const Shapes& shapes)
+{
+    const std::vector<OpId> nodes = graph.nodes();
+    const bool isFrozen = std::ranges::none_of(nodes, [&](OpId id) { return isVariable(graph.op(id)); });
+    const Frames frames(graph);
+    std::vector<Cost> costs(graph.idLimit());
+    BodyTotals totals;
+    for (const OpId id : nodes) {
+        const Op& op = graph.op(id);
+        if (isVariable(op) || op.type == "Const")
+            costs[id] = storageCost(op, isFrozen);
+        else
+            costs[id].multiplyAdds = multiplyAddsOf(graph, id, shapes, totals);
+        if (costs[id].multiplyAdds.value > 0 && frames.inputFrame(id) != Frames::root)
+            costs[id].multiplyAdds.restsOnUnknown = true;
+    }
+    return costs;
 }
 } // namespace
 
@@ -137,25 +158,15 @@ Cost& Cost::operator+=(const Cost& other)
     return *this;
 }
 
-std::vector<Cost> costsOf(const Graph& graph, const Shapes& shapes)
+std::vector<Cost> costsOf(const Model& model, std::string_view function, const Shapes& shapes)
 {
-    const std::vector<OpId> nodes = graph.nodes();
-    const bool isFrozen = std::ranges::none_of(nodes, [&](OpId id) { return isVariable(graph.op(id)); });
-    const bool hasLoops = std::ranges::any_of(nodes, [&](OpId id) { return isEnter(graph.op(id)); });
-    const std::optional<Frames> frames = hasLoops ? std::optional(Frames(graph)) : std::nullopt;
-    std::vector<Cost> costs(graph.idLimit());
-    BodyTotals totals;
-    for (const OpId id : nodes) {
-        const Op& op = graph.op(id);
-        if (op.type == "VarHandleOp")
-            costs[id] = storageCost(op, shapeFromProto(op.attr("shape").shape()), isFrozen);
-        else if (isVariable(op) || op.type == "Const")
-            costs[id] = storageCost(op, storedShape(op, 0, 0), isFrozen);
-        else
-            costs[id].multiplyAdds = multiplyAddsOf(graph, id, shapes, totals);
-        if (frames && costs[id].multiplyAdds.value > 0 && frames->inputFrame(id) != Frames::root)
-            costs[id].multiplyAdds.restsOnUnknown = true;
-    }
+    std::vector<Cost> costs = costsWithin(model.graph(function), shapes);
+    const std::map<OpId, OpId> captured = capturedVariables(model, function);
+    // As at the top level, constants are no parameters where there are variables.
+    for (Cost& cost : captured.empty() ? std::span<Cost>() : costs)
+        cost.parameters = {};
+    for (const auto& [argument, variable] : captured)
+        costs[argument] = storageCost(model.top.op(variable), false);
     return costs;
 }
 

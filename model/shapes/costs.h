@@ -25,8 +25,9 @@ struct Cost {
     Cost& operator+=(const Cost& other);
 };
 
-/// Indexed by op id. `shapes` are those of the same graph.
-[[nodiscard]] std::vector<Cost> costsOf(const Graph& graph, const Shapes& shapes);
+/// Indexed by op id. `shapes` are those of the same graph. In a function, a variable of the top level counts at the
+/// argument that stands for it.
+[[nodiscard]] std::vector<Cost> costsOf(const Model& model, std::string_view function, const Shapes& shapes);
 [[nodiscard]] Cost totalCost(std::span<const Cost> costs);
 /// Of some ops, such as a scope or a walk. Ids that `costs` lacks count as nothing.
 [[nodiscard]] Cost totalCost(std::span<const Cost> costs, std::span<const OpId> ops);

@@ -4,6 +4,7 @@
 #include "model/graph/names.h"
 #include "model/shapes/call_inference.h"
 #include "model/shapes/rule_table.h"
+#include "model/walk/walk.h"
 
 #include <algorithm>
 
@@ -27,7 +28,8 @@ public:
 
     Inferred run()
     {
-        const std::vector<OpId> order = topologicalOrder(m_graph);
+        const std::vector<OpId> order = topologicalOrder(
+            m_graph, m_given.wanted ? walkBackward(m_graph, *m_given.wanted, {.control = true}).ids() : m_graph.ops());
         for (m_round = 0; m_round == 0 || std::exchange(m_loopChanged, false); ++m_round) {
             for (const OpId id : order) {
                 m_calls.progress().throwIfCancelled();

@@ -19,6 +19,8 @@ struct InferenceInputs {
     std::vector<Fact> arguments = {};
     /// False if the body's `_output_shapes` were recorded for other arguments than these.
     bool trustsRecords = true;
+    /// If given, only these ops and what they need are inferred.
+    std::optional<std::span<const OpId>> wanted = {};
 };
 
 /// Applies each op's rule in order, and goes round loops until nothing changes.

@@ -37,6 +37,12 @@ Shapes shapesOf(const Model& model, std::string_view function, const Progress& p
     return std::move(*inferGraph(graph, inputsOfCall(callee, argumentsFromCallers(callee, calls)), calls).shapes);
 }
 
+Shapes shapesUpTo(const Model& model, std::span<const OpId> ops, const Progress& progress)
+{
+    CallInference calls(model, progress);
+    return std::move(*inferGraph(model.top, {.wanted = ops}, calls).shapes);
+}
+
 Shape storedShape(const Op& op, int port, int producerVersion)
 {
     if (op.type == "Const" && op.attr("value").has_tensor())
@@ -46,7 +52,8 @@ Shape storedShape(const Op& op, int port, int producerVersion)
         const Shape shape = shapeFromProto(op.attr("shape").shape());
         // Old files wrote an unknown rank as a scalar.
         const bool isAmbiguous =
-            shape && shape->empty() && (op.type == "Variable" || (op.type == "Placeholder" && producerVersion <= 21));
+            shape && shape->empty() &&
+            (op.type == "Variable" || (op.type == "Placeholder" && producerVersion <= lastVersionWithoutScalars));
         if (shape && !isAmbiguous)
             return shape;
     }

@@ -1,5 +1,7 @@
 #include "model/walk/walk.h"
 
+#include "model/base/sort_distinct.h"
+
 #include <algorithm>
 
 namespace graft {
@@ -102,10 +104,8 @@ Boundary boundaryOf(const Graph& graph, const OpSet& ops)
         if (graph.uses(id).empty() && graph.portCount(id) > 0)
             boundary.outputs.push_back({id, 0});
     }
-    for (std::vector<Tensor>* tensors : {&boundary.inputs, &boundary.outputs}) {
-        std::ranges::sort(*tensors);
-        tensors->erase(std::ranges::unique(*tensors).begin(), tensors->end());
-    }
+    sortDistinct(boundary.inputs);
+    sortDistinct(boundary.outputs);
     return boundary;
 }
 

@@ -30,8 +30,8 @@ void examineGraph(const Model& model, const std::string& function)
 {
     const Graph& graph = model.graph(function);
     const std::vector<OpId> ops = graph.ops();
-    succeeds([&] { return totalCost(costsOf(graph, shapesOf(model, function))); });
-    succeeds([&] { return std::tuple(rolesOf(graph), parameterCount(graph), endsOf(model, function)); });
+    succeeds([&] { return totalCost(costsOf(model, function, shapesOf(model, function))); });
+    succeeds([&] { return std::tuple(rolesOf(graph), endsOf(model, function)); });
     succeeds([&] { return nodeListing(model, function); });
     if (!function.empty())
         succeeds([&] { return argumentOrigins(model, function); });

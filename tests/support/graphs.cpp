@@ -1,5 +1,6 @@
 #include "tests/support/graphs.h"
 
+#include "model/base/arena.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/io/graph_reader.h"
@@ -168,5 +169,21 @@ const Op& opNamed(const Graph& graph, std::string_view name)
 QByteArray bytesOf(const Model& model)
 {
     return QByteArray::fromStdString(printBinary(*graphDefOf(model)));
+}
+
+tf::AttrValue boolAttr(bool value)
+{
+    tf::AttrValue attr;
+    attr.set_b(value);
+    return attr;
+}
+
+Model modelOf(const tf::GraphDef& graph)
+{
+    const auto stored = makeOnArena<tf::GraphDef>();
+    *stored = graph;
+    Model model;
+    readGraph(stored, model);
+    return model;
 }
 } // namespace graft::test

@@ -10,6 +10,9 @@ namespace graft::test {
 /// An attr left out is filled in: float32 for a type, the number of inputs for a count, a scalar 0 for a Const's value.
 /// A value is an integer, a bool, a dtype, a [shape] or else a string; `{...}` is a text AttrValue without `;` or `,`.
 [[nodiscard]] tf::GraphDef graphDefFrom(std::string_view statements);
+[[nodiscard]] tf::AttrValue boolAttr(bool value);
+/// A model of a copy of the message.
+[[nodiscard]] Model modelOf(const tf::GraphDef& graph);
 /// `extra` is text GraphDef to merge in, such as libraries.
 [[nodiscard]] Model modelFrom(std::string_view statements, std::string_view extra = {});
 

@@ -119,9 +119,7 @@ void addOpActions(Shell& shell)
                  opIs([&](const Op& op) { return plainCallee(workspace.focus.model(), op) != nullptr; })});
     actions.add({"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, [&] {
                      const OpId op = shell.selection().singleOp();
-                     return op != noOp &&
-                            (holdsValue(shell.graph().op(op)) || (shell.graph().op(op).kind == OpKind::Argument &&
-                                                                  shell.graph().dtype({op, 0}) == tf::DT_RESOURCE));
+                     return op != noOp && (holdsValue(shell.graph().op(op)) || standsForVariable(shell.graph().op(op)));
                  }});
 }
 } // namespace graft

@@ -1,5 +1,7 @@
 #include "ui/canvas/overlay.h"
 
+#include "model/base/sort_distinct.h"
+
 namespace graft {
 Overlay::Overlay(Workspace& workspace) : m_workspace(workspace)
 {
@@ -128,8 +130,7 @@ std::vector<BoxId> boxesOf(const Scene& scene, const Selection& selection)
     if (selection.ops.empty() && !selection.links.empty())
         boxes = {scene.boxOf(selection.links[0].source.op), scene.boxOf(selection.links[0].consumer)};
     std::erase(boxes, noBox);
-    std::ranges::sort(boxes);
-    boxes.erase(std::ranges::unique(boxes).begin(), boxes.end());
+    sortDistinct(boxes);
     return boxes;
 }
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/stale_shapes.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
@@ -20,15 +21,6 @@ struct Forecast {
     std::vector<OpId> affected;
     QString text;
 };
-
-bool differsBeyondShapes(const Op& a, const Op& b)
-{
-    Attrs left = a.attrs;
-    Attrs right = b.attrs;
-    left.erase("_output_shapes");
-    right.erase("_output_shapes");
-    return a.inputs != b.inputs || a.name != b.name || a.type != b.type || a.device != b.device || left != right;
-}
 
 Forecast forecastOf(const Model& model, const std::string& function, const std::vector<StepOutcome>& outcomes,
                     OpSet affected)

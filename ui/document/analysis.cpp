@@ -1,30 +1,9 @@
 #include "ui/document/analysis.h"
 
 #include "model/check/check.h"
-#include "ui/document/captions.h"
 #include "ui/document/disposal.h"
 
 namespace graft {
-namespace {
-/// A body's weights are variables of the top level, so each counts at the argument that stands for it.
-std::vector<Cost> costsWithCaptures(const Model& model, const std::string& function, const Shapes& shapes)
-{
-    std::vector<Cost> costs = costsOf(model.graph(function), shapes);
-    std::map<OpId, OpId> captured;
-    for (const auto& [argument, origin] : captionsOf(model, function))
-        if (const OpId op = model.top.find(splitPort(origin).first); op != noOp && isVariable(model.top.op(op)))
-            captured[argument] = op;
-    if (captured.empty())
-        return costs;
-    const std::vector<Cost> topCosts = costsOf(model.top, shapesOf(model));
-    // As at the top level, constants are no parameters where there are variables.
-    for (Cost& cost : costs)
-        cost.parameters = {};
-    for (const auto& [argument, variable] : captured)
-        costs[argument] = topCosts[variable];
-    return costs;
-}
-} // namespace
 
 Analysis::Analysis(JobBoard& jobs, Document& document, Focus& focus)
     : m_focus(focus)
@@ -80,8 +59,7 @@ void Analysis::inferShapes()
     }
     const auto work = [model = m_focus.snapshot(), function = m_focus.function()](const Progress& progress) {
         const auto shapes = std::make_shared<const Shapes>(shapesOf(*model, function, progress));
-        return std::pair(shapes,
-                         std::make_shared<const std::vector<Cost>>(costsWithCaptures(*model, function, *shapes)));
+        return std::pair(shapes, std::make_shared<const std::vector<Cost>>(costsOf(*model, function, *shapes)));
     };
     m_shapeJob.run({}, work, [this](auto result) {
         std::swap(m_shapes, result.first);

@@ -1,16 +1,11 @@
 #pragma once
+#include "model/base/text.h"
+#include "model/io/load.h"
+
 #include <QDateTime>
 #include <QFileInfo>
 
 namespace graft {
-/// The file that holds the graph at a path, which may be a SavedModel's folder.
-[[nodiscard]] inline QString graphFileAt(const std::string& path)
-{
-    QString given = QString::fromStdString(path);
-    if (!QFileInfo(given).isDir())
-        return given;
-    return given + (QFileInfo::exists(given + "/saved_model.pb") ? "/saved_model.pb" : "/saved_model.pbtxt");
-}
 
 /// Tells whether a file has changed, without reading it.
 struct FileStamp {
@@ -20,7 +15,7 @@ struct FileStamp {
 
     [[nodiscard]] static FileStamp of(const std::string& path)
     {
-        const QFileInfo info(graphFileAt(path));
+        const QFileInfo info(toQt(graphFileAt(path)));
         return info.exists() ? FileStamp{info.size(), info.lastModified().toMSecsSinceEpoch()} : FileStamp();
     }
 

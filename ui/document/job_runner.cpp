@@ -7,7 +7,7 @@ void JobRunner::start(Work work)
 {
     cancel();
     m_isBusy = true;
-    m_share = -1;
+    m_share = unknownShare;
     m_stop = {};
     Action job = [this, work = std::move(work), number = m_number, stop = m_stop.get_token()] {
         const Progress progress{stop, [this](double share) { m_share = share; }};

@@ -27,7 +27,7 @@ public:
     /// True from the start until the result's arrival.
     [[nodiscard]] bool isBusy() const { return m_isBusy; }
 
-    /// From 0 to 1, or negative if the job has not told.
+    /// From 0 to 1, or unknownShare.
     [[nodiscard]] double share() const { return m_share; }
 
 private:
@@ -37,7 +37,7 @@ private:
     std::uint64_t m_number = 0;
     bool m_isBusy = false;
     std::stop_source m_stop;
-    std::atomic<double> m_share = -1;
+    std::atomic<double> m_share = unknownShare;
     std::mutex m_mutex;
     std::condition_variable_any m_wake;
     Action m_waiting;

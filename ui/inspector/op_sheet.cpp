@@ -110,7 +110,7 @@ SheetSection identitySection(const Inspected& inspected, const std::string& name
     if (op.kind == OpKind::Argument)
         if (const auto origins = argumentOrigins(*inspected.model, inspected.function); origins.contains(id))
             section.rows.push_back({"Stands for", origins.at(id)});
-    if (isVariable(op) || (op.kind == OpKind::Argument && op.attr("T").type() == tf::DT_RESOURCE))
+    if (standsForVariable(op))
         section.rows.push_back({.label = "Value", .value = "from the checkpoint", .showsValue = true});
     return section;
 }

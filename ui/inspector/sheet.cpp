@@ -32,8 +32,7 @@ SheetSection typeSection(const Graph& graph, std::span<const OpId> ops)
 SheetSection endSection(const Inspected& inspected, std::string title, const std::vector<End>& ends)
 {
     const Graph& graph = inspected.graph();
-    const auto origins = inspected.function.empty() ? std::map<OpId, std::string>()
-                                                    : argumentOrigins(*inspected.model, inspected.function);
+    const auto origins = argumentOrigins(*inspected.model, inspected.function);
     SheetSection section{std::move(title)};
     section.addSome(ends.size(), [&](std::size_t index) {
         const End& end = ends[index];

@@ -3,7 +3,6 @@
 #include "ui/document/descriptions.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
-#include "ui/painting/theme.h"
 #include "ui/widgets/icons.h"
 
 namespace graft {
@@ -49,7 +48,7 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
     case Qt::ToolTipRole: return plainTip(labelText(m_tree.key(id)) + '\n' + labelText(m_tree.detail(id)));
     case Qt::DecorationRole:
         if (const Op* op = m_tree.opAt(id))
-            return swatchIcon(Theme::of(categoryOf(*op)).lighter(125));
+            return opIcon(*op);
         if (kind == OutlineTree::Kind::Item || kind == OutlineTree::Kind::Function)
             return lineIcon(kind == OutlineTree::Kind::Item ? "scope" : "function");
         return {};

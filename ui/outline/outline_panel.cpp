@@ -5,7 +5,6 @@
 #include "ui/document/disposal.h"
 #include "ui/outline/outline_view.h"
 #include "ui/painting/lettering.h"
-#include "ui/painting/theme.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/rows_view.h"
@@ -28,7 +27,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     , m_summary(plainLabel())
     , m_hits(new RowsView("Search hits", {0, 11}))
     , m_pages(new QStackedWidget)
-    , m_indexJob(workspace.jobs)
+    , m_indexJob(workspace.jobs, Job::Urgency::Patient)
     , m_searchJob(workspace.jobs)
 {
     m_field->setObjectName("search");
@@ -77,13 +76,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     connect(selectAll, &QToolButton::clicked, this, &OutlinePanel::selectAllHits);
     connect(m_hits, &RowsView::chosen, this,
             [this](int row) { m_workspace.focus.goTo(*m_findings.hits[row].function, m_findings.hits[row].op); });
-    connect(&workspace.document, &Document::changed, this, [this] {
-        m_indexJob.cancel();
-        m_searchJob.cancel();
-        showFindings({}, {});
-        if (!m_field->text().isEmpty())
-            search();
-    });
+    connect(&workspace.document, &Document::changed, this, &OutlinePanel::reindex);
 }
 
 void OutlinePanel::focusSearch()
@@ -94,8 +87,7 @@ void OutlinePanel::focusSearch()
 
 bool OutlinePanel::eventFilter(QObject* /*watched*/, QEvent* event)
 {
-    if (event->type() == QEvent::FocusIn && !m_findings.index)
-        search();
+
     if (event->type() != QEvent::KeyPress && event->type() != QEvent::ShortcutOverride)
         return false;
     const int key = static_cast<QKeyEvent*>(event)->key();
@@ -115,22 +107,25 @@ bool OutlinePanel::eventFilter(QObject* /*watched*/, QEvent* event)
     return false;
 }
 
+void OutlinePanel::reindex()
+{
+    m_searchJob.cancel();
+    showFindings({}, {});
+    const auto work = [model = m_workspace.focus.snapshot()](const Progress& progress) {
+        return Findings{model, std::make_shared<const SearchIndex>(*model, progress)};
+    };
+    m_indexJob.run({}, work, [this](Findings empty) {
+        showFindings(std::move(empty), {});
+        search();
+    });
+}
+
 void OutlinePanel::search()
 {
     const std::string wanted = m_field->text().toStdString();
     m_pages->setCurrentIndex(wanted.empty() ? 0 : 1);
-    if (!m_findings.index) {
-        // The index has a job of its own, or each keystroke would start it afresh.
-        const auto work = [model = m_workspace.focus.snapshot()](const Progress& progress) {
-            return Findings{model, std::make_shared<const SearchIndex>(*model, progress)};
-        };
-        if (!m_indexJob.isBusy())
-            m_indexJob.run({}, work, [this](Findings empty) {
-                showFindings(std::move(empty), {});
-                search();
-            });
+    if (!m_findings.index)
         return;
-    }
     const Findings none{m_findings.model, m_findings.index};
     const auto work = [none, wanted, isRegex = m_regex->isChecked(),
                        first = m_workspace.focus.function()](const Progress& progress) {
@@ -153,8 +148,7 @@ void OutlinePanel::showFindings(Findings findings, const QString& summary)
         const Op& op = m_findings.model->graph(*hit.function).op(hit.op);
         const bool isHere = *hit.function == m_workspace.focus.function();
         const std::string place = hit.function->empty() ? "top level" : *hit.function;
-        return {{labelText(op.name), labelText(isHere ? op.type : cat("in ", place))},
-                swatchIcon(Theme::of(categoryOf(op)).lighter(125))};
+        return {{labelText(op.name), labelText(isHere ? op.type : cat("in ", place))}, opIcon(op)};
     });
 }
 

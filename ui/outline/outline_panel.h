@@ -35,6 +35,8 @@ private:
         std::vector<SearchHit> hits;
     };
 
+    /// After each change, so that no keystroke waits for it.
+    void reindex();
     void search();
     void showFindings(Findings findings, const QString& summary);
     void selectAllHits();

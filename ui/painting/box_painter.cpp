@@ -133,30 +133,13 @@ void paintFace(const Frame& frame, BoxId id, Detail detail)
     paintRows(frame, id, face, isFaded);
 }
 
-void paintOpenScope(const Frame& frame, BoxId id, bool filled, Detail detail)
+void paintFrameTitle(const Frame& frame, BoxId id)
 {
     const Box& box = frame.scene.boxes[id];
-    const Theme& theme = frame.theme;
-    const bool isFaded = frame.marks.isFaded(id);
-    const QColor fill = mix(theme.background, QColor(0x5f7fae), box.depth % 2 == 0 ? 0.07 : 0.02);
-    // A frame can be millions of pixels long, and only what shows is worth drawing.
-    const double margin = 2 * scopeRadius + 2 / frame.zoom;
-    const QRectF shown = box.rect & frame.area.adjusted(-margin, -margin, margin, margin);
-    if (filled) {
-        frame.painter.setRenderHint(QPainter::Antialiasing, false);
-        frame.painter.fillRect(detail == Detail::Full ? shown.adjusted(1, 1, -1, -1) : shown, fill);
-    }
-    frame.painter.setRenderHint(QPainter::Antialiasing, detail == Detail::Full);
-    frame.painter.setPen(QPen(frame.faded(theme.border, isFaded), frame.hurried ? 0 : 1));
-    frame.painter.setBrush(Qt::NoBrush);
-    if (detail == Detail::Full)
-        frame.painter.drawRoundedRect(shown, cardRadius, cardRadius);
-    else
-        frame.painter.drawRect(shown);
     const QRectF strip(box.rect.topLeft(), QSizeF(std::min(box.rect.width(), face::widest), frameTitleHeight));
-    if (detail == Detail::Block || !strip.intersects(frame.area))
+    if (!strip.intersects(frame.area))
         return;
-    const QColor text = frame.faded(theme.faintText, isFaded);
+    const QColor text = frame.faded(frame.theme.faintText, frame.marks.isFaded(id));
     paintPointer(frame.painter, {strip.left() + face::padding + 3, strip.center().y()}, true, text);
     frame.painter.setPen(text);
     frame.lettering.draw(frame.painter, TextStyle::Title, titleOf(*frame.scene.hierarchy, box.item),

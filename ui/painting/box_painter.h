@@ -14,8 +14,8 @@ enum class Detail : std::uint8_t {
 
 /// A card or a closed scope.
 void paintFace(const Frame& frame, BoxId id, Detail detail);
-/// An open scope, without what it holds.
-void paintOpenScope(const Frame& frame, BoxId id, bool filled, Detail detail);
+/// Of an open scope.
+void paintFrameTitle(const Frame& frame, BoxId id);
 /// The selection's outline and the badges, which keep their size on screen when the box gets small.
 void paintBadges(const Frame& frame, BoxId id);
 } // namespace graft

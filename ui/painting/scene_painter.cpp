@@ -2,6 +2,7 @@
 
 #include "ui/painting/box_painter.h"
 #include "ui/painting/edge_painter.h"
+#include "ui/painting/ground_painter.h"
 
 namespace graft {
 namespace {
@@ -23,8 +24,8 @@ Detail detailFor(const Frame& frame, std::size_t faces)
     return faces > mostRounded ? Detail::Plain : Detail::Full;
 }
 
-/// Returns the frames painted, outer ones first.
-std::vector<BoxId> paintOpenScopes(const Frame& frame, Detail detail)
+/// The open scopes that are large enough to see, outer ones first.
+std::vector<BoxId> framesInSight(const Frame& frame)
 {
     constexpr double smallestPixels = 14;
     const SpatialIndex& index = frame.scene.frameIndex;
@@ -38,11 +39,6 @@ std::vector<BoxId> paintOpenScopes(const Frame& frame, Detail detail)
     const auto surrounds = [&](BoxId id) { return frame.scene.boxes[id].rect.contains(frame.area); };
     const auto inner = std::ranges::find_if_not(frames, surrounds);
     frames.erase(frames.begin(), inner == frames.begin() ? inner : inner - 1);
-    double fillLeft = frame.hurried ? 5 * frame.area.width() * frame.area.height() : INFINITY;
-    for (const BoxId id : frames) {
-        const QRectF shown = frame.scene.boxes[id].rect & frame.area;
-        paintOpenScope(frame, id, (fillLeft -= shown.width() * shown.height()) > 0, detail);
-    }
     return frames;
 }
 
@@ -99,8 +95,6 @@ void paintScene(const Frame& frame)
 {
     constexpr double badgeReach = 12;
     const Scene& scene = frame.scene;
-    frame.painter.setRenderHint(QPainter::Antialiasing, false);
-    frame.painter.fillRect(frame.area, frame.theme.background);
     const std::vector<SpatialIndex::Cluster> clusters =
         scene.faceIndex.survey(frame.area.adjusted(-badgeReach, -badgeReach, badgeReach, badgeReach),
                                frame.hurried ? mostBlocks : SIZE_MAX, 3 / frame.zoom);
@@ -111,7 +105,8 @@ void paintScene(const Frame& frame)
     std::ranges::sort(faces);
     const Detail detail = detailFor(frame, clusters.size());
 
-    const std::vector<BoxId> frames = paintOpenScopes(frame, detail);
+    const std::vector<BoxId> frames = framesInSight(frame);
+    paintGround(frame, frames, detail);
     paintEdges(frame, detail >= Detail::Plain);
     if (frame.hurried && (frame.zoom < 0.16 || clusters.size() > mostOutlined))
         paintBlocks(frame, clusters);

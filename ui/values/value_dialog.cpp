@@ -172,13 +172,10 @@ void ValueDialog::replaceValue()
 
 void showValue(Workspace& workspace, OpId op, QWidget* parent)
 {
-    const Model& model = workspace.focus.model();
-    std::string function = workspace.focus.function();
-    if (model.graph(function).op(op).kind == OpKind::Argument) {
-        const std::string origin = argumentOrigins(model, std::exchange(function, {}))[op];
-        op = model.top.find(splitPort(origin).first);
-    }
-    if (op != noOp && holdsValue(model.graph(function).op(op)))
-        (new ValueDialog(workspace, function, op, parent))->show();
+    const Focus& focus = workspace.focus;
+    if (holdsValue(focus.graph().op(op)))
+        (new ValueDialog(workspace, focus.function(), op, parent))->show();
+    else if (const auto captured = capturedVariables(focus.model(), focus.function()); captured.contains(op))
+        (new ValueDialog(workspace, {}, captured.at(op), parent))->show();
 }
 } // namespace graft

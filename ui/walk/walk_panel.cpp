@@ -5,7 +5,6 @@
 #include "ui/actions/action_set.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
-#include "ui/painting/theme.h"
 #include "ui/walk/walk_requests.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
@@ -228,7 +227,7 @@ void WalkPanel::showResult()
         const Graph& graph = m_workspace.focus.graph();
         if (tab == 0) {
             const Op& op = graph.op(shown.listed[row]);
-            return {{labelText(op.name), labelText(op.type)}, swatchIcon(Theme::of(categoryOf(op)).lighter(125))};
+            return {{labelText(op.name), labelText(op.type)}, opIcon(op)};
         }
         const Tensor tensor = (tab == 1 ? shown.boundary.inputs : shown.boundary.outputs)[row];
         return {

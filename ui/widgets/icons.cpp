@@ -1,5 +1,7 @@
 #include "ui/widgets/icons.h"
 
+#include "ui/painting/theme.h"
+
 #include <QGuiApplication>
 #include <QIconEngine>
 #include <QPainter>
@@ -56,5 +58,10 @@ QIcon lineIcon(const QString& name)
 QIcon swatchIcon(const QColor& colour)
 {
     return QIcon(new DrawnIcon({}, colour));
+}
+
+QIcon opIcon(const Op& op)
+{
+    return swatchIcon(Theme::of(categoryOf(op)).lighter(125));
 }
 } // namespace graft

@@ -22,6 +22,7 @@ JobStatus::JobStatus(JobBoard& jobs, QWidget* parent)
     m_cancel->setMaximumHeight(fontMetrics().height() + 4);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
+    layout->addStretch(1);
     layout->addWidget(m_title);
     layout->addWidget(m_bar);
     layout->addWidget(m_cancel);

@@ -72,8 +72,6 @@ RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths
     sizeColumns();
     connect(m_rows, &QAbstractItemModel::modelReset, this, sizeColumns);
     connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) { Q_EMIT chosen(index.row()); });
-    connect(this, &QTableView::doubleClicked, this,
-            [this](const QModelIndex& index) { Q_EMIT confirmed(index.row()); });
 }
 
 void RowsView::setRows(int count, std::function<RowCells(int)> cells)
@@ -96,7 +94,7 @@ void RowsView::keyPressEvent(QKeyEvent* event)
         Q_EMIT removalRequested(before);
     } else if (before >= 0 && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
         Q_EMIT chosen(before);
-        Q_EMIT confirmed(before);
+
     } else {
         QTableView::keyPressEvent(event);
         if (currentRow() != before && currentRow() >= 0)

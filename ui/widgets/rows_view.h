@@ -27,10 +27,9 @@ public:
     bool removable = false;
 
 Q_SIGNALS:
-    /// By a click, or by moving to it with the keys.
+    /// By a click, by Enter, or by moving to it with the keys.
     void chosen(int row);
-    /// By a double click or Enter.
-    void confirmed(int row);
+
     void removalRequested(int row);
 
 protected:

@@ -40,7 +40,7 @@ void FileKeeper::watch()
     if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.empty())
         m_watcher.removePaths(watched);
     if (!isSample(m_document.path()))
-        m_watcher.addPaths({graphFileAt(m_document.path()), QFileInfo(toQt(m_document.path())).absolutePath()});
+        m_watcher.addPaths({toQt(graphFileAt(m_document.path())), QFileInfo(toQt(m_document.path())).absolutePath()});
 }
 
 void FileKeeper::lookAtFile()
@@ -52,7 +52,7 @@ void FileKeeper::lookAtFile()
     const FileStamp now = FileStamp::of(m_document.path());
     // A file that was replaced is no longer watched.
     if (now.size >= 0 && m_watcher.files().empty())
-        m_watcher.addPath(graphFileAt(m_document.path()));
+        m_watcher.addPath(toQt(graphFileAt(m_document.path())));
     if (std::exchange(m_noticed, now) == now)
         return;
     const QString name = fileLabel(m_document.path());

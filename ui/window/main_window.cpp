@@ -50,6 +50,8 @@ MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
     m_menus.graphs->menuAction()->setVisible(false);
     buildCentre();
     followWorkspace();
+    if (!m_workspace->document.isBusy())
+        showStartPage();
     m_actions.refresh();
 }
 
@@ -115,8 +117,7 @@ void MainWindow::buildCentre()
         return page;
     };
     m_pages = new QStackedWidget;
-    m_startPage = new StartPage(m_actions);
-    m_pages->addWidget(m_startPage);
+
     m_pages->addWidget(column({new Breadcrumbs(*m_workspace), m_canvas}));
     setCentralWidget(column({m_deskBanner, m_fileBanner, m_banner, m_pages}));
     m_status = new QLabel;
@@ -125,7 +126,7 @@ void MainWindow::buildCentre()
     statusBar()->addPermanentWidget(m_status);
 
     const CanvasInput* input = &m_canvas->input();
-    connect(m_startPage, &StartPage::chosen, this, &MainWindow::openRequested);
+
     connect(input, &CanvasInput::menuRequested, this, [this](QPoint position) { showContextMenu(m_shell, position); });
     connect(input, &CanvasInput::opActivated, this,
             [this](OpId op, QPoint position) { openOp(m_shell, op, position); });
@@ -141,6 +142,8 @@ void MainWindow::followWorkspace()
         showStatus();
     };
     connect(document, &Document::opened, this, &MainWindow::showModel);
+    connect(document, &Document::failed, this, &MainWindow::showStartPage);
+    connect(document, &Document::abandoned, this, &MainWindow::showStartPage);
     connect(document, &Document::saved, this, [this](const std::string& path) {
         showStatus();
         statusBar()->showMessage("Saved " + toQt(path), 6000);
@@ -153,17 +156,29 @@ void MainWindow::followWorkspace()
     connect(&m_workspace->analysis, &Analysis::problemsChanged, this, refresh);
 }
 
+void MainWindow::showStartPage()
+{
+    if (m_startPage || m_workspace->document.isOpen())
+        return;
+    m_startPage = new StartPage(m_actions);
+    m_startPage->setRecentFiles(m_recentFiles);
+    m_pages->setCurrentIndex(m_pages->addWidget(m_startPage));
+    connect(m_startPage, &StartPage::chosen, this, &MainWindow::openRequested);
+}
+
 void MainWindow::showModel()
 {
     if (m_startPage) {
+        m_pages->removeWidget(m_startPage);
         std::exchange(m_startPage, nullptr)->deleteLater();
-        m_pages->removeWidget(m_pages->widget(0));
+    }
+    if (!std::exchange(m_hasShownModel, true)) {
         m_panels->showAll(m_panelState);
         m_menus.toolBar->show();
         m_canvas->setFocus();
     }
     const Model& model = m_workspace->focus.model();
-    const std::vector<std::string> choices = graphChoices(model);
+    const std::vector<std::string>& choices = model.origin.choices;
     m_menus.graphs->clear();
     m_menus.graphs->menuAction()->setVisible(choices.size() > 1);
     for (int index = 0; index < std::ssize(choices); ++index) {
@@ -196,6 +211,7 @@ void MainWindow::showStatus()
 
 void MainWindow::setRecentFiles(const QStringList& paths)
 {
+    m_recentFiles = paths;
     if (m_startPage)
         m_startPage->setRecentFiles(paths);
     for (QAction* old : m_menus.recent->actions()) {

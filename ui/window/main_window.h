@@ -60,6 +60,8 @@ private:
     void addWindowActions();
     void buildCentre();
     void followWorkspace();
+    /// Unless there is a model. A window that is opening one never builds it, unless that fails.
+    void showStartPage();
     void showModel();
     void showStatus();
 
@@ -76,8 +78,10 @@ private:
     StartPage* m_startPage = nullptr;
     QStackedWidget* m_pages = nullptr;
     QLabel* m_status = nullptr;
+    QStringList m_recentFiles;
     QByteArray m_panelState;
     Appearance m_appearance = Appearance::System;
+    bool m_hasShownModel = false;
     bool m_mayClose = false;
 };
 } // namespace graft

@@ -10,9 +10,9 @@ void cut(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
     const Tensor tensor = resolveTensor(graph, input.one("TENSOR"));
-    const Shape shape =
-        input.has("--shape") ? parseShape(input.one("--shape")) : shapesOf(patch.model(), patch.function()).of(tensor);
     StandIns standIns(patch);
+    const Shape shape = input.has("--shape") ? parseShape(input.one("--shape"))
+                                             : shapesUpTo(patch.model(), {&tensor.op, 1}, patch.progress()).of(tensor);
     const std::string name = input.has("--name") ? input.one("--name") : standIns.nameBeside(tensor);
     standIns.add(tensor, name, shape, input.dtype("--dtype"));
     if (graph.uses(tensor).empty())

@@ -14,8 +14,8 @@ namespace graft {
 namespace {
 void feedRemainingReaders(PatchBuilder& patch, const std::set<Tensor>& stillRead)
 {
-    const Shapes shapes = shapesOf(patch.model(), patch.function(), patch.progress());
     StandIns standIns(patch);
+    const Shapes shapes = shapesUpTo(patch.model(), producersOf(stillRead), patch.progress());
     for (const Tensor tensor : stillRead)
         standIns.add(tensor, standIns.nameBeside(tensor), shapes.of(tensor));
 }

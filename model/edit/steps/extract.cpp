@@ -27,14 +27,13 @@ OpSet neededWithTables(const Model& model, std::vector<OpId> roots, const std::s
 void warnOfLeak(PatchBuilder& patch, const OpSet& kept, const std::vector<OpId>& roots, const std::set<Tensor>& stops)
 {
     const Graph& graph = patch.graph();
-    std::vector<OpId> stopped(stops.size());
-    std::ranges::transform(stops, stopped.begin(), &Tensor::op);
+    const std::vector<OpId> stopped = producersOf(stops);
     // Each path takes a pass over the graph.
     constexpr int mostPaths = 8;
     std::vector<std::string> pathless;
     for (int leaks = 0; const OpId id : intersection(kept, walkBackward(graph, stopped, {.control = true})).ids()) {
         const Op& op = graph.op(id);
-        if (!isPlaceholder(op) && !op.type.starts_with("IteratorGetNext") && !op.type.starts_with("QueueDequeue"))
+        if (!isDataSource(op))
             continue;
         if (isPlaceholder(op) && stops.contains({id, 0}))
             continue;
@@ -81,7 +80,7 @@ void extract(PatchBuilder& patch, const StepInput& input)
             kept.insert(stop.op);
     }
 
-    const Shapes shapes = reached.empty() ? Shapes() : shapesOf(patch.model());
+    const Shapes shapes = shapesUpTo(patch.model(), producersOf(reached), patch.progress());
     for (const OpId id : graph.ops())
         if (!kept.contains(id))
             patch.remove(id);
@@ -95,13 +94,6 @@ void extract(PatchBuilder& patch, const StepInput& input)
     removeUnreachedFunctions(patch);
 }
 } // namespace
-
-void removeUnreachedFunctions(PatchBuilder& patch)
-{
-    patch.commit();
-    const std::set<std::string> reached = reachOf(patch.model(), patch.model().top).functions;
-    patch.removeFunctionsIf([&](const Function& function) { return !reached.contains(function.name()); });
-}
 
 StepKind extractStep()
 {

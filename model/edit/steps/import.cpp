@@ -83,8 +83,10 @@ void pasteGraph(PatchBuilder& patch, const StepInput& input)
     const Model theirs = modelToJoin(patch, input);
     JoinPlan plan;
     connectPastedInputs(patch, theirs.top, plan);
-    for (const auto& [stored, id] : joinModel(patch, theirs, plan))
-        if (theirs.top.op(stored).name != patch.op(id).name && theirs.top.portCount(stored) > 0)
+    const std::vector<OpId> joined = joinModel(patch, theirs, plan);
+    for (const OpId stored : theirs.top.nodes())
+        if (const OpId id = joined[stored];
+            theirs.top.op(stored).name != patch.op(id).name && theirs.top.portCount(stored) > 0)
             patch.report().moved.emplace_back(tensorName(theirs.top, {stored, 0}), patch.op(id).name + ":0");
 }
 } // namespace

@@ -53,6 +53,13 @@ std::vector<OpId> resolveSelection(const Graph& graph, const Words& names)
     return chosen.ids();
 }
 
+std::vector<OpId> producersOf(const std::set<Tensor>& tensors)
+{
+    std::vector<OpId> ops(tensors.size());
+    std::ranges::transform(tensors, ops.begin(), &Tensor::op);
+    return ops;
+}
+
 DType evidentType(const Graph& graph, Tensor tensor)
 {
     DType type = graph.dtype(tensor);
@@ -60,5 +67,28 @@ DType evidentType(const Graph& graph, Tensor tensor)
         if (type == tf::DT_INVALID)
             type = inputType(graph.op(use.op), use.slot);
     return type;
+}
+
+std::vector<std::pair<Tensor, Tensor>> replacementPairs(const Graph& graph, const Arguments& arguments)
+{
+    std::vector<std::pair<Tensor, Tensor>> pairs;
+    std::map<Tensor, Tensor> seen;
+    for (const auto& [oldName, newName] : arguments.pairs("OLD=NEW")) {
+        const Tensor old = resolveTensor(graph, oldName);
+        const Tensor replacement = resolveTensor(graph, newName);
+        const auto [entry, isNew] = seen.emplace(old, replacement);
+        if (entry->second != replacement)
+            throw Refusal(cat(tensorName(graph, old), " is given two replacements"));
+        if (isNew)
+            pairs.emplace_back(old, replacement);
+    }
+    return pairs;
+}
+
+void removeUnreachedFunctions(PatchBuilder& patch)
+{
+    patch.commit();
+    const std::set<std::string> reached = reachOf(patch.model(), patch.model().top).functions;
+    patch.removeFunctionsIf([&](const Function& function) { return !reached.contains(function.name()); });
 }
 } // namespace graft

@@ -10,6 +10,7 @@ namespace graft {
 /// In file order, each once. A name that ends with a slash stands for every node in that scope.
 [[nodiscard]] std::vector<OpId> resolveSelection(const Graph& graph, const Words& names);
 
+[[nodiscard]] std::vector<OpId> producersOf(const std::set<Tensor>& tensors);
 /// The tensor's dtype, else what its consumers need, else `DT_INVALID`.
 [[nodiscard]] DType evidentType(const Graph& graph, Tensor tensor);
 

@@ -13,9 +13,7 @@ void renameOneOp(PatchBuilder& patch, OpId id, const std::string& name)
     if (graph.op(id).name == name)
         return;
     if (!isLegalName(name))
-        throw Refusal(cat('"', name,
-                          "\" is not a legal name: it must start with a letter, a digit or a dot, and go on with "
-                          "those or _ - /"));
+        throw Refusal(illegalNameMessage(name));
     if (const OpId holder = graph.find(name); holder != noOp && graph.op(holder).kind == OpKind::Missing) {
         for (const Use& use : graph.uses(holder))
             patch.setInput(use, {id, use.port});

@@ -57,22 +57,6 @@ void reroute(PatchBuilder& patch, const StepInput& input)
 }
 } // namespace
 
-std::vector<std::pair<Tensor, Tensor>> replacementPairs(const Graph& graph, const Arguments& arguments)
-{
-    std::vector<std::pair<Tensor, Tensor>> pairs;
-    std::map<Tensor, Tensor> seen;
-    for (const auto& [oldName, newName] : arguments.pairs("OLD=NEW")) {
-        const Tensor old = resolveTensor(graph, oldName);
-        const Tensor replacement = resolveTensor(graph, newName);
-        const auto [entry, isNew] = seen.emplace(old, replacement);
-        if (entry->second != replacement)
-            throw Refusal(cat(tensorName(graph, old), " is given two replacements"));
-        if (isNew)
-            pairs.emplace_back(old, replacement);
-    }
-    return pairs;
-}
-
 StepKind rerouteStep()
 {
     return {{"reroute",

@@ -70,7 +70,7 @@ void setPlaceholderShape(PatchBuilder& patch, const StepInput& input)
     if (!isPlaceholder(op) && op.type != "PlaceholderWithDefault")
         throw Refusal(cat(op.name, " is a ", op.type, ", not a Placeholder (cut it with --shape)"));
     const int producer = patch.model().producer();
-    if (shape && shape->empty() && op.type == "Placeholder" && producer <= 21)
+    if (shape && shape->empty() && op.type == "Placeholder" && producer <= lastVersionWithoutScalars)
         patch.warn(cat("in a graph of version ", producer, ", TensorFlow reads [] as an unknown shape"));
 
     const OpSet behind = walkForward(graph, std::span(&id, 1), {});

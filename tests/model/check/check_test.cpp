@@ -1,7 +1,6 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/check/op_list_file.h"
-#include "model/io/graph_reader.h"
 #include "model/io/messages.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"

@@ -1,7 +1,6 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/graph/names.h"
-#include "model/io/graph_reader.h"
 #include "model/io/graph_writer.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"

@@ -148,7 +148,7 @@ private Q_SLOTS:
         QCOMPARE(namesOf(parseModel(bytes, "").top), "serve");
         QCOMPARE(namesOf(parseModel(bytes, "", {.tags = {"gpu", "eval"}}).top), "eval");
         QCOMPARE(namesOf(parseModel(bytes, "", {.choice = 0}).top), "train");
-        QCOMPARE(graphChoices(parseModel(bytes, "")), (Words{"train", "serve", "eval,gpu"}));
+        QCOMPARE(parseModel(bytes, "").origin.choices, (Words{"train", "serve", "eval,gpu"}));
         VERIFY_CONTAINS(failureOf(bytes, {.tags = {"tpu"}}), "it has train and serve and eval,gpu");
         VERIFY_CONTAINS(failureOf(bytes, {.choice = 3}), "it holds 3 graphs");
     }
@@ -158,7 +158,7 @@ private Q_SLOTS:
         const Model last = parseModel(eventsWithTwoGraphs(), "");
         QCOMPARE(last.origin.format.container, Container::Events);
         QCOMPARE(namesOf(last.top), "second");
-        QCOMPARE(graphChoices(last), (Words{"1: GraphDef at step 0", "2: MetaGraphDef at step 7"}));
+        QCOMPARE(last.origin.choices, (Words{"1: GraphDef at step 0", "2: MetaGraphDef at step 7"}));
         QCOMPARE(namesOf(parseModel(eventsWithTwoGraphs(), "", {.choice = 0}).top), "first");
     }
 

@@ -1,6 +1,5 @@
 #include "model/base/text.h"
 #include "model/io/files.h"
-#include "model/io/graph_reader.h"
 #include "model/io/load.h"
 #include "model/io/messages.h"
 #include "model/io/save.h"
@@ -123,7 +122,7 @@ private Q_SLOTS:
         givenSavedModel();
         save(modelFrom("k = Const"), "given");
         QCOMPARE(filesIn("given"), "notes.txt saved_model.pb");
-        QCOMPARE(graphChoices(loadModel(at("given"))), Words{"serve"});
+        QCOMPARE(loadModel(at("given")).origin.choices, Words{"serve"});
     }
 
     void neverReplacesWhatIsNoSavedModel()

@@ -10,7 +10,7 @@ using namespace graft::test;
 
 class CostsTest : public QObject {
     Q_OBJECT
-    static std::vector<Cost> costs(const Model& model) { return costsOf(model.top, shapesOf(model)); }
+    static std::vector<Cost> costs(const Model& model) { return costsOf(model, {}, shapesOf(model)); }
 
 private Q_SLOTS:
 

@@ -1,5 +1,4 @@
 #include "model/base/text.h"
-#include "model/io/graph_reader.h"
 #include "model/walk/query.h"
 #include "model/walk/walk.h"
 #include "tests/support/graphs.h"
