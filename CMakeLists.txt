@@ -19,11 +19,11 @@ find_package(Protobuf REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
-# Without this sloppiness ccache skips whatever uses a precompiled header.
+# Without this sloppiness ccache skips whatever uses a precompiled header. With the base folder, clones share results.
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-        ${CCACHE})
+        CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
     add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 
