@@ -18,7 +18,11 @@ struct Sprout {
 
 class TreeBuilder {
 public:
-    explicit TreeBuilder(const Graph& graph) : m_graph(graph), m_sprouts(1) {}
+    TreeBuilder(const Graph& graph, std::size_t cardCount) : m_graph(graph), m_sprouts(1)
+    {
+        m_sprouts.reserve(2 * cardCount);
+        m_scopes.reserve(cardCount / 2);
+    }
 
     void addCard(OpId id, bool withScopes, int depth, Role role)
     {
@@ -104,6 +108,7 @@ private:
     std::vector<Item> inPreorder() const
     {
         std::vector<Item> items;
+        items.reserve(m_sprouts.size());
         std::vector<std::pair<int, ItemId>> waiting{{rootItem, noItem}};
         while (!waiting.empty()) {
             const auto [sprout, parent] = waiting.back();
@@ -128,7 +133,7 @@ private:
 std::vector<Item> buildItemTree(const Graph& graph, std::span<const OpId> cards, bool withScopes,
                                 std::span<const int> depths, std::span<const Role> roles)
 {
-    TreeBuilder builder(graph);
+    TreeBuilder builder(graph, cards.size());
     for (const OpId id : cards)
         builder.addCard(id, withScopes, depths[id], roles[id]);
     return builder.finish();

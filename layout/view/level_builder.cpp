@@ -6,9 +6,10 @@
 
 namespace graft {
 namespace {
-/// An open scope with more sources than this on one side takes their edges at its frame. A card with more
-/// outputs bundles them.
-constexpr int mostPorts = 16;
+/// An open scope with more sources than this on one side takes their edges at its frame.
+constexpr std::size_t mostFramePorts = mostLanesInRow;
+/// The same for a scope of side work. A card with more outputs than this bundles them.
+constexpr std::size_t mostCardPorts = 16;
 constexpr int mostConcatInputs = 48;
 
 /// A connection's way through one level.
@@ -101,9 +102,11 @@ private:
                 ports.emplace_back(passage.*end, m_plan.connections[passage.connection].source);
         sortDistinct(ports);
         std::vector<bool> crowded(m_graph.nodeCount());
-        for (std::size_t i = mostPorts; i < ports.size(); ++i)
-            if (ports[i].first == ports[i - mostPorts].first)
-                crowded[ports[i].first] = true;
+        for (std::size_t i = 0; i < ports.size(); ++i) {
+            const int node = ports[i].first;
+            const std::size_t most = isOpen(node) && itemAt(node).role == Role::Main ? mostFramePorts : mostCardPorts;
+            crowded[node] = i >= most && ports[i - most].first == node;
+        }
         return crowded;
     }
 

@@ -13,7 +13,6 @@
 namespace graft {
 namespace {
 constexpr int mostBoxesInRow = 9;
-constexpr int mostLanesInRow = 36;
 
 int upperEnd(const Leg& leg)
 {

@@ -48,6 +48,8 @@ struct LevelGraph {
     [[nodiscard]] bool isOutlet(int node) const { return node >= boxCount + inletCount; }
 };
 
+constexpr int mostLanesInRow = 36;
+
 /// Fills in ranks and pieces. Turns back the legs that close cycles, keeps rows short, and cuts the longest legs where
 /// too many would pass a row.
 void assignRanks(LevelGraph& level);

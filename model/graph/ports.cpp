@@ -49,9 +49,9 @@ std::optional<int> argumentSize(const Op& op, const tf::OpDef::ArgDef& argument)
     if (!argument.type_list_attr().empty()) {
         const tf::AttrValue& types = op.attr(argument.type_list_attr());
         // Old files store an empty list as an empty value.
-        const bool isList = types.has_list() || (types.value_case() == tf::AttrValue::VALUE_NOT_SET &&
-                                                 op.attrs.contains(argument.type_list_attr()));
-        return isList ? std::optional(types.list().type_size()) : std::nullopt;
+        const bool holdsList = types.has_list() || (types.value_case() == tf::AttrValue::VALUE_NOT_SET &&
+                                                    op.attrs.contains(argument.type_list_attr()));
+        return holdsList ? std::optional(types.list().type_size()) : std::nullopt;
     }
     if (argument.number_attr().empty())
         return 1;
@@ -102,7 +102,6 @@ std::string inputName(const Op& op, int slot)
     const auto [argument, index] = inputPlace(op, slot);
     if (!argument)
         return cat(slot);
-    const bool isList = !argument->number_attr().empty() || !argument->type_list_attr().empty();
-    return isList ? cat(argument->name(), '[', index, ']') : argument->name();
+    return isList(*argument) ? cat(argument->name(), '[', index, ']') : argument->name();
 }
 } // namespace graft

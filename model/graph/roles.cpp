@@ -25,12 +25,12 @@ Role roleOfScopes(std::string_view name)
     return role;
 }
 
-Role evidentRole(const Op& op)
+Role evidentRole(const Op& op, Role byScope)
 {
     const std::string_view type = op.type;
     if (op.kind != OpKind::Node)
         return Role::Main;
-    const Role byScope = roleOfScopes(op.name);
+
     if (type.ends_with("Summary") || type.ends_with("SummaryV2") || type.starts_with("InitializeTable") ||
         op.is({"Save", "SaveV2", "SaveSlices", "Restore", "RestoreV2", "RestoreSlice", "MergeV2Checkpoints",
                "ShardedFilename", "IsVariableInitialized", "VarIsInitializedOp", "LookupTableImportV2"}) ||
@@ -58,10 +58,17 @@ std::vector<Role> rolesOf(const Graph& graph)
 std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
 {
     std::vector<Role> roles(graph.idLimit(), Role::Main);
+    // Neighbours in the file mostly share their scope.
+    std::pair<std::string_view, Role> last;
+    for (const OpId id : graph.ops()) {
+        const std::string_view name = graph.op(id).name;
+        if (const std::string_view scope = name.substr(0, name.rfind('/') + 1); scope != last.first)
+            last = {scope, roleOfScopes(scope)};
+        roles[id] = evidentRole(graph.op(id), last.second);
+    }
     // What reads gradients, or only waits for side work, is side work.
     for (const OpId id : order) {
         const Op& op = graph.op(id);
-        roles[id] = evidentRole(op);
         if (roles[id] != Role::Main || op.kind != OpKind::Node)
             continue;
         const auto has = [&](Role role) { return [&roles, role](Tensor input) { return roles[input.op] == role; }; };

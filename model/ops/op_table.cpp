@@ -29,6 +29,11 @@ const OpTable& builtinOps()
     return table;
 }
 
+bool isList(const tf::OpDef::ArgDef& argument)
+{
+    return !argument.number_attr().empty() || !argument.type_list_attr().empty();
+}
+
 const tf::OpDef::AttrDef* findAttrDef(const tf::OpDef& definition, std::string_view key)
 {
     for (const auto& attr : definition.attr())

@@ -24,5 +24,7 @@ private:
 /// The ops that TensorFlow registers, sorted by name.
 [[nodiscard]] const OpTable& builtinOps();
 
+/// Whether it stands for any number of tensors.
+[[nodiscard]] bool isList(const tf::OpDef::ArgDef& argument);
 [[nodiscard]] const tf::OpDef::AttrDef* findAttrDef(const tf::OpDef& definition, std::string_view key);
 } // namespace graft

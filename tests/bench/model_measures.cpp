@@ -82,16 +82,23 @@ void measureSteps(const Model& model)
                             {"clear-devices"},
                             {"add-defaults"},
                             {"strip-defaults"},
-                            {"import", model.origin.path, "--scope", "twin"}}) {
-        std::string label = "step " + words[0];
-        const double time = medianMilliseconds(3, [&] {
+                            {"import", ":/samples/convnet.pb", "--scope", "sample"},
+                            {"import", model.origin.path, "--scope", "itself"}}) {
+        const std::string label = cat("step ", words[0], words[0] == "import" ? " of " + words.back() : "");
+        // As in the window, the outcome outlives the step.
+        std::vector<std::vector<StepOutcome>> outcomes;
+        bool isRefused = false;
+        const double time = medianMilliseconds(5, [&] {
             try {
-                std::ignore = runSteps(model, {{words}});
+                outcomes.push_back(runSteps(model, {{words}}));
             } catch (const Error&) {
-                label = cat("step ", words[0], " (refused)");
+                isRefused = true;
             }
         });
-        report(label, time);
+        report(isRefused ? label + " (refused)" : label, time);
     }
+    std::vector<Model> copies;
+    report("  of which opening the file",
+           medianMilliseconds(5, [&] { copies.push_back(loadModel(model.origin.path)); }));
 }
 } // namespace graft::bench

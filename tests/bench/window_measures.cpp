@@ -158,8 +158,7 @@ void measureSearch(Stage& stage)
             field->setText(name.left(length));
             stage.settle();
         }));
-    report("search: first keystroke, with indexing", std::exchange(times[0], 0));
-    report("search: slowest later keystroke", percentile(times, 1));
+    report("search, the slowest keystroke", percentile(times, 1));
     field->clear();
 }
 

@@ -86,7 +86,7 @@ private Q_SLOTS:
     void jobsReadSnapshotsWhileTheModelIsEdited()
     {
         std::string statements = "n0 = Placeholder";
-        for (int i = 1; i <= 30; ++i)
+        for (int i = 1; i <= 40; ++i)
             statements += cat("; s", i, '/', std::string(i, 'a'), " = Neg(n", i - 1, "); s", i, "/b = Add(n", i - 1,
                               ", s", i, '/', std::string(i, 'a'), "); n", i, " = Neg(s", i, "/b)");
         Model model = modelFrom(statements);
@@ -115,7 +115,7 @@ private Q_SLOTS:
         }
         while (std::ranges::any_of(runners, &JobRunner::isBusy))
             mailbox.take()();
-        QCOMPARE(results, (std::array<std::size_t, 3>{111, 0, 21}));
+        QCOMPARE(results, (std::array<std::size_t, 3>{141, 0, 21}));
     }
 };
 

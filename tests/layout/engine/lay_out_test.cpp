@@ -240,6 +240,17 @@ private Q_SLOTS:
         QCOMPARE(faultOf(scene), "");
         QCOMPARE(edgesOf(scene), edgesOf(sceneOf(model.top)));
     }
+
+    void edgesOfAnUnrolledLoopReachTheirSteps()
+    {
+        std::string statements = "x = Placeholder; u = Unpack[num=15](x); v = Unpack[num=15](x); rnn/s0x = Neg(u)";
+        for (int step = 1; step < 30; ++step)
+            statements +=
+                cat("; rnn/s", step, "x = Add(rnn/s", step - 1, "x, ", step < 15 ? "u:" : "v:", step % 15, ')');
+        const Scene scene = sceneOf(modelFrom(statements).top);
+        QVERIFY(std::ranges::none_of(scene.edges, [&](const Edge& edge) { return scene.boxes[edge.to].open; }));
+        VERIFY_CONTAINS(edgesOf(scene), "v>rnn/s29x");
+    }
 };
 
 GRAFT_SUITE(LayOutTest)

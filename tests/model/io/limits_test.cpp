@@ -52,12 +52,30 @@ class LimitsTest : public QObject {
     /// A block of a LevelDB table with one entry, and the checksum.
     static std::string blockOf(const std::string& value)
     {
-        const std::string block = cat("\0\1"s, varint(value.size()), 'k', value, "\0\0\0\0\1\0\0\0\0"s);
+        return checked(cat("\0\1"s, varint(value.size()), 'k', value, plainBlockEnd));
+    }
+
+    static std::string checked(const std::string& block)
+    {
         std::string checksum(4, '\0');
         qToLittleEndian(maskedCrc(crc32c(block)), checksum.data());
         return block + checksum;
     }
 
+    /// Reads an index of one block, which claims this size.
+    std::map<std::string, std::string> readIndexOf(const std::string& data,
+                                                   std::optional<std::uint64_t> size = {}) const
+    {
+        const std::string path = m_folder.filePath("made.index").toStdString();
+        const std::string index = blockOf(varint(0) + varint(size.value_or(data.size() - 5)));
+        std::string footer = cat("\0\0"s, varint(data.size()), varint(index.size() - 5));
+        footer.resize(40);
+        writeFile(path, cat(data, index, footer, tableMagic));
+        return readBundleIndex(path);
+    }
+
+    /// One restart point at the start, and the mark for no compression.
+    static constexpr std::string_view plainBlockEnd{"\0\0\0\0\1\0\0\0\0", 9};
     QTemporaryDir m_folder;
 
 private Q_SLOTS:
@@ -106,17 +124,32 @@ private Q_SLOTS:
 
     void refusesAnIndexWhoseBlockSizeWrapsAround()
     {
-        const std::string path = m_folder.filePath("wrapped.index").toStdString();
-        const std::string data = blockOf("value");
-        const auto readWithSize = [&](std::uint64_t size) {
-            const std::string index = blockOf(varint(0) + varint(size));
-            std::string footer = cat("\0\0"s, varint(data.size()), varint(index.size() - 5));
-            footer.resize(40);
-            writeFile(path, cat(data, index, footer, tableMagic));
-            return readBundleIndex(path);
+        QCOMPARE(readIndexOf(blockOf("value")).at("k"), "value");
+        VERIFY_CONTAINS(errorOf([&] { return readIndexOf(blockOf("value"), UINT64_MAX - 2); }), "is damaged");
+    }
+
+    void refusesAnIndexThatGrowsThroughSharedKeys()
+    {
+        const auto sharing = [](int entries) {
+            constexpr int shared = 10'000;
+            std::string block = cat('\0', varint(shared), '\0', std::string(shared, 'k'));
+            for (int entry = 0; entry < entries; ++entry)
+                block += cat(varint(shared), "\4\0"s, 1000 + entry);
+            return checked(cat(block, plainBlockEnd));
         };
-        QCOMPARE(readWithSize(data.size() - 5).at("k"), "value");
-        VERIFY_CONTAINS(errorOf([&] { return readWithSize(UINT64_MAX - 2); }), "is damaged");
+        QCOMPARE(readIndexOf(sharing(10)).size(), 11);
+        VERIFY_CONTAINS(errorOf([&] { return readIndexOf(sharing(1000)); }), "is damaged");
+    }
+
+    void readsAPackedIndexUnlessItClaimsTooMuch()
+    {
+        const auto packed = [](std::uint64_t size) {
+            const std::string block = cat("\0\1\1kv"s, plainBlockEnd.substr(0, 8));
+            const char snappyLiteral = 4 * (13 - 1);
+            return checked(cat(varint(size), snappyLiteral, block, '\1'));
+        };
+        QCOMPARE(readIndexOf(packed(13)).at("k"), "v");
+        VERIFY_CONTAINS(errorOf([&] { return readIndexOf(packed(4'000'000'000)); }), "is damaged");
     }
 
     void takesNoRoomForPiecesThatTheShardCannotHold()

@@ -114,7 +114,7 @@ private Q_SLOTS:
         const std::string packed = readFile(path);
         for (std::size_t size = 2; size < packed.size(); ++size)
             VERIFY_CONTAINS(failureOf(packed.substr(0, size)), "gzip data is damaged or cut short");
-        QCOMPARE(unpack(packed + packed).bytes, printBinary(m_graph) + printBinary(m_graph));
+        QCOMPARE(gunzip(packed + packed).value(), printBinary(m_graph) + printBinary(m_graph));
     }
 
     void readsTextFromWindows()
@@ -186,6 +186,27 @@ private Q_SLOTS:
             }
         }
         QVERIFY(refused > 100);
+    }
+
+    void longListsOfControlInputsThatEndAlikeStayApart()
+    {
+        std::string statements = "x = Const";
+        std::string waits;
+        for (int index = 0; index < 20; ++index) {
+            statements += cat("; c", index, " = NoOp");
+            waits += cat(", ^c", index);
+        }
+        const std::vector<std::string> lists{"x" + waits, "a, ^x" + waits, "a, ^c19", "a" + waits + ", ^gone",
+                                             "x, ^gone",  "x" + waits};
+        for (std::size_t index = 0; index < lists.size(); ++index)
+            statements += cat("; ", static_cast<char>('a' + index), " = Neg(", lists[index], ')');
+        const Model model = modelFrom(statements);
+        for (std::size_t index = 0; index < lists.size(); ++index) {
+            const auto spell = [&](Tensor input) {
+                return cat(input.isControl() ? "^" : "", model.top.op(input.op).name);
+            };
+            QCOMPARE(join(opNamed(model.top, cat(static_cast<char>('a' + index))).inputs, ", ", spell), lists[index]);
+        }
     }
 };
 GRAFT_SUITE(OpenTest)

@@ -41,7 +41,7 @@ class SaveTest : public QObject {
         tf::SavedModel saved;
         for (const std::string tag : {"train", "serve"}) {
             tf::MetaGraphDef& meta = *saved.add_meta_graphs();
-            meta.ParseFromString(metaGraphBytes(
+            std::ignore = meta.ParseFromString(metaGraphBytes(
                 "y = Mul(x:0, w:00, ^k, ^k); x = Placeholder; w = VariableV2[shape=[2]]; k = Const; z = Odd(gone:3)",
                 cat("meta_info_def { tags: '", tag, "' }", signatureText("serving_default", "x:0", "y")),
                 libraryText({functionText("f(a) -> (b = n:y)", "n = Neg(a:0)")})));

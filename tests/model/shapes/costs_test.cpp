@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/costs.h"
+#include "tests/support/containers.h"
 #include "tests/support/graphs.h"
 #include "tests/support/shaped_graphs.h"
 #include "tests/support/suite.h"
@@ -61,6 +62,16 @@ private Q_SLOTS:
             modelFrom("a = VariableV2[shape=[2]]; b = VariableV2[shape=[3]]; c = VariableV2[shape=[?,4]]");
         QCOMPARE(totalCost(costs(model), resolveOps(model.top, {"a", "b"})).parameters, Figure{5});
         QCOMPARE(totalCost(costs(model), resolveOps(model.top, {"a", "c"})).parameters, (Figure{6, true}));
+    }
+
+    void capturedVariableCountsAtItsArgument()
+    {
+        const Model model = modelFrom("x = Placeholder; v = VarHandleOp[shape=[3,5]];" +
+                                          callStatement("y", "f", "x, v", "DT_FLOAT DT_RESOURCE"),
+                                      libraryText({functionText("f(a, w: resource) -> (b = a)", "k = Const")}));
+        const std::vector<Cost> inside = costsOf(model, "f", shapesOf(model, "f"));
+        QCOMPARE(inside[model.graph("f").find("w")].parameters, Figure{15});
+        QCOMPARE(totalCost(inside).parameters, Figure{15});
     }
 };
 

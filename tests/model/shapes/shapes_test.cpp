@@ -237,6 +237,17 @@ private Q_SLOTS:
         }
         QVERIFY(mismatches > 0);
     }
+
+    void partHasTheShapesOfTheWhole()
+    {
+        const Model model = modelFrom("x = Placeholder[shape=[2]]; other = Neg(x);" + loopStatements("w", "x", "x") +
+                                      "; later = Neg(w/Exit)");
+        const OpId exit = model.top.find("w/Exit");
+        const Shapes part = shapesUpTo(model, {&exit, 1});
+        QCOMPARE(part.of({exit, 0}), Shape(Dims{2}));
+        QCOMPARE(part.of({model.top.find("other"), 0}), Shape());
+        QCOMPARE(part.of({model.top.find("later"), 0}), Shape());
+    }
 };
 
 GRAFT_SUITE(ShapesTest)
