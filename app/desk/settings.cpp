@@ -10,6 +10,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QScreen>
 
 namespace graft {
 namespace {
@@ -80,7 +81,12 @@ void Settings::storeLayout(MainWindow& window)
 
 void Settings::restoreLayout(MainWindow& window) const
 {
-    window.restoreGeometry(m_store.value("window/geometry").toByteArray());
+    const QSize room = window.screen()->availableSize();
+    if (!window.restoreGeometry(m_store.value("window/geometry").toByteArray()) &&
+        window.size().boundedTo(room) != window.size()) {
+        window.resize(window.size().boundedTo(room * 0.9));
+        window.setWindowState(Qt::WindowMaximized);
+    }
     window.setPanelState(m_store.value("window/panels").toByteArray());
 }
 

@@ -5,8 +5,11 @@
 #include "tests/support/window/driver.h"
 
 #include <QDirIterator>
+#include <QProcess>
 #include <QRegularExpression>
+#include <QScopeGuard>
 
+#include <clocale>
 #include <sstream>
 
 using namespace graft;
@@ -75,6 +78,35 @@ private Q_SLOTS:
             }
         }
         QVERIFY(files > 100);
+    }
+
+    void decimalCommaChangesNoResult()
+    {
+        const Folder folder;
+        QDir::setCurrent(folder.path());
+        folder.write("m.pbtxt",
+                     "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }"
+                     "node { name: 'y' op: 'LeakyRelu' input: 'x' attr { key: 'alpha' value { f: 0.25 } } }");
+        const auto results = [] {
+            std::ostringstream out;
+            for (const char* line : {"edit m.pbtxt -o out.pbtxt -e 'const k [0.5,1e-3]' -e 'const h 2.5'",
+                                     "value out.pbtxt k", "info out.pbtxt --nodes", "render out.pbtxt -o out.svg"})
+                out << runCommandLine(splitWords(line), {out, out});
+            return toQt(out.str() + readFile("out.pbtxt") + readFile("out.svg"));
+        };
+        const QString plain = results();
+        VERIFY_CONTAINS(plain, "alpha=0.25");
+        QCOMPARE(QProcess::execute("localedef", {"-i", "de_DE", "-f", "ISO-8859-1", folder.filePath("comma")}), 0);
+        qputenv("LOCPATH", folder.path().toUtf8());
+        const auto restore = qScopeGuard([] {
+            std::setlocale(LC_NUMERIC, "C");
+            QLocale::setDefault(QLocale::system());
+            qunsetenv("LOCPATH");
+        });
+        QVERIFY(std::setlocale(LC_NUMERIC, "comma"));
+        QLocale::setDefault(QLocale::German);
+        QCOMPARE(std::to_string(0.5), "0,500000");
+        QCOMPARE(results(), plain);
     }
 };
 

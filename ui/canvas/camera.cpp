@@ -27,19 +27,32 @@ BoxId middlemostBox(const Scene& scene, const QRectF& area)
     return nearest == clusters.end() ? noBox : scene.faceIndex.entries()[nearest->first].id;
 }
 
-/// Where the reader should start: the model's first input on the main path, or else the earliest box of that path.
+/// Where the reader should start: the earliest box of the main path, or one soon after it through which data comes in.
 BoxId startingBox(const Scene& scene)
 {
-    const bool runsDown = scene.hierarchy->options().flow == Flow::Down;
+    constexpr double soon = 500;
+    const auto startOf = [&](BoxId box) {
+        const QRectF& rect = scene.boxes[box].rect;
+        return scene.hierarchy->options().flow == Flow::Down ? rect.top() : rect.left();
+    };
     std::vector<bool> feeds(scene.boxes.size());
     for (const Edge& edge : scene.edges)
         feeds[edge.from] = true;
-    const auto obscurity = [&](const SpatialIndex::Entry& entry) {
-        return std::tuple(scene.itemOf(entry.id).role, !feeds[entry.id],
-                          runsDown ? entry.rect.top() : entry.rect.left(),
-                          scene.boxes[entry.id].category != Category::End, entry.id);
+    const auto obscurity = [&](BoxId box) {
+        return std::tuple(scene.itemOf(box).role, !feeds[box], startOf(box), box);
     };
-    return std::ranges::min(scene.faceIndex.entries(), {}, obscurity).id;
+    const BoxId earliest =
+        std::ranges::min(scene.faceIndex.entries(), {}, [&](const auto& entry) { return obscurity(entry.id); }).id;
+    const auto bringsData = [&](OpId op) {
+        return isDataSource(scene.graph().op(op)) || scene.graph().op(op).kind == OpKind::Argument;
+    };
+    BoxId source = noBox;
+    for (const auto& [rect, box] : scene.faceIndex.entries())
+        if (feeds[box] && scene.itemOf(box).role == Role::Main && startOf(box) < startOf(earliest) + soon &&
+            (source == noBox || obscurity(box) < obscurity(source)) &&
+            std::ranges::any_of(scene.hierarchy->opsOf(scene.boxes[box].item), bringsData))
+            source = box;
+    return source == noBox ? earliest : source;
 }
 } // namespace
 
@@ -57,9 +70,9 @@ Camera::Camera(Workspace& workspace) : m_workspace(workspace)
     });
 }
 
-void Camera::resize(QSizeF size)
+void Camera::resize(QSizeF size, QPointF shift)
 {
-    const QPointF corner = m_viewport.toScene({});
+    const QPointF corner = m_viewport.toScene(shift);
     m_viewport.size = size;
     if (m_isAtBeginning && m_workspace.picture.scene())
         showBeginning();

@@ -12,7 +12,8 @@ public:
 
     [[nodiscard]] const Viewport& viewport() const { return m_viewport; }
 
-    void resize(QSizeF size);
+    /// `shift` is how far the canvas's corner has moved in the window, where the picture stays as it is.
+    void resize(QSizeF size, QPointF shift);
     void panBy(QPointF pixels);
     void zoomAt(QPointF widgetPoint, double factor);
     /// Waits for the scene if there is none yet.

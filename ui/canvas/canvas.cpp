@@ -75,6 +75,7 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/)
 {
-    m_camera.resize(size());
+    const QPoint corner = mapTo(window(), QPoint());
+    m_camera.resize(size(), corner - std::exchange(m_corner, corner).value_or(corner));
 }
 } // namespace graft

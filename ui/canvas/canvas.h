@@ -35,5 +35,7 @@ private:
     Lettering m_lettering;
     CanvasInput* m_input;
     Minimap* m_minimap;
+    /// In the window, at the last resize.
+    std::optional<QPoint> m_corner;
 };
 } // namespace graft

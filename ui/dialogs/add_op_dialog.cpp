@@ -89,9 +89,9 @@ void AddOpDialog::chooseType(int row)
     const std::string scope = m_tensor.substr(0, m_tensor.rfind('/') + 1);
     m_name = addField("Name", new QLineEdit(toQt(unusedName(workspace().focus.graph(), scope + m_type->name()))), "");
     for (const tf::OpDef::ArgDef& input : m_type->input_arg()) {
-        const bool isList = !input.number_attr().empty() || !input.type_list_attr().empty();
+
         auto* field = new NameEdit(workspace().focus, {});
-        m_inputs.push_back(addField(input.name(), field, isList ? "tensors, separated by spaces" : "a tensor"));
+        m_inputs.push_back(addField(input.name(), field, isList(input) ? "tensors, separated by spaces" : "a tensor"));
         field->allowPicking(true);
     }
     if (!m_inputs.empty())
@@ -110,6 +110,9 @@ std::vector<Words> AddOpDialog::steps() const
     if (!m_type)
         throw UsageError("Choose an op type");
     const std::string name = m_name->text().trimmed().toStdString();
+    for (int at = 0; at < std::ssize(m_inputs); ++at)
+        if (m_inputs[at]->text().trimmed().isEmpty() && !isList(m_type->input_arg(at)))
+            throw UsageError("Fill in " + m_type->input_arg(at).name());
     Words add{"add", name, m_type->name()};
     for (const QLineEdit* field : m_inputs)
         for (const std::string& input : splitWords(field->text().toStdString()))

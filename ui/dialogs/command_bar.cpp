@@ -35,6 +35,7 @@ CommandBar::CommandBar(Workspace& workspace, const ActionSet& actions, QWidget* 
 {
     setAttribute(Qt::WA_DeleteOnClose);
     m_field->setAccessibleName("Command");
+    m_field->setMaxLength(INT_MAX);
     m_field->setPlaceholderText("An action, an op's name, or a step such as: cut dropout/mul");
     m_field->installEventFilter(this);
     m_list->setFocusPolicy(Qt::NoFocus);

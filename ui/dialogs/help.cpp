@@ -11,7 +11,7 @@
 namespace graft {
 void showShortcuts(const ActionSet& actions, QWidget* parent)
 {
-    QList<QStringList> rows{{"Drag; Shift+arrows; Page Up, Down", "Pan"},
+    QList<QStringList> rows{{"Drag; Shift+arrows; Page keys", "Pan"},
                             {"Wheel; pinch", "Zoom at the pointer"},
                             {"Click; Ctrl+click; Shift+drag", "Select; add to the selection; select an area"},
                             {"Double-click; Enter", "Open a scope, enter a function, or show a value"},

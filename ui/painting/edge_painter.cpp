@@ -1,6 +1,7 @@
 #include "ui/painting/edge_painter.h"
 
 #include "model/base/text.h"
+#include "ui/painting/ground_painter.h"
 
 #include <QPainterPath>
 
@@ -72,6 +73,10 @@ void paintEdgeLabel(const Frame& frame, const Edge& edge, bool isFaded)
     const QPointF start = frame.scene.curveOf(edge)[0];
     const double inset = frame.marks.isStopped(edge) ? 14 : 5;
     const QRectF place(start + (runsDown ? QPointF(inset, 3) : QPointF(inset, -13)), QSizeF(room + 2, 12));
+    // Other edges pass behind it.
+    const QSizeF plate(frame.lettering.width(TextStyle::Row, label, place.width()) + 2, place.height());
+    frame.painter.fillRect(QRectF(place.topLeft() - QPointF(1, 0), plate),
+                           groundColour(frame, frame.scene.boxes[edge.from].parent));
     frame.painter.setPen(frame.faded(frame.theme.faintText, isFaded));
     frame.lettering.draw(frame.painter, TextStyle::Row, label, place);
 }

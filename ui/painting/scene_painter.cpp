@@ -107,14 +107,15 @@ void paintScene(const Frame& frame)
 
     const std::vector<BoxId> frames = framesInSight(frame);
     paintGround(frame, frames, detail);
+    for (const auto& [from, to] : frame.marks.unstubbed())
+        paintLooseEdge(frame, exitOf(scene, from), entryOf(scene, to), frame.theme.selection);
     paintEdges(frame, detail >= Detail::Plain);
     if (frame.hurried && (frame.zoom < 0.16 || clusters.size() > mostOutlined))
         paintBlocks(frame, clusters);
     else
         for (const BoxId id : faces)
             paintFace(frame, id, detail);
-    for (const auto& [from, to] : frame.marks.unstubbed())
-        paintLooseEdge(frame, exitOf(scene, from), entryOf(scene, to), frame.theme.selection);
+
     if (detail == Detail::Block)
         paintLandmarks(frame, frames);
 

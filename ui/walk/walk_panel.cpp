@@ -96,10 +96,11 @@ WalkPanel::WalkPanel(Workspace& workspace, const ActionSet& actions, QWidget* pa
 QLayout* WalkPanel::makeEntry()
 {
     m_entry->setPlaceholderText("Name or regex; else the selection");
+    connect(m_entry, &QLineEdit::returnPressed, this, [this] { addTyped(Part::From); });
     auto* layout = new QGridLayout;
     layout->addWidget(m_entry, 0, 0, 1, 3);
     const std::array<std::pair<const char*, const char*>, 3> captions{
-        {{"From", "Walk forward from here, to what depends on it (F)"},
+        {{"From", "Walk forward from here, to what depends on it (F, or Enter in the field)"},
          {"To", "Walk backward from here, to what it needs (B)"},
          {"Stop", "Let no walk cross this tensor (S)"}}};
     for (const Part part : {Part::From, Part::To, Part::Stop}) {

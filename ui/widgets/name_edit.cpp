@@ -13,6 +13,8 @@ namespace graft {
 NameEdit::NameEdit(Focus& focus, const QString& accessibleName, QWidget* parent) : QLineEdit(parent), m_focus(focus)
 {
     setAccessibleName(accessibleName);
+    // By default, Qt cuts a long list of names short without a word.
+    setMaxLength(INT_MAX);
     auto* names = new QStringListModel(this);
     auto* completer = new QCompleter(names, this);
     completer->setCompletionMode(QCompleter::UnfilteredPopupCompletion);

@@ -2,11 +2,42 @@
 
 #include "ui/document/descriptions.h"
 
-#include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
 
 namespace graft {
+namespace {
+/// The stock delegate lays each text out five times, which made a list the slowest part of showing a walk.
+class PlainCellDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        constexpr int margin = 3;
+        constexpr int iconSide = 16;
+        option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
+        if (option.state.testFlag(QStyle::State_HasFocus) && !option.state.testFlag(QStyle::State_Selected)) {
+            painter->setPen(option.palette.color(QPalette::Highlight));
+            painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
+        }
+        QRect place = option.rect.adjusted(margin, 0, -margin, 0);
+        if (const QIcon icon = index.data(Qt::DecorationRole).value<QIcon>(); !icon.isNull()) {
+            icon.paint(painter, {place.left(), place.center().y() - iconSide / 2 + 1, iconSide, iconSide});
+            place.setLeft(place.left() + iconSide + 2 * margin);
+        }
+        painter->setPen(option.palette.color(option.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText
+                                             : index.column() > 0                          ? QPalette::PlaceholderText
+                                                                                           : QPalette::Text));
+        const QFontMetrics& metrics = option.fontMetrics;
+        painter->drawText(place.left(), place.top() + (place.height() - metrics.height()) / 2 + metrics.ascent(),
+                          metrics.elidedText(index.data().toString(), option.textElideMode, place.width()));
+    }
+};
+} // namespace
+
 class RowsView::Rows : public QAbstractTableModel {
 public:
     Rows(int columns, QObject* parent) : QAbstractTableModel(parent), m_columns(columns) {}
@@ -31,8 +62,7 @@ public:
             return m_cells(index.row()).texts.value(index.column());
         if (role == Qt::ToolTipRole)
             return plainTip(m_cells(index.row()).texts.join('\n').trimmed());
-        if (role == Qt::ForegroundRole && index.column() > 0)
-            return QGuiApplication::palette().placeholderText();
+
         const QIcon icon = role == Qt::DecorationRole && index.column() == 0 ? m_cells(index.row()).icon : QIcon();
         return icon.isNull() ? QVariant() : icon;
     }
@@ -49,6 +79,7 @@ RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths
 {
     setAccessibleName(accessibleName);
     QTableView::setModel(m_rows);
+    setItemDelegate(new PlainCellDelegate(this));
     setShowGrid(false);
     setWordWrap(false);
     setTabKeyNavigation(false);

@@ -122,6 +122,7 @@ void MainWindow::buildCentre()
     setCentralWidget(column({m_deskBanner, m_fileBanner, m_banner, m_pages}));
     m_status = new QLabel;
     m_status->setObjectName("status");
+    m_status->setContentsMargins(0, 0, 6, 0);
     statusBar()->addPermanentWidget(new JobStatus(m_workspace->jobs));
     statusBar()->addPermanentWidget(m_status);
 

@@ -3,6 +3,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 
+#include <QScreen>
+
 using namespace graft;
 using namespace graft::test;
 
@@ -176,6 +178,25 @@ private Q_SLOTS:
         const Driver second(run.desk.open(home.writeGraph("b.pb", "k = Const"), &run.user->window()));
         QCOMPARE(&run.desk.open(first, &second.window()), &run.user->window());
         QCOMPARE(run.desk.windows().size(), 2);
+    }
+
+    void firstWindowFitsTheScreen()
+    {
+        const Folder home;
+        Desk desk({home.filePath("settings.ini"), home.filePath("recovery")});
+        desk.start({});
+        const MainWindow& window = *desk.windows()[0];
+        QVERIFY(window.screen()->availableSize().width() < MainWindow().width());
+        QCOMPARE(window.size().boundedTo(window.screen()->availableSize()), window.size());
+    }
+
+    void fileThatCannotBeOpenedLeadsToTheStartPage()
+    {
+        const Folder home;
+        const ProgramRun run(home, {home.write("notes.pb", "no graph")});
+        VERIFY_CONTAINS(run.user->window().banner().text(), "notes.pb");
+        run.user->pushButton("Loop");
+        QVERIFY(run.user->graph().idLimit() > 0);
     }
 };
 

@@ -3,8 +3,10 @@
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 #include "ui/painting/edge_painter.h"
+#include "ui/painting/ground_painter.h"
 
 #include <QLabel>
+#include <QPainter>
 #include <QXmlStreamReader>
 
 using namespace graft;
@@ -139,6 +141,43 @@ private Q_SLOTS:
                 texts += svg.readElementText();
         QVERIFY(!svg.hasError());
         QVERIFY(texts.contains(name));
+    }
+
+    void bannerDoesNotMoveThePicture()
+    {
+        Session session(blockChain());
+        const Driver& user = session.user;
+        user.press("+");
+        const auto place = [&] { return session.window.canvas().mapTo(&session.window, user.pointOn("b3x/")); };
+        const QPoint before = place();
+        const int height = session.window.canvas().height();
+        session.window.banner().post(Tone::Info, "News");
+        user.settle();
+        QVERIFY(session.window.canvas().height() < height);
+        QCOMPARE(place(), before);
+    }
+
+    void groundIsPaintedInFullAroundNestedFrames()
+    {
+        const Session session(
+            "x = Placeholder; a/p = Neg(x); a/b/p = Neg(a/p); a/b/c/p = Neg(a/b/p); a/b/c/q = Neg(a/b/c/p)");
+        const Scene& scene = session.user.scene();
+        const Marks marks(scene);
+        const Theme theme = Theme::from(lightPalette());
+        Lettering lettering;
+        const auto painted = [&](bool hurried) {
+            QImage image(scene.bounds.size().toSize(), QImage::Format_RGB32);
+            image.fill(Qt::magenta);
+            QPainter painter(&image);
+            const std::array frames{session.user.box("a/"), session.user.box("a/b/"), session.user.box("a/b/c/")};
+            paintGround({painter, scene, marks, theme, lettering, image.rect(), 1, hurried}, frames, Detail::Full);
+            return image;
+        };
+        const QImage thorough = painted(false);
+        const QImage quick = painted(true);
+        for (int y = 0; y < quick.height(); ++y)
+            for (int x = 0; x < quick.width(); ++x)
+                QVERIFY(std::abs(qGreen(quick.pixel(x, y)) - qGreen(thorough.pixel(x, y))) < 100);
     }
 };
 
