@@ -99,6 +99,32 @@ void addEdges(const Plan& plan, std::span<const LevelGeometry> geometries, std::
         scene.edges.push_back(edge);
     }
 }
+
+BoxId startingBox(const Scene& scene)
+{
+    constexpr double soon = 500;
+    const auto startOf = [&](BoxId box) { return scene.boxes[box].rect.top(); };
+    std::vector<bool> feeds(scene.boxes.size());
+    for (const Edge& edge : scene.edges)
+        feeds[edge.from] = true;
+    const auto isPlainer = [&](BoxId box, BoxId other) {
+        const auto obscurity = [&](BoxId id) { return std::tuple(scene.itemOf(id).role, !feeds[id], startOf(id)); };
+        return !scene.boxes[box].open && (other == noBox || obscurity(box) < obscurity(other));
+    };
+    BoxId earliest = noBox;
+    for (BoxId box = 0; box < std::ssize(scene.boxes); ++box)
+        if (isPlainer(box, earliest))
+            earliest = box;
+    const auto bringsData = [&](OpId op) {
+        return isDataSource(scene.graph().op(op)) || scene.graph().op(op).kind == OpKind::Argument;
+    };
+    BoxId source = noBox;
+    for (BoxId box = 0; box < std::ssize(scene.boxes); ++box)
+        if (feeds[box] && startOf(box) < startOf(earliest) + soon && scene.itemOf(box).role == Role::Main &&
+            isPlainer(box, source) && std::ranges::any_of(scene.hierarchy->opsOf(scene.boxes[box].item), bringsData))
+            source = box;
+    return source == noBox ? earliest : source;
+}
 } // namespace
 
 Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeometry> geometries,
@@ -113,6 +139,7 @@ Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeo
     addEdges(plan, geometries, corners, scene);
     scene.links = std::move(plan.links);
     scene.standByCount = std::ranges::count_if(scene.boxes, &Box::fallback);
+    scene.start = startingBox(scene);
     if (scene.hierarchy->options().flow == Flow::Right) {
         const auto turned = [](const QRectF& rect) {
             return QRectF(rect.topLeft().transposed(), rect.size().transposed());

@@ -45,6 +45,9 @@ struct Scene {
     std::vector<BoxId> boxOfItem;
     /// How many boxes the stand-by layout placed.
     int standByCount = 0;
+    /// Where the reader should start: the earliest box of the main path, or one soon after it through which data comes
+    /// in. noBox if there are no boxes.
+    BoxId start = noBox;
     SpatialIndex frameIndex;
     /// Cards and closed scopes.
     SpatialIndex faceIndex;

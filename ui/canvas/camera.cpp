@@ -26,34 +26,6 @@ BoxId middlemostBox(const Scene& scene, const QRectF& area)
     });
     return nearest == clusters.end() ? noBox : scene.faceIndex.entries()[nearest->first].id;
 }
-
-/// Where the reader should start: the earliest box of the main path, or one soon after it through which data comes in.
-BoxId startingBox(const Scene& scene)
-{
-    constexpr double soon = 500;
-    const auto startOf = [&](BoxId box) {
-        const QRectF& rect = scene.boxes[box].rect;
-        return scene.hierarchy->options().flow == Flow::Down ? rect.top() : rect.left();
-    };
-    std::vector<bool> feeds(scene.boxes.size());
-    for (const Edge& edge : scene.edges)
-        feeds[edge.from] = true;
-    const auto obscurity = [&](BoxId box) {
-        return std::tuple(scene.itemOf(box).role, !feeds[box], startOf(box), box);
-    };
-    const BoxId earliest =
-        std::ranges::min(scene.faceIndex.entries(), {}, [&](const auto& entry) { return obscurity(entry.id); }).id;
-    const auto bringsData = [&](OpId op) {
-        return isDataSource(scene.graph().op(op)) || scene.graph().op(op).kind == OpKind::Argument;
-    };
-    BoxId source = noBox;
-    for (const auto& [rect, box] : scene.faceIndex.entries())
-        if (feeds[box] && scene.itemOf(box).role == Role::Main && startOf(box) < startOf(earliest) + soon &&
-            (source == noBox || obscurity(box) < obscurity(source)) &&
-            std::ranges::any_of(scene.hierarchy->opsOf(scene.boxes[box].item), bringsData))
-            source = box;
-    return source == noBox ? earliest : source;
-}
 } // namespace
 
 Camera::Camera(Workspace& workspace) : m_workspace(workspace)
@@ -185,10 +157,10 @@ void Camera::showBeginning()
 {
     const Scene& scene = *m_workspace.picture.scene();
     m_viewport.fit(scene.bounds);
-    if (m_viewport.zoom < 0.62 && !scene.boxes.empty()) {
+    if (m_viewport.zoom < 0.62 && scene.start != noBox) {
         // The whole would be unreadable, so start at its beginning, with as much in sight as can be.
         m_viewport.zoom = 0.9;
-        const QRectF start = scene.boxes[startingBox(scene)].rect;
+        const QRectF start = scene.boxes[scene.start].rect;
         const QSizeF half = m_viewport.area().size() / 2 - QSizeF(28, 28);
         const auto within = [](double wanted, double low, double high) {
             return low > high ? (low + high) / 2 : std::clamp(wanted, low, high);

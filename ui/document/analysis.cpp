@@ -14,6 +14,7 @@ Analysis::Analysis(JobBoard& jobs, Document& document, Focus& focus)
     connect(&document, &Document::opened, this, [this] {
         m_shapedFunction.reset();
         m_problems.clear();
+        m_isChecked = false;
         Q_EMIT problemsChanged();
         compareWith(nullptr, {});
     });
@@ -78,6 +79,7 @@ void Analysis::check()
     };
     const auto show = [this](Problems problems) {
         m_problems = std::move(problems);
+        m_isChecked = true;
         Q_EMIT problemsChanged();
         if (const std::function<void()> action = std::exchange(m_afterCheck, nullptr))
             action();

@@ -22,6 +22,9 @@ public:
     /// Of the whole model, errors first.
     [[nodiscard]] const Problems& problems() const { return m_problems; }
 
+    /// False until the first check of the file that was opened has ended.
+    [[nodiscard]] bool isChecked() const { return m_isChecked; }
+
     [[nodiscard]] int errorCount() const;
     /// Runs once the problems are those of the present model.
     void whenChecked(std::function<void()> action);
@@ -54,6 +57,7 @@ private:
     std::shared_ptr<const Shapes> m_shapes = std::make_shared<const Shapes>();
     std::shared_ptr<const std::vector<Cost>> m_costs = std::make_shared<const std::vector<Cost>>();
     Problems m_problems;
+    bool m_isChecked = false;
     std::function<void()> m_afterCheck;
     std::shared_ptr<const tf::OpList> m_runtime;
     QString m_runtimeName;

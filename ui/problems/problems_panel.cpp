@@ -76,6 +76,8 @@ void ProblemsPanel::fix(int row)
 
 QString problemTally(const Analysis& analysis)
 {
+    if (!analysis.isChecked())
+        return "Not checked yet";
     const int errors = analysis.errorCount();
     const int warnings = std::ssize(analysis.problems()) - errors;
     return errors + warnings == 0

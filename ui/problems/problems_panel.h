@@ -28,6 +28,6 @@ private:
     QPushButton* m_forgetRuntime;
 };
 
-/// `2 errors, 1 warning`, or `No problems`.
+/// `2 errors, 1 warning`, `No problems` or `Not checked yet`.
 [[nodiscard]] QString problemTally(const Analysis& analysis);
 } // namespace graft

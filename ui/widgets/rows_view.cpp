@@ -12,7 +12,7 @@ namespace {
 /// The stock delegate lays each text out five times, which made a list the slowest part of showing a walk.
 class PlainCellDelegate : public QStyledItemDelegate {
 public:
-    using QStyledItemDelegate::QStyledItemDelegate;
+    PlainCellDelegate(int mainColumn, QObject* parent) : QStyledItemDelegate(parent), m_mainColumn(mainColumn) {}
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
@@ -28,13 +28,17 @@ public:
             icon.paint(painter, {place.left(), place.center().y() - iconSide / 2 + 1, iconSide, iconSide});
             place.setLeft(place.left() + iconSide + 2 * margin);
         }
-        painter->setPen(option.palette.color(option.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText
-                                             : index.column() > 0                          ? QPalette::PlaceholderText
-                                                                                           : QPalette::Text));
+        const bool isFaint = index.column() > 0 && index.column() != m_mainColumn;
+        const QPalette::ColorRole ink = isFaint ? QPalette::PlaceholderText : QPalette::Text;
+        painter->setPen(
+            option.palette.color(option.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText : ink));
         const QFontMetrics& metrics = option.fontMetrics;
         painter->drawText(place.left(), place.top() + (place.height() - metrics.height()) / 2 + metrics.ascent(),
                           metrics.elidedText(index.data().toString(), option.textElideMode, place.width()));
     }
+
+private:
+    int m_mainColumn;
 };
 } // namespace
 
@@ -79,7 +83,7 @@ RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths
 {
     setAccessibleName(accessibleName);
     QTableView::setModel(m_rows);
-    setItemDelegate(new PlainCellDelegate(this));
+    setItemDelegate(new PlainCellDelegate(std::ranges::find(widths, 0) - widths.begin(), this));
     setShowGrid(false);
     setWordWrap(false);
     setTabKeyNavigation(false);

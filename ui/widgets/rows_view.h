@@ -9,7 +9,8 @@ struct RowCells {
     QIcon icon = {};
 };
 
-/// A list of any length, whose rows are made only when they are shown. Columns after the first are faint.
+/// A list of any length, whose rows are made only when they are shown. The first column, and the first that takes
+/// the room that is left, stand out from the others.
 class RowsView : public QTableView {
     Q_OBJECT
 

@@ -175,6 +175,16 @@ private Q_SLOTS:
                 scene.boxes[scene.boxOf(scene.graph().find("a"))].rect.left());
     }
 
+    void readerStartsWhereDataComesIn()
+    {
+        const Model model = modelFrom("r = RandomUniform; a = Neg(r); b = Neg(a); x = Placeholder; y = Add(b, x)");
+        for (const Flow flow : {Flow::Down, Flow::Right}) {
+            const Scene scene = sceneOf(model.top, {true}, {.flow = flow});
+            QCOMPARE(scene.start, scene.boxOf(model.top.find("x")));
+        }
+        QCOMPARE(sceneOf(Graph()).start, noBox);
+    }
+
     void walkAloneHasStubsForItsBoundary()
     {
         const Model model = modelFrom("x = Placeholder; a = Neg(x); b = Neg(a); y = Neg(b)");

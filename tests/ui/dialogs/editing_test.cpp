@@ -2,6 +2,7 @@
 #include "tests/support/window/driver.h"
 #include "ui/painting/edge_painter.h"
 
+#include <QLabel>
 #include <QMenu>
 #include <QTreeView>
 
@@ -142,6 +143,19 @@ private Q_SLOTS:
         QCOMPARE(session.user.selected(), "y");
         session.user.pushButton("Fix");
         QCOMPARE(session.user.rowsOf("Problems"), "");
+    }
+
+    void uncheckedModelIsNotCalledSound()
+    {
+        const Folder folder;
+        MainWindow window;
+        const Driver user(window);
+        QStringList shown;
+        const auto note = [&] { shown += window.findChild<QLabel*>("status")->text().section("   ", -1); };
+        connect(&window.workspace().analysis, &Analysis::problemsChanged, &window, note);
+        window.workspace().document.open(folder.writeGraph("m.pb", "x = Placeholder; y = Neg(x, ^gone)").toStdString());
+        user.settle();
+        QCOMPARE(shown.join(", "), "Not checked yet, 1 error");
     }
 
     void historyTravelsAsARecipe()
