@@ -53,7 +53,9 @@ std::vector<Step> readRecipe(const std::string& path)
 {
     std::string bytes = readFile(path);
     if (!looksLikeText(bytes))
-        throw FileError(cat("cannot read ", path, " as a recipe: it is not UTF-8 text, and has no byte order mark"));
+        throw FileError(
+            cat("cannot read ", path,
+                " as a recipe: it holds control characters, as a binary file does, or UTF-16 with no byte order mark"));
     const std::string text = toQt(decodeText(std::move(bytes))).replace("\r\n", "\n").replace('\r', '\n').toStdString();
     const std::vector<std::string> lines = split(text, '\n');
     if (lines[0].starts_with(recipeMark)) {

@@ -52,7 +52,7 @@ private Q_SLOTS:
     {
         VERIFY_CONTAINS(errorOf([&] { return stepsOf("# graft recipe 2\nconst k 1\n"); }), "version 2");
         VERIFY_CONTAINS(errorOf([&] { return stepsOf("\nconst k 'open\n"); }), "line 2");
-        VERIFY_CONTAINS(errorOf([&] { return stepsOf(QByteArray("\x01\x02\x03")); }), "not UTF-8 text");
+        VERIFY_CONTAINS(errorOf([&] { return stepsOf(QByteArray("\x01\x02\x03")); }), "control characters");
     }
 
     void aFailingLineIsNamed()
