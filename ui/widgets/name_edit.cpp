@@ -7,31 +7,44 @@
 #include <QAbstractItemView>
 #include <QAction>
 #include <QCompleter>
+#include <QKeyEvent>
 #include <QStringListModel>
 
 namespace graft {
-NameEdit::NameEdit(Focus& focus, const QString& accessibleName, QWidget* parent) : QLineEdit(parent), m_focus(focus)
+NameEdit::NameEdit(Focus& focus, const QString& accessibleName, QWidget* parent)
+    : QLineEdit(parent)
+    , m_focus(focus)
+    , m_completer(new QCompleter(this))
 {
     setAccessibleName(accessibleName);
     // By default, Qt cuts a long list of names short without a word.
     setMaxLength(INT_MAX);
     auto* names = new QStringListModel(this);
-    auto* completer = new QCompleter(names, this);
-    completer->setCompletionMode(QCompleter::UnfilteredPopupCompletion);
-    completer->setWidget(this);
-    connect(this, &QLineEdit::textEdited, this, [this, names, completer](const QString& text) {
+    m_completer->setModel(names);
+    m_completer->setCompletionMode(QCompleter::UnfilteredPopupCompletion);
+    m_completer->setWidget(this);
+    connect(this, &QLineEdit::textEdited, this, [this, names](const QString& text) {
         const QString typed = text.mid(lastNameStart(text));
         names->setStringList(typed.isEmpty() ? QStringList() : completionsFor(m_focus.graph(), text));
         if (names->rowCount() == 0 || names->stringList().contains(typed)) {
-            completer->popup()->hide();
+            m_completer->popup()->hide();
             return;
         }
-        completer->popup()->setTextElideMode(Qt::ElideMiddle);
-        completer->popup()->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        completer->complete();
+        m_completer->popup()->setTextElideMode(Qt::ElideMiddle);
+        m_completer->popup()->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        m_completer->complete();
     });
-    connect(completer, qOverload<const QString&>(&QCompleter::activated), this,
+    connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this,
             [this](const QString& name) { setText(text().left(lastNameStart(text())) + name); });
+}
+
+void NameEdit::keyPressEvent(QKeyEvent* event)
+{
+    // While names are offered, Enter takes one, and must not also submit the half-typed text.
+    if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && m_completer->popup()->isVisible())
+        event->ignore();
+    else
+        QLineEdit::keyPressEvent(event);
 }
 
 void NameEdit::allowPicking(bool asTensor)

@@ -16,8 +16,12 @@ public:
 
     [[nodiscard]] std::string value() const { return text().trimmed().toStdString(); }
 
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
 private:
     Focus& m_focus;
+    QCompleter* m_completer;
 };
 
 /// Where the name being typed begins: after the last space or `=`.

@@ -112,6 +112,20 @@ private Q_SLOTS:
         QCOMPARE(user.scene().boxes.size(), 3);
     }
 
+    void enterTakesACompletionBeforeItAddsASeed()
+    {
+        const Session session(pipeline);
+        session.user.press("Ctrl+4");
+        auto* field = qobject_cast<QLineEdit*>(session.window.focusWidget());
+        QTest::keyClicks(field, "hid");
+        QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Return);
+        session.user.settle();
+        QCOMPARE(field->text(), "hidden");
+        QCOMPARE(session.user.highlighted(), "");
+        session.user.press("Return");
+        QCOMPARE(session.user.highlighted(), "hidden y");
+    }
+
     void dependenceIsAnsweredWithAPath()
     {
         Session session(pipeline);
