@@ -53,10 +53,14 @@ std::vector<QAction*> ActionSet::all() const
 void ActionSet::fill(QWidget& menu, std::string_view ids, bool onlyUsable) const
 {
     for (const std::string& id : split(ids, ' ')) {
-        if (id == "|")
-            menu.addAction(QString())->setSeparator(true);
-        else if (!onlyUsable || action(id)->isEnabled())
+        if (id == "|") {
+            // A tool bar would make a blank button of an action that becomes a separator only later.
+            auto* separator = new QAction(&menu);
+            separator->setSeparator(true);
+            menu.addAction(separator);
+        } else if (!onlyUsable || action(id)->isEnabled()) {
             menu.addAction(action(id));
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QMenuBar>
+#include <QToolButton>
 
 using namespace graft;
 using namespace graft::test;
@@ -179,6 +180,8 @@ private Q_SLOTS:
                 !widget->inherits("QTabBar"))
                 QVERIFY2(!widget->accessibleName().isEmpty(), widget->metaObject()->className());
         }
+        for (const QToolButton* button : session.window.findChildren<QToolButton*>())
+            QVERIFY(!button->defaultAction() || !button->defaultAction()->isSeparator());
     }
 };
 
