@@ -35,6 +35,7 @@ Camera::Camera(Workspace& workspace) : m_workspace(workspace)
         m_behind = m_ahead = {};
     });
     connect(&workspace.picture, &Picture::sceneChanged, this, &Camera::followScene);
+    connect(&workspace.picture, &Picture::cancelled, this, [this] { m_isRevealing = false; });
     connect(&workspace.focus, &Focus::aboutToJump, this, &Camera::rememberPlace);
     connect(&workspace.focus, &Focus::revealRequested, this, [this](bool centred) {
         m_centresRevealed = centred;

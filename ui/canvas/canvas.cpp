@@ -57,6 +57,9 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
         if (scene)
             painter.drawText(rect(), Qt::AlignCenter,
                              m_workspace.picture.showsOnlyWalk() ? "The walk is empty." : "This graph has no ops.");
+        else if (m_workspace.picture.isGivenUp())
+            painter.drawText(rect(), Qt::AlignCenter,
+                             "The layout did not finish.\nClick here, or press Enter, to try again.");
         return;
     }
     const Viewport& viewport = m_camera.viewport();

@@ -5,6 +5,7 @@
 #include "ui/canvas/overlay.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/edge_painter.h"
+#include "ui/widgets/keys.h"
 
 #include <QApplication>
 #include <QMouseEvent>
@@ -29,6 +30,10 @@ bool CanvasInput::eventFilter(QObject* /*watched*/, QEvent* event)
 {
     if (!event->isInputEvent() && event->type() != QEvent::ToolTip)
         return false;
+    if (m_workspace.picture.isGivenUp() && (pressesEnter(*event) || event->type() == QEvent::MouseButtonPress)) {
+        m_workspace.picture.layOutAgain();
+        m_canvas->update();
+    }
     if (!m_workspace.picture.scene())
         return false;
     switch (event->type()) {
@@ -229,7 +234,7 @@ bool CanvasInput::key(const QKeyEvent& event)
                                                    {Qt::Key_Up, {0, -1}},     {Qt::Key_Down, {0, 1}},
                                                    {Qt::Key_PageUp, {0, -1}}, {Qt::Key_PageDown, {0, 1}}};
     const std::vector<BoxId> selected = boxesOf(scene(), m_workspace.focus.selection());
-    if ((event.key() == Qt::Key_Return || event.key() == Qt::Key_Enter) && selected.size() == 1) {
+    if (pressesEnter(event) && selected.size() == 1) {
         if (const OpId op = m_workspace.focus.selection().singleOp();
             op != noOp && scene().hierarchy->folding().rows.contains(op))
             Q_EMIT opActivated(op, globalPlaceOf(selected[0]));

@@ -21,13 +21,7 @@ Picture::Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& wa
     });
     connect(&focus, &Focus::graphChanged, this, &Picture::followGraph);
     connect(&walk, &WalkState::resultChanged, this, &Picture::followWalk);
-    connect(&m_job, &Job::abandoned, this, [this] {
-        // What stays on screen must be the present graph, so go back to the last expansion that could be shown.
-        m_expansions[subject()] = m_scene ? m_shownExpansion : Expansion();
-        if (m_scene)
-            m_options = m_scene->hierarchy->options();
-        layOutAgain();
-    });
+    connect(&m_job, &Job::abandoned, this, &Picture::retreat);
 }
 
 void Picture::setOptions(ViewOptions options)
@@ -83,6 +77,25 @@ void Picture::followWalk()
 {
     if (showsOnlyWalk())
         showOnlyWalk(true);
+}
+
+void Picture::retreat()
+{
+    Q_EMIT cancelled();
+    const ViewOptions options = m_scene ? m_scene->hierarchy->options() : m_options;
+    const Expansion modest = m_scene ? m_shownExpansion : Expansion();
+    const bool wasModest = options == m_options && expansion().value_or(modest) == modest;
+    m_options = options;
+    m_expansions[subject()] = modest;
+    // What stays on screen must be the present graph.
+    if (m_scene && m_shownModel == m_focus.snapshot()) {
+        Q_EMIT sceneChanged(m_scene);
+    } else if (wasModest) {
+        disposeOf(std::exchange(m_scene, nullptr));
+        Q_EMIT sceneChanged(nullptr);
+    } else {
+        layOutAgain();
+    }
 }
 
 void Picture::layOutAgain()

@@ -16,6 +16,11 @@ public:
 
     [[nodiscard]] bool isUpToDate() const { return m_scene && !m_job.isBusy(); }
 
+    /// There is no scene, and none is coming until the next edit or layOutAgain.
+    [[nodiscard]] bool isGivenUp() const { return !m_scene && !m_job.isBusy(); }
+
+    void layOutAgain();
+
     [[nodiscard]] const ViewOptions& options() const { return m_options; }
 
     void setOptions(ViewOptions options);
@@ -33,6 +38,7 @@ public:
 Q_SIGNALS:
     /// `previous` is null if the scene is of another graph, or of another part of it.
     void sceneChanged(const graft::ScenePtr& previous);
+    void cancelled();
 
 private:
     /// Each graph, and the walk alone in it, has its own expansion.
@@ -42,7 +48,8 @@ private:
 
     void followGraph();
     void followWalk();
-    void layOutAgain();
+    /// After Cancel: back to what was shown before, or to all scopes closed, or else to no picture.
+    void retreat();
 
     Focus& m_focus;
     WalkState& m_walk;

@@ -3,6 +3,7 @@
 #include "ui/document/descriptions.h"
 #include "ui/inspector/sheet_delegate.h"
 #include "ui/painting/lettering.h"
+#include "ui/widgets/keys.h"
 
 #include <QMouseEvent>
 #include <QScrollBar>
@@ -104,9 +105,8 @@ void Inspector::mouseReleaseEvent(QMouseEvent* event)
 
 void Inspector::keyPressEvent(QKeyEvent* event)
 {
-    const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-    if (state() != EditingState && (isEnter || event->key() == Qt::Key_Space))
-        use(currentIndex(), !isEnter);
+    if (state() != EditingState && (pressesEnter(*event) || event->key() == Qt::Key_Space))
+        use(currentIndex(), !pressesEnter(*event));
     else
         QTreeView::keyPressEvent(event);
 }

@@ -3,11 +3,11 @@
 #include "model/base/text.h"
 #include "model/graph/search.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/keys.h"
 
 #include <QAbstractItemView>
 #include <QAction>
 #include <QCompleter>
-#include <QKeyEvent>
 #include <QStringListModel>
 
 namespace graft {
@@ -41,7 +41,7 @@ NameEdit::NameEdit(Focus& focus, const QString& accessibleName, QWidget* parent)
 void NameEdit::keyPressEvent(QKeyEvent* event)
 {
     // While names are offered, Enter takes one, and must not also submit the half-typed text.
-    if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && m_completer->popup()->isVisible())
+    if (pressesEnter(*event) && m_completer->popup()->isVisible())
         event->ignore();
     else
         QLineEdit::keyPressEvent(event);

@@ -1,9 +1,9 @@
 #include "ui/widgets/rows_view.h"
 
 #include "ui/document/descriptions.h"
+#include "ui/widgets/keys.h"
 
 #include <QHeaderView>
-#include <QKeyEvent>
 #include <QPainter>
 #include <QStyledItemDelegate>
 
@@ -127,7 +127,7 @@ void RowsView::keyPressEvent(QKeyEvent* event)
     const int before = currentRow();
     if (before >= 0 && removable && event->key() == Qt::Key_Delete) {
         Q_EMIT removalRequested(before);
-    } else if (before >= 0 && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
+    } else if (before >= 0 && pressesEnter(*event)) {
         Q_EMIT chosen(before);
 
     } else {

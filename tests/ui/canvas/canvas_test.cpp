@@ -143,6 +143,30 @@ private Q_SLOTS:
         QVERIFY(texts.contains(name));
     }
 
+    void cancelKeepsThePictureOrEndsTheLayout()
+    {
+        Session session(blockChain());
+        Workspace& workspace = session.user.workspace();
+        const ScenePtr first = workspace.picture.scene();
+        const auto expansion = workspace.picture.expansion();
+        workspace.picture.setOptions({.flow = Flow::Right});
+        workspace.picture.setExpansion({true, {"/"}});
+        workspace.jobs.titledJob()->abandon();
+        QVERIFY(workspace.picture.isUpToDate() && workspace.picture.scene() == first);
+        QVERIFY(workspace.picture.expansion() == expansion && workspace.picture.options() == ViewOptions());
+
+        const auto cancelLayout = [&] {
+            QCOMPARE(workspace.jobs.titledJob()->title(), "Laying out");
+            workspace.jobs.titledJob()->abandon();
+        };
+        connect(&workspace.focus, &Focus::graphChanged, this, cancelLayout, Qt::SingleShotConnection);
+        workspace.focus.apply({{"const", "k", "1"}});
+        session.user.settle();
+        QVERIFY(workspace.picture.isGivenUp());
+        session.user.press("Ctrl+1 Return");
+        QVERIFY(workspace.picture.scene() && session.user.box("k") != noBox);
+    }
+
     void bannerDoesNotMoveThePicture()
     {
         Session session(blockChain());
