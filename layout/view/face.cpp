@@ -118,7 +118,7 @@ std::string titleOf(const Hierarchy& hierarchy, ItemId id)
     if (item.kind == ItemKind::Scope)
         return std::string(hierarchy.shortName(id));
     if (item.kind == ItemKind::Stack)
-        return cat(withoutNumber(hierarchy.shortName(id)), " × ", withCommas(std::ssize(hierarchy.children(id))));
+        return cat(withoutNumber(hierarchy.shortName(id)), " × ", withCommas(item.childCount));
     switch (const Op& op = hierarchy.graph().op(item.op); op.kind) {
     case OpKind::Missing: return "Missing op";
     case OpKind::Argument: return "Argument";

@@ -115,6 +115,7 @@ private:
             waiting.pop_back();
             items.push_back(m_sprouts[sprout].item);
             items.back().parent = parent;
+            items.back().childCount = std::ssize(m_sprouts[sprout].children);
             items.back().end = std::ssize(items);
             for (const int child : std::views::reverse(m_sprouts[sprout].children))
                 waiting.emplace_back(child, items.size() - 1);

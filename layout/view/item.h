@@ -27,6 +27,7 @@ struct Item {
     std::string_view name = {};
     /// The longest path from any source to its latest op.
     int lastDepth = 0;
+    int childCount = 0;
 };
 
 /// The tree of scopes over these cards, in which a scope with one child is dissolved. It points into the ops' names.

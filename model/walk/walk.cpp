@@ -98,8 +98,10 @@ Boundary boundaryOf(const Graph& graph, const OpSet& ops)
         for (const Tensor input : graph.op(id).inputs)
             if (!input.isControl() && !ops.contains(input.op))
                 boundary.inputs.push_back(input);
+        // A hub has few ports and very many uses, which are not worth sorting.
+        int lastPort = controlPort;
         for (const Use& use : graph.uses(id))
-            if (!use.isControl() && !ops.contains(use.op))
+            if (!use.isControl() && !ops.contains(use.op) && std::exchange(lastPort, use.port) != use.port)
                 boundary.outputs.push_back({id, use.port});
         if (graph.uses(id).empty() && graph.portCount(id) > 0)
             boundary.outputs.push_back({id, 0});

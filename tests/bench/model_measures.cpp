@@ -58,7 +58,8 @@ void measureSteps(const Model& model)
     if (ends.inputs.empty() || ends.outputs.empty())
         return;
     const std::string op = opName(graph, middleOp(graph));
-    const std::string source = tensorName(graph, graph.op(middleOp(graph)).inputs.at(0));
+    const std::vector<Tensor>& inputs = graph.op(middleOp(graph)).inputs;
+    const std::string source = inputs.empty() ? op : tensorName(graph, inputs[0]);
     const std::string input = opName(graph, ends.inputs[0].tensor.op);
     const std::string output = tensorName(graph, ends.outputs[0].tensor);
     const std::string scope = op.find('/') == std::string::npos ? op : op.substr(0, op.find('/') + 1);

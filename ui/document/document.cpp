@@ -22,6 +22,8 @@ public:
         setText(labelText(join(m_gesture.steps, "; ", [](const Step& step) { return step.text(); })));
     }
 
+    ~Command() override { disposeOf(std::move(m_outcomes)); }
+
     void redo() override
     {
         for (const StepOutcome& outcome : m_outcomes)
