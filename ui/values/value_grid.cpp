@@ -23,7 +23,12 @@ void ValueGrid::setSlice(Slice slice)
 QSize ValueGrid::cellSize() const
 {
     const bool isWide = m_slice.elements && m_slice.elements->kind() >= ElementKind::Complex;
-    return {fontMetrics().horizontalAdvance("-0.000123456789") * (isWide ? 3 : 1), fontMetrics().height() + 6};
+    const DType type = m_slice.elements ? m_slice.elements->dtype() : tf::DT_FLOAT;
+    const bool isPrecise =
+        type == tf::DT_DOUBLE || type == tf::DT_INT64 || type == tf::DT_UINT64 || type == tf::DT_COMPLEX128;
+    // A number that is cut short reads as another, so the longest must fit.
+    const int longest = fontMetrics().horizontalAdvance(isPrecise ? "-1.2345678901234567e+308" : "-0.000123456789");
+    return {longest * (isWide ? 3 : 1) + 10, fontMetrics().height() + 6};
 }
 
 void ValueGrid::fitScrollBars()
