@@ -23,7 +23,7 @@ OpDefPtr Model::definition(std::string_view type) const
         return builtin;
     if (const Function* function = library.find(type))
         return {function->header, &function->header->signature()};
-    OpDefPtr listed = origin.listedOps ? origin.listedOps->find(type) : nullptr;
+    const OpDefPtr listed = origin.listedOps ? origin.listedOps->find(type) : nullptr;
     return listed && listed->input_arg_size() + listed->output_arg_size() > 0 ? listed : nullptr;
 }
 

@@ -108,7 +108,8 @@ private:
                 return a.starts_with('^') && a == b;
             };
             repeated =
-                std::mismatch(stored.rbegin(), stored.rend(), earlier.rbegin(), earlier.rend(), isSameControl).first -
+                std::ranges::mismatch(stored.rbegin(), stored.rend(), earlier.rbegin(), earlier.rend(), isSameControl)
+                    .in1 -
                 stored.rbegin();
         }
         for (int slot = 0; slot < stored.size() - repeated; ++slot)

@@ -95,7 +95,7 @@ private Q_SLOTS:
             return toQt(out.str() + readFile("out.pbtxt") + readFile("out.svg"));
         };
         const QString plain = results();
-        VERIFY_CONTAINS(plain, "alpha=0.25");
+        QVERIFY(plain.contains("alpha=0.25"));
         QCOMPARE(QProcess::execute("localedef", {"-i", "de_DE", "-f", "ISO-8859-1", folder.filePath("comma")}), 0);
         qputenv("LOCPATH", folder.path().toUtf8());
         const auto restore = qScopeGuard([] {

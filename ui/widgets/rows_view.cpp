@@ -24,7 +24,7 @@ public:
             painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
         }
         QRect place = option.rect.adjusted(margin, 0, -margin, 0);
-        if (const QIcon icon = index.data(Qt::DecorationRole).value<QIcon>(); !icon.isNull()) {
+        if (const auto icon = index.data(Qt::DecorationRole).value<QIcon>(); !icon.isNull()) {
             icon.paint(painter, {place.left(), place.center().y() - iconSide / 2 + 1, iconSide, iconSide});
             place.setLeft(place.left() + iconSide + 2 * margin);
         }

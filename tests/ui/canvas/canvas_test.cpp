@@ -145,7 +145,7 @@ private Q_SLOTS:
 
     void cancelKeepsThePictureOrEndsTheLayout()
     {
-        Session session(blockChain());
+        const Session session(blockChain());
         Workspace& workspace = session.user.workspace();
         const ScenePtr first = workspace.picture.scene();
         const auto expansion = workspace.picture.expansion();
