@@ -63,11 +63,18 @@ void measureSteps(const Model& model)
     const std::string input = opName(graph, ends.inputs[0].tensor.op);
     const std::string output = tensorName(graph, ends.outputs[0].tensor);
     const std::string scope = op.find('/') == std::string::npos ? op : op.substr(0, op.find('/') + 1);
+    // Operands that not every model has.
+    const Model prepared = withOutcomes(model, runSteps(model,
+                                                        {{{"const", "bench_constant", "1"}},
+                                                         {{"add-control", op, "bench_constant"}},
+                                                         {{"add", "bench_twin", "Identity", "--input", source}},
+                                                         {{"set-attr", op, "_old_note=1"}}},
+                                                        {.force = true}));
     for (const Words& words :
          std::vector<Words>{{"cut", op},
                             {"reroute", cat(op, '=', source)},
                             {"replace", cat(op, '=', source), "--target", output, "--if-connected"},
-                            {"swap", op, source},
+                            {"swap", op, "bench_twin"},
                             {"extract", "--to", output},
                             {"pin", input, "0"},
                             {"bypass", op},
@@ -78,11 +85,17 @@ void measureSteps(const Model& model)
                             {"const", "added", "1"},
                             {"set-input", op, "0", source},
                             {"add-control", op, input},
+                            {"remove-control", op, "bench_constant"},
+                            {"name-output", op, "added"},
                             {"set-attr", op, "_note=1"},
+                            {"unset-attr", op, "_old_note"},
+                            {"set-value", "bench_constant", "2"},
+                            {"set-device", "/cpu:0", scope},
                             {"set-shape", input, "unknown"},
                             {"clear-devices"},
                             {"add-defaults"},
                             {"strip-defaults"},
+                            {"paste", ":/samples/convnet.pb"},
                             {"import", ":/samples/convnet.pb", "--scope", "sample"},
                             {"import", model.origin.path, "--scope", "itself"}}) {
         const std::string label = cat("step ", words[0], words[0] == "import" ? " of " + words.back() : "");
@@ -91,7 +104,7 @@ void measureSteps(const Model& model)
         bool isRefused = false;
         const double time = medianMilliseconds(5, [&] {
             try {
-                outcomes.push_back(runSteps(model, {{words}}));
+                outcomes.push_back(runSteps(prepared, {{words}}));
             } catch (const Error&) {
                 isRefused = true;
             }

@@ -1,4 +1,5 @@
 #include "app/desk/desk.h"
+#include "model/base/error.h"
 #include "model/base/text.h"
 #include "tests/bench/measures.h"
 #include "ui/canvas/canvas.h"
@@ -100,16 +101,28 @@ private:
     int m_paintingsSeen = 0;
 };
 
+/// A cut, or a note where no cut is possible: in a loop, in a function, or at an unknown dtype.
+Words localEdit(const Focus& focus)
+{
+    const std::string op = opName(focus.graph(), middleOp(focus.graph()));
+    try {
+        std::ignore = runSteps(focus.model(), {{{"cut", op}}}, {focus.function()});
+        return {"cut", op};
+    } catch (const Refusal&) {
+        return {"set-attr", op, "_note=1"};
+    }
+}
+
 void measureEdit(Stage& stage, const std::string& view)
 {
     Workspace& workspace = stage.workspace();
-    const Words cut{"cut", opName(workspace.focus.graph(), middleOp(workspace.focus.graph()))};
+    const Words edit = localEdit(workspace.focus);
     std::array<std::vector<double>, 2> times;
     for (int round = 0; round < 3; ++round) {
-        times[0].push_back(stage.timeToPicture([&] { workspace.focus.apply({cut}); }));
+        times[0].push_back(stage.timeToPicture([&] { workspace.focus.apply({edit}); }));
         times[1].push_back(stage.timeToPicture([&] { workspace.document.history().undo(); }));
     }
-    report("an edit to painted, " + view, percentile(times[0], 0.5));
+    report(cat("a ", edit[0], " to painted, ", view), percentile(times[0], 0.5));
     report("its undo to painted, " + view, percentile(times[1], 0.5));
 }
 
