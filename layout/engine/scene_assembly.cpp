@@ -115,13 +115,12 @@ BoxId startingBox(const Scene& scene)
     for (BoxId box = 0; box < std::ssize(scene.boxes); ++box)
         if (isPlainer(box, earliest))
             earliest = box;
-    const auto bringsData = [&](OpId op) {
-        return isDataSource(scene.graph().op(op)) || scene.graph().op(op).kind == OpKind::Argument;
-    };
+    const auto recordOf = [&](OpId op) -> const Op& { return scene.graph().op(op); };
     BoxId source = noBox;
     for (BoxId box = 0; box < std::ssize(scene.boxes); ++box)
         if (feeds[box] && startOf(box) < startOf(earliest) + soon && scene.itemOf(box).role == Role::Main &&
-            isPlainer(box, source) && std::ranges::any_of(scene.hierarchy->opsOf(scene.boxes[box].item), bringsData))
+            isPlainer(box, source) &&
+            std::ranges::any_of(scene.hierarchy->opsOf(scene.boxes[box].item), bringsData, recordOf))
             source = box;
     return source == noBox ? earliest : source;
 }

@@ -197,7 +197,6 @@ std::optional<std::string> obstacleToInlining(const Op& call, const Function& ca
 {
     const Graph& body = callee.body;
     const tf::OpDef& signature = callee.header->signature();
-
     if (std::ranges::any_of(signature.input_arg(), isList) || std::ranges::any_of(signature.output_arg(), isList))
         return cat(callee.name(), " takes or gives a list of tensors as one argument");
     if (std::ssize(call.dataInputs()) != signature.input_arg_size() || outputCount(call) != signature.output_arg_size())

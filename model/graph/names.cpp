@@ -148,4 +148,9 @@ std::string_view baseName(std::string_view name)
 {
     return name.substr(name.rfind('/') + 1);
 }
+
+std::string_view scopePrefix(std::string_view name)
+{
+    return name.substr(0, name.rfind('/') + 1);
+}
 } // namespace graft

@@ -35,4 +35,6 @@ struct OpOrTensor {
 [[nodiscard]] std::string illegalNameMessage(std::string_view name);
 /// The part after the last slash.
 [[nodiscard]] std::string_view baseName(std::string_view name);
+/// The part up to and with the last slash; empty if there is none.
+[[nodiscard]] std::string_view scopePrefix(std::string_view name);
 } // namespace graft

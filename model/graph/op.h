@@ -106,6 +106,12 @@ using OpPtr = std::shared_ptr<const Op>;
     return isPlaceholder(op) || op.type.starts_with("IteratorGetNext") || op.type.starts_with("QueueDequeue");
 }
 
+/// A data source, or a function's argument.
+[[nodiscard]] inline bool bringsData(const Op& op)
+{
+    return isDataSource(op) || op.kind == OpKind::Argument;
+}
+
 [[nodiscard]] inline bool isPartitionedCall(const Op& op)
 {
     return op.is({"PartitionedCall", "StatefulPartitionedCall"});

@@ -30,7 +30,6 @@ Role evidentRole(const Op& op, Role byScope)
     const std::string_view type = op.type;
     if (op.kind != OpKind::Node)
         return Role::Main;
-
     if (type.ends_with("Summary") || type.ends_with("SummaryV2") || type.starts_with("InitializeTable") ||
         op.is({"Save", "SaveV2", "SaveSlices", "Restore", "RestoreV2", "RestoreSlice", "MergeV2Checkpoints",
                "ShardedFilename", "IsVariableInitialized", "VarIsInitializedOp", "LookupTableImportV2"}) ||
@@ -61,8 +60,7 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
     // Neighbours in the file mostly share their scope.
     std::pair<std::string_view, Role> last;
     for (const OpId id : graph.ops()) {
-        const std::string_view name = graph.op(id).name;
-        if (const std::string_view scope = name.substr(0, name.rfind('/') + 1); scope != last.first)
+        if (const std::string_view scope = scopePrefix(graph.op(id).name); scope != last.first)
             last = {scope, roleOfScopes(scope)};
         roles[id] = evidentRole(graph.op(id), last.second);
     }
@@ -85,9 +83,9 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
     std::vector<bool> fed(graph.idLimit());
     for (const OpId id : order) {
         const Op& op = graph.op(id);
-        fed[id] = roles[id] == Role::Main &&
-                  (isDataSource(op) || op.kind == OpKind::Argument ||
-                   std::ranges::any_of(op.inputs, [&](Tensor input) { return !input.isControl() && fed[input.op]; }));
+        fed[id] = roles[id] == Role::Main && (bringsData(op) || std::ranges::any_of(op.inputs, [&](Tensor input) {
+                                                  return !input.isControl() && fed[input.op];
+                                              }));
     }
     for (const OpId id : std::views::reverse(order)) {
         if (roles[id] != Role::Main || fed[id] || graph.uses(id).empty())

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/names.h"
 #include "ui/widgets/name_edit.h"
 #include "ui/widgets/rows_view.h"
 
@@ -86,10 +87,9 @@ void AddOpDialog::chooseType(int row)
         m_form->removeRow(0);
     m_inputs.clear();
     m_attrs.clear();
-    const std::string scope = m_tensor.substr(0, m_tensor.rfind('/') + 1);
+    const std::string scope(scopePrefix(m_tensor));
     m_name = addField("Name", new QLineEdit(toQt(unusedName(workspace().focus.graph(), scope + m_type->name()))), "");
     for (const tf::OpDef::ArgDef& input : m_type->input_arg()) {
-
         auto* field = new NameEdit(workspace().focus, {});
         m_inputs.push_back(addField(input.name(), field, isList(input) ? "tensors, separated by spaces" : "a tensor"));
         field->allowPicking(true);

@@ -12,7 +12,7 @@ std::string suggestScope(const Graph& graph, std::string_view wanted)
 {
     std::set<std::string_view> scopes;
     for (const OpId id : graph.nodes())
-        scopes.insert(std::string_view(graph.op(id).name).substr(0, graph.op(id).name.rfind('/') + 1));
+        scopes.insert(scopePrefix(graph.op(id).name));
     scopes.erase("");
     return suggest(wanted, {scopes.begin(), scopes.end()});
 }
