@@ -120,7 +120,8 @@ std::vector<Words> AddOpDialog::steps() const
     for (const auto& [key, field] : m_attrs)
         if (!field->text().isEmpty())
             add.insert(add.end(), {"--attr", cat(key, '=', field->text().toStdString())});
-    if (m_tensor.empty())
+    const Graph& graph = workspace().focus.graph();
+    if (m_tensor.empty() || graph.uses(resolveTensor(graph, m_tensor)).empty())
         return {add};
     Words reroute{"reroute", cat(m_tensor, '=', name)};
     for (const std::string& consumer : m_consumers)

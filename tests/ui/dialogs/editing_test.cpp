@@ -99,6 +99,16 @@ private Q_SLOTS:
         QCOMPARE(session.user.workspace().document.history().count(), 1);
     }
 
+    void opIsInsertedAfterAnOutputThatNothingReads()
+    {
+        const Session session(layerStatements);
+        session.user.click("z");
+        session.user.press("I");
+        session.user.type("Tanh");
+        session.user.press("Return");
+        QCOMPARE(session.user.history(), "add Tanh Tanh --input z:0");
+    }
+
     void contextMenuOffersWhatApplies()
     {
         Session session(layerStatements);
