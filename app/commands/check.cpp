@@ -2,7 +2,7 @@
 
 #include "app/commands/command_table.h"
 #include "model/base/text.h"
-#include "model/check/op_list_file.h"
+#include "model/ops/op_list_file.h"
 
 #include <QJsonArray>
 

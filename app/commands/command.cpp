@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/load.h"
+#include "model/formats/load.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,8 +1,8 @@
 #pragma once
 #include "app/command_line.h"
 #include "model/base/syntax.h"
+#include "model/formats/load.h"
 #include "model/graph/model.h"
-#include "model/io/load.h"
 
 #include <QJsonObject>
 

@@ -3,7 +3,7 @@
 #include "app/commands/command_table.h"
 #include "app/json_list.h"
 #include "model/base/text.h"
-#include "model/io/load.h"
+#include "model/formats/load.h"
 
 #include <QJsonArray>
 

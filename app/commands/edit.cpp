@@ -4,9 +4,9 @@
 #include "model/edit/recipe.h"
 #include "model/edit/run_steps.h"
 #include "model/edit/step_kind.h"
+#include "model/formats/load.h"
+#include "model/formats/save.h"
 #include "model/graph/ends.h"
-#include "model/io/load.h"
-#include "model/io/save.h"
 
 namespace graft {
 namespace {

@@ -1,11 +1,11 @@
 #include "app/commands/command_table.h"
 #include "app/json_list.h"
 #include "model/base/text.h"
+#include "model/formats/load.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
-#include "model/io/load.h"
-#include "model/io/messages.h"
+#include "model/proto/messages.h"
 #include "model/shapes/costs.h"
 
 #include <QJsonArray>

@@ -1,5 +1,5 @@
 #include "app/commands/command_table.h"
-#include "model/base/pattern.h"
+#include "model/base/name_filter.h"
 #include "model/graph/names.h"
 
 #include <algorithm>
@@ -8,7 +8,7 @@ namespace graft {
 namespace {
 int runSelect(const Arguments& arguments, Console console)
 {
-    const Pattern pattern(arguments.all("REGEX"));
+    const NameFilter pattern(arguments.all("REGEX"));
     const Model model = openFile(arguments);
     const Graph& graph = model.graph(arguments.one("--function"));
     const Words types = arguments.all("--type");

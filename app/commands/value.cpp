@@ -2,10 +2,10 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
+#include "model/state/weights.h"
 #include "model/values/npy.h"
 #include "model/values/statistics.h"
 #include "model/values/tensor_text.h"
-#include "model/values/weights.h"
 
 #include <QJsonArray>
 

@@ -3,7 +3,7 @@
 #include "app/json_list.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

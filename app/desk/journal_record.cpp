@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

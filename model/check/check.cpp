@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/check/op_checks.h"
-#include "model/check/op_list_file.h"
+#include "model/ops/op_list_file.h"
 #include "model/proto/containers.pb.h"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
-#include "model/graph/meta_references.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
-#include "model/graph/serving.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/meta_references.h"
+#include "model/state/serving.h"
 
 namespace graft {
 namespace {

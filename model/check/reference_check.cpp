@@ -1,8 +1,8 @@
 #include "model/base/text.h"
 #include "model/check/op_checks.h"
+#include "model/formats/function_equality.h"
 #include "model/graph/colocation.h"
 #include "model/graph/names.h"
-#include "model/io/function_equality.h"
 
 #include <algorithm>
 
@@ -107,7 +107,7 @@ void checkCalledFunctions(Inspection& inspection, OpId id)
 
 void checkVersions(Inspection& inspection)
 {
-    const tf::VersionDef& versions = inspection.model.shell->versions();
+    const tf::VersionDef& versions = inspection.model.graphHeader->versions();
     if (versions.producer() < 0)
         inspection.error(noOp, "producer", cat("the graph's version ", versions.producer(), " is negative"));
     if (versions.min_consumer() > knownGraphVersion)
@@ -141,7 +141,7 @@ void checkVersionsAndLibrary(Inspection& inspection)
         if (builtinOps().find(name))
             inspection.error(noOp, "function-name/" + name, cat("the function ", name, " is named like an op type"));
     }
-    for (const tf::GradientDef& entry : model.shell->library().gradient())
+    for (const tf::GradientDef& entry : model.graphHeader->library().gradient())
         for (const std::string* name : {&entry.function_name(), &entry.gradient_func()})
             if (!model.library.find(*name) && !model.library.functions().empty())
                 inspection.error(noOp, "gradient/" + *name,

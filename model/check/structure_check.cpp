@@ -1,6 +1,6 @@
 #include "model/base/text.h"
 #include "model/check/op_checks.h"
-#include "model/graph/frames.h"
+#include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
 
@@ -37,13 +37,13 @@ void checkCycles(Inspection& inspection)
 void checkFrames(Inspection& inspection)
 {
     const Graph& graph = inspection.graph;
-    const Frames frames(graph);
-    std::map<Frames::FrameId, OpId> conditions;
+    const LoopFrames frames(graph);
+    std::map<LoopFrames::FrameId, OpId> conditions;
     for (const OpId id : graph.ops()) {
         if (!frames.isKnown(id))
             continue;
         const Op& op = graph.op(id);
-        const Frames::FrameId frame = frames.inputFrame(id);
+        const LoopFrames::FrameId frame = frames.inputFrame(id);
         const auto isFrom = [&](bool same) {
             return [&, same](Tensor input) {
                 return frames.isKnown(input.op) && (frames.outputFrame(input.op) == frame) == same;
@@ -56,10 +56,10 @@ void checkFrames(Inspection& inspection)
                                  frames.describe(frame), ", and ", tensorName(graph, *stranger), " is ",
                                  frames.describe(frames.outputFrame(stranger->op)),
                                  " (a tensor enters a loop through an Enter, and leaves through an Exit)"));
-        else if (frame == Frames::root && (isExit(op) || isNextIteration(op)))
+        else if (frame == LoopFrames::root && (isExit(op) || isNextIteration(op)))
             inspection.error(id, "frames",
                              cat(op.name, " is a loop's ", op.type, ", but its input is from outside any loop frame"));
-        else if (op.type == "LoopCond" && frame != Frames::root && !conditions.emplace(frame, id).second)
+        else if (op.type == "LoopCond" && frame != LoopFrames::root && !conditions.emplace(frame, id).second)
             inspection.error(id, "loop-cond",
                              cat(op.name, " and ", graph.op(conditions[frame]).name, " both steer the loop ",
                                  frames.name(frame), " (each loop needs its own frame_name)"));

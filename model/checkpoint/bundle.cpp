@@ -1,13 +1,13 @@
 #include "model/checkpoint/bundle.h"
 
+#include "model/base/crc32c.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/bundle_index.h"
-#include "model/io/crc32c.h"
-#include "model/io/files.h"
-#include "model/io/messages.h"
-#include "model/io/wire.h"
+#include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
+#include "model/proto/messages.h"
+#include "model/proto/wire.h"
 
 #include <QDir>
 #include <QFileInfo>

@@ -2,8 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
-#include "model/io/wire.h"
+#include "model/platform/files.h"
+#include "model/proto/wire.h"
 
 #include <leveldb/env.h>
 #include <leveldb/options.h>

@@ -2,12 +2,12 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/checkpoint/variables.h"
 #include "model/diff/op_diff.h"
 #include "model/diff/value_diff.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/variables.h"
 
 #include <google/protobuf/util/message_differencer.h>
 
@@ -151,7 +151,7 @@ void diffFunctions(const Function& a, const Function& b, ModelDiff& diff, const 
 
 std::string versionsText(const Model& model)
 {
-    const tf::VersionDef& versions = model.shell->versions();
+    const tf::VersionDef& versions = model.graphHeader->versions();
     return cat("producer ", versions.producer(), ", min_consumer ", versions.min_consumer(),
                versions.bad_consumers().empty() ? "" : ", bad_consumers ", join(versions.bad_consumers(), " "));
 }

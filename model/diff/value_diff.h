@@ -1,6 +1,6 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/ops/dtype.h"
+#include "model/values/dtype.h"
 
 #include <optional>
 

@@ -3,8 +3,8 @@
 #include "model/base/text.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
-#include "model/graph/serving.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/serving.h"
 #include "model/walk/walk.h"
 
 namespace graft {

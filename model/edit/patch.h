@@ -6,8 +6,8 @@ namespace graft {
 struct Patch {
     /// Of the top level.
     std::vector<OpChange> ops;
-    Surroundings before;
-    Surroundings after;
+    ModelParts before;
+    ModelParts after;
 
     [[nodiscard]] bool isEmpty() const { return ops.empty() && before == after; }
 };
@@ -16,6 +16,6 @@ struct Patch {
 inline void applyPatch(Model& model, const Patch& patch, Direction direction)
 {
     model.top.apply(patch.ops, direction);
-    static_cast<Surroundings&>(model) = direction == Direction::Forward ? patch.after : patch.before;
+    static_cast<ModelParts&>(model) = direction == Direction::Forward ? patch.after : patch.before;
 }
 } // namespace graft

@@ -107,12 +107,12 @@ void PatchBuilder::redirectConsumers(Tensor from, Tensor to)
             setInput(use, to);
 }
 
-tf::GraphDef& PatchBuilder::editShell()
+tf::GraphDef& PatchBuilder::editGraphHeader()
 {
     commit();
-    const auto shell = std::make_shared<tf::GraphDef>(*m_model.shell);
-    m_model.shell = shell;
-    return *shell;
+    const auto header = std::make_shared<tf::GraphDef>(*m_model.graphHeader);
+    m_model.graphHeader = header;
+    return *header;
 }
 
 tf::MetaGraphDef& PatchBuilder::editMeta()

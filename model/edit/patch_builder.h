@@ -71,7 +71,7 @@ public:
     [[nodiscard]] std::string freeName(const std::string& wanted);
 
     /// These commit, and give a copy to change. The reference is good until the next call of the same function.
-    tf::GraphDef& editShell();
+    tf::GraphDef& editGraphHeader();
     /// The model gets an empty MetaGraphDef if it had none.
     tf::MetaGraphDef& editMeta();
     /// Commits, and adds or replaces a function. Callers that it no longer fits are the step's to edit.

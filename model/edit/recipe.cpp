@@ -3,8 +3,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/step_kind.h"
-#include "model/io/files.h"
-#include "model/io/messages.h"
+#include "model/platform/files.h"
+#include "model/proto/messages.h"
 
 #include <QCryptographicHash>
 #include <QDir>

@@ -6,9 +6,9 @@
 #include "model/edit/patch_builder.h"
 #include "model/edit/signatures.h"
 #include "model/graph/colocation.h"
-#include "model/graph/meta_references.h"
-#include "model/graph/serving.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/meta_references.h"
+#include "model/state/serving.h"
 
 namespace graft {
 namespace {
@@ -61,10 +61,10 @@ void forgetRemovedFunctions(PatchBuilder& patch)
         return isGone(entry.function_name()) || isGone(entry.gradient_func());
     };
     const auto lacksFunction = [&](const tf::RegisteredGradient& entry) { return isGone(entry.gradient_func()); };
-    const tf::FunctionDefLibrary& stored = patch.model().shell->library();
+    const tf::FunctionDefLibrary& stored = patch.model().graphHeader->library();
     if (std::ranges::any_of(stored.gradient(), dangles) ||
         std::ranges::any_of(stored.registered_gradients(), lacksFunction)) {
-        tf::FunctionDefLibrary& library = *patch.editShell().mutable_library();
+        tf::FunctionDefLibrary& library = *patch.editGraphHeader().mutable_library();
         auto& plain = *library.mutable_gradient();
         plain.erase(std::ranges::remove_if(plain, dangles).begin(), plain.end());
         auto& registered = *library.mutable_registered_gradients();

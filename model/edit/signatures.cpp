@@ -4,10 +4,10 @@
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
 #include "model/graph/names.h"
-#include "model/graph/serving.h"
 #include "model/graph/summary.h"
-#include "model/io/messages.h"
 #include "model/proto/containers.pb.h"
+#include "model/proto/messages.h"
+#include "model/state/serving.h"
 #include "model/walk/walk.h"
 
 namespace graft {

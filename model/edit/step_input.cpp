@@ -1,8 +1,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/step_kind.h"
-#include "model/io/files.h"
-#include "model/io/load.h"
+#include "model/formats/load.h"
+#include "model/platform/files.h"
 #include "model/values/npy.h"
 #include "model/values/tensor_text.h"
 

@@ -39,17 +39,17 @@ struct Origin {
 };
 
 /// What stands around the top-level graph. A step changes each part by exchanging it whole.
-struct Surroundings {
+struct ModelParts {
     Library library;
     /// The GraphDef without its nodes and functions: versions, gradients, debug info, unknown fields. Never null.
-    std::shared_ptr<const tf::GraphDef> shell = std::make_shared<tf::GraphDef>();
+    std::shared_ptr<const tf::GraphDef> graphHeader = std::make_shared<tf::GraphDef>();
     /// The MetaGraphDef without its graph: signatures, savers, collections. Null for a bare GraphDef.
     std::shared_ptr<const tf::MetaGraphDef> meta;
-    bool operator==(const Surroundings&) const = default;
+    bool operator==(const ModelParts&) const = default;
 };
 
 /// An open file. A copy is a cheap snapshot that another thread may read.
-struct Model : Surroundings {
+struct Model : ModelParts {
     Graph top;
     Origin origin;
 
@@ -59,7 +59,7 @@ struct Model : Surroundings {
     [[nodiscard]] OpDefPtr definition(std::string_view type) const;
 
     /// The GraphDef version of the program that wrote the file.
-    [[nodiscard]] int producer() const { return shell->versions().producer(); }
+    [[nodiscard]] int producer() const { return graphHeader->versions().producer(); }
 };
 
 /// What a graph needs, following every reference to a function.

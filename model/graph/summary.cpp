@@ -31,7 +31,7 @@ std::vector<std::string> signatureKeys(const Model& model)
 std::string nodeListing(const Model& model, std::string_view function)
 {
     const Graph& graph = model.graph(function);
-    const tf::VersionDef& versions = model.shell->versions();
+    const tf::VersionDef& versions = model.graphHeader->versions();
     std::string text = cat("versions: producer ", versions.producer(), ", min_consumer ", versions.min_consumer(),
                            ", bad_consumers [", join(versions.bad_consumers(), ","), "]\n");
     for (const OpId id : graph.nodes()) {

@@ -1,6 +1,6 @@
 #include "model/ops/op_table.h"
 
-#include "model/base/arena.h"
+#include "model/proto/arena.h"
 
 #include <QResource>
 

@@ -11,24 +11,24 @@ constexpr std::int64_t mostOpsInCalls = 1'000'000;
 constexpr int mostNarrowOutputs = 16;
 constexpr std::int64_t mostWideOutputs = 500'000;
 
-std::vector<Fact> argumentsFrom(const Site& site, int firstSlot)
+std::vector<Fact> argumentsFrom(const ShapeContext& context, int firstSlot)
 {
     std::vector<Fact> arguments;
-    for (int slot = firstSlot; slot < site.inputCount(); ++slot)
-        arguments.emplace_back(site.fact(slot)).isBeyondImport = true;
+    for (int slot = firstSlot; slot < context.inputCount(); ++slot)
+        arguments.emplace_back(context.fact(slot)).isBeyondImport = true;
     return arguments;
 }
 
 /// `output_shapes` fills in what the bodies leave open. An edit may have made it stale, so it never overrules them.
-void setCallResults(Site& site, std::vector<Fact> results, bool trustsAttr)
+void setCallResults(ShapeContext& context, std::vector<Fact> results, bool trustsAttr)
 {
-    const auto& declared = site.op().attr("output_shapes").list().shape();
-    results.resize(site.outputCount());
-    for (int port = 0; port < site.outputCount(); ++port) {
+    const auto& declared = context.op().attr("output_shapes").list().shape();
+    results.resize(context.outputCount());
+    for (int port = 0; port < context.outputCount(); ++port) {
         Fact& result = results[port];
         if (trustsAttr && port < declared.size() && compatible(result.shape, shapeFromProto(declared[port])))
             result.shape = sameShape(result.shape, shapeFromProto(declared[port]));
-        site.setFact(port, std::move(result));
+        context.setFact(port, std::move(result));
     }
 }
 
@@ -47,8 +47,8 @@ std::vector<Fact> declaredArguments(const Function& function)
     const tf::FunctionDef& header = *function.header;
     std::vector<Fact> arguments(header.signature().input_arg_size());
     const Op none;
-    Site site(none, {}, arguments, 0);
-    for (int at = 0; at < site.outputCount(); ++at) {
+    ShapeContext context(none, {}, arguments, 0);
+    for (int at = 0; at < context.outputCount(); ++at) {
         const tf::OpDef::ArgDef& argument = header.signature().input_arg(at);
         Fact fact{.shape = firstListedShape(header.attr(), "_input_shapes", at), .isBeyondImport = true};
         if (!fact.shape && header.arg_attr().contains(at))
@@ -58,7 +58,7 @@ std::vector<Fact> declaredArguments(const Function& function)
             fact.shape.reset();
         if (argument.handle_data_size() == 1)
             fact.contents = shapeFromProto(argument.handle_data(0).shape());
-        site.setFact(at, std::move(fact));
+        context.setFact(at, std::move(fact));
     }
     return arguments;
 }
@@ -117,59 +117,59 @@ const Inferred* CallInference::call(std::string_view name, const std::vector<Fac
     return &known->second;
 }
 
-void CallInference::followBranches(Site& site, const std::vector<std::string>& names, CallOutcome& outcome)
+void CallInference::followBranches(ShapeContext& context, const std::vector<std::string>& names, CallOutcome& outcome)
 {
-    const std::vector<Fact> arguments = argumentsFrom(site, 1);
+    const std::vector<Fact> arguments = argumentsFrom(context, 1);
     std::optional<std::vector<Fact>> results;
     for (const std::string& name : names) {
         const Inferred* branch = call(name, arguments, outcome);
         std::vector<Fact> own = branch ? branch->results : std::vector<Fact>();
-        own.resize(site.outputCount());
+        own.resize(context.outputCount());
         if (results)
             std::ranges::transform(own, *results, own.begin(), eitherFact);
         results = std::move(own);
     }
     // A branch may be there just for other shapes than these.
     outcome.conflict.clear();
-    setCallResults(site, results.value_or(std::vector<Fact>()), true);
+    setCallResults(context, results.value_or(std::vector<Fact>()), true);
 }
 
-void CallInference::followLoop(Site& site, CallOutcome& outcome)
+void CallInference::followLoop(ShapeContext& context, CallOutcome& outcome)
 {
-    std::vector<Fact> carried = argumentsFrom(site, 0);
+    std::vector<Fact> carried = argumentsFrom(context, 0);
     // Each round but the last forgets something of `carried`, so they end.
     for (std::vector<Fact> before; before != carried;) {
         before = carried;
         outcome = {};
-        const Inferred* body = call(site.op().attr("body").func().name(), carried, outcome);
+        const Inferred* body = call(context.op().attr("body").func().name(), carried, outcome);
         if (!body || body->results.size() != carried.size()) {
-            setCallResults(site, {}, true);
+            setCallResults(context, {}, true);
             return;
         }
         std::ranges::transform(carried, body->results, carried.begin(), eitherFact);
     }
-    call(site.op().attr("cond").func().name(), carried, outcome);
-    setCallResults(site, std::move(carried), true);
+    call(context.op().attr("cond").func().name(), carried, outcome);
+    setCallResults(context, std::move(carried), true);
 }
 
-CallOutcome CallInference::follow(Site& site)
+CallOutcome CallInference::follow(ShapeContext& context)
 {
-    const Op& op = site.op();
+    const Op& op = context.op();
     CallOutcome outcome;
     if (op.is({"If", "StatelessIf"})) {
-        followBranches(site, {op.attr("then_branch").func().name(), op.attr("else_branch").func().name()}, outcome);
+        followBranches(context, {op.attr("then_branch").func().name(), op.attr("else_branch").func().name()}, outcome);
     } else if (op.is({"Case", "StatelessCase"})) {
-        followBranches(site, functionsInAttrs(op), outcome);
+        followBranches(context, functionsInAttrs(op), outcome);
     } else if (op.is({"While", "StatelessWhile"})) {
-        followLoop(site, outcome);
+        followLoop(context, outcome);
     } else {
         const bool isPartitioned = isPartitionedCall(op);
         if (const Inferred* callee =
-                call(isPartitioned ? op.attr("f").func().name() : op.type, argumentsFrom(site, 0), outcome))
-            setCallResults(site, callee->results, false);
+                call(isPartitioned ? op.attr("f").func().name() : op.type, argumentsFrom(context, 0), outcome))
+            setCallResults(context, callee->results, false);
     }
     if (!outcome.bodies.empty())
-        site.goBeyondImport();
+        context.goBeyondImport();
     return outcome;
 }
 } // namespace graft

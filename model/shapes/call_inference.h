@@ -22,14 +22,14 @@ public:
     [[nodiscard]] const Progress& progress() const { return m_progress; }
 
     /// Sets the outputs of a call, an If, a Case or a While. Does nothing for any other op.
-    [[nodiscard]] CallOutcome follow(Site& site);
+    [[nodiscard]] CallOutcome follow(ShapeContext& context);
     /// Whether an op may have facts for so many outputs. One attr can ask for a million, so wide ops share a budget.
     [[nodiscard]] bool admitsOutputs(int count);
 
 private:
     const Inferred* call(std::string_view name, const std::vector<Fact>& arguments, CallOutcome& outcome);
-    void followBranches(Site& site, const std::vector<std::string>& names, CallOutcome& outcome);
-    void followLoop(Site& site, CallOutcome& outcome);
+    void followBranches(ShapeContext& context, const std::vector<std::string>& names, CallOutcome& outcome);
+    void followLoop(ShapeContext& context, CallOutcome& outcome);
 
     const Model& m_model;
     const Progress& m_progress;

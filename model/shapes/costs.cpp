@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/calls.h"
-#include "model/graph/frames.h"
+#include "model/graph/loop_frames.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -127,7 +127,7 @@ std::vector<Cost> costsWithin(const Graph& graph, const Shapes& shapes)
 {
     const std::vector<OpId> nodes = graph.nodes();
     const bool isFrozen = std::ranges::none_of(nodes, [&](OpId id) { return isVariable(graph.op(id)); });
-    const Frames frames(graph);
+    const LoopFrames frames(graph);
     std::vector<Cost> costs(graph.idLimit());
     BodyTotals totals;
     for (const OpId id : nodes) {
@@ -136,7 +136,7 @@ std::vector<Cost> costsWithin(const Graph& graph, const Shapes& shapes)
             costs[id] = storageCost(op, isFrozen);
         else
             costs[id].multiplyAdds = multiplyAddsOf(graph, id, shapes, totals);
-        if (costs[id].multiplyAdds.value > 0 && frames.inputFrame(id) != Frames::root)
+        if (costs[id].multiplyAdds.value > 0 && frames.inputFrame(id) != LoopFrames::root)
             costs[id].multiplyAdds.restsOnUnknown = true;
     }
     return costs;

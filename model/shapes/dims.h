@@ -1,5 +1,5 @@
 #pragma once
-#include "model/ops/shape.h"
+#include "model/values/shape.h"
 
 #include <span>
 #include <stdexcept>

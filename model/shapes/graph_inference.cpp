@@ -107,11 +107,11 @@ private:
     void applyRule(OpId id, std::vector<Fact>& outputs)
     {
         const Op& op = m_graph.op(id);
-        Site site(op, m_inputs, outputs, m_calls.model().producer());
+        ShapeContext context(op, m_inputs, outputs, m_calls.model().producer());
         try {
             if (const ShapeRule* rule = shapeRules().find(op.type)) {
-                (*rule)(site);
-            } else if (CallOutcome call = m_calls.follow(site); !call.bodies.empty()) {
+                (*rule)(context);
+            } else if (CallOutcome call = m_calls.follow(context); !call.bodies.empty()) {
                 m_bodies[id] = std::move(call.bodies);
                 if (!call.conflict.empty())
                     m_conflicts[id] = {describeConflict(id, call.conflict)};
@@ -119,10 +119,10 @@ private:
                 m_bodies.erase(id);
             }
         } catch (const Mismatch& mismatch) {
-            m_conflicts[id] = {describeConflict(id, mismatch.what()), !site.isBeyondImport()};
+            m_conflicts[id] = {describeConflict(id, mismatch.what()), !context.isBeyondImport()};
             std::ranges::fill(outputs, Fact());
         }
-        if (site.isBeyondImport())
+        if (context.isBeyondImport())
             for (Fact& output : outputs)
                 output.isBeyondImport = true;
     }
@@ -142,8 +142,8 @@ private:
         const tf::AttrValue* records = m_graph.op(id).attrs.find("_output_shapes");
         if (!records || m_conflicts.contains(id))
             return;
-        Site site(m_graph.op(id), {}, outputs, 0);
-        for (int port = 0; port < std::min(site.outputCount(), records->list().shape_size()); ++port) {
+        ShapeContext context(m_graph.op(id), {}, outputs, 0);
+        for (int port = 0; port < std::min(context.outputCount(), records->list().shape_size()); ++port) {
             const Shape recorded = shapeFromProto(records->list().shape(port));
             Fact& output = outputs[port];
             if (!compatible(recorded, output.shape)) {
@@ -152,7 +152,7 @@ private:
                                    !output.isBeyondImport, true};
             } else if (recorded != output.shape) {
                 output.shape = sameShape(recorded, output.shape);
-                site.setFact(port, std::move(output));
+                context.setFact(port, std::move(output));
             }
         }
     }

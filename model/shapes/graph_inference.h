@@ -1,6 +1,6 @@
 #pragma once
+#include "model/shapes/shape_context.h"
 #include "model/shapes/shapes.h"
-#include "model/shapes/site.h"
 
 namespace graft {
 class CallInference;

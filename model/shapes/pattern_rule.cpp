@@ -36,7 +36,7 @@ std::vector<PatternTerm> parsePatternTerms(std::string_view text)
 /// What the letters of a pattern stand for at one op.
 class PatternMatch {
 public:
-    explicit PatternMatch(const Site& site) : m_site(site) { m_dims.fill(unknownDim); }
+    explicit PatternMatch(const ShapeContext& context) : m_site(context) { m_dims.fill(unknownDim); }
 
     void bind(int slot, const std::vector<std::string>& items)
     {
@@ -86,7 +86,7 @@ private:
         return namesDim(item) ? m_dims[item[0] - 'a'] : parseNumber<std::int64_t>(item).value_or(unknownDim);
     }
 
-    const Site& m_site;
+    const ShapeContext& m_site;
     std::array<std::int64_t, 26> m_dims{};
     std::array<Shape, 26> m_runs;
 };
@@ -96,14 +96,14 @@ ShapeRule patternRule(std::string_view pattern)
 {
     const std::size_t arrow = pattern.find("->");
     return [inputs = parsePatternTerms(pattern.substr(0, arrow)),
-            outputs = parsePatternTerms(pattern.substr(arrow + 2))](Site& site) {
-        PatternMatch match(site);
+            outputs = parsePatternTerms(pattern.substr(arrow + 2))](ShapeContext& context) {
+        PatternMatch match(context);
         for (int slot = 0; slot < std::ssize(inputs); ++slot)
             if (inputs[slot])
                 match.bind(slot, *inputs[slot]);
-        for (int port = 0; port < site.outputCount() && !outputs.empty(); ++port)
+        for (int port = 0; port < context.outputCount() && !outputs.empty(); ++port)
             if (const PatternTerm& term = outputs[std::min<std::size_t>(port, outputs.size() - 1)])
-                site.set(port, match.spell(*term));
+                context.set(port, match.spell(*term));
     };
 }
 } // namespace graft

@@ -1,12 +1,12 @@
 #pragma once
-#include "model/shapes/site.h"
+#include "model/shapes/shape_context.h"
 
 #include <functional>
 #include <unordered_map>
 
 namespace graft {
 /// Sets what it can of an op's outputs, and leaves the rest unknown. Throws Mismatch if the inputs cannot fit.
-using ShapeRule = std::function<void(Site&)>;
+using ShapeRule = std::function<void(ShapeContext&)>;
 
 class RuleTable {
 public:

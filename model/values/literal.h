@@ -1,5 +1,5 @@
 #pragma once
-#include "model/ops/shape.h"
+#include "model/values/shape.h"
 
 namespace graft {
 /// A typed-in value before it has a dtype: a word, or rectangular nested lists of words.

@@ -1,6 +1,6 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/ops/shape.h"
+#include "model/values/shape.h"
 
 namespace graft {
 class Elements;

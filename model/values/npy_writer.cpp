@@ -1,6 +1,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "model/values/elements.h"
 #include "model/values/npy.h"
 #include "model/values/small_floats.h"

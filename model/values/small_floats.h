@@ -1,5 +1,5 @@
 #pragma once
-#include "model/ops/dtype.h"
+#include "model/values/dtype.h"
 
 #include <optional>
 

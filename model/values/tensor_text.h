@@ -1,5 +1,5 @@
 #pragma once
-#include "model/ops/shape.h"
+#include "model/values/shape.h"
 
 namespace graft {
 /// Reads `false`, `0.5`, `[[1,2],[3,4]]` or `["a","b"]`. Without a dtype it is bool, int32, float32 or string, by the

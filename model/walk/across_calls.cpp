@@ -1,6 +1,6 @@
 #include "model/walk/across_calls.h"
 
-#include "model/base/pattern.h"
+#include "model/base/name_filter.h"
 #include "model/graph/calls.h"
 #include "model/walk/walk.h"
 
@@ -160,7 +160,7 @@ private:
 
     const Model& m_model;
     const WalkQuery& m_query;
-    Pattern m_within;
+    NameFilter m_within;
     std::set<Tensor> m_stops;
     bool m_forward;
     std::map<std::string, std::vector<Caller>> m_callers;

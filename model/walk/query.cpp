@@ -1,6 +1,6 @@
 #include "model/walk/query.h"
 
-#include "model/base/pattern.h"
+#include "model/base/name_filter.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
@@ -11,7 +11,7 @@ WalkLimits limitsOf(const Graph& graph, const WalkQuery& query)
 {
     WalkLimits limits{{query.stops.begin(), query.stops.end()}, query.control, query.exclusive};
     if (!query.within.empty()) {
-        const Pattern pattern(query.within);
+        const NameFilter pattern(query.within);
         limits.within.emplace();
         for (const OpId id : graph.ops())
             if (pattern.matches(graph.op(id).name))

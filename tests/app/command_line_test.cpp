@@ -1,6 +1,6 @@
 #include "app/command_line.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 

@@ -1,8 +1,8 @@
 // Measures Graft on one model file. scripts/bench runs it, and docs/performance.md says what each line means.
 #include "model/base/syntax.h"
 #include "model/base/text.h"
+#include "model/formats/load.h"
 #include "model/graph/roles.h"
-#include "model/io/load.h"
 #include "tests/bench/measures.h"
 
 #include <QProcess>

@@ -2,9 +2,9 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/edit/run_steps.h"
+#include "model/formats/load.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
-#include "model/io/load.h"
 #include "model/shapes/shapes.h"
 #include "tests/bench/measures.h"
 

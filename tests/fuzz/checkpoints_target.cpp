@@ -1,10 +1,10 @@
 // An input of one part is an index file. Otherwise the parts are the slice to read, the shard, the entry of the
 // variable, and those of its pieces; the index and the checksums are made to fit them.
+#include "model/base/crc32c.h"
 #include "model/base/text.h"
 #include "model/checkpoint/bundle.h"
-#include "model/io/crc32c.h"
-#include "model/io/wire.h"
 #include "model/proto/containers.pb.h"
+#include "model/proto/wire.h"
 #include "model/values/statistics.h"
 #include "tests/fuzz/mutation.h"
 #include "tests/support/stored_bytes.h"

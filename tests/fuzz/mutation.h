@@ -1,5 +1,5 @@
 #pragma once
-#include "model/io/messages.h"
+#include "model/proto/messages.h"
 #include "tests/fuzz/target.h"
 
 namespace graft::fuzz {

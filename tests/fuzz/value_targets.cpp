@@ -1,6 +1,6 @@
 #include "model/base/text.h"
-#include "model/io/files.h"
 #include "model/ops/attr_parsing.h"
+#include "model/platform/files.h"
 #include "model/values/npy.h"
 #include "model/values/statistics.h"
 #include "model/values/tensor_text.h"

@@ -1,11 +1,11 @@
 #include "tests/support/containers.h"
 
+#include "model/base/crc32c.h"
 #include "model/base/text.h"
-#include "model/io/crc32c.h"
-#include "model/io/files.h"
-#include "model/io/load.h"
-#include "model/io/messages.h"
+#include "model/formats/load.h"
+#include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
+#include "model/proto/messages.h"
 #include "tests/support/graphs.h"
 #include "tests/support/stored_bytes.h"
 

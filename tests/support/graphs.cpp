@@ -1,11 +1,11 @@
 #include "tests/support/graphs.h"
 
-#include "model/base/arena.h"
 #include "model/base/text.h"
+#include "model/formats/graph_reader.h"
+#include "model/formats/graph_writer.h"
 #include "model/graph/names.h"
-#include "model/io/graph_reader.h"
-#include "model/io/graph_writer.h"
-#include "model/io/messages.h"
+#include "model/proto/arena.h"
+#include "model/proto/messages.h"
 #include "model/values/tensor_text.h"
 
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "tests/support/stored_bytes.h"
 
-#include "model/io/crc32c.h"
+#include "model/base/crc32c.h"
 
 #include <QtEndian>
 

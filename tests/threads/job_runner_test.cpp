@@ -1,7 +1,7 @@
 #include "layout/engine/lay_out.h"
 #include "model/base/text.h"
 #include "model/check/check.h"
-#include "model/graph/search.h"
+#include "model/walk/search.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 #include "ui/document/job_runner.h"

@@ -1,5 +1,5 @@
 #include "model/base/text.h"
-#include "model/edit/clipboard.h"
+#include "model/steps/wiring/clipboard.h"
 #include "ui/actions/selection_words.h"
 #include "ui/dialogs/command_bar.h"
 #include "ui/dialogs/prompts.h"

@@ -1,6 +1,6 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
-#include "model/values/weights.h"
+#include "model/state/weights.h"
 #include "ui/actions/selection_words.h"
 #include "ui/dialogs/add_op_dialog.h"
 #include "ui/dialogs/replace_dialog.h"

@@ -1,7 +1,7 @@
 #include "ui/document/document.h"
 
 #include "model/base/text.h"
-#include "model/io/save.h"
+#include "model/formats/save.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 

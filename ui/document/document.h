@@ -1,6 +1,6 @@
 #pragma once
 #include "model/edit/run_steps.h"
-#include "model/io/load.h"
+#include "model/formats/load.h"
 #include "ui/document/job.h"
 
 #include <QUndoStack>

@@ -1,6 +1,6 @@
 #pragma once
 #include "model/base/text.h"
-#include "model/io/load.h"
+#include "model/formats/load.h"
 
 #include <QDateTime>
 #include <QFileInfo>

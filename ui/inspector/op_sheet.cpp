@@ -1,8 +1,8 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
+#include "model/state/weights.h"
 #include "model/values/tensor_text.h"
-#include "model/values/weights.h"
 #include "ui/document/descriptions.h"
 #include "ui/inspector/sheet.h"
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "model/graph/search.h"
+#include "model/walk/search.h"
 #include "ui/document/workspace.h"
 
 #include <QWidget>

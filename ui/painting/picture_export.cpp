@@ -3,7 +3,7 @@
 #include "layout/scene/scene_text.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "ui/painting/scene_painter.h"
 
 #include <QFileInfo>

@@ -2,8 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/graph/calls.h"
+#include "model/state/weights.h"
 #include "model/values/npy.h"
-#include "model/values/weights.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"

@@ -1,7 +1,7 @@
 #include "ui/walk/walk_requests.h"
 
 #include "model/base/error.h"
-#include "model/base/pattern.h"
+#include "model/base/name_filter.h"
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "ui/document/descriptions.h"
@@ -11,7 +11,7 @@ std::vector<OpOrTensor> endsMatching(const Graph& graph, const std::string& text
 {
     if (graph.find(splitPort(text).first) != noOp)
         return {resolveName(graph, text)};
-    const Pattern pattern({text});
+    const NameFilter pattern({text});
     const bool wantsTensors = text.find(':') != std::string::npos && text.find("(?:") == std::string::npos;
     std::vector<OpOrTensor> ends;
     for (const OpId op : graph.ops()) {

@@ -1,7 +1,7 @@
 #include "ui/widgets/name_edit.h"
 
 #include "model/base/text.h"
-#include "model/graph/search.h"
+#include "model/walk/search.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/keys.h"
 

@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/io/save.h"
+#include "model/formats/save.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 

@@ -7,12 +7,12 @@ namespace {
 /// Where batch, space and channels lie, and how the window moves.
 class SlidingWindow {
 public:
-    SlidingWindow(const Site& site, int spatialRank, std::string_view dilationsKey = "dilations")
-        : m_site(site)
+    SlidingWindow(const ShapeContext& context, int spatialRank, std::string_view dilationsKey = "dilations")
+        : m_site(context)
         , m_rank(spatialRank + 2)
-        , m_channelsFirst(site.op().attr("data_format").s().starts_with("NC"))
-        , m_strides(site.intsAttr("strides"))
-        , m_dilations(site.intsAttr(dilationsKey))
+        , m_channelsFirst(context.op().attr("data_format").s().starts_with("NC"))
+        , m_strides(context.intsAttr("strides"))
+        , m_dilations(context.intsAttr(dilationsKey))
     {
     }
 
@@ -61,134 +61,135 @@ private:
         return (length - reach) / stride + 1;
     }
 
-    const Site& m_site;
+    const ShapeContext& m_site;
     int m_rank;
     bool m_channelsFirst;
     Dims m_strides;
     Dims m_dilations;
 };
 
-bool packsChannels(const Site& site)
+bool packsChannels(const ShapeContext& context)
 {
-    return site.op().attr("data_format").s() == "NCHW_VECT_C";
+    return context.op().attr("data_format").s() == "NCHW_VECT_C";
 }
 
 /// A quantised op also gives the range of its result.
-void setWindowResult(Site& site, Shape shape)
+void setWindowResult(ShapeContext& context, Shape shape)
 {
-    site.set(0, std::move(shape));
-    site.set(1, Dims());
-    site.set(2, Dims());
+    context.set(0, std::move(shape));
+    context.set(1, Dims());
+    context.set(2, Dims());
 }
 
 ShapeRule convolutionRule(int spatialRank)
 {
-    return [spatialRank](Site& site) {
-        if (packsChannels(site))
+    return [spatialRank](ShapeContext& context) {
+        if (packsChannels(context))
             return;
-        const SlidingWindow window(site, spatialRank);
+        const SlidingWindow window(context, spatialRank);
         const std::int64_t rank = spatialRank + 2;
         // Several batch dimensions act as one.
-        const Shape& given = site.atLeast(0, rank);
+        const Shape& given = context.atLeast(0, rank);
         const std::int64_t outer = given ? std::ssize(*given) - rank : 0;
-        const Dims filter = site.ranked(1, rank);
+        const Dims filter = context.ranked(1, rank);
         Dims dims = window.slideOver(given ? *subShape(given, outer) : Dims(rank, unknownDim), filter);
         std::int64_t& channels = dims[window.channelAxis()];
         if (channels >= 0 && filter[spatialRank] > 0 && channels % filter[spatialRank] != 0)
             throw Mismatch(
                 cat("the input has ", counted(channels, "channel"), ", and the filter is for ", filter[spatialRank]));
         channels = filter.back();
-        setWindowResult(site, concatShapes(subShape(given, 0, outer).value_or(Dims()), dims));
+        setWindowResult(context, concatShapes(subShape(given, 0, outer).value_or(Dims()), dims));
     };
 }
 
-void depthwiseRule(Site& site)
+void depthwiseRule(ShapeContext& context)
 {
-    const SlidingWindow window(site, 2);
-    const Dims filter = site.ranked(1, 4);
-    Dims dims = window.slideOver(site.ranked(0, 4), filter);
+    const SlidingWindow window(context, 2);
+    const Dims filter = context.ranked(1, 4);
+    Dims dims = window.slideOver(context.ranked(0, 4), filter);
     dims[window.channelAxis()] = multiplyDims(sameDim(dims[window.channelAxis()], filter[2]), filter[3]);
-    site.set(0, std::move(dims));
+    context.set(0, std::move(dims));
 }
 
 ShapeRule poolingRule(int spatialRank)
 {
-    return [spatialRank](Site& site) {
-        if (packsChannels(site))
+    return [spatialRank](ShapeContext& context) {
+        if (packsChannels(context))
             return;
-        SlidingWindow window(site, spatialRank);
-        Dims size = site.intsAttr("ksize");
-        Dims strides = site.intsAttr("strides");
-        if (site.op().type == "MaxPoolV2") {
-            size = site.integers(1).value_or(Dims());
-            strides = site.integers(2).value_or(Dims());
+        SlidingWindow window(context, spatialRank);
+        Dims size = context.intsAttr("ksize");
+        Dims strides = context.intsAttr("strides");
+        if (context.op().type == "MaxPoolV2") {
+            size = context.integers(1).value_or(Dims());
+            strides = context.integers(2).value_or(Dims());
             window.setStrides(strides);
         }
-        Dims dims = window.slideOver(site.ranked(0, spatialRank + 2), window.spatialPart(size));
+        Dims dims = window.slideOver(context.ranked(0, spatialRank + 2), window.spatialPart(size));
         for (const int axis : {0, window.channelAxis()})
             if (size.size() != dims.size() || strides.size() != dims.size() || size[axis] != 1 || strides[axis] != 1)
                 dims[axis] = unknownDim;
-        setWindowResult(site, dims);
-        if (site.op().type == "MaxPoolWithArgmax")
-            site.set(1, dims);
+        setWindowResult(context, dims);
+        if (context.op().type == "MaxPoolWithArgmax")
+            context.set(1, dims);
     };
 }
 
-void patchesRule(Site& site)
+void patchesRule(ShapeContext& context)
 {
-    site.goBeyondImport();
-    const SlidingWindow window(site, 2, "rates");
-    const Dims size = window.spatialPart(site.intsAttr("ksizes"));
-    Dims dims = window.slideOver(site.ranked(0, 4), size);
+    context.goBeyondImport();
+    const SlidingWindow window(context, 2, "rates");
+    const Dims size = window.spatialPart(context.intsAttr("ksizes"));
+    Dims dims = window.slideOver(context.ranked(0, 4), size);
     dims[3] = multiplyDims(dims[3], productOf(size));
-    site.set(0, std::move(dims));
+    context.set(0, std::move(dims));
 }
 
-void dilationRule(Site& site)
+void dilationRule(ShapeContext& context)
 {
-    site.goBeyondImport();
-    const Dims filter = site.ranked(1, 3);
-    Dims dims = SlidingWindow(site, 2, "rates").slideOver(site.ranked(0, 4), filter);
+    context.goBeyondImport();
+    const Dims filter = context.ranked(1, 3);
+    Dims dims = SlidingWindow(context, 2, "rates").slideOver(context.ranked(0, 4), filter);
     dims[3] = sameDim(dims[3], filter[2]);
-    site.set(0, std::move(dims));
+    context.set(0, std::move(dims));
 }
 
-void fusedPaddingRule(Site& site)
+void fusedPaddingRule(ShapeContext& context)
 {
-    const bool resizes = site.op().type == "FusedResizeAndPadConv2D";
+    const bool resizes = context.op().type == "FusedResizeAndPadConv2D";
     const int paddings = resizes ? 2 : 1;
-    const Dims filter = site.ranked(paddings + 1, 4);
-    Dims dims = site.ranked(0, 4);
+    const Dims filter = context.ranked(paddings + 1, 4);
+    Dims dims = context.ranked(0, 4);
     for (const int axis : {1, 2})
-        dims[axis] = addDims(resizes ? site.dimAt(1, axis - 1) : dims[axis],
-                             addDims(site.dimAt(paddings, 2 * axis), site.dimAt(paddings, 2 * axis + 1)));
+        dims[axis] = addDims(resizes ? context.dimAt(1, axis - 1) : dims[axis],
+                             addDims(context.dimAt(paddings, 2 * axis), context.dimAt(paddings, 2 * axis + 1)));
     dims[3] = filter[3];
-    site.set(0, SlidingWindow(site, 2).slideOver(dims, filter));
+    context.set(0, SlidingWindow(context, 2).slideOver(dims, filter));
 }
 
-void transposedConvolutionRule(Site& site)
+void transposedConvolutionRule(ShapeContext& context)
 {
-    const int channelAxis = SlidingWindow(site, 2).channelAxis();
-    const Dims filter = site.ranked(1, 4);
-    const Dims gradient = site.ranked(2, 4);
-    Dims dims = site.asShape(0).value_or(Dims(4, unknownDim));
+    const int channelAxis = SlidingWindow(context, 2).channelAxis();
+    const Dims filter = context.ranked(1, 4);
+    const Dims gradient = context.ranked(2, 4);
+    Dims dims = context.asShape(0).value_or(Dims(4, unknownDim));
     if (dims.size() == 2) { // Only height and width are given.
         dims.insert(dims.begin(), gradient[0]);
         dims.insert(dims.begin() + channelAxis, filter[2]);
     }
     if (dims.size() != 4)
         return;
-    site.goBeyondImport();
+    context.goBeyondImport();
     dims[0] = sameDim(dims[0], gradient[0]);
     // A grouped convolution has a multiple of the filter's channels, but TensorFlow assumes one group.
     if (dims[channelAxis] < 0)
         dims[channelAxis] = filter[2];
-    site.set(0, std::move(dims));
+    context.set(0, std::move(dims));
 }
 
 ShapeRule shapeFromInputRule(int slot, int rank)
 {
-    return [slot, rank](Site& site) { site.set(0, sameShape(site.asShape(slot), unknownOfRank(rank))); };
+    return
+        [slot, rank](ShapeContext& context) { context.set(0, sameShape(context.asShape(slot), unknownOfRank(rank))); };
 }
 } // namespace
 

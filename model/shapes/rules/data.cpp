@@ -5,41 +5,41 @@
 
 namespace graft {
 namespace {
-Shape listedShape(const Site& site, std::string_view key, int index)
+Shape listedShape(const ShapeContext& context, std::string_view key, int index)
 {
-    const auto& shapes = site.op().attr(key).list().shape();
+    const auto& shapes = context.op().attr(key).list().shape();
     return index < shapes.size() ? shapeFromProto(shapes[index]) : Shape();
 }
 
-void parseExampleRule(Site& site)
+void parseExampleRule(ShapeContext& context)
 {
-    const bool isSingle = site.op().type == "ParseSingleExample";
-    const Shape batch = isSingle ? Dims() : site.op().type == "ParseExample" ? site.ranked(0, 1) : site.in(0);
+    const bool isSingle = context.op().type == "ParseSingleExample";
+    const Shape batch = isSingle ? Dims() : context.op().type == "ParseExample" ? context.ranked(0, 1) : context.in(0);
     const std::int64_t sparseRank = batch ? std::ssize(*batch) + 1 : unknownDim;
-    for (int port = 0; port < site.outputCount(); ++port) {
-        const auto [argument, index] = outputPlace(site.op(), port);
+    for (int port = 0; port < context.outputCount(); ++port) {
+        const auto [argument, index] = outputPlace(context.op(), port);
         const std::string_view name = argument ? std::string_view(argument->name()) : "";
         if (name == "dense_values")
-            site.set(port, concatShapes(batch, listedShape(site, "dense_shapes", index)));
+            context.set(port, concatShapes(batch, listedShape(context, "dense_shapes", index)));
         else if (name == "sparse_indices")
-            site.set(port, Dims{unknownDim, sparseRank});
+            context.set(port, Dims{unknownDim, sparseRank});
         else if (argument)
-            site.set(port, Dims{name == "sparse_shapes" ? sparseRank : unknownDim});
+            context.set(port, Dims{name == "sparse_shapes" ? sparseRank : unknownDim});
     }
 }
 
-void stringJoinRule(Site& site)
+void stringJoinRule(ShapeContext& context)
 {
     // Scalars are repeated to fit the rest.
     Shape shape;
     bool allScalars = true;
-    for (int slot = 0; slot < site.inputCount(); ++slot) {
-        if (site.in(slot) == Dims())
+    for (int slot = 0; slot < context.inputCount(); ++slot) {
+        if (context.in(slot) == Dims())
             continue;
-        shape = sameShape(shape, site.in(slot));
+        shape = sameShape(shape, context.in(slot));
         allScalars = false;
     }
-    site.set(0, allScalars ? Dims() : shape);
+    context.set(0, allScalars ? Dims() : shape);
 }
 
 void addDatasetRules(RuleTable& table)
@@ -50,13 +50,13 @@ void addDatasetRules(RuleTable& table)
         const std::string_view rest = word == std::string::npos ? "-" : std::string_view(name).substr(word + 7);
         if ((rest.empty() || rest.starts_with('V')) && definition.output_arg_size() == 1 &&
             definition.output_arg(0).type() == tf::DT_VARIANT)
-            table.add(name, [](Site& site) { site.set(0, Dims()); });
+            table.add(name, [](ShapeContext& context) { context.set(0, Dims()); });
     }
     table.add("IteratorGetNext IteratorGetNextSync DatasetToSingleElement OptionalGetValue ReduceDataset "
               "MultiDeviceIteratorGetNextFromShard",
-              [](Site& site) {
-                  for (int port = 0; port < site.outputCount(); ++port)
-                      site.set(port, listedShape(site, "output_shapes", port));
+              [](ShapeContext& context) {
+                  for (int port = 0; port < context.outputCount(); ++port)
+                      context.set(port, listedShape(context, "output_shapes", port));
               });
     table.add("Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 "
               "IteratorToStringHandle IteratorFromStringHandle IteratorFromStringHandleV2 IteratorGetNextAsOptional "
@@ -73,15 +73,15 @@ void addDataRules(RuleTable& table)
               "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper UnicodeScript "
               "UnicodeTranscode DecodeCSV",
               "[X] -> [X]");
-    table.add("Substr", [](Site& site) { site.set(0, broadcastShapes(site.in(0), site.in(1))); });
+    table.add("Substr", [](ShapeContext& context) { context.set(0, broadcastShapes(context.in(0), context.in(1))); });
     table.add("StringJoin", stringJoinRule);
     table.add("StringSplit StringSplitV2", "[?] -> [?,2] [?] [2]");
     table.add("StringNGrams", "_ [S] -> [?] [S]");
-    table.add("UnicodeDecode UnicodeDecodeWithOffsets", [](Site& site) {
-        for (int port = 0; port < site.outputCount(); ++port)
-            site.set(port, Dims{port == 0 && site.in(0) ? addDims(productOf(*site.in(0)), 1) : unknownDim});
+    table.add("UnicodeDecode UnicodeDecodeWithOffsets", [](ShapeContext& context) {
+        for (int port = 0; port < context.outputCount(); ++port)
+            context.set(port, Dims{port == 0 && context.in(0) ? addDims(productOf(*context.in(0)), 1) : unknownDim});
     });
-    table.add("UnicodeEncode", [](Site& site) { site.set(0, Dims{site.length(1) - 1}); });
+    table.add("UnicodeEncode", [](ShapeContext& context) { context.set(0, Dims{context.length(1) - 1}); });
     table.add("DecodeRaw DecodePaddedRaw", "[X] -> [X,?]");
     table.add("ParseExample ParseExampleV2 ParseSingleExample", parseExampleRule);
     table.add(

@@ -24,34 +24,35 @@ Number heldAs(DType type, double number)
 
 ShapeRule unaryRule(double (*compute)(double), std::string_view typeKey = "T")
 {
-    return [compute, typeKey](Site& site) {
-        Numbers values = site.fact(0).values;
+    return [compute, typeKey](ShapeContext& context) {
+        Numbers values = context.fact(0).values;
         for (Number& value : values)
-            value = value ? heldAs(site.op().attr(typeKey).type(), compute(*value)) : value;
-        site.set(0, site.in(0), std::move(values));
+            value = value ? heldAs(context.op().attr(typeKey).type(), compute(*value)) : value;
+        context.set(0, context.in(0), std::move(values));
     };
 }
 
 ShapeRule binaryRule(double (*compute)(double, double))
 {
-    return [compute](Site& site) {
-        const tf::AttrValue* strict = site.op().attrs.find("incompatible_shape_error");
-        if (strict && !strict->b() && !(site.in(0) == site.in(1) && elementCount(site.in(0))))
+    return [compute](ShapeContext& context) {
+        const tf::AttrValue* strict = context.op().attrs.find("incompatible_shape_error");
+        if (strict && !strict->b() && !(context.in(0) == context.in(1) && elementCount(context.in(0))))
             return; // It gives a scalar if they do not broadcast.
-        Shape shape = broadcastShapes(site.in(0), site.in(1));
-        const Numbers& a = site.fact(0).values;
-        const Numbers& b = site.fact(1).values;
-        const bool pairsUp = !a.empty() && !b.empty() && (a.size() == 1 || b.size() == 1 || site.in(0) == site.in(1));
+        Shape shape = broadcastShapes(context.in(0), context.in(1));
+        const Numbers& a = context.fact(0).values;
+        const Numbers& b = context.fact(1).values;
+        const bool pairsUp =
+            !a.empty() && !b.empty() && (a.size() == 1 || b.size() == 1 || context.in(0) == context.in(1));
         Numbers values(compute && pairsUp ? std::max(a.size(), b.size()) : 0);
         for (std::size_t at = 0; at < values.size(); ++at) {
             const Number& x = a[at % a.size()];
             const Number& y = b[at % b.size()];
             if (x && y && std::max(std::abs(*x), std::abs(*y)) < maxDim)
-                values[at] = heldAs(site.op().attr("T").type(), compute(*x, *y));
+                values[at] = heldAs(context.op().attr("T").type(), compute(*x, *y));
             else
-                site.goBeyondImport();
+                context.goBeyondImport();
         }
-        site.set(0, std::move(shape), std::move(values));
+        context.set(0, std::move(shape), std::move(values));
     };
 }
 
@@ -87,25 +88,25 @@ void addArithmeticRules(RuleTable& table)
               binaryRule(nullptr));
 }
 
-void sumOfManyRule(Site& site)
+void sumOfManyRule(ShapeContext& context)
 {
     Shape shape;
-    for (int slot = 0; slot < site.inputCount(); ++slot)
-        shape = sameShape(shape, site.in(slot));
-    site.set(0, std::move(shape));
+    for (int slot = 0; slot < context.inputCount(); ++slot)
+        shape = sameShape(shape, context.in(slot));
+    context.set(0, std::move(shape));
 }
 
 /// For inputs that are scalars or vectors.
-Numbers selectedValues(const Site& site)
+Numbers selectedValues(const ShapeContext& context)
 {
     std::size_t count = 0;
     for (const int slot : {0, 1, 2}) {
-        if (site.fact(slot).values.empty() || site.in(slot)->size() > 1)
+        if (context.fact(slot).values.empty() || context.in(slot)->size() > 1)
             return {};
-        count = std::max(count, site.fact(slot).values.size());
+        count = std::max(count, context.fact(slot).values.size());
     }
     const auto element = [&](int slot, std::size_t at) {
-        return site.fact(slot).values[at % site.fact(slot).values.size()];
+        return context.fact(slot).values[at % context.fact(slot).values.size()];
     };
     Numbers values(count);
     for (std::size_t at = 0; at < count; ++at)
@@ -114,38 +115,39 @@ Numbers selectedValues(const Site& site)
     return values;
 }
 
-void selectRule(Site& site)
+void selectRule(ShapeContext& context)
 {
-    const Shape shape = sameShape(site.in(1), site.in(2));
-    const Shape& condition = site.in(0);
+    const Shape shape = sameShape(context.in(1), context.in(2));
+    const Shape& condition = context.in(0);
     // The condition is a scalar, chooses whole rows, or has the same shape.
     if (condition && condition->size() == 1 && shape && !shape->empty())
-        site.set(0, concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1)),
-                 selectedValues(site));
+        context.set(0, concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1)),
+                    selectedValues(context));
     else
-        site.set(0, condition && condition->size() > 1 ? sameShape(condition, shape) : shape, selectedValues(site));
+        context.set(0, condition && condition->size() > 1 ? sameShape(condition, shape) : shape,
+                    selectedValues(context));
 }
 
-void bitcastRule(Site& site)
+void bitcastRule(ShapeContext& context)
 {
-    const int from = elementSize(site.op().attr("T").type());
-    const int to = elementSize(site.op().attr("type").type());
-    const Shape& shape = site.in(0);
+    const int from = elementSize(context.op().attr("T").type());
+    const int to = elementSize(context.op().attr("type").type());
+    const Shape& shape = context.in(0);
     if (from == 0 || to == 0 || !shape)
         return;
-    site.set(0, from == to  ? shape
-                : from > to ? concatShapes(shape, Dims{from / to})
-                            : subShape(shape, 0, std::ssize(*shape) - 1));
+    context.set(0, from == to  ? shape
+                   : from > to ? concatShapes(shape, Dims{from / to})
+                               : subShape(shape, 0, std::ssize(*shape) - 1));
 }
 
-void broadcastGradientRule(Site& site)
+void broadcastGradientRule(ShapeContext& context)
 {
-    const std::optional<Dims> a = site.integers(0);
-    const std::optional<Dims> b = site.integers(1);
-    site.goBeyondImport();
+    const std::optional<Dims> a = context.integers(0);
+    const std::optional<Dims> b = context.integers(1);
+    context.goBeyondImport();
     for (int port = 0; port < 2; ++port) {
         if (!a || !b) {
-            site.set(port, Dims{unknownDim});
+            context.set(port, Dims{unknownDim});
             continue;
         }
         const Dims& own = port == 0 ? *a : *b;
@@ -155,7 +157,7 @@ void broadcastGradientRule(Site& site)
         for (std::int64_t axis = 0; axis < rank && a != b; ++axis)
             if (axis < added || own[axis - added] == 1)
                 axes.push_back(axis);
-        site.set(port, Dims{std::ssize(axes)}, dimsAsValues(axes));
+        context.set(port, Dims{std::ssize(axes)}, dimsAsValues(axes));
     }
 }
 } // namespace
@@ -175,18 +177,19 @@ void addElementwiseRules(RuleTable& table)
         "Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
         "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
         "QuantizeAndDequantizeV4 CrossReplicaSum NcclAllReduce CollectiveReduce CollectiveReduceV2",
-        [](Site& site) { site.set(0, site.in(0)); });
+        [](ShapeContext& context) { context.set(0, context.in(0)); });
     table.add("AddN AccumulateNV2 Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad",
               sumOfManyRule);
     table.add("Select", selectRule);
-    table.add("SelectV2", [](Site& site) {
-        site.set(0, broadcastShapes(site.in(0), broadcastShapes(site.in(1), site.in(2))), selectedValues(site));
+    table.add("SelectV2", [](ShapeContext& context) {
+        context.set(0, broadcastShapes(context.in(0), broadcastShapes(context.in(1), context.in(2))),
+                    selectedValues(context));
     });
     table.add("BroadcastGradientArgs", broadcastGradientRule);
-    table.add("BroadcastArgs", [](Site& site) {
-        site.goBeyondImport();
-        const Shape shape = broadcastShapes(site.asShape(0), site.asShape(1));
-        site.set(0, Dims{shape ? std::ssize(*shape) : unknownDim}, dimsAsValues(shape.value_or(Dims())));
+    table.add("BroadcastArgs", [](ShapeContext& context) {
+        context.goBeyondImport();
+        const Shape shape = broadcastShapes(context.asShape(0), context.asShape(1));
+        context.set(0, Dims{shape ? std::ssize(*shape) : unknownDim}, dimsAsValues(shape.value_or(Dims())));
     });
     table.add("DataFormatDimMap DataFormatVecPermute StatelessShuffle Copy CopyHost", "[X] -> [X]");
     table.add("Bitcast", bitcastRule);

@@ -3,26 +3,26 @@
 
 namespace graft {
 namespace {
-void passOnRule(Site& site)
+void passOnRule(ShapeContext& context)
 {
-    for (int port = 0; port < site.outputCount(); ++port)
-        site.setFact(port, site.fact(port));
+    for (int port = 0; port < context.outputCount(); ++port)
+        context.setFact(port, context.fact(port));
 }
 
 /// TensorFlow folds no constant through control flow.
-void setRouted(Site& site, int port, Fact fact)
+void setRouted(ShapeContext& context, int port, Fact fact)
 {
     fact.isBeyondImport = fact.isBeyondImport || !fact.values.empty();
-    site.setFact(port, std::move(fact));
+    context.setFact(port, std::move(fact));
 }
 
-void mergeRule(Site& site)
+void mergeRule(ShapeContext& context)
 {
-    Fact fact = site.fact(0);
-    for (int slot = 1; slot < site.inputCount(); ++slot)
-        fact = eitherFact(fact, site.fact(slot));
-    setRouted(site, 0, std::move(fact));
-    site.set(1, Dims());
+    Fact fact = context.fact(0);
+    for (int slot = 1; slot < context.inputCount(); ++slot)
+        fact = eitherFact(fact, context.fact(slot));
+    setRouted(context, 0, std::move(fact));
+    context.set(1, Dims());
 }
 } // namespace
 
@@ -31,15 +31,15 @@ void addFlowRules(RuleTable& table)
     table.add("Identity IdentityN RefIdentity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy Print "
               "DebugIdentity DebugIdentityV2 DebugGradientIdentity NextIteration RefNextIteration",
               passOnRule);
-    table.add("Enter RefEnter Exit RefExit", [](Site& site) {
-        if (!site.flag("is_constant"))
-            site.goBeyondImport();
-        setRouted(site, 0, site.fact(0));
+    table.add("Enter RefEnter Exit RefExit", [](ShapeContext& context) {
+        if (!context.flag("is_constant"))
+            context.goBeyondImport();
+        setRouted(context, 0, context.fact(0));
     });
-    table.add("Switch RefSwitch", [](Site& site) {
-        site.ranked(1, 0);
-        setRouted(site, 0, site.fact(0));
-        setRouted(site, 1, site.fact(0));
+    table.add("Switch RefSwitch", [](ShapeContext& context) {
+        context.ranked(1, 0);
+        setRouted(context, 0, context.fact(0));
+        setRouted(context, 1, context.fact(0));
     });
     table.add("LoopCond", "[] -> []");
     table.add("Merge RefMerge", mergeRule);

@@ -7,7 +7,7 @@
 namespace graft {
 namespace {
 /// The values of inputs that are laid side by side along `axis` of the result.
-Numbers joinedValues(const Site& site, int first, int count, const Dims& result, int axis)
+Numbers joinedValues(const ShapeContext& context, int first, int count, const Dims& result, int axis)
 {
     const std::int64_t total = productOf(result);
     if (total <= 0 || total > maxFollowedElements)
@@ -16,9 +16,9 @@ Numbers joinedValues(const Site& site, int first, int count, const Dims& result,
     Numbers values;
     for (std::int64_t row = 0; row < rows; ++row) {
         for (int slot = first; slot < first + count; ++slot) {
-            const Numbers& given = site.fact(slot).values;
+            const Numbers& given = context.fact(slot).values;
             const std::int64_t size =
-                site.op().type == "Pack" ? total / count : elementCount(site.in(slot)).value_or(0);
+                context.op().type == "Pack" ? total / count : elementCount(context.in(slot)).value_or(0);
             for (std::int64_t at = row * size / rows; at < (row + 1) * size / rows; ++at)
                 values.push_back(at < std::ssize(given) ? given[at] : Number());
         }
@@ -26,85 +26,86 @@ Numbers joinedValues(const Site& site, int first, int count, const Dims& result,
     return std::ranges::count(values, Number()) == std::ssize(values) ? Numbers() : values;
 }
 
-void concatRule(Site& site)
+void concatRule(ShapeContext& context)
 {
-    const bool axisIsLast = site.op().type == "ConcatV2";
+    const bool axisIsLast = context.op().type == "ConcatV2";
     const int first = axisIsLast ? 0 : 1;
-    const int count = site.op().type == "QuantizedConcat" ? (site.inputCount() - 1) / 3 : site.inputCount() - 1;
-    site.set(1, Dims());
-    site.set(2, Dims());
+    const int count =
+        context.op().type == "QuantizedConcat" ? (context.inputCount() - 1) / 3 : context.inputCount() - 1;
+    context.set(1, Dims());
+    context.set(2, Dims());
     int model = first;
-    while (model < first + count && !site.in(model))
+    while (model < first + count && !context.in(model))
         ++model;
     if (model >= first + count)
         return;
-    const std::size_t rank = site.in(model)->size();
-    const std::optional<std::int64_t> givenAxis = site.integer(axisIsLast ? count : 0);
+    const std::size_t rank = context.in(model)->size();
+    const std::optional<std::int64_t> givenAxis = context.integer(axisIsLast ? count : 0);
     Dims dims(rank, unknownDim);
     if (!givenAxis) {
-        site.set(0, dims);
+        context.set(0, dims);
         return;
     }
     const int axis = axisWithin(*givenAxis, rank);
     dims[axis] = 0;
     for (int slot = first; slot < first + count; ++slot) {
-        Dims part = site.in(slot).value_or(Dims(rank, unknownDim));
+        Dims part = context.in(slot).value_or(Dims(rank, unknownDim));
         const std::int64_t length = part.size() == rank ? std::exchange(part[axis], unknownDim) : 0;
         if (!compatible(part, dims))
-            throw Mismatch(
-                cat(shapeText(site.in(model)), " and ", shapeText(site.in(slot)), " may differ only in axis ", axis));
+            throw Mismatch(cat(shapeText(context.in(model)), " and ", shapeText(context.in(slot)),
+                               " may differ only in axis ", axis));
         dims = *sameShape(dims, part);
         dims[axis] = addDims(dims[axis], length);
     }
-    site.set(0, dims, joinedValues(site, first, count, dims, axis));
+    context.set(0, dims, joinedValues(context, first, count, dims, axis));
 }
 
-void packRule(Site& site)
+void packRule(ShapeContext& context)
 {
     Shape shape;
-    for (int slot = 0; slot < site.inputCount(); ++slot)
-        shape = sameShape(shape, site.in(slot));
+    for (int slot = 0; slot < context.inputCount(); ++slot)
+        shape = sameShape(shape, context.in(slot));
     if (!shape)
         return;
-    const int axis = axisWithin(site.intAttr("axis"), shape->size() + 1);
-    shape->insert(shape->begin() + axis, site.inputCount());
-    site.set(0, shape, joinedValues(site, 0, site.inputCount(), *shape, axis));
+    const int axis = axisWithin(context.intAttr("axis"), shape->size() + 1);
+    shape->insert(shape->begin() + axis, context.inputCount());
+    context.set(0, shape, joinedValues(context, 0, context.inputCount(), *shape, axis));
 }
 
 /// Gives each output its length along the axis, in turn.
-void setPieces(Site& site, const Fact& whole, int axis, const Dims& lengths, bool dropsAxis)
+void setPieces(ShapeContext& context, const Fact& whole, int axis, const Dims& lengths, bool dropsAxis)
 {
     std::vector<AxisRange> ranges = wholeRanges(*whole.shape);
-    for (int port = 0; port < site.outputCount(); ++port) {
+    for (int port = 0; port < context.outputCount(); ++port) {
         Dims dims = *whole.shape;
         dims[axis] = ranges[axis].count = lengths[port];
         if (dropsAxis)
             dims.erase(dims.begin() + axis);
-        site.set(port, std::move(dims), slicedValues(whole, ranges));
+        context.set(port, std::move(dims), slicedValues(whole, ranges));
         ranges[axis].start = addDims(ranges[axis].start, lengths[port]);
     }
 }
 
-void unpackRule(Site& site)
+void unpackRule(ShapeContext& context)
 {
-    if (!site.in(0))
+    if (!context.in(0))
         return;
-    const int axis = axisWithin(site.intAttr("axis"), site.in(0)->size());
-    sameDim((*site.in(0))[axis], site.outputCount());
-    setPieces(site, site.fact(0), axis, Dims(site.outputCount(), 1), true);
+    const int axis = axisWithin(context.intAttr("axis"), context.in(0)->size());
+    sameDim((*context.in(0))[axis], context.outputCount());
+    setPieces(context, context.fact(0), axis, Dims(context.outputCount(), 1), true);
 }
 
 /// One of the sizes may be -1, for the rest.
-Dims unevenLengths(const Site& site, std::int64_t whole)
+Dims unevenLengths(const ShapeContext& context, std::int64_t whole)
 {
-    Dims lengths(site.outputCount());
+    Dims lengths(context.outputCount());
     std::int64_t sum = 0;
-    for (int port = 0; port < site.outputCount(); ++port) {
-        lengths[port] = site.dimAt(1, port);
+    for (int port = 0; port < context.outputCount(); ++port) {
+        lengths[port] = context.dimAt(1, port);
         sum = addDims(sum, std::max<std::int64_t>(lengths[port], 0));
     }
     const std::int64_t open = std::ranges::count(lengths, unknownDim);
-    if (whole < 0 || sum < 0 || open > 1 || !site.integers(1))
+    if (whole < 0 || sum < 0 || open > 1 || !context.integers(1))
         return lengths;
     if (open == 0 ? sum != whole : sum > whole)
         throw Mismatch(cat("the sizes add up to ", sum, ", and the axis has ", whole));
@@ -112,50 +113,51 @@ Dims unevenLengths(const Site& site, std::int64_t whole)
     return lengths;
 }
 
-void splitRule(Site& site)
+void splitRule(ShapeContext& context)
 {
-    const bool isEven = site.op().type == "Split";
-    const Fact& whole = site.fact(isEven ? 1 : 0);
-    const std::optional<std::int64_t> givenAxis = site.integer(isEven ? 0 : 2);
+    const bool isEven = context.op().type == "Split";
+    const Fact& whole = context.fact(isEven ? 1 : 0);
+    const std::optional<std::int64_t> givenAxis = context.integer(isEven ? 0 : 2);
     if (!whole.shape)
         return;
     if (!givenAxis) {
-        for (int port = 0; port < site.outputCount(); ++port)
-            site.set(port, unknownOfRank(std::ssize(*whole.shape)));
+        for (int port = 0; port < context.outputCount(); ++port)
+            context.set(port, unknownOfRank(std::ssize(*whole.shape)));
         return;
     }
     const int axis = axisWithin(*givenAxis, whole.shape->size());
     const std::int64_t length = (*whole.shape)[axis];
-    setPieces(site, whole, axis,
-              isEven ? Dims(site.outputCount(), divideEvenly(length, site.outputCount())) : unevenLengths(site, length),
+    setPieces(context, whole, axis,
+              isEven ? Dims(context.outputCount(), divideEvenly(length, context.outputCount()))
+                     : unevenLengths(context, length),
               false);
 }
 
-void concatOffsetRule(Site& site)
+void concatOffsetRule(ShapeContext& context)
 {
-    const std::optional<std::int64_t> givenAxis = site.integer(0);
-    const std::int64_t rank = site.length(1);
+    const std::optional<std::int64_t> givenAxis = context.integer(0);
+    const std::int64_t rank = context.length(1);
     const bool isKnown = givenAxis && rank <= maxRank && *givenAxis >= -rank && *givenAxis < rank;
     const int axis = isKnown ? axisWithin(*givenAxis, rank) : 0;
     Dims offset(isKnown ? rank : 0);
-    for (int port = 0; port < site.outputCount(); ++port) {
-        site.set(port, site.in(port + 1), dimsAsValues(offset));
+    for (int port = 0; port < context.outputCount(); ++port) {
+        context.set(port, context.in(port + 1), dimsAsValues(offset));
         if (isKnown)
-            offset[axis] = addDims(offset[axis], site.dimAt(port + 1, axis));
+            offset[axis] = addDims(offset[axis], context.dimAt(port + 1, axis));
     }
 }
 
-void stitchRule(Site& site)
+void stitchRule(ShapeContext& context)
 {
-    const int count = site.inputCount() / 2;
+    const int count = context.inputCount() / 2;
     Shape row;
     std::int64_t rows = 0;
     std::vector<std::pair<std::int64_t, Number>> placed;
     for (int slot = 0; slot < count; ++slot) {
-        if (site.in(slot))
-            row = sameShape(row, subShape(site.in(count + slot), std::ssize(*site.in(slot))));
-        const std::optional<Dims> indices = site.integers(slot);
-        const Numbers& data = site.fact(count + slot).values;
+        if (context.in(slot))
+            row = sameShape(row, subShape(context.in(count + slot), std::ssize(*context.in(slot))));
+        const std::optional<Dims> indices = context.integers(slot);
+        const Numbers& data = context.fact(count + slot).values;
         rows = indices ? rows : unknownDim;
         for (std::size_t at = 0; rows >= 0 && at < indices->size(); ++at) {
             rows = (*indices)[at] < 0 ? unknownDim : std::max(rows, (*indices)[at] + 1);
@@ -167,8 +169,8 @@ void stitchRule(Site& site)
         if (!values.empty())
             values[index] = value;
     if (std::ranges::count(values, Number()) > 0)
-        site.goBeyondImport();
-    site.set(0, concatShapes(Dims{rows}, row), std::move(values));
+        context.goBeyondImport();
+    context.set(0, concatShapes(Dims{rows}, row), std::move(values));
 }
 } // namespace
 
@@ -180,9 +182,9 @@ void addJoiningRules(RuleTable& table)
     table.add("Unpack", unpackRule);
     table.add("Split SplitV", splitRule);
     table.add("DynamicStitch ParallelDynamicStitch", stitchRule);
-    table.add("DynamicPartition", [](Site& site) {
-        for (int port = 0; site.in(1) && port < site.outputCount(); ++port)
-            site.set(port, concatShapes(Dims{unknownDim}, subShape(site.in(0), std::ssize(*site.in(1)))));
+    table.add("DynamicPartition", [](ShapeContext& context) {
+        for (int port = 0; context.in(1) && port < context.outputCount(); ++port)
+            context.set(port, concatShapes(Dims{unknownDim}, subShape(context.in(0), std::ssize(*context.in(1)))));
     });
 }
 } // namespace graft

@@ -21,39 +21,39 @@ Shape batchPart(const Shape& shape)
     return shape ? subShape(shape, 0, std::ssize(*shape) - 2) : shape;
 }
 
-void matMulRule(Site& site)
+void matMulRule(ShapeContext& context)
 {
-    const Dims a = matrixPart(site.ranked(0, 2), site.flag("transpose_a"));
-    const Dims b = matrixPart(site.ranked(1, 2), site.flag("transpose_b"));
+    const Dims a = matrixPart(context.ranked(0, 2), context.flag("transpose_a"));
+    const Dims b = matrixPart(context.ranked(1, 2), context.flag("transpose_b"));
     sameDim(a[1], b[0]);
-    site.set(0, Dims{a[0], b[1]});
-    site.set(1, Dims());
-    site.set(2, Dims());
+    context.set(0, Dims{a[0], b[1]});
+    context.set(1, Dims());
+    context.set(2, Dims());
 }
 
-void batchMatMulRule(Site& site)
+void batchMatMulRule(ShapeContext& context)
 {
-    const Dims a = matrixPart(site.atLeast(0, 2), site.flag("adj_x"));
-    const Dims b = matrixPart(site.atLeast(1, 2), site.flag("adj_y"));
+    const Dims a = matrixPart(context.atLeast(0, 2), context.flag("adj_x"));
+    const Dims b = matrixPart(context.atLeast(1, 2), context.flag("adj_y"));
     sameDim(a[1], b[0]);
-    const auto combine = site.op().type == "BatchMatMul" ? sameShape : broadcastShapes;
-    site.set(0, concatShapes(combine(batchPart(site.in(0)), batchPart(site.in(1))), Dims{a[0], b[1]}));
+    const auto combine = context.op().type == "BatchMatMul" ? sameShape : broadcastShapes;
+    context.set(0, concatShapes(combine(batchPart(context.in(0)), batchPart(context.in(1))), Dims{a[0], b[1]}));
 }
 
-void einsumRule(Site& site)
+void einsumRule(ShapeContext& context)
 {
-    const std::string equation = toQt(site.op().attr("equation").s()).replace("...", ".").toStdString();
+    const std::string equation = toQt(context.op().attr("equation").s()).replace("...", ".").toStdString();
     const std::size_t arrow = equation.find("->");
     const std::vector<std::string> terms = split(equation.substr(0, arrow), ',');
-    if (arrow == std::string::npos || std::ssize(terms) != site.inputCount() || equation.size() > 4 * maxRank)
+    if (arrow == std::string::npos || std::ssize(terms) != context.inputCount() || equation.size() > 4 * maxRank)
         return;
     std::map<char, Shape> sizes{{'.', Dims()}};
-    for (int slot = 0; slot < site.inputCount(); ++slot) {
+    for (int slot = 0; slot < context.inputCount(); ++slot) {
         const std::string& term = terms[slot];
         const std::int64_t dots = std::ranges::count(term, '.');
         if (dots > 1)
             return;
-        const Shape shape = dots == 1 ? site.atLeast(slot, term.size() - 1) : site.ranked(slot, term.size());
+        const Shape shape = dots == 1 ? context.atLeast(slot, term.size() - 1) : context.ranked(slot, term.size());
         for (std::int64_t axis = 0; const char index : term) {
             const std::int64_t end = axis + (index == '.' && shape ? std::ssize(*shape) - std::ssize(term) + 1 : 1);
             const Shape part = subShape(shape, std::exchange(axis, end), end);
@@ -63,57 +63,59 @@ void einsumRule(Site& site)
     Shape result = Dims();
     for (const char index : equation.substr(arrow + 2))
         result = concatShapes(result, sizes[index] || index == '.' ? sizes[index] : unknownOfRank(1));
-    site.set(0, std::move(result));
+    context.set(0, std::move(result));
 }
 
-void decompositionRule(Site& site)
+void decompositionRule(ShapeContext& context)
 {
-    const Dims matrix = matrixPart(site.atLeast(0, 2), false);
+    const Dims matrix = matrixPart(context.atLeast(0, 2), false);
     const std::int64_t rows = matrix[0];
     const std::int64_t columns = matrix[1];
     const std::int64_t least = std::min(rows, columns);
-    const bool full = site.flag("full_matrices");
-    const auto batched = [&](const Dims& dims) { return concatShapes(batchPart(site.in(0)), dims); };
-    if (site.op().type == "Qr") {
-        site.set(0, batched({rows, full ? rows : least}));
-        site.set(1, batched({full ? rows : least, columns}));
+    const bool full = context.flag("full_matrices");
+    const auto batched = [&](const Dims& dims) { return concatShapes(batchPart(context.in(0)), dims); };
+    if (context.op().type == "Qr") {
+        context.set(0, batched({rows, full ? rows : least}));
+        context.set(1, batched({full ? rows : least, columns}));
         return;
     }
-    site.set(0, batched({least}));
-    if (site.flag("compute_uv")) {
-        site.set(1, batched({rows, full ? rows : least}));
-        site.set(2, batched({columns, full ? columns : least}));
+    context.set(0, batched({least}));
+    if (context.flag("compute_uv")) {
+        context.set(1, batched({rows, full ? rows : least}));
+        context.set(2, batched({columns, full ? columns : least}));
     }
 }
 
-void solveRule(Site& site)
+void solveRule(ShapeContext& context)
 {
-    const Dims a = matrixPart(site.atLeast(0, 2), false);
-    const Dims b = matrixPart(site.atLeast(1, 2), false);
-    site.set(0, concatShapes(broadcastShapes(batchPart(site.in(0)), batchPart(site.in(1))),
-                             Dims{sameDim(sameDim(a[0], a[1]), b[0]), b[1]}));
+    const Dims a = matrixPart(context.atLeast(0, 2), false);
+    const Dims b = matrixPart(context.atLeast(1, 2), false);
+    context.set(0, concatShapes(broadcastShapes(batchPart(context.in(0)), batchPart(context.in(1))),
+                                Dims{sameDim(sameDim(a[0], a[1]), b[0]), b[1]}));
 }
 
 /// The later versions take a band of diagonals; only the main one is followed.
-void diagonalRule(Site& site)
+void diagonalRule(ShapeContext& context)
 {
-    if (site.inputCount() > 1 && site.integer(1) != 0)
+    if (context.inputCount() > 1 && context.integer(1) != 0)
         return;
-    if (site.op().type.starts_with("MatrixDiagPart"))
-        site.set(0, concatShapes(batchPart(site.in(0)), Dims{std::ranges::min(matrixPart(site.atLeast(0, 2), false))}));
-    else if (site.atLeast(0, 1) && (site.inputCount() == 1 || (site.integer(2) == -1 && site.integer(3) == -1)))
-        site.set(0, concatShapes(site.in(0), Dims{site.in(0)->back()}));
+    if (context.op().type.starts_with("MatrixDiagPart"))
+        context.set(0, concatShapes(batchPart(context.in(0)),
+                                    Dims{std::ranges::min(matrixPart(context.atLeast(0, 2), false))}));
+    else if (context.atLeast(0, 1) &&
+             (context.inputCount() == 1 || (context.integer(2) == -1 && context.integer(3) == -1)))
+        context.set(0, concatShapes(context.in(0), Dims{context.in(0)->back()}));
 }
 
-void cudnnRule(Site& site)
+void cudnnRule(ShapeContext& context)
 {
-    const Dims input = site.ranked(0, 3);
-    const Dims state = site.ranked(1, 3);
-    const int directions = site.op().attr("direction").s() == "bidirectional" ? 2 : 1;
-    site.set(0, Dims{input[0], input[1], multiplyDims(state[2], directions)});
-    site.set(1, state);
-    if (site.op().attr("rnn_mode").s() == "lstm")
-        site.set(2, state);
+    const Dims input = context.ranked(0, 3);
+    const Dims state = context.ranked(1, 3);
+    const int directions = context.op().attr("direction").s() == "bidirectional" ? 2 : 1;
+    context.set(0, Dims{input[0], input[1], multiplyDims(state[2], directions)});
+    context.set(1, state);
+    if (context.op().attr("rnn_mode").s() == "lstm")
+        context.set(2, state);
 }
 } // namespace
 

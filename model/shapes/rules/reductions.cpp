@@ -9,11 +9,11 @@
 namespace graft {
 namespace {
 /// Of a whole tensor of sizes: this is how graphs count elements or find the longer side.
-Numbers reducedValues(const Site& site)
+Numbers reducedValues(const ShapeContext& context)
 {
-    const Op& op = site.op();
+    const Op& op = context.op();
     const DType type = op.attr("T").type();
-    const Dims sizes = site.integers(0).value_or(Dims{unknownDim});
+    const Dims sizes = context.integers(0).value_or(Dims{unknownDim});
     if ((type != tf::DT_INT32 && type != tf::DT_INT64) ||
         std::ranges::any_of(sizes, [](std::int64_t size) { return size < 0; }))
         return {};
@@ -27,35 +27,35 @@ Numbers reducedValues(const Site& site)
     return type == tf::DT_INT32 && result > INT32_MAX ? Numbers() : dimsAsValues({result});
 }
 
-void listDifferenceRule(Site& site)
+void listDifferenceRule(ShapeContext& context)
 {
-    const std::optional<Dims> all = site.integers(0);
-    const std::optional<Dims> unwanted = site.integers(1);
-    const DType type = site.op().attr("T").type();
+    const std::optional<Dims> all = context.integers(0);
+    const std::optional<Dims> unwanted = context.integers(1);
+    const DType type = context.op().attr("T").type();
     const bool isKnown = all && unwanted && (type == tf::DT_INT32 || type == tf::DT_INT64);
     Numbers kept;
     Dims places;
     for (std::int64_t at = 0; isKnown && at < std::ssize(*all); ++at) {
         if (std::ranges::count(*unwanted, (*all)[at]) == 0) {
-            kept.push_back(site.fact(0).values[at]);
+            kept.push_back(context.fact(0).values[at]);
             places.push_back(at);
         }
     }
-    site.goBeyondImport();
-    site.set(0, Dims{isKnown ? std::ssize(places) : unknownDim}, std::move(kept));
-    site.set(1, Dims{isKnown ? std::ssize(places) : unknownDim}, dimsAsValues(places));
+    context.goBeyondImport();
+    context.set(0, Dims{isKnown ? std::ssize(places) : unknownDim}, std::move(kept));
+    context.set(1, Dims{isKnown ? std::ssize(places) : unknownDim}, dimsAsValues(places));
 }
 
-void reductionRule(Site& site)
+void reductionRule(ShapeContext& context)
 {
-    const Shape& shape = site.in(0);
-    const std::optional<Dims> axes = site.integers(1);
-    const bool keepsDims = site.flag("keep_dims");
+    const Shape& shape = context.in(0);
+    const std::optional<Dims> axes = context.integers(1);
+    const bool keepsDims = context.flag("keep_dims");
     if (!shape)
         return;
     if (!axes) {
         if (keepsDims)
-            site.set(0, unknownOfRank(std::ssize(*shape)));
+            context.set(0, unknownOfRank(std::ssize(*shape)));
         return;
     }
     std::vector<bool> reduced(shape->size());
@@ -65,33 +65,33 @@ void reductionRule(Site& site)
     for (std::size_t axis = 0; axis < shape->size(); ++axis)
         if (!reduced[axis] || keepsDims)
             dims.push_back(reduced[axis] ? 1 : (*shape)[axis]);
-    site.set(0, std::move(dims), reducedValues(site));
+    context.set(0, std::move(dims), reducedValues(context));
 }
 
-void argMaxRule(Site& site)
+void argMaxRule(ShapeContext& context)
 {
-    Shape shape = site.in(0);
-    const std::optional<std::int64_t> axis = site.integer(1);
+    Shape shape = context.in(0);
+    const std::optional<std::int64_t> axis = context.integer(1);
     if (!shape)
         return;
     if (shape->size() <= 1 || !axis)
         shape = unknownOfRank(std::max<std::int64_t>(std::ssize(*shape) - 1, 0));
     else
         shape->erase(shape->begin() + axisWithin(*axis, shape->size()));
-    site.set(0, std::move(shape));
+    context.set(0, std::move(shape));
 }
 
-void topKRule(Site& site)
+void topKRule(ShapeContext& context)
 {
-    Shape shape = site.atLeast(0, 1);
-    const std::int64_t count = site.op().type == "TopK" ? site.intAttr("k") : site.dimAt(1);
+    Shape shape = context.atLeast(0, 1);
+    const std::int64_t count = context.op().type == "TopK" ? context.intAttr("k") : context.dimAt(1);
     if (!shape)
         return;
     if (shape->back() >= 0 && count > shape->back())
         throw Mismatch(cat("it asks for the top ", count, " of ", shape->back()));
     shape->back() = count;
-    site.set(0, shape);
-    site.set(1, shape);
+    context.set(0, shape);
+    context.set(1, shape);
 }
 } // namespace
 
@@ -110,27 +110,28 @@ void addReductionRules(RuleTable& table)
     table.add("SparseSegmentMeanGrad SparseSegmentSqrtNGrad SparseSegmentSumGrad SparseSegmentMeanWithNumSegments "
               "SparseSegmentSqrtNWithNumSegments SparseSegmentSumWithNumSegments",
               "[?,X] -> [$3,X]");
-    table.add("UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum", [](Site& site) {
-        if (const Shape& ids = site.in(1)) {
-            sameShape(subShape(site.in(0), 0, std::ssize(*ids)), ids);
-            site.set(0, concatShapes(Dims{site.dimAt(2)}, subShape(site.in(0), std::ssize(*ids))));
-        }
-    });
+    table.add("UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum",
+              [](ShapeContext& context) {
+                  if (const Shape& ids = context.in(1)) {
+                      sameShape(subShape(context.in(0), 0, std::ssize(*ids)), ids);
+                      context.set(0, concatShapes(Dims{context.dimAt(2)}, subShape(context.in(0), std::ssize(*ids))));
+                  }
+              });
     table.add("Unique UniqueWithCounts", "[X] -> [?] [X] [?]");
     table.add("ListDiff", listDifferenceRule);
     table.add("Bincount", "-> [$1]");
     table.add("HistogramFixedWidth", "-> [$2]");
-    table.add("DenseBincount", [](Site& site) {
-        if (const Shape& shape = site.in(0))
-            site.set(0, concatShapes(subShape(shape, 0, std::ssize(*shape) - 1), Dims{site.dimAt(1)}));
+    table.add("DenseBincount", [](ShapeContext& context) {
+        if (const Shape& shape = context.in(0))
+            context.set(0, concatShapes(subShape(shape, 0, std::ssize(*shape) - 1), Dims{context.dimAt(1)}));
     });
     table.add("LowerBound UpperBound", "[?,?] [b,n] -> [b,n]");
     table.add("CTCLoss CTCLossV2", "[t,b,c] -> [b] [t,b,c]");
-    table.add("CTCBeamSearchDecoder", [](Site& site) {
-        const std::int64_t paths = site.outputCount() / 3;
-        const std::array shapes{Dims{unknownDim, 2}, Dims{unknownDim}, Dims{2}, Dims{site.ranked(0, 3)[1], paths}};
+    table.add("CTCBeamSearchDecoder", [](ShapeContext& context) {
+        const std::int64_t paths = context.outputCount() / 3;
+        const std::array shapes{Dims{unknownDim, 2}, Dims{unknownDim}, Dims{2}, Dims{context.ranked(0, 3)[1], paths}};
         for (int port = 0; paths > 0 && port <= 3 * paths; ++port)
-            site.set(port, shapes[port / paths]);
+            context.set(port, shapes[port / paths]);
     });
     table.add("CTCGreedyDecoder", "[?,b,?] -> [?,2] [?] [2] [b,1]");
 }

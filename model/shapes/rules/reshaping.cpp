@@ -6,42 +6,42 @@
 
 namespace graft {
 namespace {
-void reshapeRule(Site& site)
+void reshapeRule(ShapeContext& context)
 {
-    site.set(1, Dims());
-    site.set(2, Dims());
-    Shape target = site.asShape(1);
+    context.set(1, Dims());
+    context.set(2, Dims());
+    Shape target = context.asShape(1);
     if (!target)
         return;
-    const std::int64_t given = site.in(0) ? productOf(*site.in(0)) : unknownDim;
+    const std::int64_t given = context.in(0) ? productOf(*context.in(0)) : unknownDim;
     const std::int64_t open = std::ranges::count(*target, unknownDim);
     Dims known = *target;
     std::erase(known, unknownDim);
     const std::int64_t fixed = productOf(known);
     if (given >= 0 && fixed >= 0 && open <= 1) {
         if (open == 0 ? given != fixed : fixed > 0 && given % fixed != 0)
-            throw Mismatch(cat(shapeText(site.in(0)), " has ", counted(given, "element"), ", which do not fill ",
+            throw Mismatch(cat(shapeText(context.in(0)), " has ", counted(given, "element"), ", which do not fill ",
                                shapeText(target)));
         if (open == 1 && fixed > 0)
             *std::ranges::find(*target, unknownDim) = given / fixed;
     }
-    site.set(0, std::move(target), site.fact(0).values);
+    context.set(0, std::move(target), context.fact(0).values);
 }
 
-void expandDimsRule(Site& site)
+void expandDimsRule(ShapeContext& context)
 {
-    Shape shape = site.in(0);
-    const std::optional<std::int64_t> axis = site.integer(1);
+    Shape shape = context.in(0);
+    const std::optional<std::int64_t> axis = context.integer(1);
     if (!shape || !axis)
         return;
     shape->insert(shape->begin() + axisWithin(*axis, shape->size() + 1), 1);
-    site.set(0, std::move(shape), site.fact(0).values);
+    context.set(0, std::move(shape), context.fact(0).values);
 }
 
-void squeezeRule(Site& site)
+void squeezeRule(ShapeContext& context)
 {
-    Shape shape = site.in(0);
-    const Dims axes = site.intsAttr("squeeze_dims");
+    Shape shape = context.in(0);
+    const Dims axes = context.intsAttr("squeeze_dims");
     if (!shape || (axes.empty() && std::ranges::count(*shape, unknownDim) > 0))
         return;
     constexpr std::int64_t dropped = -2;
@@ -52,87 +52,87 @@ void squeezeRule(Site& site)
         dim = dropped;
     }
     std::erase(*shape, axes.empty() ? 1 : dropped);
-    site.set(0, std::move(shape), site.fact(0).values);
+    context.set(0, std::move(shape), context.fact(0).values);
 }
 
 /// Of a matrix: the gradient of Tile builds a shape this way.
-Numbers transposedValues(const Site& site)
+Numbers transposedValues(const ShapeContext& context)
 {
-    const Numbers& given = site.fact(0).values;
+    const Numbers& given = context.fact(0).values;
     Numbers values;
-    if (given.empty() || site.in(0)->size() != 2 || site.integers(1) != Dims{1, 0})
+    if (given.empty() || context.in(0)->size() != 2 || context.integers(1) != Dims{1, 0})
         return values;
-    const std::int64_t rows = site.in(0)->front();
+    const std::int64_t rows = context.in(0)->front();
     for (std::int64_t at = 0; at < std::ssize(given); ++at)
-        values.push_back(given[at % rows * site.in(0)->back() + at / rows]);
+        values.push_back(given[at % rows * context.in(0)->back() + at / rows]);
     return values;
 }
 
-void transposeRule(Site& site)
+void transposeRule(ShapeContext& context)
 {
-    const Shape& shape = site.in(0);
+    const Shape& shape = context.in(0);
     if (shape && shape->size() <= 1) {
-        site.set(0, shape, site.fact(0).values);
+        context.set(0, shape, context.fact(0).values);
         return;
     }
-    Shape result = unknownOfRank(shape ? sameDim(std::ssize(*shape), site.length(1)) : site.length(1));
-    if (const std::optional<Dims> order = site.integers(1); shape && order && order->size() == shape->size())
+    Shape result = unknownOfRank(shape ? sameDim(std::ssize(*shape), context.length(1)) : context.length(1));
+    if (const std::optional<Dims> order = context.integers(1); shape && order && order->size() == shape->size())
         std::ranges::transform(*order, result->begin(),
                                [&](std::int64_t axis) { return (*shape)[axisWithin(axis, shape->size())]; });
-    site.set(0, std::move(result), transposedValues(site));
+    context.set(0, std::move(result), transposedValues(context));
 }
 
-void invertPermutationRule(Site& site)
+void invertPermutationRule(ShapeContext& context)
 {
-    const Dims order = site.integers(0).value_or(Dims());
+    const Dims order = context.integers(0).value_or(Dims());
     Numbers inverse(order.size());
     for (double at = 0; const std::int64_t axis : order) {
         if (axis >= 0 && axis < std::ssize(order))
             inverse[axis] = at;
         ++at;
     }
-    site.set(0, site.ranked(0, 1), std::move(inverse));
+    context.set(0, context.ranked(0, 1), std::move(inverse));
 }
 
-void tileRule(Site& site)
+void tileRule(ShapeContext& context)
 {
-    Shape shape = site.asShape(1);
-    if (shape && site.in(0))
-        std::ranges::transform(*shape, site.ranked(0, shape->size()), shape->begin(), multiplyDims);
+    Shape shape = context.asShape(1);
+    if (shape && context.in(0))
+        std::ranges::transform(*shape, context.ranked(0, shape->size()), shape->begin(), multiplyDims);
     else
-        shape = unknownOfRank(site.in(0) ? std::ssize(*site.in(0)) : site.length(1));
-    site.set(0, std::move(shape));
+        shape = unknownOfRank(context.in(0) ? std::ssize(*context.in(0)) : context.length(1));
+    context.set(0, std::move(shape));
 }
 
-void padRule(Site& site)
+void padRule(ShapeContext& context)
 {
-    const Dims paddings = site.ranked(1, 2);
+    const Dims paddings = context.ranked(1, 2);
     sameDim(paddings[1], 2);
-    Shape shape = site.in(0) ? site.in(0) : unknownOfRank(paddings[0]);
+    Shape shape = context.in(0) ? context.in(0) : unknownOfRank(paddings[0]);
     if (!shape)
         return;
     if (paddings[0] >= 0)
-        site.ranked(0, paddings[0]);
+        context.ranked(0, paddings[0]);
     for (std::size_t axis = 0; axis < shape->size(); ++axis) {
-        const std::int64_t margin = addDims(site.dimAt(1, 2 * axis), site.dimAt(1, 2 * axis + 1));
+        const std::int64_t margin = addDims(context.dimAt(1, 2 * axis), context.dimAt(1, 2 * axis + 1));
         std::int64_t& dim = (*shape)[axis];
-        dim = site.op().type != "MirrorPadGrad" ? addDims(dim, margin) : margin < 0 ? unknownDim : dim - margin;
+        dim = context.op().type != "MirrorPadGrad" ? addDims(dim, margin) : margin < 0 ? unknownDim : dim - margin;
     }
-    site.set(0, std::move(shape));
+    context.set(0, std::move(shape));
 }
 
-void broadcastToRule(Site& site)
+void broadcastToRule(ShapeContext& context)
 {
-    Shape target = site.asShape(1);
-    if (target && site.in(0)) {
-        if (site.in(0)->size() > target->size())
-            throw Mismatch(cat(shapeText(site.in(0)), " does not broadcast to ", shapeText(target)));
-        for (auto dim = target->end() - std::ssize(*site.in(0)); const std::int64_t given : *site.in(0)) {
+    Shape target = context.asShape(1);
+    if (target && context.in(0)) {
+        if (context.in(0)->size() > target->size())
+            throw Mismatch(cat(shapeText(context.in(0)), " does not broadcast to ", shapeText(target)));
+        for (auto dim = target->end() - std::ssize(*context.in(0)); const std::int64_t given : *context.in(0)) {
             *dim = given > 1 ? sameDim(given, *dim) : *dim;
             ++dim;
         }
     }
-    site.set(0, std::move(target));
+    context.set(0, std::move(target));
 }
 } // namespace
 
@@ -146,7 +146,8 @@ void addReshapingRules(RuleTable& table)
     table.add("Tile", tileRule);
     table.add("Pad PadV2 MirrorPad MirrorPadGrad", padRule);
     table.add("BroadcastTo", broadcastToRule);
-    table.add("EnsureShape",
-              [](Site& site) { site.set(0, sameShape(site.in(0), site.shapeAttr("shape")), site.fact(0).values); });
+    table.add("EnsureShape", [](ShapeContext& context) {
+        context.set(0, sameShape(context.in(0), context.shapeAttr("shape")), context.fact(0).values);
+    });
 }
 } // namespace graft

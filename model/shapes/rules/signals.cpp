@@ -6,65 +6,65 @@
 namespace graft {
 namespace {
 /// Height and width from a vector of two.
-Dims imageSize(const Site& site, int slot)
+Dims imageSize(const ShapeContext& context, int slot)
 {
-    sameDim(site.ranked(slot, 1)[0], 2);
-    return {site.dimAt(slot, 0), site.dimAt(slot, 1)};
+    sameDim(context.ranked(slot, 1)[0], 2);
+    return {context.dimAt(slot, 0), context.dimAt(slot, 1)};
 }
 
 ShapeRule resizeRule(int sizeSlot)
 {
-    return [sizeSlot](Site& site) {
-        const Dims image = site.ranked(0, 4);
-        const Dims size = imageSize(site, sizeSlot);
+    return [sizeSlot](ShapeContext& context) {
+        const Dims image = context.ranked(0, 4);
+        const Dims size = imageSize(context, sizeSlot);
         const std::int64_t batch =
-            site.op().type == "CropAndResize" ? sameDim(site.ranked(1, 2)[0], site.length(2)) : image[0];
-        site.set(0, Dims{batch, size[0], size[1], image[3]});
-        site.set(1, Dims());
-        site.set(2, Dims());
+            context.op().type == "CropAndResize" ? sameDim(context.ranked(1, 2)[0], context.length(2)) : image[0];
+        context.set(0, Dims{batch, size[0], size[1], image[3]});
+        context.set(1, Dims());
+        context.set(2, Dims());
     };
 }
 
-void decodeImageRule(Site& site)
+void decodeImageRule(ShapeContext& context)
 {
-    const std::int64_t channels = site.intAttr("channels");
-    site.set(0, Dims{unknownDim, unknownDim, channels > 0 ? channels : unknownDim});
+    const std::int64_t channels = context.intAttr("channels");
+    context.set(0, Dims{unknownDim, unknownDim, channels > 0 ? channels : unknownDim});
 }
 
-void spectrogramRule(Site& site)
+void spectrogramRule(ShapeContext& context)
 {
-    const Dims sound = site.ranked(0, 2);
-    const std::int64_t window = site.intAttr("window_size");
-    const std::int64_t stride = site.intAttr("stride");
+    const Dims sound = context.ranked(0, 2);
+    const std::int64_t window = context.intAttr("window_size");
+    const std::int64_t stride = context.intAttr("stride");
     if (window < 2 || stride < 1)
         return;
     const std::int64_t frames = sound[0] < 0 ? unknownDim : sound[0] < window ? 0 : 1 + (sound[0] - window) / stride;
-    site.set(0, Dims{sound[1], frames, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(window)) / 2 + 1});
+    context.set(0, Dims{sound[1], frames, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(window)) / 2 + 1});
 }
 
 ShapeRule realFourierRule(int rank, bool isForward)
 {
-    return [rank, isForward](Site& site) {
-        Shape shape = site.atLeast(0, rank);
+    return [rank, isForward](ShapeContext& context) {
+        Shape shape = context.atLeast(0, rank);
         if (!shape)
             return;
         for (int at = 0; at < rank; ++at)
-            shape->end()[at - rank] = site.dimAt(1, at);
+            shape->end()[at - rank] = context.dimAt(1, at);
         if (isForward && shape->back() > 0)
             shape->back() = shape->back() / 2 + 1;
-        site.set(0, std::move(shape));
+        context.set(0, std::move(shape));
     };
 }
 
-void combinedSuppressionRule(Site& site)
+void combinedSuppressionRule(ShapeContext& context)
 {
-    const std::int64_t batch = site.ranked(0, 4)[0];
-    const std::int64_t perClass = multiplyDims(site.dimAt(2), site.ranked(1, 3)[2]);
-    const std::int64_t boxes = site.flag("pad_per_class") ? std::min(site.dimAt(3), perClass) : site.dimAt(3);
-    site.set(0, Dims{batch, boxes, 4});
-    site.set(1, Dims{batch, boxes});
-    site.set(2, Dims{batch, boxes});
-    site.set(3, Dims{batch});
+    const std::int64_t batch = context.ranked(0, 4)[0];
+    const std::int64_t perClass = multiplyDims(context.dimAt(2), context.ranked(1, 3)[2]);
+    const std::int64_t boxes = context.flag("pad_per_class") ? std::min(context.dimAt(3), perClass) : context.dimAt(3);
+    context.set(0, Dims{batch, boxes, 4});
+    context.set(1, Dims{batch, boxes});
+    context.set(2, Dims{batch, boxes});
+    context.set(3, Dims{batch});
 }
 } // namespace
 
@@ -92,11 +92,11 @@ void addSignalRules(RuleTable& table)
               "-> [3] [3] [1,1,4]");
     table.add("NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3", "[n,4] [n] -> [?]");
     table.add("NonMaxSuppressionWithOverlaps", "-> [?]");
-    table.add("NonMaxSuppressionV4 NonMaxSuppressionV5", [](Site& site) {
-        for (int port = 0; port < site.outputCount(); ++port)
-            site.set(port, port + 1 == site.outputCount()
-                               ? Dims()
-                               : Dims{site.flag("pad_to_max_output_size") ? site.dimAt(2) : unknownDim});
+    table.add("NonMaxSuppressionV4 NonMaxSuppressionV5", [](ShapeContext& context) {
+        for (int port = 0; port < context.outputCount(); ++port)
+            context.set(port, port + 1 == context.outputCount()
+                                  ? Dims()
+                                  : Dims{context.flag("pad_to_max_output_size") ? context.dimAt(2) : unknownDim});
     });
     table.add("CombinedNonMaxSuppression", combinedSuppressionRule);
 

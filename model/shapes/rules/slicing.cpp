@@ -7,35 +7,35 @@
 
 namespace graft {
 namespace {
-void sliceRule(Site& site)
+void sliceRule(ShapeContext& context)
 {
     const std::int64_t rank =
-        sameDim(site.in(0) ? std::ssize(*site.in(0)) : unknownDim, sameDim(site.length(1), site.length(2)));
+        sameDim(context.in(0) ? std::ssize(*context.in(0)) : unknownDim, sameDim(context.length(1), context.length(2)));
     if (rank < 0 || rank > maxRank)
         return;
-    Dims dims = site.ranked(0, rank);
+    Dims dims = context.ranked(0, rank);
     std::vector<AxisRange> ranges;
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-        const std::int64_t start = site.dimAt(1, axis);
-        std::int64_t count = site.dimAt(2, axis);
-        if (site.integerAt(2, axis) == -1 && start >= 0 && dims[axis] >= 0)
+        const std::int64_t start = context.dimAt(1, axis);
+        std::int64_t count = context.dimAt(2, axis);
+        if (context.integerAt(2, axis) == -1 && start >= 0 && dims[axis] >= 0)
             count = dims[axis] - start;
         if (dims[axis] >= 0 && start >= 0 && start + std::max<std::int64_t>(count, 0) > dims[axis]) {
-            site.goBeyondImport();
+            context.goBeyondImport();
             throw Mismatch(cat("the slice ends past the ", dims[axis], " of axis ", axis));
         }
         dims[axis] = count;
         ranges.push_back({start, count});
     }
-    if (!site.integers(2) || !site.integers(1))
-        site.goBeyondImport();
-    site.set(0, std::move(dims), slicedValues(site.fact(0), ranges));
+    if (!context.integers(2) || !context.integers(1))
+        context.goBeyondImport();
+    context.set(0, std::move(dims), slicedValues(context.fact(0), ranges));
 }
 
 /// The entries of a StridedSlice, each of which is a range, an index, a new axis or an ellipsis.
 class SliceEntries {
 public:
-    SliceEntries(const Site& site, std::int64_t count) : m_site(site), m_count(count) {}
+    SliceEntries(const ShapeContext& context, std::int64_t count) : m_site(context), m_count(count) {}
 
     [[nodiscard]] std::uint64_t mask(std::string_view key) const
     {
@@ -77,25 +77,25 @@ public:
     }
 
 private:
-    const Site& m_site;
+    const ShapeContext& m_site;
     std::int64_t m_count;
 };
 
-void stridedSliceRule(Site& site)
+void stridedSliceRule(ShapeContext& context)
 {
     constexpr int mostEntries = 32;
-    const Shape& shape = site.in(0);
-    const std::int64_t count = sameDim(site.length(1), sameDim(site.length(2), site.length(3)));
+    const Shape& shape = context.in(0);
+    const std::int64_t count = sameDim(context.length(1), sameDim(context.length(2), context.length(3)));
     if (!shape || count < 0 || count > mostEntries)
         return;
-    const SliceEntries entries(site, count);
+    const SliceEntries entries(context, count);
     const std::uint64_t ellipsis = entries.mask("ellipsis_mask");
     if (std::popcount(ellipsis) > 1)
         return;
-    if (!site.integers(3))
-        site.goBeyondImport();
+    if (!context.integers(3))
+        context.goBeyondImport();
     const std::int64_t indexed = count - std::popcount(ellipsis | entries.mask("new_axis_mask"));
-    site.atLeast(0, indexed);
+    context.atLeast(0, indexed);
     std::vector<AxisRange> ranges = wholeRanges(*shape);
     Dims dims;
     std::int64_t axis = 0;
@@ -113,7 +113,7 @@ void stridedSliceRule(Site& site)
             dims.push_back(ranges[axis++].count);
         }
     }
-    site.set(0, concatShapes(dims, subShape(shape, axis)), slicedValues(site.fact(0), ranges));
+    context.set(0, concatShapes(dims, subShape(shape, axis)), slicedValues(context.fact(0), ranges));
 }
 } // namespace
 

@@ -29,49 +29,49 @@ Numbers constantValues(const tf::TensorProto& tensor, std::int64_t count)
     }
 }
 
-void constantRule(Site& site)
+void constantRule(ShapeContext& context)
 {
-    const tf::AttrValue& value = site.op().attr("value");
+    const tf::AttrValue& value = context.op().attr("value");
     if (!value.has_tensor())
         return;
     Shape shape = shapeFromProto(value.tensor().tensor_shape());
     const std::optional<std::int64_t> count = elementCount(shape);
-    site.set(0, std::move(shape), count ? constantValues(value.tensor(), *count) : Numbers());
+    context.set(0, std::move(shape), count ? constantValues(value.tensor(), *count) : Numbers());
 }
 
-void shapeOpRule(Site& site)
+void shapeOpRule(ShapeContext& context)
 {
-    for (int slot = 0; slot < site.inputCount(); ++slot) {
-        const Shape& shape = site.op().type == "VariableShape" ? site.fact(slot).contents : site.in(slot);
-        site.set(slot, Dims{shape ? std::ssize(*shape) : unknownDim}, shape ? dimsAsValues(*shape) : Numbers());
+    for (int slot = 0; slot < context.inputCount(); ++slot) {
+        const Shape& shape = context.op().type == "VariableShape" ? context.fact(slot).contents : context.in(slot);
+        context.set(slot, Dims{shape ? std::ssize(*shape) : unknownDim}, shape ? dimsAsValues(*shape) : Numbers());
     }
 }
 
-void setFilled(Site& site, const Shape& shape, const Number& value)
+void setFilled(ShapeContext& context, const Shape& shape, const Number& value)
 {
     const std::int64_t count = elementCount(shape).value_or(0);
-    site.set(0, shape, Numbers(value && count <= maxFollowedElements ? count : 0, value));
+    context.set(0, shape, Numbers(value && count <= maxFollowedElements ? count : 0, value));
 }
 
-void fillRule(Site& site)
+void fillRule(ShapeContext& context)
 {
-    site.ranked(0, 1);
-    site.ranked(1, 0);
-    setFilled(site, site.asShape(0), site.fact(1).values.empty() ? Number() : site.fact(1).values[0]);
+    context.ranked(0, 1);
+    context.ranked(1, 0);
+    setFilled(context, context.asShape(0), context.fact(1).values.empty() ? Number() : context.fact(1).values[0]);
 }
 
-void rangeRule(Site& site)
+void rangeRule(ShapeContext& context)
 {
     std::array<double, 3> bounds{};
-    site.set(0, Dims{unknownDim});
+    context.set(0, Dims{unknownDim});
     for (int slot = 0; slot < 3; ++slot) {
-        site.ranked(slot, 0);
-        if (!site.integer(slot))
+        context.ranked(slot, 0);
+        if (!context.integer(slot))
             return;
-        bounds[slot] = *site.fact(slot).values[0];
+        bounds[slot] = *context.fact(slot).values[0];
     }
     const auto [start, limit, delta] = bounds;
-    const DType type = site.op().attr("Tidx").type();
+    const DType type = context.op().attr("Tidx").type();
     const bool isWhole = type == tf::DT_INT32 || type == tf::DT_INT64;
     if (delta == 0 || std::max(std::abs(start), std::abs(limit)) >= maxDim)
         return;
@@ -84,7 +84,7 @@ void rangeRule(Site& site)
     Numbers values(isWhole && count <= maxFollowedElements ? count : 0);
     for (double next = start; Number & value : values)
         value = std::exchange(next, next + delta);
-    site.set(0, Dims{count}, std::move(values));
+    context.set(0, Dims{count}, std::move(values));
 }
 } // namespace
 
@@ -92,24 +92,24 @@ void addSourceRules(RuleTable& table)
 {
     table.add("Const HostConst", constantRule);
     table.add("Placeholder PlaceholderV2 Variable VariableV2",
-              [](Site& site) { site.set(0, storedShape(site.op(), 0, site.producerVersion())); });
+              [](ShapeContext& context) { context.set(0, storedShape(context.op(), 0, context.producerVersion())); });
     table.add("TemporaryVariable ImmutableConst InfeedDequeue ParallelConcat FakeParam",
-              [](Site& site) { site.set(0, site.shapeAttr("shape")); });
-    table.add("PlaceholderWithDefault", [](Site& site) {
+              [](ShapeContext& context) { context.set(0, context.shapeAttr("shape")); });
+    table.add("PlaceholderWithDefault", [](ShapeContext& context) {
         // It may be fed, so its default says nothing of it.
-        sameShape(site.in(0), site.shapeAttr("shape"));
-        site.set(0, site.shapeAttr("shape"));
+        sameShape(context.in(0), context.shapeAttr("shape"));
+        context.set(0, context.shapeAttr("shape"));
     });
     table.add("Shape ShapeN VariableShape", shapeOpRule);
-    table.add("Rank", [](Site& site) {
-        site.set(0, Dims(), dimsAsValues({site.in(0) ? std::ssize(*site.in(0)) : unknownDim}));
+    table.add("Rank", [](ShapeContext& context) {
+        context.set(0, Dims(), dimsAsValues({context.in(0) ? std::ssize(*context.in(0)) : unknownDim}));
     });
-    table.add("Size", [](Site& site) {
-        site.set(0, Dims(), dimsAsValues({site.in(0) ? productOf(*site.in(0)) : unknownDim}));
+    table.add("Size", [](ShapeContext& context) {
+        context.set(0, Dims(), dimsAsValues({context.in(0) ? productOf(*context.in(0)) : unknownDim}));
     });
     table.add("Fill", fillRule);
-    table.add("ZerosLike", [](Site& site) { setFilled(site, site.in(0), 0); });
-    table.add("OnesLike", [](Site& site) { setFilled(site, site.in(0), 1); });
+    table.add("ZerosLike", [](ShapeContext& context) { setFilled(context, context.in(0), 0); });
+    table.add("OnesLike", [](ShapeContext& context) { setFilled(context, context.in(0), 1); });
     table.add("Range", rangeRule);
     table.add("LinSpace", "[] [] [] -> [$2]");
     table.add(

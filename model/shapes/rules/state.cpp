@@ -5,12 +5,13 @@ namespace graft {
 namespace {
 void addVariableRules(RuleTable& table)
 {
-    table.add("VarHandleOp", [](Site& site) { site.setFact(0, {Dims(), {}, site.shapeAttr("shape")}); });
-    table.add("ReadVariableOp", [](Site& site) { site.set(0, site.fact(0).contents); });
+    table.add("VarHandleOp",
+              [](ShapeContext& context) { context.setFact(0, {Dims(), {}, context.shapeAttr("shape")}); });
+    table.add("ReadVariableOp", [](ShapeContext& context) { context.set(0, context.fact(0).contents); });
     table.add("AssignVariableOp AssignAddVariableOp AssignSubVariableOp",
-              [](Site& site) { sameShape(site.fact(0).contents, site.in(1)); });
-    table.add("Assign", [](Site& site) {
-        site.set(0, site.flag("validate_shape") ? sameShape(site.in(0), site.in(1)) : site.in(1));
+              [](ShapeContext& context) { sameShape(context.fact(0).contents, context.in(1)); });
+    table.add("Assign", [](ShapeContext& context) {
+        context.set(0, context.flag("validate_shape") ? sameShape(context.in(0), context.in(1)) : context.in(1));
     });
     table.add("AssignAdd AssignSub", "[X] [X] -> [X]");
     table.add("IsVariableInitialized VarIsInitializedOp CountUpTo ResourceCountUpTo", "-> []");
@@ -31,22 +32,22 @@ void addVariableRules(RuleTable& table)
 
 void addTensorArrayRules(RuleTable& table)
 {
-    table.add("TensorArrayV3", [](Site& site) {
-        site.setFact(0, {Dims{2}, {}, site.shapeAttr("element_shape")});
-        site.set(1, Dims());
+    table.add("TensorArrayV3", [](ShapeContext& context) {
+        context.setFact(0, {Dims{2}, {}, context.shapeAttr("element_shape")});
+        context.set(1, Dims());
     });
-    table.add("TensorArrayGradV3", [](Site& site) {
-        site.setFact(0, {Dims{2}, {}, site.fact(0).contents});
-        site.set(1, Dims());
+    table.add("TensorArrayGradV3", [](ShapeContext& context) {
+        context.setFact(0, {Dims{2}, {}, context.fact(0).contents});
+        context.set(1, Dims());
     });
-    table.add("TensorArrayReadV3", [](Site& site) {
-        site.goBeyondImport();
-        site.set(0, site.fact(0).contents);
+    table.add("TensorArrayReadV3", [](ShapeContext& context) {
+        context.goBeyondImport();
+        context.set(0, context.fact(0).contents);
     });
-    table.add("TensorArrayGatherV2 TensorArrayGatherV3", [](Site& site) {
-        site.goBeyondImport();
-        site.set(0,
-                 concatShapes(Dims{site.length(1)}, sameShape(site.fact(0).contents, site.shapeAttr("element_shape"))));
+    table.add("TensorArrayGatherV2 TensorArrayGatherV3", [](ShapeContext& context) {
+        context.goBeyondImport();
+        context.set(0, concatShapes(Dims{context.length(1)},
+                                    sameShape(context.fact(0).contents, context.shapeAttr("element_shape"))));
     });
     table.add("TensorArrayConcatV2 TensorArrayConcatV3", "-> _ [?]");
     table.add("TensorArrayGradWithShape", "-> [2] []");
@@ -59,13 +60,13 @@ void addTensorArrayRules(RuleTable& table)
 
 ShapeRule newListRule(int shapeSlot)
 {
-    return [shapeSlot](Site& site) { site.setFact(0, {Dims(), {}, site.asShape(shapeSlot)}); };
+    return [shapeSlot](ShapeContext& context) { context.setFact(0, {Dims(), {}, context.asShape(shapeSlot)}); };
 }
 
-Shape listElementShape(Site& site, int shapeSlot)
+Shape listElementShape(ShapeContext& context, int shapeSlot)
 {
-    site.goBeyondImport();
-    return sameShape(site.fact(0).contents, site.asShape(shapeSlot));
+    context.goBeyondImport();
+    return sameShape(context.fact(0).contents, context.asShape(shapeSlot));
 }
 
 void addListRules(RuleTable& table)
@@ -74,17 +75,18 @@ void addListRules(RuleTable& table)
     table.add("TensorListFromTensor TensorListSplit", newListRule(1));
     table.add("TensorListScatter TensorListScatterV2", newListRule(2));
     table.add("TensorListPushBack TensorListSetItem TensorListResize TensorListScatterIntoExistingList",
-              [](Site& site) { site.setFact(0, {Dims(), {}, site.fact(0).contents}); });
-    table.add("TensorListGetItem", [](Site& site) { site.set(0, listElementShape(site, 2)); });
-    table.add("TensorListPopBack", [](Site& site) {
-        site.setFact(0, {Dims(), {}, site.fact(0).contents});
-        site.set(1, listElementShape(site, 1));
+              [](ShapeContext& context) { context.setFact(0, {Dims(), {}, context.fact(0).contents}); });
+    table.add("TensorListGetItem", [](ShapeContext& context) { context.set(0, listElementShape(context, 2)); });
+    table.add("TensorListPopBack", [](ShapeContext& context) {
+        context.setFact(0, {Dims(), {}, context.fact(0).contents});
+        context.set(1, listElementShape(context, 1));
     });
-    table.add("TensorListStack", [](Site& site) {
-        site.set(0, concatShapes(Dims{site.intAttr("num_elements")}, listElementShape(site, 1)));
+    table.add("TensorListStack", [](ShapeContext& context) {
+        context.set(0, concatShapes(Dims{context.intAttr("num_elements")}, listElementShape(context, 1)));
     });
-    table.add("TensorListGather",
-              [](Site& site) { site.set(0, concatShapes(Dims{site.length(1)}, listElementShape(site, 2))); });
+    table.add("TensorListGather", [](ShapeContext& context) {
+        context.set(0, concatShapes(Dims{context.length(1)}, listElementShape(context, 2)));
+    });
     table.add("TensorListConcat TensorListConcatV2", "-> _ [?]");
     table.add("TensorListLength", "-> []");
 }
@@ -97,10 +99,11 @@ void addStateRules(RuleTable& table)
     addListRules(table);
     table.add("HashTable MutableHashTable MutableHashTableOfTensors MutableDenseHashTable", "-> [2]");
     // A table that maps scalars to scalars says so by a scalar as its contents.
-    table.add("HashTableV2 MutableHashTableV2", [](Site& site) { site.setFact(0, {Dims(), {}, Dims()}); });
-    table.add("LookupTableFindV2", [](Site& site) {
-        site.goBeyondImport();
-        site.set(0, concatShapes(site.in(1), site.fact(0).contents));
+    table.add("HashTableV2 MutableHashTableV2",
+              [](ShapeContext& context) { context.setFact(0, {Dims(), {}, Dims()}); });
+    table.add("LookupTableFindV2", [](ShapeContext& context) {
+        context.goBeyondImport();
+        context.set(0, concatShapes(context.in(1), context.fact(0).contents));
     });
     table.add("MutableHashTableOfTensorsV2 MutableDenseHashTableV2 LookupTableSize LookupTableSizeV2 MutexV2 MutexLock",
               "-> []");

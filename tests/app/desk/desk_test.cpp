@@ -1,5 +1,5 @@
 #include "app/desk/desk.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 

@@ -1,6 +1,6 @@
 #include "layout/engine/lay_out.h"
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 

@@ -1,7 +1,7 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
-#include "model/check/op_list_file.h"
-#include "model/io/messages.h"
+#include "model/ops/op_list_file.h"
+#include "model/proto/messages.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 

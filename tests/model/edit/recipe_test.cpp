@@ -1,6 +1,6 @@
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 

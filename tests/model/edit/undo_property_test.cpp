@@ -1,7 +1,7 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
+#include "model/formats/graph_writer.h"
 #include "model/graph/names.h"
-#include "model/io/graph_writer.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 

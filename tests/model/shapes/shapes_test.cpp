@@ -225,7 +225,7 @@ private Q_SLOTS:
                 for (Fact& each : given)
                     inputs.push_back(&(each = fact()));
                 std::vector<Fact> outputs(random() % 4);
-                Site site(op, inputs, outputs, 27);
+                ShapeContext site(op, inputs, outputs, 27);
                 try {
                     (*shapeRules().find(type))(site);
                 } catch (const Mismatch&) {

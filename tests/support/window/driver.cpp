@@ -1,7 +1,7 @@
 #include "tests/support/window/driver.h"
 
 #include "model/base/text.h"
-#include "model/io/files.h"
+#include "model/platform/files.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemView>

@@ -1,4 +1,4 @@
-#include "model/io/files.h"
+#include "model/platform/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 #include "ui/window/start_page.h"

@@ -1,0 +1,144 @@
+#include "model/formats/load.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/formats/detect.h"
+#include "model/formats/events.h"
+#include "model/formats/graph_reader.h"
+#include "model/platform/files.h"
+#include "model/proto/containers.pb.h"
+#include "model/state/stored_names.h"
+
+#include <QDir>
+#include <QFileInfo>
+
+namespace graft {
+namespace {
+
+int validChoice(int choice, std::size_t count)
+{
+    if (choice < 0 || choice >= static_cast<int>(count))
+        throw Error(cat("it holds ", counted(static_cast<std::int64_t>(count), "graph"), ", so there is no graph ",
+                        choice + 1));
+    return choice;
+}
+
+int chooseMetaGraph(const tf::SavedModel& saved, const std::vector<std::string>& wanted)
+{
+    std::vector<std::string> offered;
+    for (int index = 0; index < saved.meta_graphs_size(); ++index) {
+        const auto& stored = saved.meta_graphs(index).meta_info_def().tags();
+        const std::set<std::string> tags(stored.begin(), stored.end());
+        if (tags == (wanted.empty() ? std::set<std::string>{"serve"} : std::set(wanted.begin(), wanted.end())))
+            return index;
+        offered.push_back(join(tags, ","));
+    }
+    if (!wanted.empty())
+        throw Error(cat("no meta graph has the tags ", join(wanted, ","), " (it has ", join(offered, " and "), ")"));
+    for (int index = 0; index < saved.meta_graphs_size(); ++index)
+        if (std::ranges::count(saved.meta_graphs(index).meta_info_def().tags(), "serve") > 0)
+            return index;
+    return 0;
+}
+
+void readMetaGraph(const std::shared_ptr<tf::MetaGraphDef>& meta, Model& model, const Progress& progress)
+{
+    meta->mutable_graph_def();
+    const std::shared_ptr<tf::GraphDef> graph(meta, meta->unsafe_arena_release_graph_def());
+    model.meta = meta;
+    model.origin.listedOps = std::make_shared<const OpTable>(
+        std::shared_ptr<const tf::OpList>(meta, &meta->meta_info_def().stripped_op_list()));
+    readGraph(graph, model, progress);
+    if (meta->has_saver_def())
+        model.origin.storedNames = std::make_shared<const std::map<OpId, StoredName>>(restoredNames(model));
+}
+
+Model modelFrom(const Detected& detected, const LoadOptions& options, const Progress& progress)
+{
+    Model model;
+    if (const auto saved = std::dynamic_pointer_cast<tf::SavedModel>(detected.message)) {
+        model.origin.savedModel = saved;
+        for (const tf::MetaGraphDef& each : saved->meta_graphs())
+            model.origin.choices.push_back(
+                each.meta_info_def().tags().empty() ? "no tags" : join(each.meta_info_def().tags(), ","));
+        model.origin.metaIndex = options.choice ? validChoice(*options.choice, model.origin.choices.size())
+                                                : chooseMetaGraph(*saved, options.tags);
+        const std::shared_ptr<tf::MetaGraphDef> meta(saved,
+                                                     tf::MetaGraphDef::default_instance().New(saved->GetArena()));
+        meta->Swap(saved->mutable_meta_graphs(model.origin.metaIndex));
+        readMetaGraph(meta, model, progress);
+    } else if (const auto meta = std::dynamic_pointer_cast<tf::MetaGraphDef>(detected.message)) {
+        readMetaGraph(meta, model, progress);
+    } else {
+        readGraph(std::static_pointer_cast<tf::GraphDef>(detected.message), model, progress);
+    }
+    model.origin.format = {detected.container, detected.encoding};
+    return model;
+}
+
+Model modelFromEvents(std::string_view bytes, const LoadOptions& options, const Progress& progress)
+{
+    const std::vector<LoggedGraph> graphs = loggedGraphs(bytes, progress);
+    const int index = validChoice(options.choice.value_or(std::ssize(graphs) - 1), graphs.size());
+    const LoggedGraph& chosen = graphs[index];
+    const Container container = chosen.isMetaGraph ? Container::MetaGraph : Container::GraphDef;
+    const auto message = chosen.isIntact ? parseContainer(chosen.bytes, container) : nullptr;
+    if (!message)
+        throw Error(cat("graph ", index + 1, " of the events file is damaged or holds no ops"));
+    Model model = modelFrom({Container::Events, Encoding::Binary, message}, options, progress);
+    model.origin.metaIndex = index;
+    for (const LoggedGraph& graph : graphs)
+        model.origin.choices.push_back(graph.label);
+    return model;
+}
+} // namespace
+
+std::string graphFileAt(const std::string& path)
+{
+    const QDir folder(toQt(path));
+    if (!QFileInfo(toQt(path)).isDir())
+        return path;
+    const bool isText = !folder.exists("saved_model.pb") && folder.exists("saved_model.pbtxt");
+    return folder.filePath(isText ? "saved_model.pbtxt" : "saved_model.pb").toStdString();
+}
+
+Model loadModel(const std::string& path, const LoadOptions& options, const Progress& progress)
+{
+    const std::string file = graphFileAt(path);
+    if (file != path && !QFileInfo::exists(toQt(file)))
+        throw FileError(cat("cannot open ", path,
+                            QDir(toQt(path)).exists("saved_model.cpb")
+                                ? ": it holds a chunked saved_model.cpb, which is not supported"
+                                : ": the folder holds no saved_model.pb or saved_model.pbtxt"));
+    return parseModel(readFile(file, progress), file, options, progress);
+}
+
+Model parseModel(std::string_view bytes, const std::string& path, const LoadOptions& options, const Progress& progress)
+{
+    try {
+        progress.report(unknownShare);
+        const std::optional<std::string> unpacked = gunzip(bytes, progress);
+        const std::string_view content = unpacked ? *unpacked : bytes;
+        Model model = startsWithRecord(content) ? modelFromEvents(content, options, progress)
+                                                : modelFrom(detect(content, progress), options, progress);
+        model.origin.path = path;
+        model.origin.format.gzipped = unpacked.has_value();
+        return model;
+    } catch (const Error& error) {
+        throw FileError(cat("cannot open ", path, ": ", error.what()));
+    }
+}
+
+std::string containerKey(Container container)
+{
+    constexpr std::array keys{"graphdef", "metagraph", "savedmodel", "events"};
+    return keys[static_cast<std::size_t>(container)];
+}
+
+std::string describeFormat(FileFormat format)
+{
+    constexpr std::array names{"GraphDef", "MetaGraphDef", "SavedModel", "TensorBoard events file"};
+    return cat(format.encoding == Encoding::Text ? "text " : "", names[static_cast<std::size_t>(format.container)],
+               format.gzipped ? ", gzipped" : "");
+}
+} // namespace graft

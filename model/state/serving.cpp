@@ -1,0 +1,91 @@
+#include "model/state/serving.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/graph/summary.h"
+#include "model/proto/containers.pb.h"
+#include "model/walk/walk.h"
+
+namespace graft {
+OpId initOpOf(const Model& model)
+{
+    if (!model.meta)
+        return noOp;
+    const auto& signatures = model.meta->signature_def();
+    if (signatures.contains(initSignatureKey) && signatures.at(initSignatureKey).outputs().contains(initSignatureKey))
+        return model.top.find(splitPort(signatures.at(initSignatureKey).outputs().at(initSignatureKey).name()).first);
+    const auto& collections = model.meta->collection_def();
+    for (const char* key : {mainOpCollection, "legacy_init_op"})
+        if (collections.contains(key) && collections.at(key).node_list().value_size() > 0)
+            return model.top.find(splitPort(collections.at(key).node_list().value(0)).first);
+    return noOp;
+}
+
+std::vector<OpId> initialisersOf(const Model& model)
+{
+    OpSet seen;
+    OpSet workers;
+    std::vector<OpId> pending{initOpOf(model)};
+    while (!pending.empty()) {
+        const OpId id = pending.back();
+        pending.pop_back();
+        if (id == noOp || !seen.insert(id))
+            continue;
+        if (model.top.op(id).type == "NoOp")
+            std::ranges::copy(model.top.op(id).controlInputs(), std::back_inserter(pending));
+        else
+            workers.insert(id);
+    }
+    return workers.ids();
+}
+
+void requireSignature(const Model& model, const std::string& key)
+{
+    const std::vector<std::string> keys = signatureKeys(model);
+    if (std::ranges::find(keys, key) == keys.end())
+        throw Refusal(
+            cat("there is no signature ", key, " (the model has ", keys.empty() ? "none" : listSome(keys, 10), ')'));
+}
+
+OpSet opsBehind(const Graph& graph, const Ends& ends)
+{
+    WalkLimits limits{.control = true};
+    for (const End& input : ends.inputs) {
+        limits.stops.insert(input.tensor);
+        // Feeding a Placeholder also satisfies what only waits for it.
+        if (isPlaceholder(graph.op(input.tensor.op)))
+            limits.stops.insert({input.tensor.op, controlPort});
+    }
+    limits.admits = [&](OpId id) { return !limits.stops.contains({id, controlPort}); };
+    std::vector<OpId> seeds;
+    for (const End& output : ends.outputs)
+        if (!limits.stops.contains(output.tensor))
+            seeds.push_back(output.tensor.op);
+    return walkBackward(graph, seeds, limits);
+}
+
+std::vector<OpId> unfedPlaceholders(const Graph& graph, const Ends& ends)
+{
+    std::vector<OpId> ops = opsBehind(graph, ends).ids();
+    std::erase_if(ops, [&](OpId id) { return !isPlaceholder(graph.op(id)); });
+    return ops;
+}
+
+std::set<std::string> objectGraphFunctions(const Model& model)
+{
+    std::set<std::string> names;
+    if (!model.meta)
+        return names;
+    const tf::SavedObjectGraph& objects = model.meta->object_graph_def();
+    for (const auto& [name, function] : objects.concrete_functions())
+        names.insert(name);
+    for (const tf::SavedObject& object : objects.nodes()) {
+        names.insert(object.function().concrete_functions().begin(), object.function().concrete_functions().end());
+        names.insert(object.bare_concrete_function().concrete_function_name());
+        names.insert(object.captured_tensor().concrete_function());
+    }
+    names.erase("");
+    return names;
+}
+} // namespace graft

@@ -1,0 +1,103 @@
+#include "model/state/variables.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/state/stored_names.h"
+
+#include <QFileInfo>
+
+#include <filesystem>
+
+namespace graft {
+namespace {
+std::string prefixToOpen(const Model& model, const std::string& given)
+{
+    if (!given.empty()) {
+        // People name one of the checkpoint's files as often as its prefix.
+        const std::string stem = given.substr(0, given.rfind('.'));
+        const bool namesAFile = !QFileInfo::exists(toQt(given + ".index")) && QFileInfo(toQt(given)).isFile() &&
+                                QFileInfo::exists(toQt(stem + ".index"));
+        return namesAFile ? stem : given;
+    }
+    std::string own = checkpointPrefix(model);
+    if (own.empty())
+        throw Refusal("this kind of file holds no values of variables (only a SavedModel or a .meta file has a "
+                      "checkpoint of its own)");
+    if (!hasCheckpoint(model) && !isV1Checkpoint(own))
+        throw Refusal(cat("the model has no checkpoint: there is no ", own, ".index"));
+    return own;
+}
+} // namespace
+
+std::string checkpointPrefix(const Model& model)
+{
+    std::filesystem::path path = model.origin.path;
+    if (model.origin.format.container == Container::SavedModel)
+        return (path.parent_path() / "variables" / "variables").string();
+    if (model.origin.format.container != Container::MetaGraph)
+        return {};
+    if (path.extension() == ".gz")
+        path.replace_extension();
+    return path.replace_extension().string();
+}
+
+bool hasCheckpoint(const Model& model)
+{
+    const std::string prefix = checkpointPrefix(model);
+    return !prefix.empty() && QFileInfo::exists(toQt(prefix + ".index"));
+}
+
+StoredVariables::StoredVariables(const Model& model, const std::string& prefix)
+    : m_model(model)
+    , m_bundle(prefixToOpen(model, prefix))
+    , m_names(restoredNames(model))
+{
+    if (model.origin.storedNames)
+        m_names.insert(model.origin.storedNames->begin(), model.origin.storedNames->end());
+}
+
+std::optional<StoredName> StoredVariables::nameOf(OpId variable) const
+{
+    if (const auto restored = m_names.find(variable); restored != m_names.end())
+        return restored->second;
+    const Op& op = m_model.top.op(variable);
+    const std::string& shared = op.attr("shared_name").s();
+    for (const auto& [id, name] : m_names)
+        if (!shared.empty() && m_model.top.contains(id) && m_model.top.op(id).attr("shared_name").s() == shared)
+            return name;
+    for (const std::string& key : {shared, op.name})
+        if (m_bundle.contains(key))
+            return StoredName{key};
+    return std::nullopt;
+}
+
+StoredName StoredVariables::requireName(OpId variable) const
+{
+    const Op& op = m_model.top.op(variable);
+    if (!isVariable(op))
+        throw Refusal(cat(op.name, " is a ", op.type, ", not a variable"));
+    const std::optional<StoredName> name = nameOf(variable);
+    if (!name)
+        throw Refusal(cat("the checkpoint holds no value for ", op.name));
+    return *name;
+}
+
+tf::TensorProto StoredVariables::read(OpId variable, const Progress& progress) const
+{
+    tf::TensorProto value = m_bundle.read(requireName(variable), progress);
+    const Op& op = m_model.top.op(variable);
+    const Shape stored = shapeFromProto(value.tensor_shape());
+    const Shape declared = shapeFromProto(op.attr("shape").shape());
+    // The oldest kind of variable writes an unknown shape like a scalar's.
+    const bool fits = compatible(stored, declared) || (op.type == "Variable" && declared == Dims());
+    if (value.dtype() != baseType(op.attr("dtype").type()) || !fits)
+        throw Refusal(cat(op.name, " is ", dtypeName(op.attr("dtype").type()), ' ', shapeText(declared),
+                          ", but the checkpoint holds ", dtypeName(value.dtype()), ' ', shapeText(stored), " for it"));
+    return value;
+}
+
+tf::TensorProto readVariable(const Model& model, OpId variable, const Progress& progress)
+{
+    return StoredVariables(model).read(variable, progress);
+}
+} // namespace graft

@@ -1,0 +1,195 @@
+#include "model/steps/branches/branch_folding.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/steps/branches/branch_analysis.h"
+#include "model/values/tensor_text.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+const tf::NameAttrList& takenBranch(const Op& op, double selector)
+{
+    if (op.type.ends_with("If"))
+        return op.attr(selector != 0 ? "then_branch" : "else_branch").func();
+    const auto& branches = op.attr("branches").list().func();
+    if (branches.empty())
+        throw Refusal(cat(op.name, " has no branches"));
+    // An index out of range takes the last.
+    return branches[selector >= 0 && selector < branches.size() ? static_cast<int>(selector) : branches.size() - 1];
+}
+
+class BranchFolder {
+public:
+    BranchFolder(PatchBuilder& patch, const BranchAnalysis& analysis)
+        : m_patch(patch)
+        , m_graph(patch.graph())
+        , m_analysis(analysis)
+    {
+    }
+
+    void fold()
+    {
+        for (const OpId id : m_analysis.order()) {
+            if (m_analysis.isDead(id))
+                m_patch.remove(id);
+            else if (isSwitch(m_graph.op(id)) && m_analysis.decision(id))
+                foldSwitch(id);
+        }
+        // Only now, since a Merge's back edge comes from later in the order.
+        for (const OpId id : m_analysis.order())
+            if (!m_analysis.isDead(id) && isMerge(m_graph.op(id)))
+                replaceValueIndex(id);
+        for (const OpId id : m_graph.ops())
+            if (!m_patch.isRemoved(id))
+                rewire(id);
+        for (const OpId id : m_added)
+            for (Tensor& input : m_patch.edit(id).inputs)
+                input = standIn(input);
+    }
+
+private:
+    [[nodiscard]] Tensor standIn(Tensor tensor) const
+    {
+        const auto found = m_standIns.find(tensor);
+        return found == m_standIns.end() ? tensor : found->second;
+    }
+
+    [[nodiscard]] std::vector<Tensor> liveInputs(OpId id) const
+    {
+        std::vector<Tensor> inputs;
+        for (const Tensor input : m_graph.op(id).inputs) {
+            if (m_analysis.isDead(input) && !input.isControl() && m_graph.op(id).kind == OpKind::Result)
+                throw Refusal(cat("the result ", m_graph.op(id).name, " would lie on a dead branch"));
+            if (!m_analysis.isDead(input) && !m_analysis.isIdle(input))
+                inputs.push_back(standIn(input));
+        }
+        return inputs;
+    }
+
+    /// Where the predicate may itself be dead, what it decided must still wait for it.
+    void dropPredicate(OpId id, std::vector<Tensor>& inputs, int slot)
+    {
+        const Tensor predicate = inputs[slot];
+        inputs.erase(inputs.begin() + slot);
+        if (!m_analysis.decision(id)->guarded || std::ranges::count(inputs, predicate) > 0)
+            return;
+        const auto [pivot, isNew] = m_pivots.try_emplace(predicate);
+        if (isNew)
+            pivot->second = pivotOf(m_patch, predicate);
+        inputs.push_back({pivot->second, controlPort});
+    }
+
+    void foldSwitch(OpId id)
+    {
+        const Op& op = m_graph.op(id);
+        std::vector<Tensor> inputs = liveInputs(id);
+        dropPredicate(id, inputs, 1);
+        Tensor taken = inputs[0];
+        if (inputs.size() > 1 || std::ranges::any_of(m_graph.uses(id), &Use::isControl)) {
+            Op identity = makeOp(m_patch.freeName(op.name + "/taken"),
+                                 op.type == "RefSwitch" ? "RefIdentity" : "Identity", std::move(inputs));
+            identity.attrs.set("T", op.attr("T"));
+            identity.device = op.device;
+            taken = {m_added.emplace_back(m_patch.add(std::move(identity))), 0};
+            m_standIns[{id, controlPort}] = {taken.op, controlPort};
+        }
+        const Tensor live{id, m_analysis.decision(id)->value != 0 ? 1 : 0};
+        m_standIns[live] = taken;
+        m_patch.forwardReferences(live, taken);
+        m_patch.remove(id);
+    }
+
+    /// A Merge's second output tells which input it took, and that numbering is about to change.
+    void replaceValueIndex(OpId id)
+    {
+        const Op& op = m_graph.op(id);
+        const std::vector<Tensor> inputs = op.dataInputs();
+        const auto isLive = [this](Tensor input) { return !m_analysis.isDead(input); };
+        const auto live = std::ranges::count_if(inputs, isLive);
+        if (live == std::ssize(inputs) || m_graph.uses(Tensor{id, 1}).empty())
+            return;
+        if (live > 1)
+            throw Refusal(cat("the Merge ", op.name, " would renumber its inputs, and its value_index is read"));
+        const auto index = std::ranges::find_if(inputs, isLive) - inputs.begin();
+        Op constant = makeConst(m_patch.freeName(op.name + "/value_index"), parseTensor(cat(index), tf::DT_INT32));
+        constant.addControlInput(id);
+        m_standIns[{id, 1}] = {m_patch.add(std::move(constant)), 0};
+    }
+
+    void rewire(OpId id)
+    {
+        const Op& before = m_graph.op(id);
+        const bool isDecided = isIfOrCase(before) && m_analysis.decision(id);
+        std::vector<Tensor> inputs = liveInputs(id);
+        if (isDecided)
+            dropPredicate(id, inputs, 0);
+        if (inputs == before.inputs)
+            return;
+        Op& op = m_patch.edit(id);
+        op.inputs = std::move(inputs);
+        if (isDecided)
+            turnIntoCall(op, takenBranch(before, m_analysis.decision(id)->value));
+        else if (isMerge(op) && op.dataInputs().size() < before.dataInputs().size())
+            narrowMerge(op);
+    }
+
+    static void narrowMerge(Op& op)
+    {
+        op.attrs.set("N", intAttr(std::ssize(op.dataInputs())));
+        if (op.dataInputs().size() > 1)
+            return;
+        op.type = op.type == "RefMerge" ? "RefIdentity" : "Identity";
+        op.attrs.erase("N");
+    }
+
+    static void turnIntoCall(Op& op, const tf::NameAttrList& branch)
+    {
+        tf::AttrValue callee;
+        *callee.mutable_func() = branch;
+        op.type = op.type.starts_with("Stateless") ? "PartitionedCall" : "StatefulPartitionedCall";
+        op.attrs.set("f", std::move(callee));
+        for (const char* key : {"Tcond", "then_branch", "else_branch", "branches", "output_shapes",
+                                "_lower_using_switch_merge", "_read_only_resource_inputs"})
+            op.attrs.erase(key);
+    }
+
+    PatchBuilder& m_patch;
+    const Graph& m_graph;
+    const BranchAnalysis& m_analysis;
+    std::map<Tensor, Tensor> m_standIns;
+    std::map<Tensor, OpId> m_pivots;
+    std::vector<OpId> m_added;
+};
+} // namespace
+
+OpId pivotOf(PatchBuilder& patch, Tensor tensor)
+{
+    const Op& op = patch.op(tensor.op);
+    if (!isSwitch(op))
+        return tensor.op;
+    return patch.add(makeIdentity(patch.freeName(op.name + "/pivot"), tensor, op.attr("T").type()));
+}
+
+void foldBranches(PatchBuilder& patch, OpId constant, double value)
+{
+    const Graph before = patch.graph();
+    const BranchAnalysis analysis(before, constant, value);
+    BranchFolder(patch, analysis).fold();
+    patch.commit();
+
+    // What only carried the value to the resolved ops goes too, consumers first.
+    const Graph& graph = patch.graph();
+    for (auto id = analysis.order().rbegin(); id != analysis.order().rend(); ++id) {
+        if (*id == constant || !graph.contains(*id) || !analysis.known({*id, 0}) || isMerge(before.op(*id)))
+            continue;
+        const Op& op = before.op(*id);
+        const bool wasPivot = isIdentity(op) && isSwitch(before.op(op.inputs[0].op));
+        if ((wasPivot || !before.uses(*id).empty()) &&
+            std::ranges::all_of(graph.uses(*id), [&](const Use& use) { return patch.isRemoved(use.op); }))
+            patch.remove(*id);
+    }
+    patch.commit();
+}
+} // namespace graft

@@ -1,0 +1,199 @@
+#include "model/steps/branches/call_folding.h"
+
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/proto/containers.pb.h"
+#include "model/steps/branches/branch_analysis.h"
+#include "model/steps/branches/branch_folding.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace graft {
+namespace {
+/// Bounds the recursion. Conds in calls nested deeper stay, and still compute the right result.
+constexpr int maxFoldedCallDepth = 32;
+
+/// An argument of a function whose value is known.
+struct KnownArgument {
+    std::string function;
+    int index = 0;
+    double value = 0;
+    auto operator<=>(const KnownArgument&) const = default;
+};
+
+/// Where an op names a function that it passes its inputs to: an attr, an item of a list attr, or else its type.
+struct CallSlot {
+    std::string key;
+    std::optional<int> item = {};
+
+    [[nodiscard]] const std::string& function(const Op& op) const
+    {
+        if (key.empty())
+            return op.type;
+        return item ? op.attr(key).list().func(*item).name() : op.attr(key).func().name();
+    }
+
+    void setFunction(Op& op, const std::string& name) const
+    {
+        if (key.empty()) {
+            op.type = name;
+            return;
+        }
+        tf::AttrValue value = op.attr(key);
+        (item ? value.mutable_list()->mutable_func(*item) : value.mutable_func())->set_name(name);
+        op.attrs.set(key, std::move(value));
+    }
+};
+
+std::vector<CallSlot> callSlotsOf(const Model& model, const Op& op)
+{
+    if (isPartitionedCall(op))
+        return {{"f"}};
+    if (op.is({"If", "StatelessIf"}))
+        return {{"then_branch"}, {"else_branch"}};
+    if (isWhile(op))
+        return {{"cond"}, {"body"}};
+    std::vector<CallSlot> slots;
+    for (int item = 0; isIfOrCase(op) && item < op.attr("branches").list().func_size(); ++item)
+        slots.push_back({"branches", item});
+    if (model.library.find(op.type))
+        slots.emplace_back();
+    return slots;
+}
+
+/// The values that the op passes to its functions, by argument.
+std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const BranchAnalysis& analysis)
+{
+    const Function* loopBody = model.library.find(op.attr("body").func().name());
+    const int first = isIfOrCase(op) ? 1 : 0;
+    std::map<int, double> values;
+    for (int slot = first; slot < std::ssize(op.inputs); ++slot) {
+        const BranchAnalysis::Known* known = analysis.known(op.inputs[slot]);
+        if (known && !std::isnan(known->value) && (!loopBody || FunctionInterface(*loopBody).passesThrough(slot)))
+            values[slot - first] = known->value;
+    }
+    return values;
+}
+
+class CallFolder {
+public:
+    explicit CallFolder(PatchBuilder& patch) : m_patch(patch) {}
+
+    void fold(OpId source, double value, int depth)
+    {
+        foldBranches(m_patch, source, value);
+        const Graph graph = m_patch.graph();
+        const BranchAnalysis analysis(graph, source, value);
+        for (const OpId id : graph.nodes()) {
+            const Op& op = graph.op(id);
+            for (const CallSlot& slot : callSlotsOf(m_patch.model(), op)) {
+                std::string name = slot.function(op);
+                for (const auto& [index, known] : knownArgumentsOf(m_patch.model(), op, analysis))
+                    name = specialised({name, index, known}, depth + 1);
+                if (name != slot.function(op))
+                    slot.setFunction(m_patch.edit(id), name);
+            }
+        }
+        m_patch.commit();
+    }
+
+    [[nodiscard]] std::set<std::string> copies() const
+    {
+        std::set<std::string> names;
+        for (const auto& [argument, name] : m_copies)
+            names.insert(name);
+        return names;
+    }
+
+private:
+    bool decidesBranch(const KnownArgument& argument, int depth)
+    {
+        const Model& model = m_patch.model();
+        const Function* function = model.library.find(argument.function);
+        const auto [entry, isNew] = m_decides.emplace(argument, false);
+        if (!isNew || !function || depth > maxFoldedCallDepth)
+            return entry->second;
+        const Graph& body = function->body;
+        const std::vector<OpId> arguments = body.ops(OpKind::Argument);
+        if (argument.index >= std::ssize(arguments))
+            return false;
+        const BranchAnalysis analysis(body, arguments[argument.index], argument.value);
+        entry->second = std::ranges::any_of(body.nodes(), [&](OpId id) {
+            const Op& op = body.op(id);
+            for (const CallSlot& slot : callSlotsOf(model, op))
+                for (const auto& [index, value] : knownArgumentsOf(model, op, analysis))
+                    if (decidesBranch({slot.function(op), index, value}, depth + 1))
+                        return true;
+            return analysis.decision(id) != nullptr;
+        });
+        return entry->second;
+    }
+
+    /// The name of a function that does the same for this value, without the branches that it decides.
+    std::string specialised(const KnownArgument& argument, int depth)
+    {
+        if (const auto made = m_copies.find(argument); made != m_copies.end())
+            return made->second;
+        if (depth > maxFoldedCallDepth || !decidesBranch(argument, depth))
+            return argument.function;
+        std::string name = argument.function + "_pinned";
+        for (int suffix = 1; m_patch.model().library.find(name); ++suffix)
+            name = cat(argument.function, "_pinned_", suffix);
+        m_copies[argument] = name;
+
+        const Function& original = *m_patch.model().library.find(argument.function);
+        const auto header = std::make_shared<tf::FunctionDef>(*original.header);
+        header->mutable_signature()->set_name(name);
+        m_patch.setFunction({header, original.body});
+        const std::string caller = m_patch.function();
+        m_patch.enter(name);
+        fold(m_patch.graph().ops(OpKind::Argument)[argument.index], argument.value, depth);
+        m_patch.enter(caller);
+        return name;
+    }
+
+    PatchBuilder& m_patch;
+    std::map<KnownArgument, bool> m_decides;
+    std::map<KnownArgument, std::string> m_copies;
+};
+
+/// Removes those of the candidates that nothing refers to any more.
+void removeAbandonedFunctions(PatchBuilder& patch, const std::set<std::string>& candidates)
+{
+    const Model& model = patch.model();
+    std::set<std::string> abandoned = candidates;
+    const auto keepReached = [&](const Graph& graph) {
+        for (const std::string& name : reachOf(model, graph).functions)
+            abandoned.erase(name);
+    };
+    keepReached(model.top);
+    const auto isNamedElsewhere = [&](const std::string& name) {
+        return (model.meta && model.meta->object_graph_def().concrete_functions().contains(name)) ||
+               std::ranges::any_of(model.graphHeader->library().gradient(), [&](const tf::GradientDef& entry) {
+                   return entry.function_name() == name || entry.gradient_func() == name;
+               });
+    };
+    for (const FunctionPtr& function : model.library.functions()) {
+        if (!abandoned.empty() && (!candidates.contains(function->name()) || isNamedElsewhere(function->name()))) {
+            abandoned.erase(function->name());
+            keepReached(function->body);
+        }
+    }
+    patch.removeFunctionsIf([&](const Function& function) { return abandoned.contains(function.name()); });
+}
+} // namespace
+
+void foldBranchesThroughCalls(PatchBuilder& patch, OpId constant, double value)
+{
+    if (patch.model().library.functions().empty()) {
+        foldBranches(patch, constant, value);
+        return;
+    }
+    std::set<std::string> candidates = reachOf(patch.model(), patch.graph()).functions;
+    CallFolder folder(patch);
+    folder.fold(constant, value, 0);
+    candidates.merge(folder.copies());
+    removeAbandonedFunctions(patch, candidates);
+}
+} // namespace graft

@@ -1,0 +1,122 @@
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/graph/branches.h"
+#include "model/graph/loop_frames.h"
+#include "model/graph/names.h"
+#include "model/graph/ports.h"
+#include "model/proto/containers.pb.h"
+#include "model/shapes/shapes.h"
+#include "model/steps/branches/branch_folding.h"
+#include "model/steps/branches/call_folding.h"
+#include "model/steps/operands.h"
+#include "model/steps/step_table.h"
+#include "model/values/elements.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+/// The number by which a value would steer a branch, if it is a scalar.
+std::optional<double> selectorOf(const tf::TensorProto& value)
+{
+    const ElementKind kind = elementKind(value.dtype());
+    const bool isNumber = kind != ElementKind::String && kind != ElementKind::Complex && kind != ElementKind::Opaque;
+    if (!isNumber || value.tensor_shape().dim_size() > 0)
+        return std::nullopt;
+    return Elements(value).real(0);
+}
+
+/// The op itself becomes the constant, so that its name can still be fetched.
+OpId pinInPlace(PatchBuilder& patch, OpId id, Op constant)
+{
+    const Graph& graph = patch.graph();
+    const Op& op = graph.op(id);
+    constant.device = op.device;
+    for (const OpId from : op.controlInputs())
+        constant.addControlInput(from);
+    if (op.type == "PlaceholderWithDefault" && !op.inputs.empty()) {
+        const OpId fallback = op.inputs[0].op;
+        if (graph.op(fallback).type == "Const" && graph.uses(fallback).size() == 1)
+            patch.remove(fallback);
+    }
+    patch.edit(id) = std::move(constant);
+    return id;
+}
+
+/// The op stays, for its other outputs and for those that write to it.
+OpId pinBeside(PatchBuilder& patch, Tensor tensor, Op constant, bool isConditional)
+{
+    const Graph& graph = patch.graph();
+    constant.name = patch.freeName(constant.name + "/pinned");
+    if (isConditional)
+        constant.addControlInput(pivotOf(patch, tensor));
+    const Tensor pinned{patch.add(std::move(constant)), 0};
+    for (const Use& use : graph.uses(tensor))
+        if (!isRef(inputType(graph.op(use.op), use.slot)))
+            patch.setInput(use, pinned);
+    patch.standsFor(tensor, pinned);
+    return pinned.op;
+}
+
+/// Feeding the constant would seem to work, but no longer choose a branch.
+void dropPinnedSignatureInputs(PatchBuilder& patch, Tensor tensor)
+{
+    if (!patch.model().meta || !patch.function().empty())
+        return;
+    std::set<std::pair<std::string, std::string>> stale;
+    for (const auto& [key, signature] : patch.model().meta->signature_def()) {
+        for (const auto& [name, info] : signature.inputs()) {
+            const auto [op, port] = splitPort(info.name());
+            if (Tensor{patch.graph().find(op), port.value_or(0)} == tensor)
+                stale.emplace(key, name);
+        }
+    }
+    for (const auto& [key, name] : stale) {
+        tf::SignatureDef& signature = patch.editMeta().mutable_signature_def()->at(key);
+        signature.mutable_inputs()->erase(name);
+        signature.mutable_defaults()->erase(name);
+        patch.warn(cat("the signature ", key, " no longer has the input ", name));
+    }
+}
+
+void pinTensor(PatchBuilder& patch, const StepInput& input)
+{
+    const Graph& graph = patch.graph();
+    const Tensor tensor = resolveTensor(graph, input.one("TENSOR"));
+    const Op& op = graph.op(tensor.op);
+    const DType type = baseType(evidentType(graph, tensor));
+    if (type == tf::DT_RESOURCE)
+        throw Refusal(cat(op.name, " is a handle, not a value (pin the op that reads it)"));
+    tf::TensorProto value =
+        input.value(input.one("VALUE"), type == tf::DT_INVALID ? std::nullopt : std::optional(type));
+    const Shape given = shapeFromProto(value.tensor_shape());
+    if (const Shape shape = storedShape(op, tensor.port, patch.model().producer()); !compatible(shape, given))
+        patch.warn(cat(tensorName(graph, tensor), " had the shape ", shapeText(shape), ", and the value has ",
+                       shapeText(given)));
+    const std::optional<double> selector = selectorOf(value);
+
+    // A constant has no input to tie it to a loop frame or a branch, so there it must wait for the tensor.
+    const bool isConditional =
+        Branches(graph).hold(tensor) || LoopFrames(graph).outputFrame(tensor.op) != LoopFrames::root;
+    const bool isSoleOutput = tensor.port == 0 && graph.portCount(tensor.op) == 1 && !isRef(graph.dtype(tensor));
+    const bool inPlace = isSoleOutput && (op.kind == OpKind::Node || op.kind == OpKind::Missing) &&
+                         (!isConditional || op.dataInputs().empty());
+    Op made = makeConst(op.name, std::move(value));
+    const OpId constant = inPlace ? pinInPlace(patch, tensor.op, std::move(made))
+                                  : pinBeside(patch, tensor, std::move(made), isConditional);
+    patch.commit();
+    dropPinnedSignatureInputs(patch, tensor);
+    if (selector)
+        foldBranchesThroughCalls(patch, constant, *selector);
+}
+} // namespace
+
+StepKind pinStep()
+{
+    return {{"pin",
+             "Makes a tensor a constant, resolves the conds that this decides, and removes their dead branches.",
+             "pin is_training false",
+             {{"TENSOR", Arity::One, "The tensor."}, {"VALUE", Arity::One, "false, 0.5, [1,2] or @file.npy."}}},
+            pinTensor};
+}
+} // namespace graft

@@ -1,0 +1,177 @@
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/graph/ends.h"
+#include "model/graph/names.h"
+#include "model/graph/op_set.h"
+#include "model/proto/containers.pb.h"
+#include "model/steps/operands.h"
+#include "model/steps/step_table.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+/// What stands for a bypassed op.
+struct Detour {
+    /// By port. The first serves any further port.
+    std::vector<Tensor> sources;
+    /// What the op waited for, and its consumers must now.
+    std::set<OpId> waits;
+
+    [[nodiscard]] Tensor source(int port) const { return sources[port < std::ssize(sources) ? port : 0]; }
+};
+
+class Bypasser {
+public:
+    explicit Bypasser(PatchBuilder& patch) : m_patch(patch), m_graph(patch.graph()) {}
+
+    /// Producers come first. Returns why the op has to stay, or else takes it out and returns nothing.
+    std::string take(OpId id)
+    {
+        const Op& op = m_graph.op(id);
+        Detour detour;
+        for (const Tensor input : op.inputs)
+            if (input.isControl() || detour.sources.empty() || op.type == "IdentityN")
+                follow(input, detour.sources, detour.waits);
+        for (const Use& use : m_graph.uses(id))
+            if (std::string reason = obstacle(detour, use); !reason.empty())
+                return reason;
+        if (isSwitch(op) || isMerge(op))
+            m_patch.warn(
+                cat(op.name, " chose between the branches of a cond, and nothing does now (pin resolves one)"));
+        m_detours.emplace(id, std::move(detour));
+        return {};
+    }
+
+    void rewire()
+    {
+        OpSet consumers;
+        for (const auto& [id, detour] : m_detours) {
+            m_patch.remove(id);
+            for (int port = 0; port < std::ssize(detour.sources); ++port)
+                m_patch.forwardReferences({id, port}, detour.sources[port]);
+            for (const Use& use : m_graph.uses(id))
+                if (!m_detours.contains(use.op) && m_graph.op(use.op).type != "_ControlRetval")
+                    consumers.insert(use.op);
+        }
+        for (const OpId id : consumers.ids()) {
+            std::vector<Tensor> inputs;
+            std::set<OpId> waits;
+            for (const Tensor input : m_graph.op(id).inputs) {
+                if (m_detours.contains(input.op))
+                    follow(input, inputs, waits);
+                else
+                    inputs.push_back(input);
+            }
+            for (const Tensor input : inputs)
+                waits.erase(input.op);
+            for (const OpId from : waits)
+                inputs.push_back({from, controlPort});
+            m_patch.edit(id).inputs = std::move(inputs);
+        }
+    }
+
+private:
+    /// Adds what an edge amounts to once the bypassed ops are gone.
+    void follow(Tensor input, std::vector<Tensor>& data, std::set<OpId>& waits) const
+    {
+        const auto found = m_detours.find(input.op);
+        if (found == m_detours.end()) {
+            if (input.isControl())
+                waits.insert(input.op);
+            else
+                data.push_back(input);
+            return;
+        }
+        const Detour& detour = found->second;
+        waits.insert(detour.waits.begin(), detour.waits.end());
+        if (!input.isControl())
+            data.push_back(detour.source(input.port));
+        else
+            for (const Tensor source : detour.sources)
+                waits.insert(source.op);
+    }
+
+    [[nodiscard]] std::string obstacle(const Detour& detour, const Use& use) const
+    {
+        const Op& consumer = m_graph.op(use.op);
+        if (!use.isControl() && detour.sources.empty())
+            return cat("it has no data input for ", consumer.name, " to read");
+        const auto isBranch = [this](Tensor source) { return isSwitch(m_graph.op(source.op)); };
+        // A control edge from a Switch fires on both branches.
+        if (use.isControl() && std::ranges::any_of(detour.sources, isBranch))
+            return cat("it is the pivot that ties ", consumer.name, " to one branch");
+        // A Merge takes any live input, whether or not its control inputs are live.
+        if (!detour.waits.empty() && !use.isControl() && isMerge(consumer))
+            return cat("the Merge ", consumer.name, " cannot wait for its control inputs in its place");
+        if (!detour.waits.empty() && consumer.kind == OpKind::Result)
+            return cat("the result ", consumer.name, " cannot wait for its control inputs in its place");
+        return {};
+    }
+
+    PatchBuilder& m_patch;
+    const Graph& m_graph;
+    std::map<OpId, Detour> m_detours;
+};
+
+/// The ops of those types, but for any whose name a caller may rely on.
+OpSet unnamedOpsOfTypes(const PatchBuilder& patch, const Words& types)
+{
+    const Graph& graph = patch.graph();
+    OpSet ops;
+    for (const OpId id : graph.nodes())
+        if (std::ranges::count(types, graph.op(id).type) > 0 && !graph.uses(id).empty())
+            ops.insert(id);
+    if (!patch.model().meta || !patch.function().empty())
+        return ops;
+    for (const auto& [key, signature] : patch.model().meta->signature_def()) {
+        const Ends ends = signatureEnds(graph, signature);
+        for (const auto* side : {&ends.inputs, &ends.outputs})
+            for (const End& end : *side)
+                ops.erase(end.tensor.op);
+    }
+    return ops;
+}
+
+void bypassOps(PatchBuilder& patch, const StepInput& input)
+{
+    const Graph& graph = patch.graph();
+    if (!input.has("OP") && !input.has("--type"))
+        throw UsageError("give an OP or a --type");
+    OpSet named(resolveSelection(graph, input.all("OP")));
+    const OpSet optional = unnamedOpsOfTypes(patch, input.all("--type"));
+    if (named.empty() && optional.empty())
+        patch.warn(cat("there is no ", join(input.all("--type"), " or "), " to bypass"));
+
+    Bypasser bypasser(patch);
+    std::vector<OpId> kept;
+    for (const OpId id : topologicalOrder(graph)) {
+        if (!named.contains(id) && !optional.contains(id))
+            continue;
+        const std::string reason = bypasser.take(id);
+        if (!reason.empty() && named.contains(id))
+            throw Refusal(cat(opName(graph, id), " has to stay: ", reason));
+        if (!reason.empty())
+            kept.push_back(id);
+        else if (graph.uses(id).empty() && graph.portCount(id) > 0)
+            patch.warn(cat(opName(graph, id), " was an output, and nothing can be fetched by that name now"));
+        named.erase(id);
+    }
+    if (!named.empty())
+        throw Refusal(cat(opName(graph, named.ids()[0]), " lies on or behind a cycle (mend that first)"));
+    if (!kept.empty())
+        patch.warn(cat("kept, since control flow relies on them: ", listSome(opNames(graph, kept))));
+    bypasser.rewire();
+}
+} // namespace
+
+StepKind bypassStep()
+{
+    return {{"bypass",
+             "Removes ops. Their consumers read their first data input, and wait for what they waited for.",
+             "bypass fc1/CheckNumerics --type Identity",
+             {{"OP", Arity::Any, "An op, or a scope with its slash."},
+              {"--type", Arity::Any, "All ops of this type, but for outputs and branch pivots.", "TYPE"}}},
+            bypassOps};
+}
+} // namespace graft

@@ -1,0 +1,105 @@
+#include "model/steps/wiring/copying.h"
+
+#include "model/base/text.h"
+#include "model/graph/colocation.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+std::string withoutEndSlashes(const std::string& scope)
+{
+    return scope.substr(0, scope.find_last_not_of('/') + 1);
+}
+} // namespace
+
+std::string freeScope(const Graph& graph, const std::string& wanted)
+{
+    std::set<std::string_view> used;
+    for (const OpId id : graph.ops()) {
+        const std::string_view name = graph.op(id).name;
+        if (name.starts_with(wanted))
+            used.insert(name.substr(0, name.find('/', wanted.size())));
+    }
+    std::string scope = wanted;
+    for (int suffix = 1; used.contains(scope); ++suffix)
+        scope = cat(wanted, '_', suffix);
+    return scope;
+}
+
+FreshLabels::FreshLabels(const Model& model, std::string_view attr)
+{
+    const auto collect = [&](const Graph& graph) {
+        for (const OpId id : graph.nodes())
+            if (const tf::AttrValue* label = graph.op(id).attrs.find(attr))
+                m_used.insert(label->s());
+    };
+    collect(model.top);
+    for (const FunctionPtr& function : model.library.functions())
+        collect(function->body);
+}
+
+bool holdsWholeLoop(const Graph& graph, std::span<const OpId> ops)
+{
+    return std::ranges::any_of(ops, [&](OpId id) { return isNextIteration(graph.op(id)); });
+}
+
+std::optional<Attrs> withOwnResource(const Op& op, FreshLabels& sharedNames, const std::string& prefix)
+{
+    // TensorFlow's mark for a resource that is never shared.
+    constexpr std::string_view anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+    const std::string& label = op.attr("shared_name").s();
+    // Other ops fall back on their own name, but all VarHandleOps without a label are one variable.
+    if (label == anonymous || (label.empty() && op.type != "VarHandleOp"))
+        return std::nullopt;
+    const std::string& fresh = sharedNames.insteadOf(label.empty() ? "unnamed_variable" : label, prefix);
+    if (fresh == label)
+        return std::nullopt;
+    Attrs attrs = op.attrs;
+    attrs.set("shared_name", stringAttr(fresh));
+    return attrs;
+}
+
+const std::string& FreshLabels::insteadOf(const std::string& label, const std::string& prefix)
+{
+    const auto [entry, isNew] = m_given.emplace(label, prefix + label);
+    for (int suffix = 1; isNew && !m_used.insert(entry->second).second; ++suffix)
+        entry->second = cat(prefix, label, '_', suffix);
+    return entry->second;
+}
+
+std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId> ops, const CopyNaming& naming)
+{
+    const Graph& graph = patch.graph();
+    std::string prefix = withoutEndSlashes(naming.scope);
+    if (!prefix.empty())
+        prefix = (naming.reuseScope ? prefix : freeScope(graph, prefix)) + '/';
+    const std::string dropped = withoutEndSlashes(naming.fromScope) + '/';
+
+    std::unordered_map<OpId, OpId> copies;
+    for (const OpId id : ops) {
+        const std::string& name = graph.op(id).name;
+        copies[id] =
+            patch.copy(id, patch.freeName(prefix + (name.starts_with(dropped) ? name.substr(dropped.size()) : name)));
+    }
+    const auto copiedName = [&](const std::string& name) {
+        return copies.contains(graph.find(name)) ? patch.op(copies.at(graph.find(name))).name : name;
+    };
+    FreshLabels frames(patch.model(), "frame_name");
+    const bool ownFrames = holdsWholeLoop(graph, ops);
+    for (const OpId id : ops) {
+        Op& copy = patch.edit(copies[id]);
+        for (Tensor& input : copy.inputs)
+            if (copies.contains(input.op))
+                input.op = copies[input.op];
+        if (auto attrs = mapColocation(copy, copiedName))
+            copy.attrs = std::move(*attrs);
+        if (ownFrames && isEnter(copy))
+            copy.attrs.set("frame_name", stringAttr(frames.insteadOf(copy.attr("frame_name").s(), prefix)));
+        for (const char* key : {"tensor_array_name", "stack_name"})
+            if (!copy.attr(key).s().empty())
+                copy.attrs.set(key, stringAttr(copy.name));
+    }
+    return copies;
+}
+} // namespace graft

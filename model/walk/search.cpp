@@ -1,0 +1,91 @@
+#include "model/walk/search.h"
+
+#include "model/base/name_filter.h"
+#include "model/base/text.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+char lowerLetter(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+void appendLowered(std::string& text, std::string_view part)
+{
+    std::ranges::transform(part, std::back_inserter(text), lowerLetter);
+}
+
+void appendSearchText(std::string& text, const Op& op)
+{
+    constexpr std::size_t longestValue = 400;
+    appendLowered(text, cat(op.name, '\n', op.type, '\n', op.device, op.device.empty() ? "" : "\n"));
+    for (const auto& [key, value] : op.attrs)
+        appendLowered(text, cat(key, '=', attrText(*value).substr(0, longestValue), '\n'));
+}
+} // namespace
+
+SearchIndex::SearchIndex(const Model& model, const Progress& progress) : m_pages(1)
+{
+    for (const FunctionPtr& function : model.library.functions())
+        m_pages.push_back({function->name()});
+    for (Page& page : m_pages) {
+        const Graph& graph = model.graph(page.function);
+        page.ops = graph.ops();
+        for (const OpId id : page.ops) {
+            progress.throwIfCancelled();
+            appendSearchText(page.text, graph.op(id));
+            page.starts.push_back(page.text.size());
+        }
+    }
+}
+
+std::vector<SearchHit> SearchIndex::find(const std::string& wanted, bool isRegex, std::string_view first,
+                                         const Progress& progress) const
+{
+    std::string needle;
+    appendLowered(needle, wanted);
+    // With (?m), ^ and $ hold at the ends of each field.
+    const NameFilter pattern(isRegex ? std::vector{"(?m)" + wanted} : std::vector<std::string>(), Qt::CaseInsensitive);
+    const auto matches = [&](std::string_view text) {
+        return isRegex ? pattern.matches(text) : text.find(needle) != std::string_view::npos;
+    };
+    constexpr int ranksPerGraph = 4;
+    const auto rankOf = [&](std::string_view name) {
+        return name == needle ? 0 : name.ends_with(needle) ? 1 : matches(name) ? 2 : 3;
+    };
+    std::array<std::vector<SearchHit>, 2 * ranksPerGraph> ranked;
+    for (const Page& page : m_pages) {
+        for (std::size_t index = 0; index < page.ops.size(); ++index) {
+            progress.throwIfCancelled();
+            const auto text =
+                std::string_view(page.text).substr(page.starts[index], page.starts[index + 1] - page.starts[index] - 1);
+            if (matches(text))
+                ranked[(page.function == first ? 0 : ranksPerGraph) + rankOf(text.substr(0, text.find('\n')))]
+                    .push_back({&page.function, page.ops[index]});
+        }
+    }
+    for (const std::vector<SearchHit>& later : std::span(ranked).subspan(1))
+        ranked[0].insert(ranked[0].end(), later.begin(), later.end());
+    return std::move(ranked[0]);
+}
+
+std::vector<OpId> opsNamedLike(const Graph& graph, std::string_view text, std::size_t most)
+{
+    std::vector<OpId> beginning;
+    std::vector<OpId> holding;
+    for (OpId id = 0; id < graph.idLimit() && beginning.size() < most; ++id) {
+        if (!graph.contains(id) || graph.op(id).kind == OpKind::Result)
+            continue;
+        const std::string_view name = graph.op(id).name;
+        const auto searched = holding.size() < most ? name : name.substr(0, text.size());
+        const auto found = std::ranges::search(searched, text, {}, lowerLetter, lowerLetter);
+        if (!found.empty() || text.empty())
+            (found.begin() == searched.begin() ? beginning : holding).push_back(id);
+    }
+    beginning.insert(beginning.end(), holding.begin(), holding.end());
+    beginning.resize(std::min(most, beginning.size()));
+    return beginning;
+}
+} // namespace graft
