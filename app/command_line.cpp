@@ -1,7 +1,7 @@
 #include "app/command_line.h"
 
 #include "app/commands/command.h"
-#include "app/desk/desk.h"
+#include "app/windows/window_manager.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 

@@ -1,6 +1,7 @@
 #pragma once
-#include "app/command_line.h"
+#include "app/commands/console.h"
 #include "model/base/syntax.h"
+#include "model/base/words.h"
 #include "model/formats/load.h"
 #include "model/graph/model.h"
 

@@ -1,7 +1,7 @@
 #include "model/diff/diff.h"
 
 #include "app/commands/command_table.h"
-#include "app/json_list.h"
+#include "app/json/json_list.h"
 #include "model/base/text.h"
 #include "model/formats/load.h"
 

@@ -1,5 +1,5 @@
 #include "app/commands/command_table.h"
-#include "app/json_list.h"
+#include "app/json/json_list.h"
 #include "model/base/text.h"
 #include "model/formats/load.h"
 #include "model/graph/ends.h"

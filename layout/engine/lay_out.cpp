@@ -58,7 +58,7 @@ private:
         geometry.level = &level;
         geometry.nodes.resize(level.graph.nodeCount());
         geometry.fallback.resize(level.graph.nodeCount());
-        geometry.routes.resize(level.graph.legs.size());
+        geometry.waypoints.resize(level.graph.legs.size());
         geometry.labelRoom.resize(level.graph.legs.size());
         for (const ItemId child : level.children) {
             const LevelGeometry* inside = m_plan.levelOf[child] < 0 ? nullptr : &m_geometries[m_plan.levelOf[child]];
@@ -99,7 +99,7 @@ private:
                 next += piece.legs.empty() ? 0 : 1;
             }
             const double titleWidth = m_metrics.title.of(titleOf(m_hierarchy, m_plan.levels[index].scope));
-            packLevel(m_hierarchy, m_geometries[index], sizes, frameTitleWidth(titleWidth));
+            packLevel(m_hierarchy, m_geometries[index], sizes, borderTitleWidth(titleWidth));
         });
     }
 

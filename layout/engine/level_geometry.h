@@ -6,7 +6,7 @@
 #include <algorithm>
 
 namespace graft {
-/// Where one level's nodes and legs lie, from the corner of its frame. Here y always runs along the flow.
+/// Where one level's nodes and legs lie, from the corner of its border. Here y always runs along the flow.
 struct LevelGeometry {
     const Level* level = nullptr;
     QSizeF size;
@@ -16,11 +16,11 @@ struct LevelGeometry {
     std::vector<const LevelGeometry*> inside;
     std::vector<bool> fallback;
     /// By leg: the points that it passes, heading along the flow or against it at each.
-    std::vector<std::vector<QPointF>> routes;
+    std::vector<std::vector<QPointF>> waypoints;
     /// By leg: how far it is from its start to the next net's.
     std::vector<float> labelRoom;
 
-    /// Where edges from this source cross the frame, if they are drawn on inside.
+    /// Where edges from this source cross the border, if they are drawn on inside.
     [[nodiscard]] std::optional<double> portPosition(SourceKey source, bool isInlet) const
     {
         const auto outlets = level->ports.begin() + level->graph.inletCount;

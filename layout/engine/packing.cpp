@@ -6,7 +6,7 @@
 
 namespace graft {
 namespace {
-constexpr double framePadding = 12;
+constexpr double borderPadding = 12;
 constexpr double pieceGap = 24;
 
 struct Parcel {
@@ -75,7 +75,7 @@ QRectF shelve(std::span<Parcel> parcels, const QRectF& lead, double gap)
 /// Returns the size of all together.
 QSizeF arrangeParcels(std::vector<Parcel>& parcels, bool isRoot)
 {
-    // Pieces with ports stand side by side, for each needs a free way to the frame.
+    // Pieces with ports stand side by side, for each needs a free way to the border.
     std::size_t leaders = std::ranges::count_if(parcels, &Parcel::hasPorts);
     if (leaders == 0 && !parcels.empty() && (isRoot || parcels[0].piece->nodes.size() > 1))
         leaders = parcels.size() > 1 && parcels[1].rect.size() == parcels[0].rect.size() ? 0 : 1;
@@ -96,13 +96,13 @@ void moveParcel(const Parcel& parcel, QPointF offset, LevelGeometry& geometry)
     for (const int node : parcel.piece->nodes)
         geometry.nodes[node].translate(offset);
     for (const int leg : parcel.piece->legs) {
-        std::vector<QPointF>& route = geometry.routes[leg];
-        for (QPointF& point : route)
+        std::vector<QPointF>& waypoints = geometry.waypoints[leg];
+        for (QPointF& point : waypoints)
             point += offset;
         if (graph.isInlet(graph.legs[leg].from))
-            route.front().setY(0);
+            waypoints.front().setY(0);
         if (graph.isOutlet(graph.legs[leg].to))
-            route.back().setY(geometry.size.height());
+            waypoints.back().setY(geometry.size.height());
     }
 }
 } // namespace
@@ -116,10 +116,10 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
 
     // The title lies across the flow when that runs down, and along it when it runs right.
     const bool runsDown = hierarchy.options().flow == Flow::Down;
-    const double titleStrip = frameTitleHeight + 4;
+    const double titleStrip = borderTitleHeight + 4;
     QPointF corner = isRoot     ? QPointF()
-                     : runsDown ? QPointF(framePadding, titleStrip)
-                                : QPointF(titleStrip, framePadding);
+                     : runsDown ? QPointF(borderPadding, titleStrip)
+                                : QPointF(titleStrip, borderPadding);
     if (!isRoot && runsDown) {
         // No edge may cross the title. The other side widens a little too, to keep the path near the middle.
         corner.setX(std::max(corner.x(), (titleWidth - content.width()) / 2));
@@ -132,9 +132,9 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
         geometry.size = content;
     else if (runsDown)
         geometry.size =
-            content + QSizeF(corner.x() + std::min(corner.x(), 4 * framePadding), titleStrip + framePadding);
+            content + QSizeF(corner.x() + std::min(corner.x(), 4 * borderPadding), titleStrip + borderPadding);
     else
-        geometry.size = content + QSizeF(titleStrip + framePadding, 2 * framePadding);
+        geometry.size = content + QSizeF(titleStrip + borderPadding, 2 * borderPadding);
     if (!isRoot)
         geometry.size = geometry.size.expandedTo(runsDown ? QSizeF(titleWidth, 0) : QSizeF(0, titleWidth));
     for (const Parcel& parcel : parcels)

@@ -7,9 +7,9 @@
 
 namespace graft {
 namespace {
-/// Added to a box's width, so that boxes keep further apart than lanes do.
+/// Added to a box's width, so that boxes keep further apart than dummies do.
 constexpr int boxMargin = 14;
-constexpr int laneWidth = 2;
+constexpr int dummyWidth = 2;
 constexpr double arrowRun = 7;
 constexpr double turnRoom = 26;
 /// The room for a shape beside the start of an edge, which runs straight for that height.
@@ -45,7 +45,7 @@ PieceRouter::PieceRouter(const Piece& piece, LevelGeometry& geometry, Flow flow)
     , m_geometry(&geometry)
     , m_graph(&geometry.level->graph)
     , m_flow(flow)
-    , m_courses(piece.legs.size())
+    , m_placedLegs(piece.legs.size())
 {
 }
 
@@ -55,16 +55,16 @@ LayeredGraph PieceRouter::layered()
     for (const int node : m_piece->nodes)
         graph.nodes.push_back({m_graph->ranks[node], node < m_graph->boxCount
                                                          ? qCeil(m_geometry->nodes[node].width()) + boxMargin
-                                                         : laneWidth});
+                                                         : dummyWidth});
     const auto local = [&](int node) -> int {
         return std::ranges::lower_bound(m_piece->nodes, node) - m_piece->nodes.begin();
     };
     const auto connect = [&](int a, int b, int weight, double aOffset = 0, double bOffset = 0) {
         const bool descends = graph.nodes[a].rank < graph.nodes[b].rank;
         graph.edges.push_back({descends ? a : b, descends ? b : a, weight});
-        m_ties.push_back({graph.edges.back(), aOffset, bOffset});
+        m_offsetEdges.push_back({graph.edges.back(), aOffset, bOffset});
     };
-    std::vector<int> order = indexesBelow(m_courses.size());
+    std::vector<int> order = indexesBelow(m_placedLegs.size());
     const auto net = [&](int course) { return std::pair(leg(course).net, leg(course).back); };
     std::ranges::stable_sort(order, {}, net);
     forEachRun(order, net, [&](std::span<int> courses) {
@@ -72,26 +72,26 @@ LayeredGraph PieceRouter::layered()
         const bool back = leg(courses[0]).back;
         const int from = local(leg(courses[0]).from);
         const int firstRank = graph.nodes[from].rank + (back ? 0 : 1);
-        const int firstLane = std::ssize(graph.nodes);
-        bool isTied = false;
+        const int firstDummy = std::ssize(graph.nodes);
+        bool isAttached = false;
         for (const int index : courses) {
             const int to = local(leg(index).to);
             const int count = back ? firstRank - graph.nodes[to].rank + 1 : graph.nodes[to].rank - firstRank;
-            m_courses[index] = {from, to, firstLane, count};
-            for (int lane = std::ssize(graph.nodes); lane < firstLane + count; ++lane) {
-                graph.nodes.push_back({firstRank + (lane - firstLane) * (back ? -1 : 1), laneWidth});
-                if (lane > firstLane)
-                    connect(lane - 1, lane, 12);
+            m_placedLegs[index] = {from, to, firstDummy, count};
+            for (int dummy = std::ssize(graph.nodes); dummy < firstDummy + count; ++dummy) {
+                graph.nodes.push_back({firstRank + (dummy - firstDummy) * (back ? -1 : 1), dummyWidth});
+                if (dummy > firstDummy)
+                    connect(dummy - 1, dummy, 12);
             }
             if (back) {
-                connect(from, firstLane + 1, 1);
-                connect(to, firstLane + count - 2, 1);
+                connect(from, firstDummy + 1, 1);
+                connect(to, firstDummy + count - 2, 1);
             } else if (count == 0) {
                 connect(from, to, leg(index).control ? 1 : 4, portOffset(index, false), portOffset(index, true));
             } else {
-                if (!std::exchange(isTied, true))
-                    connect(from, firstLane, 1, portOffset(index, false));
-                connect(firstLane + count - 1, to, 1, 0, portOffset(index, true));
+                if (!std::exchange(isAttached, true))
+                    connect(from, firstDummy, 1, portOffset(index, false));
+                connect(firstDummy + count - 1, to, 1, 0, portOffset(index, true));
             }
         }
     });
@@ -115,21 +115,21 @@ void PieceRouter::limitLabels()
     std::vector<int> nodes = m_piece->nodes;
     const auto place = [&](int node) { return std::pair(m_graph->ranks[node], m_geometry->nodes[node].left()); };
     std::ranges::sort(nodes, {}, place);
-    for (std::size_t course = 0; course < m_courses.size(); ++course) {
+    for (std::size_t course = 0; course < m_placedLegs.size(); ++course) {
         const int from = leg(course).from;
         const auto next = std::ranges::upper_bound(nodes, place(from), {}, place);
         float& room = m_geometry->labelRoom[m_piece->legs[course]];
         if (m_flow == Flow::Down && next != nodes.end() && m_graph->ranks[*next] == m_graph->ranks[from] &&
             m_geometry->nodes[*next].height() > m_geometry->nodes[from].height())
-            room = std::min<float>(room, m_geometry->nodes[*next].left() - m_courses[course].startX + 2);
+            room = std::min<float>(room, m_geometry->nodes[*next].left() - m_placedLegs[course].startX + 2);
     }
 }
 
 void PieceRouter::spreadStarts(const std::vector<double>& centres)
 {
-    std::vector<int> order = indexesBelow(m_courses.size());
+    std::vector<int> order = indexesBelow(m_placedLegs.size());
     forEachRun(
-        order, [&](int course) { return m_courses[course].from; },
+        order, [&](int course) { return m_placedLegs[course].from; },
         [&](std::span<int> courses) {
             const int node = leg(courses[0]).from;
             const QRectF& box = m_geometry->nodes[node];
@@ -140,8 +140,8 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
                 [&](std::span<int> net) {
                     double heading = 0;
                     for (const int course : net)
-                        heading += centres[m_courses[course].laneCount > 0 ? m_courses[course].firstLane
-                                                                           : m_courses[course].to];
+                        heading += centres[m_placedLegs[course].dummyCount > 0 ? m_placedLegs[course].firstDummy
+                                                                               : m_placedLegs[course].to];
                     nets.emplace_back(heading / net.size(), net);
                 });
             std::ranges::stable_sort(nets, {}, [](const auto& net) { return net.first; });
@@ -150,7 +150,7 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
                 const double next = spreadPosition(box, rank + 1, std::ssize(nets), 90);
                 for (const int course : nets[rank].second) {
                     const auto port = inside ? inside->portPosition(leg(course).source, false) : std::nullopt;
-                    m_courses[course].startX = port ? box.left() + *port : spread;
+                    m_placedLegs[course].startX = port ? box.left() + *port : spread;
                     m_geometry->labelRoom[m_piece->legs[course]] =
                         leg(course).bundled           ? 0
                         : rank + 1 < std::ssize(nets) ? next - spread
@@ -162,21 +162,21 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
 
 void PieceRouter::spreadEnds(const std::vector<double>& centres)
 {
-    std::vector<int> order = indexesBelow(m_courses.size());
+    std::vector<int> order = indexesBelow(m_placedLegs.size());
     std::ranges::stable_sort(order, {}, [&](int index) {
-        const Course& course = m_courses[index];
+        const PlacedLeg& course = m_placedLegs[index];
         return std::pair(course.to,
-                         course.laneCount > 0 ? centres[course.firstLane + course.laneCount - 1] : course.startX);
+                         course.dummyCount > 0 ? centres[course.firstDummy + course.dummyCount - 1] : course.startX);
     });
     forEachRun(
-        order, [&](int course) { return m_courses[course].to; },
+        order, [&](int course) { return m_placedLegs[course].to; },
         [&](std::span<int> courses) {
             const int node = leg(courses[0]).to;
             const QRectF& box = m_geometry->nodes[node];
             const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
             for (int rank = 0; rank < std::ssize(courses); ++rank) {
                 const auto port = inside ? inside->portPosition(leg(courses[rank]).source, true) : std::nullopt;
-                m_courses[courses[rank]].endX =
+                m_placedLegs[courses[rank]].endX =
                     port ? box.left() + *port : spreadPosition(box, rank, std::ssize(courses), 26);
             }
         });
@@ -195,12 +195,12 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
         labelled[rank] = labelled[rank] || (node < m_graph->boxCount && !m_geometry->inside[node]);
     }
     bool turnsAtTop = false;
-    for (std::size_t index = 0; index < m_courses.size(); ++index) {
-        const Course& course = m_courses[index];
+    for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
+        const PlacedLeg& course = m_placedLegs[index];
         turnsAtTop = turnsAtTop || (leg(index).back && layered.nodes[course.to].rank == 0);
         double x = course.startX;
-        for (int step = 0; !leg(index).back && step <= course.laneCount; ++step) {
-            const double next = step < course.laneCount ? centres[course.firstLane + step] : course.endX;
+        for (int step = 0; !leg(index).back && step <= course.dummyCount; ++step) {
+            const double next = step < course.dummyCount ? centres[course.firstDummy + step] : course.endX;
             double& widest = sway[layered.nodes[course.from].rank + step];
             widest = std::max(widest, std::abs(next - x));
             x = next;
@@ -223,7 +223,7 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
     double left = INFINITY;
     double right = -INFINITY;
     std::vector<double> centres = placement.centres;
-    fitToPorts(layered, m_ties, centres);
+    fitToPorts(layered, m_offsetEdges, centres);
     for (std::size_t node = 0; node < layered.nodes.size(); ++node) {
         const double half = node < m_piece->nodes.size() ? m_geometry->nodes[m_piece->nodes[node]].width() / 2 : 0;
         left = std::min(left, centres[node] - half);
@@ -244,12 +244,12 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
     }
 
     double bottom = rows.back().bottom();
-    for (std::size_t index = 0; index < m_courses.size(); ++index) {
-        const Course& course = m_courses[index];
+    for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
+        const PlacedLeg& course = m_placedLegs[index];
         const bool back = leg(index).back;
         const Row& first = rows[layered.nodes[course.from].rank];
         const Row& last = rows[layered.nodes[course.to].rank];
-        std::vector<QPointF>& points = m_geometry->routes[m_piece->legs[index]];
+        std::vector<QPointF>& points = m_geometry->waypoints[m_piece->legs[index]];
         const auto pass = [&](double x, double enter, double leave) {
             if (points.size() >= 2 && points.back().x() == x && points[points.size() - 2].x() == x)
                 points.back().setY(leave);
@@ -263,9 +263,9 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
              std::max(first.bottom(), start + (!hasLabel              ? 0
                                                : m_flow == Flow::Down ? labelHeight
                                                                       : labelWidth - 20)));
-        for (int lane = course.firstLane; lane < course.firstLane + course.laneCount; ++lane) {
-            const Row& row = rows[layered.nodes[lane].rank];
-            pass(centres[lane], back ? row.bottom() : row.top,
+        for (int dummy = course.firstDummy; dummy < course.firstDummy + course.dummyCount; ++dummy) {
+            const Row& row = rows[layered.nodes[dummy].rank];
+            pass(centres[dummy], back ? row.bottom() : row.top,
                  !back           ? row.bottom()
                  : &row == &last ? arrowStart
                                  : row.top);

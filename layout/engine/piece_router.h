@@ -4,22 +4,22 @@
 
 namespace graft {
 /// Lays out one connected piece whose boxes have their sizes: first as a layered graph, in which long legs run through
-/// lanes, and then, given that graph's placement, as boxes and routes.
+/// dummies, and then, given that graph's placement, as boxes and waypoints.
 class PieceRouter {
 public:
     PieceRouter(const Piece& piece, LevelGeometry& geometry, Flow flow);
 
     [[nodiscard]] LayeredGraph layered();
-    /// Writes the piece's nodes and routes into the geometry, from the piece's own corner, and returns its size.
+    /// Writes the piece's nodes and waypoints into the geometry, from the piece's own corner, and returns its size.
     QSizeF route(const LayeredGraph& layered, const Placement& placement);
 
 private:
-    /// A leg's nodes in the layered graph. Its lanes are numbered in the order passed.
-    struct Course {
+    /// A leg's nodes in the layered graph. Its dummies are numbered in the order passed.
+    struct PlacedLeg {
         int from = 0;
         int to = 0;
-        int firstLane = 0;
-        int laneCount = 0;
+        int firstDummy = 0;
+        int dummyCount = 0;
         double startX = 0;
         double endX = 0;
     };
@@ -44,7 +44,7 @@ private:
     LevelGeometry* m_geometry;
     const LevelGraph* m_graph;
     Flow m_flow;
-    std::vector<Course> m_courses;
-    std::vector<Tie> m_ties;
+    std::vector<PlacedLeg> m_placedLegs;
+    std::vector<OffsetEdge> m_offsetEdges;
 };
 } // namespace graft

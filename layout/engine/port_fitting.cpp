@@ -19,7 +19,7 @@ struct Pull {
 
 class PortFitter {
 public:
-    PortFitter(const LayeredGraph& graph, std::span<const Tie> ties, std::vector<double>& centres)
+    PortFitter(const LayeredGraph& graph, std::span<const OffsetEdge> offsetEdges, std::vector<double>& centres)
         : m_graph(graph)
         , m_centres(centres)
         , m_original(centres)
@@ -27,7 +27,7 @@ public:
         , m_hasPorts(graph.nodes.size())
     {
         m_pulls.fill(std::vector<std::vector<Pull>>(graph.nodes.size()));
-        for (const auto& [edge, upperOffset, lowerOffset] : ties) {
+        for (const auto& [edge, upperOffset, lowerOffset] : offsetEdges) {
             m_pulls[above][edge.lower].push_back({edge.upper, lowerOffset, upperOffset, edge.weight});
             m_pulls[below][edge.upper].push_back({edge.lower, upperOffset, lowerOffset, edge.weight});
             m_hasPorts[edge.upper] = m_hasPorts[edge.upper] || upperOffset != 0;
@@ -143,9 +143,10 @@ private:
 };
 } // namespace
 
-void fitToPorts(const LayeredGraph& graph, std::span<const Tie> ties, std::vector<double>& centres)
+void fitToPorts(const LayeredGraph& graph, std::span<const OffsetEdge> offsetEdges, std::vector<double>& centres)
 {
-    if (std::ranges::any_of(ties, [](const Tie& tie) { return tie.upperOffset != 0 || tie.lowerOffset != 0; }))
-        PortFitter(graph, ties, centres).fit();
+    if (std::ranges::any_of(offsetEdges,
+                            [](const OffsetEdge& edge) { return edge.upperOffset != 0 || edge.lowerOffset != 0; }))
+        PortFitter(graph, offsetEdges, centres).fit();
 }
 } // namespace graft

@@ -61,42 +61,42 @@ void addBoxes(const Plan& plan, std::span<const LevelGeometry> geometries, Scene
 /// One edge of each source bears its label, provided that they all carry the same tensor.
 bool bearsLabel(const Plan& plan, std::size_t index)
 {
-    const Connection& first = plan.connections[index];
-    for (; index < plan.connections.size() && plan.connections[index].source == first.source; ++index) {
-        const Connection& other = plan.connections[index];
-        for (const Link& link : std::span(plan.links).subspan(other.firstLink, other.linkCount))
-            if (link.source != plan.links[first.firstLink].source)
+    const PlannedCurve& first = plan.curves[index];
+    for (; index < plan.curves.size() && plan.curves[index].source == first.source; ++index) {
+        const PlannedCurve& other = plan.curves[index];
+        for (const Edge& edge : std::span(plan.edges).subspan(other.firstEdge, other.edgeCount))
+            if (edge.source != plan.edges[first.firstEdge].source)
                 return false;
     }
     return true;
 }
 
-void addEdges(const Plan& plan, std::span<const LevelGeometry> geometries, std::span<const QPointF> corners,
-              Scene& scene)
+void addCurves(const Plan& plan, std::span<const LevelGeometry> geometries, std::span<const QPointF> corners,
+               Scene& scene)
 {
     std::vector<QPointF> waypoints;
     std::optional<SourceKey> labelled;
-    for (std::size_t index = 0; index < plan.connections.size(); ++index) {
-        const Connection& connection = plan.connections[index];
-        if (connection.legs.empty())
+    for (std::size_t index = 0; index < plan.curves.size(); ++index) {
+        const PlannedCurve& planned = plan.curves[index];
+        if (planned.legs.empty())
             continue;
-        Edge edge{.from = scene.boxOfItem[connection.start],
-                  .to = scene.boxOfItem[connection.finish],
-                  .firstPoint = static_cast<int>(scene.points.size()),
-                  .firstLink = connection.firstLink,
-                  .linkCount = connection.linkCount,
-                  .control = plan.links[connection.firstLink].source.isControl(),
-                  .loops = connection.loops};
+        Curve curve{.from = scene.boxOfItem[planned.start],
+                    .to = scene.boxOfItem[planned.finish],
+                    .firstPoint = static_cast<int>(scene.points.size()),
+                    .firstEdge = planned.firstEdge,
+                    .edgeCount = planned.edgeCount,
+                    .control = plan.edges[planned.firstEdge].source.isControl(),
+                    .loops = planned.loops};
         waypoints.clear();
-        for (const auto [level, leg] : connection.legs)
-            for (const QPointF point : geometries[level].routes[leg])
+        for (const auto [level, leg] : planned.legs)
+            for (const QPointF point : geometries[level].waypoints[leg])
                 waypoints.push_back(point + corners[level]);
         appendCurve(waypoints, scene.points);
-        edge.pointCount = std::ssize(scene.points) - edge.firstPoint;
-        if (!edge.control && connection.start == connection.from &&
-            std::exchange(labelled, connection.source) != connection.source && bearsLabel(plan, index))
-            edge.labelRoom = geometries[connection.legs[0].level].labelRoom[connection.legs[0].leg];
-        scene.edges.push_back(edge);
+        curve.pointCount = std::ssize(scene.points) - curve.firstPoint;
+        if (!curve.control && planned.start == planned.from &&
+            std::exchange(labelled, planned.source) != planned.source && bearsLabel(plan, index))
+            curve.labelRoom = geometries[planned.legs[0].level].labelRoom[planned.legs[0].leg];
+        scene.curves.push_back(curve);
     }
 }
 
@@ -105,8 +105,8 @@ BoxId startingBox(const Scene& scene)
     constexpr double soon = 500;
     const auto startOf = [&](BoxId box) { return scene.boxes[box].rect.top(); };
     std::vector<bool> feeds(scene.boxes.size());
-    for (const Edge& edge : scene.edges)
-        feeds[edge.from] = true;
+    for (const Curve& curve : scene.curves)
+        feeds[curve.from] = true;
     const auto isPlainer = [&](BoxId box, BoxId other) {
         const auto obscurity = [&](BoxId id) { return std::tuple(scene.itemOf(id).role, !feeds[id], startOf(id)); };
         return !scene.boxes[box].open && (other == noBox || obscurity(box) < obscurity(other));
@@ -135,8 +135,8 @@ Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeo
     std::vector<QPointF> corners(plan.levels.size());
     addBoxes(plan, geometries, scene, corners);
     progress.throwIfCancelled();
-    addEdges(plan, geometries, corners, scene);
-    scene.links = std::move(plan.links);
+    addCurves(plan, geometries, corners, scene);
+    scene.edges = std::move(plan.edges);
     scene.standByCount = std::ranges::count_if(scene.boxes, &Box::fallback);
     scene.start = startingBox(scene);
     if (scene.hierarchy->options().flow == Flow::Right) {

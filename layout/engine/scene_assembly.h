@@ -3,7 +3,7 @@
 #include "layout/scene/scene.h"
 
 namespace graft {
-/// Joins the levels, and the legs of each connection, in absolute coordinates. Takes the plan's links.
+/// Joins the levels, and the legs of each curve, in absolute coordinates. Takes the plan's edges.
 [[nodiscard]] Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeometry> geometries,
                                   const Progress& progress);
 } // namespace graft

@@ -24,21 +24,21 @@ void Scene::buildIndexes()
 {
     auto indexedEdges = std::async(std::launch::async, [this] {
         std::vector<SpatialIndex::Entry> entries;
-        for (const Edge& edge : edges) {
-            const auto [left, right] = std::ranges::minmax(curveOf(edge), {}, &QPointF::x);
-            const auto [top, bottom] = std::ranges::minmax(curveOf(edge), {}, &QPointF::y);
+        for (const Curve& curve : curves) {
+            const auto [left, right] = std::ranges::minmax(pointsOf(curve), {}, &QPointF::x);
+            const auto [top, bottom] = std::ranges::minmax(pointsOf(curve), {}, &QPointF::y);
             entries.push_back(
                 {{QPointF(left.x(), top.y()), QPointF(right.x(), bottom.y())}, static_cast<int>(entries.size())});
         }
         return SpatialIndex(std::move(entries));
     });
-    std::vector<SpatialIndex::Entry> frames;
+    std::vector<SpatialIndex::Entry> borders;
     std::vector<SpatialIndex::Entry> faces;
     for (BoxId id = 0; id < std::ssize(boxes); ++id)
-        (boxes[id].open ? frames : faces).push_back({boxes[id].rect, id});
-    frameIndex = SpatialIndex(std::move(frames));
+        (boxes[id].open ? borders : faces).push_back({boxes[id].rect, id});
+    borderIndex = SpatialIndex(std::move(borders));
     faceIndex = SpatialIndex(std::move(faces));
-    edgeIndex = indexedEdges.get();
+    curveIndex = indexedEdges.get();
 }
 
 BoxId Scene::boxOf(OpId op) const
@@ -49,21 +49,21 @@ BoxId Scene::boxOf(OpId op) const
 
 BoxId Scene::boxAt(QPointF point) const
 {
-    for (const SpatialIndex* index : {&faceIndex, &frameIndex})
+    for (const SpatialIndex* index : {&faceIndex, &borderIndex})
         if (const std::vector<int> found = index->find({point, point}); !found.empty())
             return found.back();
     return noBox;
 }
 
-std::optional<int> Scene::edgeAt(QPointF point, double reach) const
+std::optional<int> Scene::curveAt(QPointF point, double reach) const
 {
     constexpr int chords = 12;
     std::optional<int> nearest;
-    for (const int index : edgeIndex.find({point - QPointF(reach, reach), QSizeF(2 * reach, 2 * reach)})) {
-        for (auto curve = curveOf(edges[index]); curve.size() > 1; curve = curve.subspan(3)) {
+    for (const int index : curveIndex.find({point - QPointF(reach, reach), QSizeF(2 * reach, 2 * reach)})) {
+        for (auto points = pointsOf(curves[index]); points.size() > 1; points = points.subspan(3)) {
             for (int chord = 0; chord < chords; ++chord) {
-                const double distance = distanceToChord(point, pointOnCubic(curve, 1.0 * chord / chords),
-                                                        pointOnCubic(curve, (chord + 1.0) / chords));
+                const double distance = distanceToChord(point, pointOnCubic(points, 1.0 * chord / chords),
+                                                        pointOnCubic(points, (chord + 1.0) / chords));
                 if (distance < reach) {
                     reach = distance;
                     nearest = index;

@@ -11,7 +11,7 @@ struct Box {
     ItemId item = noItem;
     BoxId parent = noBox;
     int depth = 0;
-    /// A frame around other boxes.
+    /// A border around other boxes.
     bool open = false;
     /// Placed by the stand-by layout.
     bool fallback = false;
@@ -19,13 +19,13 @@ struct Box {
     Stubs stubs;
 };
 
-struct Edge {
+struct Curve {
     BoxId from = noBox;
     BoxId to = noBox;
     int firstPoint = 0;
     int pointCount = 0;
-    int firstLink = 0;
-    int linkCount = 0;
+    int firstEdge = 0;
+    int edgeCount = 0;
     bool control = false;
     bool loops = false;
     /// The width that a label at its start may take; 0 if it bears none.
@@ -36,11 +36,11 @@ struct Edge {
 struct Scene {
     HierarchyPtr hierarchy;
     QRectF bounds;
-    /// A frame comes before what it holds.
+    /// A border comes before what it holds.
     std::vector<Box> boxes;
-    std::vector<Edge> edges;
+    std::vector<Curve> curves;
     std::vector<QPointF> points;
-    std::vector<Link> links;
+    std::vector<Edge> edges;
     /// The box that is, or hides, each item.
     std::vector<BoxId> boxOfItem;
     /// How many boxes the stand-by layout placed.
@@ -48,10 +48,10 @@ struct Scene {
     /// Where the reader should start: the earliest box of the main path, or one soon after it through which data comes
     /// in. noBox if there are no boxes.
     BoxId start = noBox;
-    SpatialIndex frameIndex;
+    SpatialIndex borderIndex;
     /// Cards and closed scopes.
     SpatialIndex faceIndex;
-    SpatialIndex edgeIndex;
+    SpatialIndex curveIndex;
 
     void buildIndexes();
 
@@ -63,14 +63,14 @@ struct Scene {
     [[nodiscard]] BoxId boxOf(OpId op) const;
 
     /// A start, and then two control points and an end for each cubic segment.
-    [[nodiscard]] std::span<const QPointF> curveOf(const Edge& edge) const
+    [[nodiscard]] std::span<const QPointF> pointsOf(const Curve& curve) const
     {
-        return std::span(points).subspan(edge.firstPoint, edge.pointCount);
+        return std::span(points).subspan(curve.firstPoint, curve.pointCount);
     }
 
-    [[nodiscard]] std::span<const Link> linksOf(const Edge& edge) const
+    [[nodiscard]] std::span<const Edge> edgesOf(const Curve& curve) const
     {
-        return std::span(links).subspan(edge.firstLink, edge.linkCount);
+        return std::span(edges).subspan(curve.firstEdge, curve.edgeCount);
     }
 
     [[nodiscard]] Face faceOf(BoxId box) const { return graft::faceOf(*hierarchy, boxes[box].item, boxes[box].stubs); }
@@ -78,7 +78,7 @@ struct Scene {
     /// The innermost box at the point, or noBox.
     [[nodiscard]] BoxId boxAt(QPointF point) const;
     /// The index of the nearest edge that passes within `reach` of the point.
-    [[nodiscard]] std::optional<int> edgeAt(QPointF point, double reach) const;
+    [[nodiscard]] std::optional<int> curveAt(QPointF point, double reach) const;
 };
 
 using ScenePtr = std::shared_ptr<const Scene>;

@@ -49,9 +49,9 @@ void writeSceneJson(const Scene& scene, QIODevice& out)
                            {"fallback", box.fallback}};
     });
     out.write("],\n\"edges\": [");
-    writeJsonArray(out, scene.edges.size(), [&](int index) {
-        const Edge& edge = scene.edges[index];
-        return QJsonObject{{"from", edge.from}, {"to", edge.to}, {"control", edge.control}};
+    writeJsonArray(out, scene.curves.size(), [&](int index) {
+        const Curve& curve = scene.curves[index];
+        return QJsonObject{{"from", curve.from}, {"to", curve.to}, {"control", curve.control}};
     });
     out.write("]}\n");
 }
@@ -78,9 +78,9 @@ void writeSceneDot(const Scene& scene, QIODevice& out)
         }
     }
     closeClusters(0);
-    for (const Edge& edge : scene.edges) {
-        const Link& link = scene.linksOf(edge)[0];
-        line(scene.boxOf(link.source.op), " -> ", scene.boxOf(link.consumer), edge.control ? " [style=dashed]" : "");
+    for (const Curve& curve : scene.curves) {
+        const Edge& edge = scene.edgesOf(curve)[0];
+        line(scene.boxOf(edge.source.op), " -> ", scene.boxOf(edge.consumer), curve.control ? " [style=dashed]" : "");
     }
     line('}');
 }

@@ -102,12 +102,12 @@ std::string tellingTypes(const Hierarchy& hierarchy, ItemId id)
 /// Names the far end as it is seen from here: by the largest scope that holds it and not this box.
 FaceRow stubRow(const Hierarchy& hierarchy, ItemId id, const Stub& stub, RowKind kind)
 {
-    const OpId farOp = kind == RowKind::Incoming ? stub.link.source.op : stub.link.consumer;
+    const OpId farOp = kind == RowKind::Incoming ? stub.edge.source.op : stub.edge.consumer;
     ItemId far = hierarchy.cardOf(farOp);
     while (far != noItem && !hierarchy.encloses(hierarchy.item(far).parent, id))
         far = hierarchy.item(far).parent;
     return {kind,
-            far == noItem ? tensorName(hierarchy.graph(), stub.link.source) : std::string(hierarchy.shortName(far)),
+            far == noItem ? tensorName(hierarchy.graph(), stub.edge.source) : std::string(hierarchy.shortName(far)),
             stub.count > 1 ? '+' + withCommas(stub.count - 1) : "", farOp};
 }
 } // namespace

@@ -64,10 +64,10 @@ constexpr double widest = 280;
 } // namespace face
 
 /// The strip at the top of an open scope that holds its title.
-constexpr double frameTitleHeight = 24;
+constexpr double borderTitleHeight = 24;
 
 /// The part of that strip that the title takes, and that no edge crosses.
-[[nodiscard]] inline double frameTitleWidth(double textWidth)
+[[nodiscard]] inline double borderTitleWidth(double textWidth)
 {
     constexpr double widthStep = 24;
     return std::min(face::widest, std::ceil((textWidth + face::markWidth + 2 * face::padding) / widthStep) * widthStep);

@@ -61,7 +61,7 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     m_items = buildItemTree(m_graph, cards, m_options.scopes, flowDepths(m_graph, order, m_folding), roles);
     progress.throwIfCancelled();
     listOps();
-    listLinks();
+    listEdges();
 }
 
 void Hierarchy::listOps()
@@ -83,7 +83,7 @@ void Hierarchy::listOps()
                 m_ops[next[m_cards[op]]++] = op;
 }
 
-void Hierarchy::listLinks()
+void Hierarchy::listEdges()
 {
     std::vector<bool> ordersMany(m_graph.idLimit());
     std::size_t edgeCount = 0;
@@ -92,7 +92,7 @@ void Hierarchy::listLinks()
             std::ranges::count_if(m_graph.uses(id), [](const Use& use) { return use.isControl(); }) > hubDegree;
         edgeCount += m_graph.uses(id).size();
     }
-    m_stubLinks.reserve(m_options.controlEdges ? edgeCount : 0);
+    m_stubEdges.reserve(m_options.controlEdges ? edgeCount : 0);
     const auto isFolded = [this](OpId id) { return m_folding.host[id] != id && m_folding.host[id] != noOp; };
     for (const OpId id : m_graph.ops()) {
         const std::vector<Tensor>& inputs = m_graph.op(id).inputs;
@@ -108,7 +108,7 @@ void Hierarchy::listLinks()
                 continue;
             const bool isStub = (isControl && (waitsForMany || ordersMany[source.op])) || from == noItem ||
                                 to == noItem || isFolded(id) || item(from).role != item(to).role;
-            (isStub ? m_stubLinks : m_links).push_back({source, id, slot});
+            (isStub ? m_stubEdges : m_edges).push_back({source, id, slot});
         }
     }
 }

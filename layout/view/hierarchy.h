@@ -5,12 +5,12 @@
 
 namespace graft {
 /// An edge of the graph: input `slot` of `consumer` reads `source`.
-struct Link {
+struct Edge {
     Tensor source;
     OpId consumer = noOp;
     int slot = 0;
 
-    bool operator==(const Link&) const = default;
+    bool operator==(const Edge&) const = default;
 };
 
 /// All that can be said of a graph's picture before knowing which scopes are open. Immutable.
@@ -45,14 +45,14 @@ public:
     [[nodiscard]] std::string key(ItemId id) const;
 
     /// The edges between cards that may be drawn as curves.
-    [[nodiscard]] const std::vector<Link>& links() const { return m_links; }
+    [[nodiscard]] const std::vector<Edge>& edges() const { return m_edges; }
 
     /// Those that are always stubs: between roles, in masses of control edges, or to an op that is not drawn.
-    [[nodiscard]] const std::vector<Link>& stubLinks() const { return m_stubLinks; }
+    [[nodiscard]] const std::vector<Edge>& stubEdges() const { return m_stubEdges; }
 
 private:
     void listOps();
-    void listLinks();
+    void listEdges();
 
     Graph m_graph;
     ViewOptions m_options;
@@ -63,8 +63,8 @@ private:
     /// Sorted by card, with the position of each item's first.
     std::vector<OpId> m_ops;
     std::vector<int> m_firstOps;
-    std::vector<Link> m_links;
-    std::vector<Link> m_stubLinks;
+    std::vector<Edge> m_edges;
+    std::vector<Edge> m_stubEdges;
 };
 
 using HierarchyPtr = std::shared_ptr<const Hierarchy>;

@@ -6,26 +6,26 @@
 
 namespace graft {
 namespace {
-/// An open scope with more sources than this on one side takes their edges at its frame.
-constexpr std::size_t mostFramePorts = mostLanesInRow;
+/// An open scope with more sources than this on one side takes their edges at its border.
+constexpr std::size_t mostBorderPorts = mostDummiesInRow;
 /// The same for a scope of side work. A card with more outputs than this bundles them.
 constexpr std::size_t mostCardPorts = 16;
 constexpr int mostConcatInputs = 48;
 
-/// A connection's way through one level.
-struct Passage {
+/// A curve's way through one level.
+struct CurveEnds {
     int from = 0;
     bool loops = false;
     SourceKey start = 0;
     int to = 0;
     SourceKey entry = 0;
-    int connection = 0;
+    int curve = 0;
 
     [[nodiscard]] auto net() const { return std::tie(from, loops, start); }
 
     [[nodiscard]] auto leg() const { return std::tie(from, loops, start, to, entry); }
 
-    auto operator<=>(const Passage&) const = default;
+    auto operator<=>(const CurveEnds&) const = default;
 };
 
 class LevelBuilder {
@@ -43,15 +43,15 @@ public:
     void build(std::vector<std::vector<int>>& passing)
     {
         findEnds(std::exchange(passing[m_index], {}));
-        m_sealedOut = crowdedFrames(&Passage::from);
-        m_sealedIn = crowdedFrames(&Passage::to);
+        m_sealedOut = crowdedBorders(&CurveEnds::from);
+        m_sealedIn = crowdedBorders(&CurveEnds::to);
         const std::vector<int> legOf = makeLegs();
         cutControlMasses();
         cutHubs(&Leg::from, &Leg::to);
         cutHubs(&Leg::to, &Leg::from);
         assignRanks(m_graph);
-        for (std::size_t i = 0; i < m_passages.size(); ++i)
-            record(m_passages[i], legOf[i], passing);
+        for (std::size_t i = 0; i < m_curveEnds.size(); ++i)
+            record(m_curveEnds[i], legOf[i], passing);
     }
 
 private:
@@ -66,86 +66,86 @@ private:
         return std::ranges::upper_bound(m_level.children, item) - m_level.children.begin() - 1;
     }
 
-    void findEnds(const std::vector<int>& connections)
+    void findEnds(const std::vector<int>& curves)
     {
         std::vector<SourceKey> inlets;
         std::vector<SourceKey> outlets;
         const auto isInside = [&](ItemId item) { return m_hierarchy.encloses(m_level.scope, item); };
-        for (const int index : connections) {
-            const Connection& connection = m_plan.connections[index];
-            if (!isInside(connection.from) || !isInside(connection.to))
-                (isInside(connection.to) ? inlets : outlets).push_back(connection.source);
+        for (const int index : curves) {
+            const PlannedCurve& curve = m_plan.curves[index];
+            if (!isInside(curve.from) || !isInside(curve.to))
+                (isInside(curve.to) ? inlets : outlets).push_back(curve.source);
         }
         sortDistinct(inlets);
         sortDistinct(outlets);
         m_graph.inletCount = std::ssize(inlets);
         m_graph.outletCount = std::ssize(outlets);
-        for (const int index : connections) {
-            const Connection& connection = m_plan.connections[index];
+        for (const int index : curves) {
+            const PlannedCurve& curve = m_plan.curves[index];
             const auto port = [&](const std::vector<SourceKey>& keys) -> int {
-                return m_graph.boxCount + (std::ranges::lower_bound(keys, connection.source) - keys.begin());
+                return m_graph.boxCount + (std::ranges::lower_bound(keys, curve.source) - keys.begin());
             };
-            const int from = isInside(connection.from) ? boxAround(connection.from) : port(inlets);
-            const int to = isInside(connection.to) ? boxAround(connection.to) : m_graph.inletCount + port(outlets);
-            m_passages.push_back(
-                {.from = from, .loops = connection.loops && isBox(from) && isBox(to), .to = to, .connection = index});
+            const int from = isInside(curve.from) ? boxAround(curve.from) : port(inlets);
+            const int to = isInside(curve.to) ? boxAround(curve.to) : m_graph.inletCount + port(outlets);
+            m_curveEnds.push_back(
+                {.from = from, .loops = curve.loops && isBox(from) && isBox(to), .to = to, .curve = index});
         }
         m_level.ports = std::move(inlets);
         m_level.ports.insert(m_level.ports.end(), outlets.begin(), outlets.end());
     }
 
-    std::vector<bool> crowdedFrames(int Passage::* end) const
+    std::vector<bool> crowdedBorders(int CurveEnds::* end) const
     {
         std::vector<std::pair<int, SourceKey>> ports;
-        for (const Passage& passage : m_passages)
-            if (isOpen(passage.*end) || (isBox(passage.*end) && end == &Passage::from))
-                ports.emplace_back(passage.*end, m_plan.connections[passage.connection].source);
+        for (const CurveEnds& ends : m_curveEnds)
+            if (isOpen(ends.*end) || (isBox(ends.*end) && end == &CurveEnds::from))
+                ports.emplace_back(ends.*end, m_plan.curves[ends.curve].source);
         sortDistinct(ports);
         std::vector<bool> crowded(m_graph.nodeCount());
         for (std::size_t i = 0; i < ports.size(); ++i) {
             const int node = ports[i].first;
-            const std::size_t most = isOpen(node) && itemAt(node).role == Role::Main ? mostFramePorts : mostCardPorts;
+            const std::size_t most = isOpen(node) && itemAt(node).role == Role::Main ? mostBorderPorts : mostCardPorts;
             crowded[node] = i >= most && ports[i - most].first == node;
         }
         return crowded;
     }
 
-    /// Returns each passage's leg.
+    /// Returns each ends's leg.
     std::vector<int> makeLegs()
     {
-        for (Passage& passage : m_passages) {
-            const Connection& connection = m_plan.connections[passage.connection];
-            const SourceKey kind = isControlKey(connection.source) ? 0 : 1;
-            passage.start = m_sealedOut[passage.from] ? kind : connection.source;
-            if (isOpen(passage.to) && !m_sealedIn[passage.to])
-                passage.entry = connection.source;
-            else if (isBox(passage.to) && itemAt(passage.to).kind == ItemKind::Card)
-                passage.entry = m_plan.links[connection.firstLink].slot;
+        for (CurveEnds& ends : m_curveEnds) {
+            const PlannedCurve& curve = m_plan.curves[ends.curve];
+            const SourceKey kind = isControlKey(curve.source) ? 0 : 1;
+            ends.start = m_sealedOut[ends.from] ? kind : curve.source;
+            if (isOpen(ends.to) && !m_sealedIn[ends.to])
+                ends.entry = curve.source;
+            else if (isBox(ends.to) && itemAt(ends.to).kind == ItemKind::Card)
+                ends.entry = m_plan.edges[curve.firstEdge].slot;
         }
-        std::ranges::sort(m_passages);
+        std::ranges::sort(m_curveEnds);
         std::vector<int> legOf;
-        const Passage* previous = nullptr;
+        const CurveEnds* previous = nullptr;
         int net = -1;
-        for (const Passage& passage : m_passages) {
-            const Connection& connection = m_plan.connections[passage.connection];
-            net += !previous || previous->net() != passage.net() ? 1 : 0;
-            if (!previous || previous->leg() != passage.leg())
-                m_graph.legs.push_back({.from = passage.from,
-                                        .to = passage.to,
+        for (const CurveEnds& ends : m_curveEnds) {
+            const PlannedCurve& curve = m_plan.curves[ends.curve];
+            net += !previous || previous->net() != ends.net() ? 1 : 0;
+            if (!previous || previous->leg() != ends.leg())
+                m_graph.legs.push_back({.from = ends.from,
+                                        .to = ends.to,
                                         .net = net,
-                                        .source = connection.source,
-                                        .control = isControlKey(connection.source),
-                                        .bundled = m_sealedOut[passage.from],
-                                        .back = passage.loops,
+                                        .source = curve.source,
+                                        .control = isControlKey(curve.source),
+                                        .bundled = m_sealedOut[ends.from],
+                                        .back = ends.loops,
                                         .cut = true});
             // Side work inside the main path's scopes must not bend that path.
             const auto fits = [&](int node) {
-                return !isBox(node) || itemAt(node).role == m_hierarchy.item(connection.from).role;
+                return !isBox(node) || itemAt(node).role == m_hierarchy.item(curve.from).role;
             };
-            if (fits(passage.from) && fits(passage.to))
+            if (fits(ends.from) && fits(ends.to))
                 m_graph.legs.back().cut = false;
             legOf.push_back(std::ssize(m_graph.legs) - 1);
-            previous = &passage;
+            previous = &ends;
         }
         return legOf;
     }
@@ -183,22 +183,22 @@ private:
         }
     }
 
-    void record(const Passage& passage, int leg, std::vector<std::vector<int>>& passing)
+    void record(const CurveEnds& ends, int leg, std::vector<std::vector<int>>& passing)
     {
-        Connection& connection = m_plan.connections[passage.connection];
+        PlannedCurve& curve = m_plan.curves[ends.curve];
         if (m_graph.legs[leg].cut) {
             return;
         }
-        connection.legs.insert(isBox(passage.to) ? connection.legs.end() : connection.legs.begin(), {m_index, leg});
-        if (isBox(passage.from)) {
-            connection.start = m_level.children[passage.from];
-            if (isOpen(passage.from) && !m_sealedOut[passage.from])
-                passing[m_plan.levelOf[connection.start]].push_back(passage.connection);
+        curve.legs.insert(isBox(ends.to) ? curve.legs.end() : curve.legs.begin(), {m_index, leg});
+        if (isBox(ends.from)) {
+            curve.start = m_level.children[ends.from];
+            if (isOpen(ends.from) && !m_sealedOut[ends.from])
+                passing[m_plan.levelOf[curve.start]].push_back(ends.curve);
         }
-        if (isBox(passage.to)) {
-            connection.finish = m_level.children[passage.to];
-            if (isOpen(passage.to) && !m_sealedIn[passage.to])
-                passing[m_plan.levelOf[connection.finish]].push_back(passage.connection);
+        if (isBox(ends.to)) {
+            curve.finish = m_level.children[ends.to];
+            if (isOpen(ends.to) && !m_sealedIn[ends.to])
+                passing[m_plan.levelOf[curve.finish]].push_back(ends.curve);
         }
     }
 
@@ -207,7 +207,7 @@ private:
     int m_index;
     Level& m_level;
     LevelGraph& m_graph;
-    std::vector<Passage> m_passages;
+    std::vector<CurveEnds> m_curveEnds;
     std::vector<bool> m_sealedIn;
     std::vector<bool> m_sealedOut;
 };

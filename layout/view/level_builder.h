@@ -2,7 +2,7 @@
 #include "layout/view/plan.h"
 
 namespace graft {
-/// Makes one level's graph from the connections that pass through it, records their legs and where they are cut, and
+/// Makes one level's graph from the curves that pass through it, records their legs and where they are cut, and
 /// adds those that go on to the `passing` lists of the levels inside.
 void buildLevel(const Hierarchy& hierarchy, Plan& plan, int level, std::vector<std::vector<int>>& passing);
 

@@ -27,81 +27,81 @@ ItemId boxShowing(const Hierarchy& hierarchy, const Plan& plan, OpId op)
     return card == noItem ? noItem : plan.shownAs[card];
 }
 
-void gatherConnections(const Hierarchy& hierarchy, Plan& plan)
+void gatherCurves(const Hierarchy& hierarchy, Plan& plan)
 {
     struct Entry {
         SourceKey source;
         ItemId to;
         int slot;
         bool loops;
-        int link;
+        int edge;
 
         auto operator<=>(const Entry&) const = default;
     };
 
     const auto isCard = [&](ItemId id) { return hierarchy.item(id).kind == ItemKind::Card; };
     std::vector<Entry> entries;
-    for (int index = 0; index < std::ssize(hierarchy.links()); ++index) {
-        const Link& link = hierarchy.links()[index];
-        const ItemId from = boxShowing(hierarchy, plan, link.source.op);
-        const ItemId to = boxShowing(hierarchy, plan, link.consumer);
+    for (int index = 0; index < std::ssize(hierarchy.edges()); ++index) {
+        const Edge& edge = hierarchy.edges()[index];
+        const ItemId from = boxShowing(hierarchy, plan, edge.source.op);
+        const ItemId to = boxShowing(hierarchy, plan, edge.consumer);
         if (from != to)
-            entries.push_back({sourceKey(from, isCard(from) ? link.source.port : std::min(link.source.port, 0)), to,
-                               isCard(to) && isCard(from) ? link.slot : 0,
-                               isBackEdge(hierarchy.graph(), link.source, link.consumer), index});
+            entries.push_back({sourceKey(from, isCard(from) ? edge.source.port : std::min(edge.source.port, 0)), to,
+                               isCard(to) && isCard(from) ? edge.slot : 0,
+                               isBackEdge(hierarchy.graph(), edge.source, edge.consumer), index});
     }
     std::ranges::sort(entries);
     const auto identity = [](const Entry& entry) { return std::tie(entry.source, entry.to, entry.slot, entry.loops); };
     for (int index = 0; index < std::ssize(entries); ++index) {
         const Entry& entry = entries[index];
-        plan.links.push_back(hierarchy.links()[entry.link]);
+        plan.edges.push_back(hierarchy.edges()[entry.edge]);
         if (index == 0 || identity(entries[index - 1]) != identity(entry))
-            plan.connections.push_back({.from = boxShowing(hierarchy, plan, plan.links.back().source.op),
-                                        .to = entry.to,
-                                        .source = entry.source,
-                                        .firstLink = index,
-                                        .loops = entry.loops});
-        ++plan.connections.back().linkCount;
+            plan.curves.push_back({.from = boxShowing(hierarchy, plan, plan.edges.back().source.op),
+                                   .to = entry.to,
+                                   .source = entry.source,
+                                   .firstEdge = index,
+                                   .loops = entry.loops});
+        ++plan.curves.back().edgeCount;
     }
 }
 
 /// A stub is named after the edge that says most: data before control, and the main path before side work.
-void renameStub(const Hierarchy& hierarchy, Stub& stub, const Link& link, bool isIncoming)
+void renameStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool isIncoming)
 {
-    const auto obscurity = [&](const Link& candidate) {
+    const auto obscurity = [&](const Edge& candidate) {
         const ItemId far = hierarchy.cardOf(isIncoming ? candidate.source.op : candidate.consumer);
         return std::pair(candidate.source.isControl(), far == noItem ? Role::Main : hierarchy.item(far).role);
     };
-    if (obscurity(link) < obscurity(stub.link))
-        stub.link = link;
+    if (obscurity(edge) < obscurity(stub.edge))
+        stub.edge = edge;
 }
 
-void addToStub(const Hierarchy& hierarchy, Stub& stub, const Link& link, bool isIncoming)
+void addToStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool isIncoming)
 {
     if (++stub.count == 1)
-        stub.link = link;
-    else if (!link.source.isControl())
-        renameStub(hierarchy, stub, link, isIncoming);
+        stub.edge = edge;
+    else if (!edge.source.isControl())
+        renameStub(hierarchy, stub, edge, isIncoming);
 }
 
 void gatherStubs(const Hierarchy& hierarchy, Plan& plan)
 {
     plan.stubs.resize(hierarchy.itemCount());
-    for (const Connection& connection : plan.connections) {
-        for (const Link& link : std::span(plan.links).subspan(connection.firstLink, connection.linkCount)) {
-            if (connection.start != connection.from)
-                addToStub(hierarchy, plan.stubs[connection.from].out, link, false);
-            if (connection.finish != connection.to)
-                addToStub(hierarchy, plan.stubs[connection.to].in, link, true);
+    for (const PlannedCurve& curve : plan.curves) {
+        for (const Edge& edge : std::span(plan.edges).subspan(curve.firstEdge, curve.edgeCount)) {
+            if (curve.start != curve.from)
+                addToStub(hierarchy, plan.stubs[curve.from].out, edge, false);
+            if (curve.finish != curve.to)
+                addToStub(hierarchy, plan.stubs[curve.to].in, edge, true);
         }
     }
-    for (const Link& link : hierarchy.stubLinks()) {
-        const ItemId from = boxShowing(hierarchy, plan, link.source.op);
-        const ItemId to = boxShowing(hierarchy, plan, link.consumer);
+    for (const Edge& edge : hierarchy.stubEdges()) {
+        const ItemId from = boxShowing(hierarchy, plan, edge.source.op);
+        const ItemId to = boxShowing(hierarchy, plan, edge.consumer);
         if (from != to && from != noItem)
-            addToStub(hierarchy, plan.stubs[from].out, link, false);
+            addToStub(hierarchy, plan.stubs[from].out, edge, false);
         if (from != to && to != noItem)
-            addToStub(hierarchy, plan.stubs[to].in, link, true);
+            addToStub(hierarchy, plan.stubs[to].in, edge, true);
     }
 }
 } // namespace
@@ -110,11 +110,11 @@ Plan planPicture(const Hierarchy& hierarchy, const Expansion& expansion, const P
 {
     Plan plan;
     openLevels(hierarchy, expansion, plan);
-    gatherConnections(hierarchy, plan);
+    gatherCurves(hierarchy, plan);
     std::vector<std::vector<int>> passing(plan.levels.size());
-    for (int index = 0; index < std::ssize(plan.connections); ++index) {
-        ItemId scope = plan.connections[index].from;
-        while (!hierarchy.encloses(scope, plan.connections[index].to))
+    for (int index = 0; index < std::ssize(plan.curves); ++index) {
+        ItemId scope = plan.curves[index].from;
+        while (!hierarchy.encloses(scope, plan.curves[index].to))
             scope = hierarchy.item(scope).parent;
         passing[plan.levelOf[scope]].push_back(index);
     }

@@ -21,14 +21,14 @@ struct LegPlace {
     int leg = 0;
 };
 
-/// The links between one source and one input of a card, or one closed scope.
-struct Connection {
+/// The edges between one source and one input of a card, or one closed scope.
+struct PlannedCurve {
     ItemId from = noItem;
     ItemId to = noItem;
     SourceKey source = 0;
-    /// Of the plan's links.
-    int firstLink = 0;
-    int linkCount = 0;
+    /// Of the plan's edges.
+    int firstEdge = 0;
+    int edgeCount = 0;
     /// Closes a loop.
     bool loops = false;
     /// Where its curve starts and ends: its boxes, or open scopes around them. noItem if it has no curve.
@@ -42,7 +42,7 @@ struct Connection {
 struct Stub {
     int count = 0;
     /// The one that it is named after.
-    Link link;
+    Edge edge;
 };
 
 struct Stubs {
@@ -54,8 +54,8 @@ struct Stubs {
 struct Plan {
     /// Parents first.
     std::vector<Level> levels;
-    std::vector<Connection> connections;
-    std::vector<Link> links;
+    std::vector<PlannedCurve> curves;
+    std::vector<Edge> edges;
     /// By item: the item whose box shows it, which is the outermost closed one around it, or itself.
     std::vector<ItemId> shownAs;
     /// By item: its level if it is shown open, else -1.

@@ -247,27 +247,27 @@ int compactRanks(LevelGraph& level, const Piece& piece)
     return first + std::ssize(used) + 1;
 }
 
-/// Short legs and those at the frame get their lanes first. Returns whether any leg was cut.
-bool cutCrowdedLanes(LevelGraph& level, const Piece& piece, int rowCount)
+/// Short legs and those at the border get their dummies first. Returns whether any leg was cut.
+bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 {
     const auto span = [&](int leg) { return level.ranks[level.legs[leg].to] - level.ranks[level.legs[leg].from]; };
     std::vector<int> legs = piece.legs;
     std::erase_if(legs, [&](int leg) { return span(leg) == 1; });
-    if (legs.size() <= mostLanesInRow)
+    if (legs.size() <= mostDummiesInRow)
         return false;
     std::ranges::stable_sort(legs, {}, [&](int leg) {
         return std::pair(std::max(level.legs[leg].from, level.legs[leg].to) < level.boxCount, std::abs(span(leg)));
     });
-    std::vector<int> lanes(rowCount);
+    std::vector<int> dummies(rowCount);
     std::set<int> fullRows;
-    std::unordered_map<int, int> lastLaneOfNet;
+    std::unordered_map<int, int> lastDummyOfNet;
     bool anyCut = false;
     for (const int index : legs) {
         Leg& leg = level.legs[index];
         int first = level.ranks[leg.to];
         int last = level.ranks[leg.from];
         if (!leg.back) {
-            first = lastLaneOfNet.try_emplace(leg.net, level.ranks[leg.from]).first->second + 1;
+            first = lastDummyOfNet.try_emplace(leg.net, level.ranks[leg.from]).first->second + 1;
             last = level.ranks[leg.to] - 1;
         }
         const auto full = fullRows.lower_bound(first);
@@ -276,10 +276,10 @@ bool cutCrowdedLanes(LevelGraph& level, const Piece& piece, int rowCount)
         if (leg.cut)
             continue;
         for (int row = first; row <= last; ++row)
-            if (++lanes[row] == mostLanesInRow)
+            if (++dummies[row] == mostDummiesInRow)
                 fullRows.insert(row);
         if (!leg.back)
-            lastLaneOfNet[leg.net] = std::max(last, first - 1);
+            lastDummyOfNet[leg.net] = std::max(last, first - 1);
     }
     return anyCut;
 }
@@ -296,7 +296,7 @@ void assignRanks(LevelGraph& level)
         if (piece.legs.empty())
             continue;
         ranker.rank(piece);
-        anyCut = cutCrowdedLanes(level, piece, compactRanks(level, piece)) || anyCut;
+        anyCut = cutAtCrowdedRows(level, piece, compactRanks(level, piece)) || anyCut;
     }
     if (!anyCut)
         return;

@@ -10,7 +10,7 @@ using SourceKey = std::int64_t;
 struct Leg {
     int from = 0;
     int to = 0;
-    /// Legs of one net start at the same point, and share a lane through the rows that they pass.
+    /// Legs of one net start at the same point, and share a dummy through the rows that they pass.
     int net = 0;
     SourceKey source = 0;
     bool control = false;
@@ -29,7 +29,7 @@ struct Piece {
 };
 
 /// What is drawn directly inside one scope. Its nodes are its boxes, then its inlets, then its outlets: the points
-/// where edges cross its frame.
+/// where edges cross its border.
 struct LevelGraph {
     int boxCount = 0;
     int inletCount = 0;
@@ -48,7 +48,7 @@ struct LevelGraph {
     [[nodiscard]] bool isOutlet(int node) const { return node >= boxCount + inletCount; }
 };
 
-constexpr int mostLanesInRow = 36;
+constexpr int mostDummiesInRow = 36;
 
 /// Fills in ranks and pieces. Turns back the legs that close cycles, keeps rows short, and cuts the longest legs where
 /// too many would pass a row.

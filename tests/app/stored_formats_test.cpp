@@ -1,5 +1,5 @@
 #include "app/command_line.h"
-#include "app/desk/desk.h"
+#include "app/windows/window_manager.h"
 #include "model/formats/load.h"
 #include "model/platform/files.h"
 #include "tests/support/suite.h"
@@ -71,9 +71,9 @@ private Q_SLOTS:
     void journalOfVersionOneReplaysWithItsHistory()
     {
         const VersionOneHome home;
-        Desk desk({home.filePath("settings.ini"), home.filePath("recovery")});
-        desk.start({});
-        const Driver user(*desk.windows()[0]);
+        WindowManager manager({home.filePath("settings.ini"), home.filePath("recovery")});
+        manager.start({});
+        const Driver user(*manager.windows()[0]);
         user.pushButton("Restore");
         QCOMPARE(wiringOf(user.graph()), wiringAfterAllSteps);
         QCOMPARE(storedAttrs(user.graph()), attrsAfterAllSteps);
@@ -97,9 +97,9 @@ private Q_SLOTS:
         QCOMPARE(settings.appearance(), Appearance::Dark);
         QCOMPARE(settings.recentFiles(), QStringList{home.filePath("model.pb")});
 
-        Desk desk({home.filePath("settings.ini"), home.filePath("no-recovery")});
-        desk.start({home.filePath("model.pb")});
-        const Driver user(*desk.windows()[0]);
+        WindowManager manager({home.filePath("settings.ini"), home.filePath("no-recovery")});
+        manager.start({home.filePath("model.pb")});
+        const Driver user(*manager.windows()[0]);
         QCOMPARE(user.workspace().picture.options().flow, Flow::Right);
         QVERIFY(user.workspace().picture.expansion()->openByDefault);
         QCOMPARE(user.highlighted(), "y scaled");

@@ -1,4 +1,4 @@
-#include "app/desk/desk.h"
+#include "app/windows/window_manager.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "tests/bench/measures.h"
@@ -43,7 +43,7 @@ class Stage {
 public:
     explicit Stage(const QString& path)
     {
-        m_desk.start({path});
+        m_manager.start({path});
         QObject::connect(&workspace().document, &Document::failed, [](const QString& message) {
             std::cerr << message.toStdString() << '\n';
             std::_Exit(2);
@@ -51,7 +51,7 @@ public:
         waitForPainted([this] { return workspace().picture.isUpToDate(); });
     }
 
-    MainWindow& window() { return *m_desk.windows()[0]; }
+    MainWindow& window() { return *m_manager.windows()[0]; }
 
     Workspace& workspace() { return window().workspace(); }
 
@@ -97,7 +97,7 @@ public:
     QTemporaryDir home;
 
 private:
-    Desk m_desk{{home.filePath("settings.ini"), home.filePath("recovery")}};
+    WindowManager m_manager{{home.filePath("settings.ini"), home.filePath("recovery")}};
     int m_paintingsSeen = 0;
 };
 
@@ -176,7 +176,7 @@ void measureSearch(Stage& stage)
 }
 
 /// Around random boxes, it zooms from the whole picture to 200%, and pans a little at each step.
-void measureFrames(Stage& stage)
+void measureRepaints(Stage& stage)
 {
     Canvas& canvas = stage.window().canvas();
     const Scene& scene = *stage.workspace().picture.scene();
@@ -194,9 +194,9 @@ void measureFrames(Stage& stage)
             }
         }
     }
-    report(cat("frame at ", canvas.width(), 'x', canvas.height(), ", median"), percentile(times, 0.5));
-    report("frame, 95th percentile", percentile(times, 0.95));
-    report("frame, slowest", percentile(times, 1));
+    report(cat("repaint at ", canvas.width(), 'x', canvas.height(), ", median"), percentile(times, 0.5));
+    report("repaint, 95th percentile", percentile(times, 0.95));
+    report("repaint, slowest", percentile(times, 1));
 }
 
 void reportPeakMemory()
@@ -239,7 +239,7 @@ void measureWindow(const QString& path, bool memoryOnly)
         report("  its boxes", workspace.picture.scene()->boxes.size(), "");
         report("  of these by the stand-by layout", workspace.picture.scene()->standByCount, "");
         reportPeakMemory();
-        measureFrames(stage);
+        measureRepaints(stage);
         measureEdit(stage, "expanded");
         measureSearch(stage);
     }

@@ -1,3 +1,5 @@
+#include "ui/actions/edit_actions.h"
+
 #include "model/base/text.h"
 #include "model/steps/wiring/clipboard.h"
 #include "ui/actions/selection_words.h"
@@ -11,75 +13,75 @@
 
 namespace graft {
 namespace {
-void copyOps(Shell& shell)
+void copyOps(ActionContext& context)
 {
-    const Focus& focus = shell.workspace.focus;
-    const auto work = [model = focus.snapshot(), function = focus.function(), ops = opsWithParameters(shell)](
+    const Focus& focus = context.workspace.focus;
+    const auto work = [model = focus.snapshot(), function = focus.function(), ops = opsWithParameters(context)](
                           const Progress&) { return toQt(clipboardText(*model, function, ops)); };
-    shell.errand().run("Copying", work, [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
+    context.spareJob().run("Copying", work, [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
 }
 
 /// Forced, because pasted ops may lack inputs that the user is about to connect.
-void pasteOps(Shell& shell)
+void pasteOps(ActionContext& context)
 {
     const std::string name = "clipboard.pbtxt";
     const auto text = std::make_shared<const std::string>(QGuiApplication::clipboard()->text().toStdString());
     if (text->empty())
-        shell.banner.post(Tone::Error, "The clipboard holds no text to paste as ops.");
+        context.banner.post(Tone::Error, "The clipboard holds no text to paste as ops.");
     else
-        shell.workspace.document.apply(
-            {{{{"paste", name}, {}, {{name, text}}}}, {.function = shell.workspace.focus.function(), .force = true}});
+        context.workspace.document.apply(
+            {{{{"paste", name}, {}, {{name, text}}}}, {.function = context.workspace.focus.function(), .force = true}});
 }
 
-void deleteSelection(Shell& shell)
+void deleteSelection(ActionContext& context)
 {
-    const std::vector<OpId> ops = opsWithParameters(shell);
-    const Words names = selectedNames(shell, ops);
+    const std::vector<OpId> ops = opsWithParameters(context);
+    const Words names = selectedNames(context, ops);
     const OpSet doomed(ops);
     const bool isRead = std::ranges::any_of(ops, [&](OpId op) {
-        return std::ranges::any_of(shell.graph().uses(op),
+        return std::ranges::any_of(context.graph().uses(op),
                                    [&](const Use& use) { return !use.isControl() && !doomed.contains(use.op); });
     });
     if (isRead)
-        askStep(shell.workspace, &shell.window, "Delete", "delete", {{"OP", joinWords(names)}});
+        askStep(context.workspace, &context.window, "Delete", "delete", {{"OP", joinWords(names)}});
     else
-        shell.workspace.focus.apply({stepOf("delete", names)});
+        context.workspace.focus.apply({stepOf("delete", names)});
 }
 
-void growSelection(Shell& shell)
+void growSelection(ActionContext& context)
 {
-    askNames(shell.workspace.focus, &shell.window, "Grow Selection",
+    askNames(context.workspace.focus, &context.window, "Grow Selection",
              "Selects everything that data edges connect to the selection, up to and including the boundary ops.",
              {{"Boundary ops", ""}},
-             [&shell, seeds = shell.selection().ops, model = shell.workspace.focus.snapshot(),
-              function = shell.workspace.focus.function()](const Words& texts) {
+             [&context, seeds = context.selection().ops, model = context.workspace.focus.snapshot(),
+              function = context.workspace.focus.function()](const Words& texts) {
                  const Graph& graph = model->graph(function);
                  OpSet boundary;
                  for (const std::string& word : split(texts[0], ' '))
                      for (const OpOrTensor& end : word.empty() ? std::vector<OpOrTensor>() : endsMatching(graph, word))
                          boundary.insert(end.op);
-                 shell.workspace.focus.enter(function);
-                 shell.workspace.focus.select({growWithin(graph, seeds, boundary).ids()});
+                 context.workspace.focus.enter(function);
+                 context.workspace.focus.select({growWithin(graph, seeds, boundary).ids()});
              });
 }
 
-void copyNames(const Shell& shell)
+void copyNames(const ActionContext& context)
 {
-    const Selection& selection = shell.selection();
-    const auto nameOfLink = [&](const Link& link) { return tensorName(shell.graph(), link.source); };
+    const Selection& selection = context.selection();
+    const auto nameOfEdge = [&](const Edge& edge) { return tensorName(context.graph(), edge.source); };
     QGuiApplication::clipboard()->setText(toQt(selection.isScope() ? selection.group
                                                : selection.ops.empty()
-                                                   ? join(selection.links, "\n", nameOfLink)
-                                                   : join(opNames(shell.graph(), selection.ops), "\n")));
+                                                   ? join(selection.edges, "\n", nameOfEdge)
+                                                   : join(opNames(context.graph(), selection.ops), "\n")));
 }
 } // namespace
 
-void addEditActions(Shell& shell)
+void addEditActions(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    QUndoStack& history = shell.workspace.document.history();
-    Focus& focus = shell.workspace.focus;
-    const auto hasOps = [&shell] { return !shell.selection().ops.empty(); };
+    ActionSet& actions = context.actions;
+    QUndoStack& history = context.workspace.document.history();
+    Focus& focus = context.workspace.focus;
+    const auto hasOps = [&context] { return !context.selection().ops.empty(); };
     actions.add({"edit.undo",
                  "&Undo",
                  "Ctrl+Z",
@@ -96,23 +98,23 @@ void addEditActions(Shell& shell)
                  [&] { return history.canRedo(); },
                  {},
                  "redo"});
-    actions.add({"edit.copy", "&Copy", "Ctrl+C", "Copy the ops as a text GraphDef", [&] { copyOps(shell); }, hasOps});
+    actions.add({"edit.copy", "&Copy", "Ctrl+C", "Copy the ops as a text GraphDef", [&] { copyOps(context); }, hasOps});
     actions.add({"edit.name", "Copy &Name", "Ctrl+Shift+C", "Copy the names of the selection",
-                 [&] { copyNames(shell); }, [&] { return !shell.selection().isEmpty(); }});
+                 [&] { copyNames(context); }, [&] { return !context.selection().isEmpty(); }});
     actions.add({"edit.paste", "&Paste", "Ctrl+V", "Add the ops of the text GraphDef on the clipboard",
-                 [&] { pasteOps(shell); }});
+                 [&] { pasteOps(context); }});
     actions.add({"edit.duplicate", "&Duplicate", "Ctrl+D", "Copy the ops under free names",
-                 [&] { focus.apply({stepOf("duplicate", selectedNames(shell, shell.selection().ops))}); }, hasOps});
-    actions.add({"edit.delete", "De&lete", "Del", "Remove the ops", [&] { deleteSelection(shell); }, hasOps});
+                 [&] { focus.apply({stepOf("duplicate", selectedNames(context, context.selection().ops))}); }, hasOps});
+    actions.add({"edit.delete", "De&lete", "Del", "Remove the ops", [&] { deleteSelection(context); }, hasOps});
     actions.add({"edit.all", "Select &All", "Ctrl+A", "Select every op of this graph",
-                 [&] { focus.select({shell.graph().nodes()}); }});
+                 [&] { focus.select({context.graph().nodes()}); }});
     actions.add({"edit.grow", "&Grow Selection…", "Ctrl+G", "Select all that is connected, inside boundary ops",
-                 [&] { growSelection(shell); }, hasOps});
+                 [&] { growSelection(context); }, hasOps});
     actions.addAlways({"edit.commands",
                        "Command &Bar…",
                        "Ctrl+K",
                        "Find any action, or type any step",
-                       [&] { (new CommandBar(shell.workspace, actions, &shell.window))->show(); },
+                       [&] { (new CommandBar(context.workspace, actions, &context.window))->show(); },
                        {},
                        {},
                        "command"});

@@ -1,3 +1,5 @@
+#include "ui/actions/model_actions.h"
+
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
 #include "model/graph/ends.h"
@@ -5,7 +7,7 @@
 #include "model/ops/op_list_file.h"
 #include "model/platform/files.h"
 #include "model/state/weights.h"
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/dialogs/step_dialog.h"
 
@@ -13,9 +15,9 @@
 
 namespace graft {
 namespace {
-void askSignature(Shell& shell)
+void askSignature(ActionContext& context)
 {
-    const Model& model = shell.workspace.focus.model();
+    const Model& model = context.workspace.focus.model();
     const Ends ends = endsOf(model);
     const auto pairs = [&](std::span<const End> side, std::size_t mostGuessed) {
         Words words;
@@ -26,20 +28,20 @@ void askSignature(Shell& shell)
         return joinWords(words);
     };
     const std::string key = servingSignatureKey(model);
-    shell.workspace.focus.enter("");
-    askStep(shell.workspace, &shell.window, "Set Signature", "set-signature",
+    context.workspace.focus.enter("");
+    askStep(context.workspace, &context.window, "Set Signature", "set-signature",
             {{"KEY", key.empty() ? "serving_default" : key},
              {"--input", pairs(ends.inputs, 20)},
              {"--output", pairs(ends.outputs, 1)}});
 }
 
-void findNonFiniteValues(Shell& shell)
+void findNonFiniteValues(ActionContext& context)
 {
-    const ModelPtr model = shell.workspace.focus.snapshot();
-    shell.errand().run(
+    const ModelPtr model = context.workspace.focus.snapshot();
+    context.spareJob().run(
         "Reading all values", [model](const Progress& progress) { return findNonFinite(*model, progress); },
-        [&shell, model](const NonFiniteSearch& search) {
-            Focus& focus = shell.workspace.focus;
+        [&context, model](const NonFiniteSearch& search) {
+            Focus& focus = context.workspace.focus;
             std::vector<std::string> lines;
             std::vector<OpId> ops;
             for (const NonFinite& found : search.found) {
@@ -51,26 +53,26 @@ void findNonFiniteValues(Shell& shell)
             }
             if (!ops.empty()) {
                 focus.goTo(search.found[0].function, ops[0]);
-                shell.workspace.walk.spotlight("These hold NaN or Inf.", ops);
+                context.workspace.walk.spotlight("These hold NaN or Inf.", ops);
             }
             const std::string unread = search.unread.empty() ? ""
                                                              : cat('\n', counted(std::ssize(search.unread), "value"),
                                                                    " could not be read: ", search.unread[0]);
-            shell.banner.post(
+            context.banner.post(
                 lines.empty() && unread.empty() ? Tone::Info : Tone::Warning,
                 toQt((lines.empty() ? "No NaN or Inf was found." : "NaN or Inf in " + listSome(lines, 6)) + unread));
         });
 }
 
-void addWholeModelSteps(Shell& shell)
+void addWholeModelSteps(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    Workspace& workspace = shell.workspace;
+    ActionSet& actions = context.actions;
+    Workspace& workspace = context.workspace;
     const auto atTop = [&workspace](const char* step) {
         return [&workspace, step] { workspace.document.apply({{{{step}}}}); };
     };
-    const auto asking = [&shell](const char* title, const char* step) {
-        return [&shell, title, step] { askStep(shell.workspace, &shell.window, title, step); };
+    const auto asking = [&context](const char* title, const char* step) {
+        return [&context, title, step] { askStep(context.workspace, &context.window, title, step); };
     };
     const auto hasSignatures = [&workspace] { return !signatureKeys(workspace.focus.model()).empty(); };
     actions.add({"model.import", "&Import Graph…", "", "Join another graph in under a scope",
@@ -85,7 +87,8 @@ void addWholeModelSteps(Shell& shell)
                  [&] { return !workspace.focus.model().library.functions().empty(); }});
     actions.add({"model.bypass", "&Bypass by Type…", "", "Remove all ops of some types, such as Identity",
                  asking("Bypass", "bypass")});
-    actions.add({"model.signature", "Set &Signature…", "", "Add or change a signature", [&] { askSignature(shell); }});
+    actions.add(
+        {"model.signature", "Set &Signature…", "", "Add or change a signature", [&] { askSignature(context); }});
     actions.add({"model.unsign", "Remove Si&gnature…", "", "Remove a signature",
                  [&, ask = asking("Remove Signature", "remove-signature")] {
                      workspace.focus.enter("");
@@ -99,24 +102,24 @@ void addWholeModelSteps(Shell& shell)
                  asking("Strip Default Attrs", "strip-defaults")});
 }
 
-void addReports(Shell& shell)
+void addReports(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    Workspace& workspace = shell.workspace;
-    const auto exporting = [&shell](const char* title, const char* name,
-                                    std::function<std::string(const Model&, const std::string&)> text) {
-        return [&shell, title, name, text = std::move(text)] {
+    ActionSet& actions = context.actions;
+    Workspace& workspace = context.workspace;
+    const auto exporting = [&context](const char* title, const char* name,
+                                      std::function<std::string(const Model&, const std::string&)> text) {
+        return [&context, title, name, text = std::move(text)] {
             askFileToWrite(
-                &shell.window, title, name, {"Text (*.txt *.pbtxt)"}, [&shell, text](const std::string& path) {
-                    const Focus& focus = shell.workspace.focus;
-                    shell.exportFile(path, [path, text, model = focus.snapshot(), function = focus.function()](
-                                               const Progress&) { writeFile(path, text(*model, function)); });
+                &context.window, title, name, {"Text (*.txt *.pbtxt)"}, [&context, text](const std::string& path) {
+                    const Focus& focus = context.workspace.focus;
+                    context.exportFile(path, [path, text, model = focus.snapshot(), function = focus.function()](
+                                                 const Progress&) { writeFile(path, text(*model, function)); });
                 });
         };
     };
     actions.add({"model.against", "&Check Against Op List…", "", "Find what an older runtime would refuse", [&] {
-                     askFileToRead(&shell.window, "Check Against Op List", {}, [&](const std::string& path) {
-                         shell.errand().run(
+                     askFileToRead(&context.window, "Check Against Op List", {}, [&](const std::string& path) {
+                         context.spareJob().run(
                              "Reading the op list",
                              [path](const Progress&) { return std::make_shared<const tf::OpList>(readOpList(path)); },
                              [&workspace, path](auto list) {
@@ -133,12 +136,12 @@ void addReports(Shell& shell)
     actions.add({"model.summary", "Export Op Su&mmary…", "", "Write one line for each op of this graph",
                  exporting("Export Op Summary", "summary.txt", nodeListing)});
     actions.add({"model.nonFinite", "Find &NaN or Inf", "", "Find every constant and variable that holds one",
-                 [&] { findNonFiniteValues(shell); }});
+                 [&] { findNonFiniteValues(context); }});
     actions.add({"changes.opened", "Changes Since O&pened", "", "Mark and list what the edits have changed",
                  [&] { workspace.analysis.compareWith(workspace.document.asOpened(), "the model as opened"); }});
     actions.add({"changes.file", "Compare &with a File…", "", "Mark and list how this model differs from another", [&] {
-                     askFileToRead(&shell.window, "Compare with a File", {}, [&](const std::string& path) {
-                         shell.errand().run(
+                     askFileToRead(&context.window, "Compare with a File", {}, [&](const std::string& path) {
+                         context.spareJob().run(
                              "Opening " + fileLabel(path),
                              [path](const Progress& progress) {
                                  return std::make_shared<const Model>(loadModel(path, {}, progress));
@@ -150,34 +153,34 @@ void addReports(Shell& shell)
                  }});
 }
 
-void addRecipeActions(Shell& shell)
+void addRecipeActions(ActionContext& context)
 {
-    Document& document = shell.workspace.document;
-    shell.actions.add({"recipe.export", "Export &Recipe…", "", "Write the steps so far, to apply them to another model",
-                       [&] {
-                           askFileToWrite(&shell.window, "Export Recipe", "recipe.txt", {"Recipe (*.txt)"},
-                                          [&](const std::string& path) {
-                                              shell.exportFile(path,
-                                                               [path, steps = document.stepsDone()](const Progress&) {
-                                                                   writeRecipe(path, steps);
-                                                               });
-                                          });
-                       },
-                       [&] { return document.history().canUndo(); }});
-    shell.actions.add({"recipe.apply", "Appl&y Recipe…", "", "Apply a file of steps, all or none", [&] {
-                           askFileToRead(&shell.window, "Apply Recipe", {}, [&](const std::string& path) {
-                               shell.errand().run(
-                                   "Reading the recipe", [path](const Progress&) { return readRecipe(path); },
-                                   [&document](std::vector<Step> steps) { document.apply({std::move(steps)}); });
-                           });
-                       }});
+    Document& document = context.workspace.document;
+    context.actions.add(
+        {"recipe.export", "Export &Recipe…", "", "Write the steps so far, to apply them to another model",
+         [&] {
+             askFileToWrite(&context.window, "Export Recipe", "recipe.txt", {"Recipe (*.txt)"},
+                            [&](const std::string& path) {
+                                context.exportFile(path, [path, steps = document.stepsDone()](const Progress&) {
+                                    writeRecipe(path, steps);
+                                });
+                            });
+         },
+         [&] { return document.history().canUndo(); }});
+    context.actions.add({"recipe.apply", "Appl&y Recipe…", "", "Apply a file of steps, all or none", [&] {
+                             askFileToRead(&context.window, "Apply Recipe", {}, [&](const std::string& path) {
+                                 context.spareJob().run(
+                                     "Reading the recipe", [path](const Progress&) { return readRecipe(path); },
+                                     [&document](std::vector<Step> steps) { document.apply({std::move(steps)}); });
+                             });
+                         }});
 }
 } // namespace
 
-void addModelActions(Shell& shell)
+void addModelActions(ActionContext& context)
 {
-    addWholeModelSteps(shell);
-    addReports(shell);
-    addRecipeActions(shell);
+    addWholeModelSteps(context);
+    addReports(context);
+    addRecipeActions(context);
 }
 } // namespace graft

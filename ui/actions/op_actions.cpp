@@ -1,6 +1,9 @@
+#include "ui/actions/op_actions.h"
+
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/state/weights.h"
+#include "ui/actions/popups.h"
 #include "ui/actions/selection_words.h"
 #include "ui/dialogs/add_op_dialog.h"
 #include "ui/dialogs/replace_dialog.h"
@@ -10,47 +13,47 @@
 
 namespace graft {
 namespace {
-std::string selectedName(const Shell& shell)
+std::string selectedName(const ActionContext& context)
 {
-    return selectedOp(shell) ? opName(shell.graph(), shell.selection().singleOp()) : "";
+    return selectedOp(context) ? opName(context.graph(), context.selection().singleOp()) : "";
 }
 
-void removeControlEdges(Shell& shell)
+void removeControlEdges(ActionContext& context)
 {
     std::vector<Words> steps;
-    for (const Link& link : shell.selection().links)
-        if (link.source.isControl())
+    for (const Edge& edge : context.selection().edges)
+        if (edge.source.isControl())
             steps.push_back(
-                {"remove-control", opName(shell.graph(), link.consumer), opName(shell.graph(), link.source.op)});
-    shell.workspace.focus.apply(steps);
+                {"remove-control", opName(context.graph(), edge.consumer), opName(context.graph(), edge.source.op)});
+    context.workspace.focus.apply(steps);
 }
 
-void insertOp(Shell& shell)
+void insertOp(ActionContext& context)
 {
     Words consumers;
-    for (const Link& link : shell.selection().links)
-        consumers.push_back(opName(shell.graph(), link.consumer));
-    (new AddOpDialog(shell.workspace, &shell.window, selectedTensor(shell), consumers))->show();
+    for (const Edge& edge : context.selection().edges)
+        consumers.push_back(opName(context.graph(), edge.consumer));
+    (new AddOpDialog(context.workspace, &context.window, selectedTensor(context), consumers))->show();
 }
 
-void addTensorActions(Shell& shell)
+void addTensorActions(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    const auto hasTensor = [&shell] { return !selectedTensor(shell).empty(); };
-    const auto askWithTensor = [&shell](const char* title, const char* step) {
-        return [&shell, title, step] {
-            askStep(shell.workspace, &shell.window, title, step, {{"TENSOR", selectedTensor(shell)}});
+    ActionSet& actions = context.actions;
+    const auto hasTensor = [&context] { return !selectedTensor(context).empty(); };
+    const auto askWithTensor = [&context](const char* title, const char* step) {
+        return [&context, title, step] {
+            askStep(context.workspace, &context.window, title, step, {{"TENSOR", selectedTensor(context)}});
         };
     };
     actions.add({"op.replace", "&Replace…", "R", "Make what reads a tensor read another, in place or as a copy",
-                 [&] { (new ReplaceDialog(shell.workspace, &shell.window))->show(); }});
+                 [&] { (new ReplaceDialog(context.workspace, &context.window))->show(); }});
     actions.add({"op.cut", "&Cut Here", "C",
                  "Put a Placeholder in place of the tensor; for an op, of each output that is read",
                  [&] {
                      std::vector<Words> steps;
-                     for (const Tensor tensor : shell.selection().tensors(shell.graph()))
-                         steps.push_back({"cut", tensorName(shell.graph(), tensor)});
-                     shell.workspace.focus.apply(steps);
+                     for (const Tensor tensor : context.selection().tensors(context.graph()))
+                         steps.push_back({"cut", tensorName(context.graph(), tensor)});
+                     context.workspace.focus.apply(steps);
                  },
                  hasTensor});
     actions.add({"op.pin", "&Pin to Value…", "P",
@@ -58,68 +61,74 @@ void addTensorActions(Shell& shell)
                  askWithTensor("Pin to Value", "pin"), hasTensor});
     actions.add({"op.output", "Name &Output…", "", "Give the tensor a name to fetch it by",
                  askWithTensor("Name Output", "name-output"), hasTensor});
-    actions.add({"op.insert", "&Insert Op…", "I", "Put a new op on the edge", [&] { insertOp(shell); }, hasTensor});
+    actions.add({"op.insert", "&Insert Op…", "I", "Put a new op on the edge", [&] { insertOp(context); }, hasTensor});
     actions.add({"op.swap", "S&wap Tensors…", "", "Exchange the consumers of two tensors", [&] {
-                     askStep(shell.workspace, &shell.window, "Swap Tensors", "swap", {{"A", selectedTensor(shell)}});
+                     askStep(context.workspace, &context.window, "Swap Tensors", "swap",
+                             {{"A", selectedTensor(context)}});
                  }});
-    actions.add({"op.uncontrol", "Re&move Control Edge", "", "Remove the selected control edge",
-                 [&] { removeControlEdges(shell); },
-                 [&] { return !shell.selection().links.empty() && shell.selection().links[0].source.isControl(); }});
+    actions.add(
+        {"op.uncontrol", "Re&move Control Edge", "", "Remove the selected control edge",
+         [&] { removeControlEdges(context); },
+         [&] { return !context.selection().edges.empty() && context.selection().edges[0].source.isControl(); }});
 }
 } // namespace
 
-void addOpActions(Shell& shell)
+void addOpActions(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    Workspace& workspace = shell.workspace;
-    QWidget* window = &shell.window;
-    const auto hasOps = [&shell] { return !shell.selection().ops.empty(); };
-    const auto opIs = [&shell](std::function<bool(const Op&)> fits) {
-        return [&shell, fits = std::move(fits)] { return selectedOp(shell) && fits(*selectedOp(shell)); };
+    ActionSet& actions = context.actions;
+    Workspace& workspace = context.workspace;
+    QWidget* window = &context.window;
+    const auto hasOps = [&context] { return !context.selection().ops.empty(); };
+    const auto opIs = [&context](std::function<bool(const Op&)> fits) {
+        return [&context, fits = std::move(fits)] { return selectedOp(context) && fits(*selectedOp(context)); };
     };
-    const auto open = [&shell] { openOp(shell, shell.selection().singleOp(), shell.window.geometry().center()); };
-    addTensorActions(shell);
+    const auto open = [&context] {
+        openOp(context, context.selection().singleOp(), context.window.geometry().center());
+    };
+    addTensorActions(context);
     actions.add({"op.add", "&Add Op…", "A", "Add an op from the op table",
                  [&, window] { (new AddOpDialog(workspace, window))->show(); }});
     actions.add({"op.constant", "Add Co&nstant…", "", "Add a Const",
                  [&, window] { askStep(workspace, window, "Add Constant", "const"); }});
-    actions.add({"op.bypass", "&Bypass", "", "Remove the ops, and let their consumers read their first input",
-                 [&] { workspace.focus.apply({stepOf("bypass", selectedNames(shell, shell.selection().ops))}); },
-                 [&, hasOps] { return hasOps() && (!selectedOp(shell) || !selectedOp(shell)->dataInputs().empty()); }});
+    actions.add(
+        {"op.bypass", "&Bypass", "", "Remove the ops, and let their consumers read their first input",
+         [&] { workspace.focus.apply({stepOf("bypass", selectedNames(context, context.selection().ops))}); },
+         [&, hasOps] { return hasOps() && (!selectedOp(context) || !selectedOp(context)->dataInputs().empty()); }});
     actions.add({"op.rename", "R&ename…", "F2", "Rename the op or the scope, and every reference to it",
                  [&, window] {
                      const std::string name =
-                         shell.selection().isScope() ? shell.selection().group : selectedName(shell);
+                         context.selection().isScope() ? context.selection().group : selectedName(context);
                      askStep(workspace, window, "Rename", "rename", {{"OLD", name}, {"NEW", name}});
                  },
-                 [&] { return selectedOp(shell) || shell.selection().isScope(); }});
+                 [&] { return selectedOp(context) || context.selection().isScope(); }});
     actions.add({"op.shape", "Set &Shape…", "", "Change the Placeholder's shape",
                  [&, window] {
-                     const Shape shape = storedShape(*selectedOp(shell), 0, workspace.focus.model().producer());
+                     const Shape shape = storedShape(*selectedOp(context), 0, workspace.focus.model().producer());
                      askStep(workspace, window, "Set Shape", "set-shape",
-                             {{"PLACEHOLDER", selectedName(shell)}, {"SHAPE", shapeText(shape)}});
+                             {{"PLACEHOLDER", selectedName(context)}, {"SHAPE", shapeText(shape)}});
                  },
                  opIs(isPlaceholder)});
     actions.add({"op.device", "Set &Device…", "", "Place the ops on a device",
                  [&, window] {
                      askStep(workspace, window, "Set Device", "set-device",
-                             {{"OP", joinWords(selectedNames(shell, shell.selection().ops))}});
+                             {{"OP", joinWords(selectedNames(context, context.selection().ops))}});
                  },
                  hasOps});
     actions.add({"op.attr", "Set A&ttr…", "", "Set any attr of the op",
-                 [&, window] { askStep(workspace, window, "Set Attr", "set-attr", {{"OP", selectedName(shell)}}); },
-                 [&] { return selectedOp(shell) != nullptr; }});
+                 [&, window] { askStep(workspace, window, "Set Attr", "set-attr", {{"OP", selectedName(context)}}); },
+                 [&] { return selectedOp(context) != nullptr; }});
     actions.add({"op.control", "Add Contro&l Edge…", "", "Make an op wait for another", [&, window] {
-                     askStep(workspace, window, "Add Control Edge", "add-control", {{"OP", selectedName(shell)}});
+                     askStep(workspace, window, "Add Control Edge", "add-control", {{"OP", selectedName(context)}});
                  }});
     actions.add({"op.enter", "Enter &Function", "", "Show the body that the op runs", open,
                  opIs([&](const Op& op) { return !calleesOf(workspace.focus.model(), op).empty(); })});
     actions.add({"op.inline", "Inline Call", "", "Replace the call by its function's body",
-                 [&] { workspace.focus.apply({{"inline", selectedName(shell)}}); },
+                 [&] { workspace.focus.apply({{"inline", selectedName(context)}}); },
                  opIs([&](const Op& op) { return plainCallee(workspace.focus.model(), op) != nullptr; })});
     actions.add({"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, [&] {
-                     const OpId op = shell.selection().singleOp();
-                     return op != noOp && (holdsValue(shell.graph().op(op)) || standsForVariable(shell.graph().op(op)));
+                     const OpId op = context.selection().singleOp();
+                     return op != noOp &&
+                            (holdsValue(context.graph().op(op)) || standsForVariable(context.graph().op(op)));
                  }});
 }
 } // namespace graft

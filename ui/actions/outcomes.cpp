@@ -1,6 +1,8 @@
+#include "ui/actions/outcomes.h"
+
 #include "model/base/text.h"
 #include "model/graph/calls.h"
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/document/descriptions.h"
 
 namespace graft {
@@ -27,9 +29,9 @@ std::vector<OpId> newcomersOf(const Focus& focus, std::span<const StepOutcome> o
     return !standIns.empty() ? standIns : ops.size() <= mostSelected ? ops : std::vector<OpId>();
 }
 
-void tellOutcomes(Shell& shell, std::span<const StepOutcome> outcomes)
+void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
 {
-    Focus& focus = shell.workspace.focus;
+    Focus& focus = context.workspace.focus;
     std::vector<std::string> moves;
     std::vector<std::string> warnings;
     if (const QString summary = warningSummary(outcomes, 4); !summary.isEmpty())
@@ -48,41 +50,26 @@ void tellOutcomes(Shell& shell, std::span<const StepOutcome> outcomes)
     if (const std::vector<OpId> newcomers = newcomersOf(focus, outcomes); !newcomers.empty())
         focus.bringIntoSight({newcomers});
     if (!path.empty())
-        shell.workspace.walk.spotlight("The path that the warning speaks of.", path);
+        context.workspace.walk.spotlight("The path that the warning speaks of.", path);
     if (!moves.empty())
         warnings.insert(warnings.begin(), listSome(moves, 4));
     if (warnings.empty())
-        shell.banner.hide();
+        context.banner.hide();
     else
-        shell.banner.post(warnings.size() > (moves.empty() ? 0 : 1) ? Tone::Warning : Tone::Info,
-                          toQt(join(warnings, "\n")));
+        context.banner.post(warnings.size() > (moves.empty() ? 0 : 1) ? Tone::Warning : Tone::Info,
+                            toQt(join(warnings, "\n")));
 }
 } // namespace
 
-void reportOutcomes(Shell& shell)
+void reportOutcomes(ActionContext& context)
 {
-    const Document& document = shell.workspace.document;
-    const auto complain = [&shell](const QString& message) { shell.banner.post(Tone::Error, asSentence(message)); };
-    QObject::connect(&document, &Document::failed, &shell.actions, complain);
-    QObject::connect(&shell.workspace.jobs, &JobBoard::failed, &shell.actions, complain);
-    QObject::connect(&document, &Document::changed, &shell.banner, &Banner::hide);
-    QObject::connect(&document, &Document::applied, &shell.actions,
-                     [&shell](const std::vector<StepOutcome>& outcomes) { tellOutcomes(shell, outcomes); });
+    const Document& document = context.workspace.document;
+    const auto complain = [&context](const QString& message) { context.banner.post(Tone::Error, asSentence(message)); };
+    QObject::connect(&document, &Document::failed, &context.actions, complain);
+    QObject::connect(&context.workspace.jobs, &JobBoard::failed, &context.actions, complain);
+    QObject::connect(&document, &Document::changed, &context.banner, &Banner::hide);
+    QObject::connect(&document, &Document::applied, &context.actions,
+                     [&context](const std::vector<StepOutcome>& outcomes) { tellOutcomes(context, outcomes); });
 }
 
-Job& Shell::errand()
-{
-    const auto idle = std::ranges::find_if_not(errands, &Job::isBusy);
-    return idle == errands.end() ? errands.emplace_back(workspace.jobs) : *idle;
-}
-
-void Shell::exportFile(const std::string& path, std::function<void(const Progress&)> write)
-{
-    const auto work = [path, write = std::move(write)](const Progress& progress) {
-        write(progress);
-        return path;
-    };
-    errand().run("Writing " + fileLabel(path), work,
-                 [this](const std::string& written) { banner.post(Tone::Info, "Wrote " + toQt(written)); });
-}
 } // namespace graft

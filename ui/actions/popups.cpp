@@ -1,7 +1,9 @@
+#include "ui/actions/popups.h"
+
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/document/descriptions.h"
 #include "ui/values/value_dialog.h"
 
@@ -9,20 +11,20 @@
 
 namespace graft {
 namespace {
-QMenu* transientMenu(Shell& shell)
+QMenu* transientMenu(ActionContext& context)
 {
-    auto* menu = new QMenu(&shell.window);
+    auto* menu = new QMenu(&context.window);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     return menu;
 }
 } // namespace
 
-void showContextMenu(Shell& shell, QPoint globalPosition)
+void showContextMenu(ActionContext& context, QPoint globalPosition)
 {
-    const Selection& selection = shell.selection();
-    QMenu* menu = transientMenu(shell);
-    shell.actions.refresh();
-    shell.actions.fill(
+    const Selection& selection = context.selection();
+    QMenu* menu = transientMenu(context);
+    context.actions.refresh();
+    context.actions.fill(
         *menu,
         selection.isEmpty() ? "view.fit view.expandAll view.collapseAll | op.add op.constant edit.paste | walk.clear"
         : selection.ops.empty()
@@ -35,22 +37,22 @@ void showContextMenu(Shell& shell, QPoint globalPosition)
     menu->popup(globalPosition);
 }
 
-void connectWire(Shell& shell, Tensor source, OpId target, QPoint globalPosition)
+void connectEdge(ActionContext& context, Tensor source, OpId target, QPoint globalPosition)
 {
     constexpr int mostInputsListed = 40;
-    const Graph& graph = shell.graph();
+    const Graph& graph = context.graph();
     if (!graph.contains(source.op) || !graph.contains(target))
         return;
     const Op& op = graph.op(target);
     const std::string name = opName(graph, target);
     const auto setInput = [&](int slot) { return Words{"set-input", name, cat(slot), tensorName(graph, source)}; };
     const std::vector<Tensor> inputs = op.dataInputs();
-    Focus& focus = shell.workspace.focus;
+    Focus& focus = context.workspace.focus;
     if (inputs.size() == 1) {
         focus.apply({setInput(0)});
         return;
     }
-    QMenu* menu = transientMenu(shell);
+    QMenu* menu = transientMenu(context);
     for (int slot = 0; slot < std::min<int>(mostInputsListed, inputs.size()); ++slot) {
         const std::string reason = misfit(graph, target, slot, source);
         const std::string text = cat(
@@ -64,22 +66,22 @@ void connectWire(Shell& shell, Tensor source, OpId target, QPoint globalPosition
     menu->popup(globalPosition);
 }
 
-void openOp(Shell& shell, OpId op, QPoint globalPosition)
+void openOp(ActionContext& context, OpId op, QPoint globalPosition)
 {
-    Focus& focus = shell.workspace.focus;
+    Focus& focus = context.workspace.focus;
     if (!focus.graph().contains(op))
         return;
     const std::vector<Callee> callees = calleesOf(focus.model(), focus.graph().op(op));
     if (callees.size() == 1) {
         focus.enter(callees[0].function);
     } else if (!callees.empty()) {
-        QMenu* menu = transientMenu(shell);
+        QMenu* menu = transientMenu(context);
         for (const Callee& callee : callees)
             menu->addAction(plainCaption(cat(callee.label, ": ", callee.function)),
                             [&focus, callee] { focus.enter(callee.function); });
         menu->popup(globalPosition);
     } else {
-        showValue(shell.workspace, op, &shell.window);
+        showValue(context.workspace, op, &context.window);
     }
 }
 } // namespace graft

@@ -1,13 +1,13 @@
 #include "ui/actions/selection_words.h"
 
 namespace graft {
-std::vector<OpId> opsWithParameters(const Shell& shell)
+std::vector<OpId> opsWithParameters(const ActionContext& context)
 {
-    const Graph& graph = shell.graph();
-    OpSet ops(shell.selection().ops);
-    if (!shell.workspace.picture.isUpToDate())
+    const Graph& graph = context.graph();
+    OpSet ops(context.selection().ops);
+    if (!context.workspace.picture.isUpToDate())
         return ops.ids();
-    const Folding& folding = shell.workspace.picture.scene()->hierarchy->folding();
+    const Folding& folding = context.workspace.picture.scene()->hierarchy->folding();
     std::vector<OpId> folded = graph.nodes();
     std::erase_if(folded, [&](OpId op) { return ops.contains(op) || !ops.contains(folding.host[op]); });
     OpSet shared;
@@ -21,10 +21,10 @@ std::vector<OpId> opsWithParameters(const Shell& shell)
     return ops.ids();
 }
 
-Words selectedNames(const Shell& shell, std::span<const OpId> ops)
+Words selectedNames(const ActionContext& context, std::span<const OpId> ops)
 {
-    const Graph& graph = shell.graph();
-    const Selection& selection = shell.selection();
+    const Graph& graph = context.graph();
+    const Selection& selection = context.selection();
     Words names = selection.isScope() ? Words{selection.group} : Words();
     for (const OpId op : ops)
         if (graph.op(op).kind == OpKind::Node &&
@@ -33,21 +33,21 @@ Words selectedNames(const Shell& shell, std::span<const OpId> ops)
     return names;
 }
 
-std::string selectedTensor(const Shell& shell)
+std::string selectedTensor(const ActionContext& context)
 {
-    const Selection& selection = shell.selection();
+    const Selection& selection = context.selection();
     // This is asked whenever the selection changes, so a large one is not searched for its boundary.
     constexpr std::size_t mostOps = 3000;
     const auto tensors = selection.isEmpty() || selection.ops.size() > mostOps ? std::vector<Tensor>()
-                                                                               : selection.tensors(shell.graph());
+                                                                               : selection.tensors(context.graph());
     const bool isClear = tensors.size() == 1 || (!tensors.empty() && selection.singleOp() != noOp);
-    return isClear ? tensorName(shell.graph(), tensors[0]) : "";
+    return isClear ? tensorName(context.graph(), tensors[0]) : "";
 }
 
-const Op* selectedOp(const Shell& shell)
+const Op* selectedOp(const ActionContext& context)
 {
-    const OpId op = shell.selection().singleOp();
-    return op != noOp && shell.graph().op(op).kind == OpKind::Node ? &shell.graph().op(op) : nullptr;
+    const OpId op = context.selection().singleOp();
+    return op != noOp && context.graph().op(op).kind == OpKind::Node ? &context.graph().op(op) : nullptr;
 }
 
 Words stepOf(std::string name, Words arguments)

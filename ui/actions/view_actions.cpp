@@ -1,5 +1,7 @@
+#include "ui/actions/view_actions.h"
+
 #include "model/base/text.h"
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/canvas_input.h"
 #include "ui/canvas/minimap.h"
@@ -10,40 +12,40 @@
 
 namespace graft {
 namespace {
-BoxId selectedGroup(const Shell& shell)
+BoxId selectedGroup(const ActionContext& context)
 {
-    const ScenePtr& scene = shell.workspace.picture.scene();
-    return scene ? groupBoxOf(*scene, shell.selection()) : noBox;
+    const ScenePtr& scene = context.workspace.picture.scene();
+    return scene ? groupBoxOf(*scene, context.selection()) : noBox;
 }
 
 /// The selected scope, or else the open one around the selected op.
-BoxId foldableBox(const Shell& shell)
+BoxId foldableBox(const ActionContext& context)
 {
-    const ScenePtr& scene = shell.workspace.picture.scene();
-    const BoxId box = scene ? scene->boxOf(shell.selection().singleOp()) : noBox;
-    return box == noBox                                ? selectedGroup(shell)
+    const ScenePtr& scene = context.workspace.picture.scene();
+    const BoxId box = scene ? scene->boxOf(context.selection().singleOp()) : noBox;
+    return box == noBox                                ? selectedGroup(context)
            : scene->itemOf(box).kind == ItemKind::Card ? scene->boxes[box].parent
                                                        : box;
 }
 
-void askPictureExport(Shell& shell)
+void askPictureExport(ActionContext& context)
 {
-    const QString name = QFileInfo(fileLabel(shell.workspace.document.path())).completeBaseName() + ".svg";
-    askFileToWrite(&shell.window, "Export Picture", name,
+    const QString name = QFileInfo(fileLabel(context.workspace.document.path())).completeBaseName() + ".svg";
+    askFileToWrite(&context.window, "Export Picture", name,
                    {"SVG (*.svg)", "PNG (*.png)", "PDF (*.pdf)", "Graphviz (*.dot)", "JSON (*.json)"},
-                   [&shell](const std::string& path) {
-                       if (const ScenePtr scene = shell.workspace.picture.scene())
-                           shell.exportFile(path, [scene, marks = shell.canvas.overlay().marks(),
-                                                   theme = Theme::from(shell.canvas.palette()), path](const Progress&) {
-                               exportPicture(*scene, marks, theme, path);
-                           });
+                   [&context](const std::string& path) {
+                       if (const ScenePtr scene = context.workspace.picture.scene())
+                           context.exportFile(path,
+                                              [scene, marks = context.canvas.overlay().marks(),
+                                               theme = Theme::from(context.canvas.palette()),
+                                               path](const Progress&) { exportPicture(*scene, marks, theme, path); });
                    });
 }
 
-void addCameraActions(Shell& shell)
+void addCameraActions(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    Camera& camera = shell.canvas.camera();
+    ActionSet& actions = context.actions;
+    Camera& camera = context.canvas.camera();
     const auto zoomBy = [&camera](double factor) { camera.zoomAt(camera.viewport().middle(), factor); };
     actions.add({"view.in", "Zoom &In", "+; =; Ctrl++; Ctrl+=", "Zoom in", [zoomBy] { zoomBy(1.3); }});
     actions.add({"view.out", "Zoom &Out", "-; Ctrl+-", "Zoom out", [zoomBy] { zoomBy(1 / 1.3); }});
@@ -55,7 +57,7 @@ void addCameraActions(Shell& shell)
                  "Z",
                  "Zoom to the selection, or else to the walk",
                  [&] { camera.fitSelection(); },
-                 [&] { return !shell.selection().isEmpty() || shell.workspace.walk.result().ops; },
+                 [&] { return !context.selection().isEmpty() || context.workspace.walk.result().ops; },
                  {},
                  "pick"});
     actions.add({"view.back",
@@ -74,25 +76,25 @@ void addCameraActions(Shell& shell)
                  [&] { return camera.canGo(Direction::Forward); },
                  {},
                  "forward"});
-    Focus& focus = shell.workspace.focus;
+    Focus& focus = context.workspace.focus;
     actions.add({"view.up", "&Leave Function", "Alt+Up", "Go to the graph that calls this one",
                  [&] { focus.showPath({focus.path().begin(), focus.path().end() - 1}); },
                  [&] { return !focus.path().empty(); }});
 }
 
-void addFoldActions(Shell& shell)
+void addFoldActions(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    Picture& picture = shell.workspace.picture;
-    CanvasInput& input = shell.canvas.input();
-    const auto hasGroup = [&shell] { return selectedGroup(shell) != noBox; };
+    ActionSet& actions = context.actions;
+    Picture& picture = context.workspace.picture;
+    CanvasInput& input = context.canvas.input();
+    const auto hasGroup = [&context] { return selectedGroup(context) != noBox; };
     actions.add({"view.fold", "Open or Close Sco&pe", "E",
                  "Open or close the selected scope, or close the one around the selected op",
-                 [&] { input.activate(foldableBox(shell)); }, [&] { return foldableBox(shell) != noBox; }});
+                 [&] { input.activate(foldableBox(context)); }, [&] { return foldableBox(context) != noBox; }});
     actions.add({"view.expandBelow", "Expand Subtree", "Shift+E", "Open the selected scope and all inside it",
-                 [&] { input.setOpen(selectedGroup(shell), true, true); }, hasGroup});
+                 [&] { input.setOpen(selectedGroup(context), true, true); }, hasGroup});
     actions.add({"view.collapseBelow", "Collapse Subtree", "", "Close the selected scope and all inside it",
-                 [&] { input.setOpen(selectedGroup(shell), false, true); }, hasGroup});
+                 [&] { input.setOpen(selectedGroup(context), false, true); }, hasGroup});
     actions.add({"view.expandAll",
                  "&Expand All",
                  "Ctrl+E",
@@ -111,12 +113,12 @@ void addFoldActions(Shell& shell)
                  "collapse"});
 }
 
-void addSwitches(Shell& shell)
+void addSwitches(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    Picture& picture = shell.workspace.picture;
-    Overlay& overlay = shell.canvas.overlay();
-    Minimap& minimap = shell.canvas.minimap();
+    ActionSet& actions = context.actions;
+    Picture& picture = context.workspace.picture;
+    Overlay& overlay = context.canvas.overlay();
+    Minimap& minimap = context.canvas.minimap();
     const auto addOption = [&](const char* id, const char* text, const char* tip, bool ViewOptions::* option) {
         const auto toggle = [&picture, option] {
             ViewOptions options = picture.options();
@@ -170,12 +172,12 @@ void addSwitches(Shell& shell)
 }
 } // namespace
 
-void addViewActions(Shell& shell)
+void addViewActions(ActionContext& context)
 {
-    addCameraActions(shell);
-    addFoldActions(shell);
-    addSwitches(shell);
-    shell.actions.add({"file.picture", "Export &Picture…", "Ctrl+P", "Write the view as SVG, PNG, PDF or DOT",
-                       [&] { askPictureExport(shell); }});
+    addCameraActions(context);
+    addFoldActions(context);
+    addSwitches(context);
+    context.actions.add({"file.picture", "Export &Picture…", "Ctrl+P", "Write the view as SVG, PNG, PDF or DOT",
+                         [&] { askPictureExport(context); }});
 }
 } // namespace graft

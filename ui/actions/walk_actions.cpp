@@ -1,5 +1,7 @@
+#include "ui/actions/walk_actions.h"
+
 #include "model/base/text.h"
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/walk/walk_requests.h"
 
@@ -8,9 +10,9 @@
 
 namespace graft {
 namespace {
-void answerDependence(Shell& shell, const Words& names)
+void answerDependence(ActionContext& context, const Words& names)
 {
-    const Graph& graph = shell.graph();
+    const Graph& graph = context.graph();
     const OpId target = resolveName(graph, names[0]).op;
     const OpId source = resolveName(graph, names[1]).op;
     const std::vector<OpId> path = shortestPath(graph, source, std::span(&target, 1));
@@ -19,43 +21,43 @@ void answerDependence(Shell& shell, const Words& names)
                                                    isReversed ? ". It is the other way round." : ".")
                                              : cat("Yes: ", names[0], " depends on ", names[1],
                                                    ". A shortest path has ", counted(std::ssize(path), "op"), '.'));
-    shell.banner.post(Tone::Info, answer);
-    shell.workspace.walk.spotlight(answer, path);
+    context.banner.post(Tone::Info, answer);
+    context.workspace.walk.spotlight(answer, path);
 }
 
-void askDependence(Shell& shell)
+void askDependence(ActionContext& context)
 {
-    const std::vector<OpId>& selected = shell.selection().ops;
-    const WalkQuery& query = shell.workspace.walk.query();
+    const std::vector<OpId>& selected = context.selection().ops;
+    const WalkQuery& query = context.workspace.walk.query();
     std::array<OpId, 2> ops{query.to.empty() ? noOp : query.to[0].op, query.from.empty() ? noOp : query.from[0].op};
     if (selected.size() == 2)
         ops = {std::max(selected[0], selected[1]), std::min(selected[0], selected[1])};
-    else if (shell.selection().singleOp() != noOp && selected[0] != ops[1])
+    else if (context.selection().singleOp() != noOp && selected[0] != ops[1])
         ops[0] = selected[0];
-    const auto name = [&](OpId op) { return op == noOp ? "" : opName(shell.graph(), op); };
-    askNames(shell.workspace.focus, &shell.window, "Does This Depend on That?",
+    const auto name = [&](OpId op) { return op == noOp ? "" : opName(context.graph(), op); };
+    askNames(context.workspace.focus, &context.window, "Does This Depend on That?",
              "Control edges count. A yes comes with a shortest path.",
              {{"Does", name(ops[0])}, {"depend on", name(ops[1])}},
-             [&shell](const Words& names) { answerDependence(shell, names); });
+             [&context](const Words& names) { answerDependence(context, names); });
 }
 
 /// One layer at a time: a highlighted path, then the walk, then the selection.
-void clearOneLayer(Shell& shell)
+void clearOneLayer(ActionContext& context)
 {
-    WalkState& walk = shell.workspace.walk;
-    shell.banner.hide();
+    WalkState& walk = context.workspace.walk;
+    context.banner.hide();
     if (!walk.spotlightTitle().isEmpty())
         walk.spotlight({}, {});
     else if (walk.result().ops || walk.query().hasSeeds() || !walk.query().stops.empty())
         walk.clear();
     else
-        shell.workspace.focus.select({});
+        context.workspace.focus.select({});
 }
 
-void extractWalk(Shell& shell)
+void extractWalk(ActionContext& context)
 {
-    Workspace& workspace = shell.workspace;
-    workspace.focus.apply({extractionOf(shell.graph(), workspace.walk.query(), workspace.walk.result())});
+    Workspace& workspace = context.workspace;
+    workspace.focus.apply({extractionOf(context.graph(), workspace.walk.query(), workspace.walk.result())});
     workspace.document.afterwards([&walk = workspace.walk] {
         const QString title = walk.spotlightTitle();
         const std::vector<OpId> leak = title.isEmpty() ? std::vector<OpId>() : walk.result().listed;
@@ -65,18 +67,18 @@ void extractWalk(Shell& shell)
 }
 } // namespace
 
-void addWalkActions(Shell& shell)
+void addWalkActions(ActionContext& context)
 {
-    ActionSet& actions = shell.actions;
-    WalkState& walk = shell.workspace.walk;
-    Picture& picture = shell.workspace.picture;
-    const auto hasSelection = [&shell] { return !shell.selection().isEmpty(); };
+    ActionSet& actions = context.actions;
+    WalkState& walk = context.workspace.walk;
+    Picture& picture = context.workspace.picture;
+    const auto hasSelection = [&context] { return !context.selection().isEmpty(); };
     const auto hasSeeds = [&walk] { return walk.query().hasSeeds(); };
     actions.add({"walk.from",
                  "Walk &Forward from Here",
                  "F",
                  "Highlight what depends on the selection",
-                 [&] { walk.toggleSeeds(Direction::Forward, shell.selection().seeds(shell.graph())); },
+                 [&] { walk.toggleSeeds(Direction::Forward, context.selection().seeds(context.graph())); },
                  hasSelection,
                  {},
                  "forward-walk"});
@@ -84,7 +86,7 @@ void addWalkActions(Shell& shell)
                  "Walk &Backward from Here",
                  "B",
                  "Highlight what the selection needs",
-                 [&] { walk.toggleSeeds(Direction::Backward, shell.selection().seeds(shell.graph())); },
+                 [&] { walk.toggleSeeds(Direction::Backward, context.selection().seeds(context.graph())); },
                  hasSelection,
                  {},
                  "backward-walk"});
@@ -92,25 +94,25 @@ void addWalkActions(Shell& shell)
                  "&Stop Here",
                  "S",
                  "Let no walk cross the selected edge, or the selected op's outputs",
-                 [&] { walk.toggleStops(shell.selection().tensors(shell.graph())); },
+                 [&] { walk.toggleStops(context.selection().tensors(context.graph())); },
                  hasSelection,
                  {},
                  "stop"});
     actions.add(
-        {"walk.clear", "&Clear", "Esc", "Clear the walk, and then the selection", [&] { clearOneLayer(shell); }});
+        {"walk.clear", "&Clear", "Esc", "Clear the walk, and then the selection", [&] { clearOneLayer(context); }});
     actions.add({"walk.depends", "&Does This Depend on That?", "D", "Find a shortest path between two ops",
-                 [&] { askDependence(shell); }});
+                 [&] { askDependence(context); }});
     actions.add({"walk.only", "Show &Only This", "O", "Lay out just the walk",
                  [&] { picture.showOnlyWalk(!picture.showsOnlyWalk()); }, [&] { return walk.walked() != nullptr; },
                  [&] { return picture.showsOnlyWalk(); }});
     actions.add({"walk.select", "Select the &Walk", "", "Select the highlighted ops",
-                 [&] { shell.workspace.focus.select({walk.result().listed}); },
+                 [&] { context.workspace.focus.select({walk.result().listed}); },
                  [&] { return !walk.result().listed.empty(); }});
     actions.add(
         {"walk.extract", "&Extract", "", "Keep only the walk. Its stops become Placeholders",
-         [&] { extractWalk(shell); },
+         [&] { extractWalk(context); },
          [&, hasSeeds] { return hasSeeds() && walk.spotlightTitle().isEmpty() && !walk.result().listed.empty(); }});
     actions.add({"walk.copy", "Copy as Co&mmand", "", "Copy the graft command that prints this walk",
-                 [&] { QGuiApplication::clipboard()->setText(toQt(walkCommandLine(shell.workspace))); }, hasSeeds});
+                 [&] { QGuiApplication::clipboard()->setText(toQt(walkCommandLine(context.workspace))); }, hasSeeds});
 }
 } // namespace graft

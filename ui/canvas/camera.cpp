@@ -1,7 +1,7 @@
 #include "ui/canvas/camera.h"
 
 #include "ui/canvas/overlay.h"
-#include "ui/painting/edge_painter.h"
+#include "ui/painting/curve_painter.h"
 
 namespace graft {
 namespace {
@@ -209,8 +209,8 @@ void Camera::reveal()
     Picture& picture = m_workspace.picture;
     const Selection& selection = m_workspace.focus.selection();
     std::vector<OpId> ops(selection.ops.begin(), selection.ops.begin() + std::min(mostOpened, selection.ops.size()));
-    if (ops.empty() && !selection.links.empty())
-        ops = {selection.links[0].source.op, selection.links[0].consumer};
+    if (ops.empty() && !selection.edges.empty())
+        ops = {selection.edges[0].source.op, selection.edges[0].consumer};
     if (picture.isUpToDate() && !ops.empty() && picture.scene()->boxOf(ops[0]) == noBox)
         picture.showOnlyWalk(false);
     if (picture.isUpToDate())

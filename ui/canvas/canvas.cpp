@@ -6,23 +6,23 @@
 
 namespace graft {
 namespace {
-void paintLegend(const Frame& frame, std::span<const LegendEntry> legend, const QRectF& widget)
+void paintLegend(const PaintContext& context, std::span<const LegendEntry> legend, const QRectF& widget)
 {
     constexpr double lineHeight = 18;
     constexpr double room = 320;
     double width = 0;
     for (const LegendEntry& entry : legend)
-        width = std::max(width, frame.lettering.width(TextStyle::Subtitle, entry.text, room));
+        width = std::max(width, context.lettering.width(TextStyle::Subtitle, entry.text, room));
     const QRectF plate(10, widget.bottom() - 22 - legend.size() * lineHeight, width + 36,
                        legend.size() * lineHeight + 12);
-    frame.painter.setPen(frame.theme.border);
-    frame.painter.setBrush(frame.theme.card);
-    frame.painter.drawRect(plate);
-    frame.painter.setPen(frame.theme.text);
+    context.painter.setPen(context.theme.border);
+    context.painter.setBrush(context.theme.card);
+    context.painter.drawRect(plate);
+    context.painter.setPen(context.theme.text);
     QRectF line(plate.left() + 26, plate.top() + 6, room, lineHeight);
     for (const LegendEntry& entry : legend) {
-        frame.painter.fillRect(QRectF(plate.left() + 8, line.top() + 3, 12, 12), entry.colour);
-        frame.lettering.draw(frame.painter, TextStyle::Subtitle, entry.text, line);
+        context.painter.fillRect(QRectF(plate.left() + 8, line.top() + 3, 12, 12), entry.colour);
+        context.lettering.draw(context.painter, TextStyle::Subtitle, entry.text, line);
         line.translate(0, lineHeight);
     }
 }
@@ -64,16 +64,16 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
     }
     const Viewport& viewport = m_camera.viewport();
     const double pixel = 1 / viewport.zoom;
-    const Frame frame{painter,      *scene,      m_overlay.marks(),
-                      theme,        m_lettering, viewport.area().adjusted(-pixel, -pixel, pixel, pixel),
-                      viewport.zoom};
+    const PaintContext context{painter,      *scene,      m_overlay.marks(),
+                               theme,        m_lettering, viewport.area().adjusted(-pixel, -pixel, pixel, pixel),
+                               viewport.zoom};
     painter.setTransform(viewport.transform());
-    paintScene(frame);
-    m_input->paintGesture(frame);
+    paintScene(context);
+    m_input->paintGesture(context);
     painter.resetTransform();
     painter.setRenderHint(QPainter::Antialiasing, false);
     if (!m_overlay.legend().empty())
-        paintLegend(frame, m_overlay.legend(), rect());
+        paintLegend(context, m_overlay.legend(), rect());
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/)

@@ -4,7 +4,7 @@
 #include "model/graph/ports.h"
 #include "ui/canvas/overlay.h"
 #include "ui/document/descriptions.h"
-#include "ui/painting/edge_painter.h"
+#include "ui/painting/curve_painter.h"
 #include "ui/widgets/keys.h"
 
 #include <QApplication>
@@ -22,7 +22,7 @@ CanvasInput::CanvasInput(Workspace& workspace, Camera& camera, QWidget* canvas)
     canvas->installEventFilter(this);
     connect(&workspace.picture, &Picture::sceneChanged, this, [this] {
         m_hovered = noBox;
-        m_drag = m_drag == Drag::Wire ? Drag::None : m_drag;
+        m_drag = m_drag == Drag::Edge ? Drag::None : m_drag;
     });
 }
 
@@ -74,9 +74,9 @@ Hit CanvasInput::hitUnder(QPointF widgetPoint) const
     return hitAt(scene(), m_camera.viewport().toScene(widgetPoint), m_camera.viewport().zoom);
 }
 
-std::optional<Handle> CanvasInput::handleUnder(QPointF widgetPoint) const
+std::optional<OutputHandle> CanvasInput::handleUnder(QPointF widgetPoint) const
 {
-    for (const Handle& handle : handlesOf(scene(), m_hovered))
+    for (const OutputHandle& handle : handlesOf(scene(), m_hovered))
         if (QLineF(m_camera.viewport().toScene(widgetPoint), handle.position).length() <= 6)
             return handle;
     return std::nullopt;
@@ -85,7 +85,7 @@ std::optional<Handle> CanvasInput::handleUnder(QPointF widgetPoint) const
 OpId CanvasInput::opUnder(QPointF widgetPoint) const
 {
     const BoxId box = scene().boxAt(m_camera.viewport().toScene(widgetPoint));
-    return box == noBox || scene().itemOf(box).op == m_wire.tensor.op ? noOp : scene().itemOf(box).op;
+    return box == noBox || scene().itemOf(box).op == m_draggedHandle.tensor.op ? noOp : scene().itemOf(box).op;
 }
 
 QPoint CanvasInput::globalPlaceOf(BoxId box) const
@@ -98,12 +98,12 @@ QPoint CanvasInput::globalPlaceOf(BoxId box) const
 void CanvasInput::press(const QMouseEvent& event)
 {
     m_pressed = m_pointer = event.position();
-    const std::optional<Handle> handle = handleUnder(m_pressed);
+    const std::optional<OutputHandle> handle = handleUnder(m_pressed);
     if (event.button() == Qt::BackButton || event.button() == Qt::ForwardButton) {
         m_camera.go(event.button() == Qt::BackButton ? Direction::Backward : Direction::Forward);
     } else if (event.button() == Qt::LeftButton && handle) {
-        m_wire = *handle;
-        m_drag = Drag::Wire;
+        m_draggedHandle = *handle;
+        m_drag = Drag::Edge;
     } else if (event.button() != Qt::RightButton) {
         m_drag = event.button() == Qt::LeftButton ? Drag::Undecided : Drag::Pan;
     }
@@ -121,8 +121,8 @@ void CanvasInput::move(const QMouseEvent& event)
         m_canvas->setCursor(Qt::ClosedHandCursor);
         m_camera.panBy(step);
     } else if (m_drag != Drag::None) {
-        if (m_drag == Drag::Wire)
-            explainWire(event);
+        if (m_drag == Drag::Edge)
+            explainDraggedEdge(event);
         m_canvas->update();
     } else {
         const bool onHandle = handleUnder(m_pointer).has_value();
@@ -136,14 +136,14 @@ void CanvasInput::move(const QMouseEvent& event)
     }
 }
 
-void CanvasInput::explainWire(const QMouseEvent& event) const
+void CanvasInput::explainDraggedEdge(const QMouseEvent& event) const
 {
     const Graph& graph = scene().graph();
     const OpId target = opUnder(event.position());
     std::vector<std::string> reasons;
     const int slotCount = target == noOp ? 0 : std::ssize(graph.op(target).dataInputs());
     for (int slot = 0; slot < slotCount; ++slot)
-        if (const std::string reason = misfit(graph, target, slot, m_wire.tensor); !reason.empty())
+        if (const std::string reason = misfit(graph, target, slot, m_draggedHandle.tensor); !reason.empty())
             reasons.push_back(cat(inputName(graph.op(target), slot), ' ', reason));
     const bool isRefused = target != noOp && std::ssize(reasons) == slotCount;
     m_canvas->setCursor(isRefused ? Qt::ForbiddenCursor : Qt::CrossCursor);
@@ -159,8 +159,8 @@ void CanvasInput::release(const QMouseEvent& event)
     m_canvas->update();
     if (drag == Drag::Undecided) {
         click(event);
-    } else if (drag == Drag::Wire && opUnder(event.position()) != noOp) {
-        Q_EMIT wireDropped(m_wire.tensor, opUnder(event.position()), event.globalPosition().toPoint());
+    } else if (drag == Drag::Edge && opUnder(event.position()) != noOp) {
+        Q_EMIT edgeDropped(m_draggedHandle.tensor, opUnder(event.position()), event.globalPosition().toPoint());
     } else if (drag == Drag::Band) {
         Selection selection;
         for (const BoxId box : scene().faceIndex.find(
@@ -284,21 +284,21 @@ void CanvasInput::openMenu(QPoint position, bool byMouse)
     Q_EMIT menuRequested(m_canvas->mapToGlobal(position));
 }
 
-void CanvasInput::paintGesture(const Frame& frame) const
+void CanvasInput::paintGesture(const PaintContext& context) const
 {
     const Viewport& viewport = m_camera.viewport();
-    const QColor colour = frame.theme.selection;
+    const QColor colour = context.theme.selection;
     if (m_drag == Drag::Band) {
-        frame.painter.setPen(QPen(colour, 0));
-        frame.painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 30));
-        frame.painter.drawRect(QRectF(viewport.toScene(m_pressed), viewport.toScene(m_pointer)));
-    } else if (m_drag == Drag::Wire) {
-        paintLooseEdge(frame, m_wire.position, viewport.toScene(m_pointer), colour);
+        context.painter.setPen(QPen(colour, 0));
+        context.painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 30));
+        context.painter.drawRect(QRectF(viewport.toScene(m_pressed), viewport.toScene(m_pointer)));
+    } else if (m_drag == Drag::Edge) {
+        paintLooseCurve(context, m_draggedHandle.position, viewport.toScene(m_pointer), colour);
     }
-    frame.painter.setRenderHint(QPainter::Antialiasing);
-    frame.painter.setPen(QPen(colour, 1.5));
-    frame.painter.setBrush(frame.theme.card);
-    for (const Handle& handle : handlesOf(scene(), m_hovered))
-        frame.painter.drawEllipse(handle.position, 4, 4);
+    context.painter.setRenderHint(QPainter::Antialiasing);
+    context.painter.setPen(QPen(colour, 1.5));
+    context.painter.setBrush(context.theme.card);
+    for (const OutputHandle& handle : handlesOf(scene(), m_hovered))
+        context.painter.drawEllipse(handle.position, 4, 4);
 }
 } // namespace graft

@@ -7,7 +7,7 @@ class QMouseEvent;
 class QWheelEvent;
 
 namespace graft {
-struct Frame;
+struct PaintContext;
 
 /// What the mouse and the keys do on the canvas.
 class CanvasInput : public QObject {
@@ -16,8 +16,8 @@ class CanvasInput : public QObject {
 public:
     CanvasInput(Workspace& workspace, Camera& camera, QWidget* canvas);
 
-    /// The rubber band, the wire being dragged, and the handles of the card under the mouse.
-    void paintGesture(const Frame& frame) const;
+    /// The rubber band, the edge being dragged, and the handles of the card under the mouse.
+    void paintGesture(const PaintContext& context) const;
     /// Opens or closes a scope, enters the function that an op calls, or asks for a constant's value.
     void activate(BoxId box);
     void setOpen(BoxId box, bool open, bool withSubtree);
@@ -25,19 +25,19 @@ public:
 Q_SIGNALS:
     /// For the selection.
     void menuRequested(QPoint globalPosition);
-    void wireDropped(graft::Tensor source, graft::OpId target, QPoint globalPosition);
+    void edgeDropped(graft::Tensor source, graft::OpId target, QPoint globalPosition);
     void opActivated(graft::OpId op, QPoint globalPosition);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    enum class Drag : std::uint8_t { None, Undecided, Pan, Band, Wire };
+    enum class Drag : std::uint8_t { None, Undecided, Pan, Band, Edge };
 
     [[nodiscard]] const Scene& scene() const { return *m_workspace.picture.scene(); }
 
     [[nodiscard]] Hit hitUnder(QPointF widgetPoint) const;
-    [[nodiscard]] std::optional<Handle> handleUnder(QPointF widgetPoint) const;
+    [[nodiscard]] std::optional<OutputHandle> handleUnder(QPointF widgetPoint) const;
     [[nodiscard]] OpId opUnder(QPointF widgetPoint) const;
     [[nodiscard]] QPoint globalPlaceOf(BoxId box) const;
 
@@ -49,7 +49,7 @@ private:
     void wheel(const QWheelEvent& event);
     bool key(const QKeyEvent& event);
     void openMenu(QPoint position, bool byMouse);
-    void explainWire(const QMouseEvent& event) const;
+    void explainDraggedEdge(const QMouseEvent& event) const;
 
     Workspace& m_workspace;
     Camera& m_camera;
@@ -57,7 +57,7 @@ private:
     Drag m_drag = Drag::None;
     QPointF m_pressed;
     QPointF m_pointer;
-    Handle m_wire;
+    OutputHandle m_draggedHandle;
     BoxId m_hovered = noBox;
 };
 } // namespace graft

@@ -3,7 +3,7 @@
 #include "model/base/text.h"
 #include "ui/canvas/overlay.h"
 #include "ui/document/descriptions.h"
-#include "ui/painting/edge_painter.h"
+#include "ui/painting/curve_painter.h"
 #include "ui/painting/scene_painter.h"
 
 namespace graft {
@@ -12,8 +12,8 @@ Hit hitAt(const Scene& scene, QPointF point, double zoom)
     constexpr double edgeReachPixels = 6;
     Hit hit{scene.boxAt(point)};
     if (hit.box == noBox || scene.boxes[hit.box].open)
-        if (const auto edge = zoom > 0.12 ? scene.edgeAt(point, edgeReachPixels / zoom) : std::nullopt)
-            return {.edge = edge};
+        if (const auto curve = zoom > 0.12 ? scene.curveAt(point, edgeReachPixels / zoom) : std::nullopt)
+            return {.curve = curve};
     if (hit.box == noBox || zoom < readableZoom)
         return hit;
     const QRectF rect = scene.boxes[hit.box].rect;
@@ -28,9 +28,9 @@ Hit hitAt(const Scene& scene, QPointF point, double zoom)
 
 Selection Hit::selection(const Scene& scene) const
 {
-    if (edge) {
-        const std::span<const Link> links = scene.linksOf(scene.edges[*edge]);
-        return {{}, {links.begin(), links.end()}};
+    if (curve) {
+        const std::span<const Edge> edges = scene.edgesOf(scene.curves[*curve]);
+        return {{}, {edges.begin(), edges.end()}};
     }
     if (row && row->kind == RowKind::Parameter) {
         const OpId consumer = scene.itemOf(box).op;
@@ -41,16 +41,16 @@ Selection Hit::selection(const Scene& scene) const
 
 std::string Hit::description(const Scene& scene, const Shapes& shapes) const
 {
-    constexpr std::size_t mostLinks = 6;
+    constexpr std::size_t mostEdges = 6;
     const Graph& graph = scene.graph();
-    if (edge) {
-        const std::span<const Link> links = scene.linksOf(scene.edges[*edge]);
-        return join(links.first(std::min(mostLinks, links.size())), "\n",
-                    [&](const Link& link) {
-                        return cat(tensorName(graph, link.source), "  ", tensorType(graph, shapes, link.source),
-                                   "\n  → ", opName(graph, link.consumer));
+    if (curve) {
+        const std::span<const Edge> edges = scene.edgesOf(scene.curves[*curve]);
+        return join(edges.first(std::min(mostEdges, edges.size())), "\n",
+                    [&](const Edge& edge) {
+                        return cat(tensorName(graph, edge.source), "  ", tensorType(graph, shapes, edge.source),
+                                   "\n  → ", opName(graph, edge.consumer));
                     }) +
-               (links.size() > mostLinks ? cat("\nand ", counted(links.size() - mostLinks, "more edge")) : "");
+               (edges.size() > mostEdges ? cat("\nand ", counted(edges.size() - mostEdges, "more edge")) : "");
     }
     if (box == noBox)
         return {};
@@ -66,13 +66,13 @@ std::string Hit::description(const Scene& scene, const Shapes& shapes) const
                scene.boxes[box].open ? "close." : "open.");
 }
 
-std::vector<Handle> handlesOf(const Scene& scene, BoxId box)
+std::vector<OutputHandle> handlesOf(const Scene& scene, BoxId box)
 {
     constexpr int mostHandles = 6;
     const OpId op = box == noBox ? noOp : scene.itemOf(box).op;
     const int count = op == noOp ? 0 : std::min(mostHandles, scene.graph().portCount(op));
     const bool runsDown = scene.hierarchy->options().flow == Flow::Down;
-    std::vector<Handle> handles;
+    std::vector<OutputHandle> handles;
     for (int port = 0; port < count; ++port) {
         const double offset = (port - (count - 1) / 2.0) * 12;
         handles.push_back({{op, port}, exitOf(scene, box) + (runsDown ? QPointF(offset, 0) : QPointF(0, offset))});
@@ -86,9 +86,9 @@ BoxId boxBeside(const Scene& scene, BoxId box, QPointF direction)
     const double along = scene.hierarchy->options().flow == Flow::Down ? direction.y() : direction.x();
     std::vector<BoxId> candidates;
     if (along != 0)
-        for (const Edge& edge : scene.edges)
-            if ((along > 0 ? edge.from : edge.to) == box)
-                candidates.push_back(along > 0 ? edge.to : edge.from);
+        for (const Curve& curve : scene.curves)
+            if ((along > 0 ? curve.from : curve.to) == box)
+                candidates.push_back(along > 0 ? curve.to : curve.from);
     if (candidates.empty()) {
         constexpr double reach = 1500;
         candidates = scene.faceIndex.find(rect.adjusted(-reach, -reach, reach, reach));

@@ -8,7 +8,7 @@ namespace graft {
 struct Hit {
     BoxId box = noBox;
     std::optional<FaceRow> row = {};
-    std::optional<int> edge = {};
+    std::optional<int> curve = {};
     /// On the pointer that opens or closes a scope.
     bool onFold = false;
 
@@ -19,14 +19,14 @@ struct Hit {
 
 [[nodiscard]] Hit hitAt(const Scene& scene, QPointF point, double zoom);
 
-/// A dot on a card from which a wire can be dragged.
-struct Handle {
+/// A dot on a card from which an edge can be dragged.
+struct OutputHandle {
     Tensor tensor;
     QPointF position;
 };
 
 /// One for each of the card's first outputs. None for a scope.
-[[nodiscard]] std::vector<Handle> handlesOf(const Scene& scene, BoxId box);
+[[nodiscard]] std::vector<OutputHandle> handlesOf(const Scene& scene, BoxId box);
 
 /// The box that an arrow key leads to: along an edge with or against the flow, or to a neighbour across it.
 [[nodiscard]] BoxId boxBeside(const Scene& scene, BoxId box, QPointF direction);

@@ -59,7 +59,7 @@ const Marks& Overlay::marks()
     if (group != noBox && scene.boxes[group].open)
         marks.badgeBox(group, Badge::Selected);
     else
-        marks.select(selection.ops, selection.links);
+        marks.select(selection.ops, selection.edges);
     badgeFindings(marks);
     if (m_showsShapes)
         marks.shapes = m_workspace.analysis.shapes();
@@ -127,8 +127,8 @@ std::vector<BoxId> boxesOf(const Scene& scene, const Selection& selection)
     boxes.reserve(selection.ops.size());
     for (const OpId op : selection.ops)
         boxes.push_back(scene.boxOf(op));
-    if (selection.ops.empty() && !selection.links.empty())
-        boxes = {scene.boxOf(selection.links[0].source.op), scene.boxOf(selection.links[0].consumer)};
+    if (selection.ops.empty() && !selection.edges.empty())
+        boxes = {scene.boxOf(selection.edges[0].source.op), scene.boxOf(selection.edges[0].consumer)};
     std::erase(boxes, noBox);
     sortDistinct(boxes);
     return boxes;

@@ -3,8 +3,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/step_kind.h"
-#include "ui/actions/action_set.h"
 #include "ui/document/descriptions.h"
+#include "ui/widgets/action_set.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/name_edit.h"
 #include "ui/widgets/rows_view.h"
@@ -40,15 +40,15 @@ CommandBar::CommandBar(Workspace& workspace, const ActionSet& actions, QWidget* 
     m_field->installEventFilter(this);
     m_list->setFocusPolicy(Qt::NoFocus);
     m_list->setTextElideMode(Qt::ElideRight);
-    auto* frame = new QFrame;
-    frame->setFrameShape(QFrame::StyledPanel);
-    auto* layout = new QVBoxLayout(frame);
+    auto* panel = new QFrame;
+    panel->setFrameShape(QFrame::StyledPanel);
+    auto* layout = new QVBoxLayout(panel);
     layout->addWidget(m_field);
     layout->addWidget(m_help);
     layout->addWidget(m_list);
     setLayout(new QVBoxLayout);
     this->layout()->setContentsMargins({});
-    this->layout()->addWidget(frame);
+    this->layout()->addWidget(panel);
     resize(std::min(760, parent->width() - 40), 380);
     move(parent->mapToGlobal(QPoint((parent->width() - width()) / 2, 70)));
     connect(m_field, &QLineEdit::textChanged, this, &CommandBar::offer);

@@ -1,6 +1,6 @@
 #include "ui/dialogs/help.h"
 
-#include "ui/actions/action_set.h"
+#include "ui/widgets/action_set.h"
 #include "ui/widgets/rows_view.h"
 
 #include <QApplication>

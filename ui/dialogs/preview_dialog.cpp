@@ -85,9 +85,9 @@ PreviewDialog::PreviewDialog(Workspace& workspace, QWidget* parent, const QStrin
 void PreviewDialog::showEvent(QShowEvent* event)
 {
     // Low in the window, so that the middle of the canvas stays in sight.
-    const QRect frame = parentWidget()->window()->geometry();
+    const QRect around = parentWidget()->window()->geometry();
     if (!event->spontaneous())
-        move(frame.center().x() - width() / 2, std::max(frame.top(), frame.bottom() - height() - 60));
+        move(around.center().x() - width() / 2, std::max(around.top(), around.bottom() - height() - 60));
     QDialog::showEvent(event);
 }
 

@@ -7,10 +7,10 @@ namespace graft {
 std::vector<Tensor> Selection::tensors(const Graph& graph) const
 {
     std::set<Tensor> found;
-    for (const Link& link : links)
-        if (!link.source.isControl())
-            found.insert(link.source);
-    if (!links.empty())
+    for (const Edge& edge : edges)
+        if (!edge.source.isControl())
+            found.insert(edge.source);
+    if (!edges.empty())
         return {found.begin(), found.end()};
     std::vector<Tensor> outputs = boundaryOf(graph, OpSet(ops)).outputs;
     if (outputs.empty() && ops.size() == 1 && graph.portCount(ops[0]) > 0)
@@ -57,9 +57,9 @@ void Focus::dropWhatIsGone(Selection& selection) const
 {
     const Graph& now = graph();
     std::erase_if(selection.ops, [&](OpId op) { return !now.contains(op); });
-    std::erase_if(selection.links, [&](const Link& link) {
-        return !now.contains(link.consumer) || link.slot >= std::ssize(now.op(link.consumer).inputs) ||
-               now.op(link.consumer).inputs[link.slot] != link.source;
+    std::erase_if(selection.edges, [&](const Edge& edge) {
+        return !now.contains(edge.consumer) || edge.slot >= std::ssize(now.op(edge.consumer).inputs) ||
+               now.op(edge.consumer).inputs[edge.slot] != edge.source;
     });
     if (selection.ops.empty())
         selection.group.clear();

@@ -7,11 +7,11 @@ namespace graft {
 /// Ops, a scope with its ops, or an edge. A parameter's row in a card is both an op and an edge.
 struct Selection {
     std::vector<OpId> ops = {};
-    std::vector<Link> links = {};
+    std::vector<Edge> edges = {};
     /// The key of the scope or stack that holds exactly these ops.
     std::string group = {};
 
-    [[nodiscard]] bool isEmpty() const { return ops.empty() && links.empty(); }
+    [[nodiscard]] bool isEmpty() const { return ops.empty() && edges.empty(); }
 
     /// The op, if it is one and no scope; else noOp.
     [[nodiscard]] OpId singleOp() const { return ops.size() == 1 && group.empty() ? ops[0] : noOp; }

@@ -1,9 +1,9 @@
 #include "ui/history/changes_panel.h"
 
 #include "model/base/text.h"
-#include "ui/actions/action_set.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
+#include "ui/widgets/action_set.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/rows_view.h"

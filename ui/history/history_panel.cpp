@@ -1,6 +1,6 @@
 #include "ui/history/history_panel.h"
 
-#include "ui/actions/action_set.h"
+#include "ui/widgets/action_set.h"
 
 #include <QGridLayout>
 #include <QToolButton>

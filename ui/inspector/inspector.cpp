@@ -1,7 +1,8 @@
 #include "ui/inspector/inspector.h"
 
 #include "ui/document/descriptions.h"
-#include "ui/inspector/sheet_delegate.h"
+#include "ui/inspector/property_delegate.h"
+#include "ui/inspector/selection_properties.h"
 #include "ui/painting/lettering.h"
 #include "ui/widgets/keys.h"
 
@@ -19,7 +20,7 @@ Inspector::Inspector(Workspace& workspace, QWidget* parent)
     setAccessibleName("Inspector");
     QTreeView::setModel(&m_items);
     setItemDelegate(
-        new SheetDelegate(workspace.focus, [this](const QModelIndex& index) { return rowAt(index); }, this));
+        new PropertyDelegate(workspace.focus, [this](const QModelIndex& index) { return rowAt(index); }, this));
     setHeaderHidden(true);
     setIndentation(0);
     setItemsExpandable(false);
@@ -31,9 +32,9 @@ Inspector::Inspector(Workspace& workspace, QWidget* parent)
     connect(&workspace.analysis, &Analysis::shapesChanged, this, &Inspector::refresh);
 }
 
-const SheetRow* Inspector::rowAt(const QModelIndex& index) const
+const PropertyRow* Inspector::rowAt(const QModelIndex& index) const
 {
-    return index.parent().isValid() ? &m_sheet[index.parent().row()].rows[index.row()] : nullptr;
+    return index.parent().isValid() ? &m_properties[index.parent().row()].rows[index.row()] : nullptr;
 }
 
 void Inspector::refresh()
@@ -42,29 +43,29 @@ void Inspector::refresh()
     const Inspected inspected{focus.snapshot(), focus.function(), focus.selection(), m_workspace.analysis.shapes(),
                               m_workspace.analysis.costs()};
     m_job.run(
-        {}, [inspected](const Progress&) { return sheetOf(inspected); },
-        [this](Sheet sheet) {
+        {}, [inspected](const Progress&) { return propertiesOf(inspected); },
+        [this](PropertyList properties) {
             const bool isSameSubject =
                 std::exchange(m_shown, m_workspace.focus.selection()) == m_workspace.focus.selection();
             m_isOutdated = isSameSubject && state() == EditingState;
             if (!m_isOutdated)
-                showSheet(std::move(sheet), isSameSubject);
+                showProperties(std::move(properties), isSameSubject);
         });
 }
 
-void Inspector::showSheet(Sheet sheet, bool isSameSubject)
+void Inspector::showProperties(PropertyList properties, bool isSameSubject)
 {
     const int scrolled = isSameSubject ? verticalScrollBar()->value() : 0;
     const QPoint current = isSameSubject ? QPoint(currentIndex().parent().row(), currentIndex().row()) : QPoint(-1, -1);
     m_items.setRowCount(0);
-    m_sheet = std::move(sheet);
+    m_properties = std::move(properties);
     QFont bold = font();
     bold.setBold(true);
-    for (const SheetSection& section : m_sheet) {
+    for (const PropertySection& section : m_properties) {
         auto* heading = new QStandardItem(' ' + labelText(section.title));
         heading->setFont(bold);
         heading->setFlags(Qt::ItemIsEnabled);
-        for (const SheetRow& row : section.rows) {
+        for (const PropertyRow& row : section.rows) {
             const QList<QStandardItem*> cells{new QStandardItem(labelText(row.label)),
                                               new QStandardItem(labelText(row.value))};
             cells[0]->setEditable(false);
@@ -84,7 +85,7 @@ void Inspector::showSheet(Sheet sheet, bool isSameSubject)
 
 void Inspector::use(const QModelIndex& index, bool prefersEditing)
 {
-    const SheetRow* row = rowAt(index);
+    const PropertyRow* row = rowAt(index);
     if (!row)
         return;
     if (row->editor.step && (prefersEditing || (!row->follow && !row->showsValue)))
@@ -100,7 +101,7 @@ void Inspector::mouseReleaseEvent(QMouseEvent* event)
     QTreeView::mouseReleaseEvent(event);
     const QModelIndex index = indexAt(event->pos());
     if (event->button() == Qt::LeftButton && index.column() == 1 && index == currentIndex())
-        use(index, event->pos().x() >= SheetDelegate::pencilRect(visualRect(index)).left() - 3);
+        use(index, event->pos().x() >= PropertyDelegate::pencilRect(visualRect(index)).left() - 3);
 }
 
 void Inspector::keyPressEvent(QKeyEvent* event)

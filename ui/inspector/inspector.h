@@ -1,6 +1,6 @@
 #pragma once
 #include "ui/document/workspace.h"
-#include "ui/inspector/sheet.h"
+#include "ui/inspector/property_list.h"
 
 #include <QStandardItemModel>
 #include <QTreeView>
@@ -24,15 +24,15 @@ protected:
     void closeEditor(QWidget* editor, QAbstractItemDelegate::EndEditHint hint) override;
 
 private:
-    [[nodiscard]] const SheetRow* rowAt(const QModelIndex& index) const;
+    [[nodiscard]] const PropertyRow* rowAt(const QModelIndex& index) const;
     void refresh();
-    void showSheet(Sheet sheet, bool isSameSubject);
+    void showProperties(PropertyList properties, bool isSameSubject);
     /// Follows the row's link, or else edits it.
     void use(const QModelIndex& index, bool prefersEditing);
 
     Workspace& m_workspace;
     QStandardItemModel m_items;
-    Sheet m_sheet;
+    PropertyList m_properties;
     Selection m_shown;
     bool m_isOutdated = false;
     Job m_job;

@@ -38,59 +38,59 @@ void paintPointer(QPainter& painter, QPointF centre, bool down, const QColor& co
     painter.drawConvexPolygon(corners.data(), corners.size());
 }
 
-void paintRows(const Frame& frame, BoxId id, const Face& face, bool isFaded)
+void paintRows(const PaintContext& context, BoxId id, const Face& face, bool isFaded)
 {
-    QPainter& painter = frame.painter;
+    QPainter& painter = context.painter;
     for (int index = 0; index < std::ssize(face.rows); ++index) {
         const FaceRow& row = face.rows[index];
-        const QRectF whole = rowRect(frame.scene.boxes[id].rect, face, index);
-        if (row.kind == RowKind::Parameter && frame.marks.isSelectedParameter(row.op))
-            painter.fillRect(whole.adjusted(1, 0, -1, 0), mix(frame.theme.card, frame.theme.selection, 0.25));
+        const QRectF whole = rowRect(context.scene.boxes[id].rect, face, index);
+        if (row.kind == RowKind::Parameter && context.marks.isSelectedParameter(row.op))
+            painter.fillRect(whole.adjusted(1, 0, -1, 0), mix(context.theme.card, context.theme.selection, 0.25));
         QRectF place = padded(whole);
-        painter.setPen(frame.faded(frame.theme.faintText, isFaded));
+        painter.setPen(context.faded(context.theme.faintText, isFaded));
         if (row.kind >= RowKind::Incoming) {
-            frame.lettering.draw(painter, TextStyle::Row, row.kind == RowKind::Incoming ? "←" : "→", place);
+            context.lettering.draw(painter, TextStyle::Row, row.kind == RowKind::Incoming ? "←" : "→", place);
             place.setLeft(place.left() + face::markWidth);
         }
-        const double labelWidth = frame.lettering.width(TextStyle::Row, row.label, place.width());
+        const double labelWidth = context.lettering.width(TextStyle::Row, row.label, place.width());
         const double valueRoom = std::max(place.width() - labelWidth - face::columnGap, place.width() / 2);
-        const double valueWidth = frame.lettering.width(TextStyle::Row, row.value, valueRoom);
-        frame.lettering.draw(painter, TextStyle::Row, row.label,
-                             place.adjusted(0, 0, row.value.empty() ? 0 : -valueWidth - face::columnGap / 2, 0));
+        const double valueWidth = context.lettering.width(TextStyle::Row, row.value, valueRoom);
+        context.lettering.draw(painter, TextStyle::Row, row.label,
+                               place.adjusted(0, 0, row.value.empty() ? 0 : -valueWidth - face::columnGap / 2, 0));
         if (row.kind < RowKind::Incoming)
-            painter.setPen(frame.faded(frame.theme.text, isFaded));
+            painter.setPen(context.faded(context.theme.text, isFaded));
         place.setLeft(place.right() - valueRoom);
-        frame.lettering.draw(painter, TextStyle::Row, row.value, place, Qt::AlignRight);
+        context.lettering.draw(painter, TextStyle::Row, row.value, place, Qt::AlignRight);
     }
 }
 
-void paintCardBody(const Frame& frame, BoxId id, const QColor& tint, bool isFaded, Detail detail)
+void paintCardBody(const PaintContext& context, BoxId id, const QColor& tint, bool isFaded, Detail detail)
 {
-    const QRectF rect = frame.scene.boxes[id].rect;
-    const bool isMissing = frame.scene.graph().op(frame.scene.itemOf(id).op).kind == OpKind::Missing;
-    const QColor header = isMissing ? frame.faded(frame.theme.error, isFaded) : tint;
+    const QRectF rect = context.scene.boxes[id].rect;
+    const bool isMissing = context.scene.graph().op(context.scene.itemOf(id).op).kind == OpKind::Missing;
+    const QColor header = isMissing ? context.faded(context.theme.error, isFaded) : tint;
     if (rect.height() <= face::titleHeight) {
-        paintPlate(frame.painter, rect, cardRadius, header, header, detail);
+        paintPlate(context.painter, rect, cardRadius, header, header, detail);
         return;
     }
-    paintPlate(frame.painter, rect, cardRadius, frame.faded(frame.theme.card, isFaded),
-               mix(header, frame.theme.card, 0.3), detail);
+    paintPlate(context.painter, rect, cardRadius, context.faded(context.theme.card, isFaded),
+               mix(header, context.theme.card, 0.3), detail);
     const QRectF strip(rect.topLeft(), QSizeF(rect.width(), face::titleHeight));
     if (detail == Detail::Full)
-        paintPlate(frame.painter, strip.adjusted(0, 0, 0, 2 * cardRadius - strip.height()), cardRadius, header, {},
+        paintPlate(context.painter, strip.adjusted(0, 0, 0, 2 * cardRadius - strip.height()), cardRadius, header, {},
                    detail);
-    frame.painter.fillRect(strip.adjusted(0, detail == Detail::Full ? cardRadius : 0, 0, 0), header);
+    context.painter.fillRect(strip.adjusted(0, detail == Detail::Full ? cardRadius : 0, 0, 0), header);
 }
 
-void paintScopeBody(const Frame& frame, BoxId id, const QColor& tint, Detail detail)
+void paintScopeBody(const PaintContext& context, BoxId id, const QColor& tint, Detail detail)
 {
-    const QRectF rect = frame.scene.boxes[id].rect;
-    const QColor fill = mix(frame.theme.background, tint, frame.theme.isDark ? 0.38 : 0.15);
-    const QColor border = frame.theme.isDark ? tint.lighter(140) : tint;
-    if (frame.scene.itemOf(id).kind == ItemKind::Stack)
+    const QRectF rect = context.scene.boxes[id].rect;
+    const QColor fill = mix(context.theme.background, tint, context.theme.isDark ? 0.38 : 0.15);
+    const QColor border = context.theme.isDark ? tint.lighter(140) : tint;
+    if (context.scene.itemOf(id).kind == ItemKind::Stack)
         for (const double offset : {6.0, 3.0})
-            paintPlate(frame.painter, rect.translated(offset, offset), scopeRadius, fill, border, detail);
-    paintPlate(frame.painter, rect, scopeRadius, fill, border, detail);
+            paintPlate(context.painter, rect.translated(offset, offset), scopeRadius, fill, border, detail);
+    paintPlate(context.painter, rect, scopeRadius, fill, border, detail);
 }
 
 struct BadgeLook {
@@ -100,53 +100,53 @@ struct BadgeLook {
 };
 } // namespace
 
-void paintFace(const Frame& frame, BoxId id, Detail detail)
+void paintFace(const PaintContext& context, BoxId id, Detail detail)
 {
-    QPainter& painter = frame.painter;
-    const Box& box = frame.scene.boxes[id];
-    const bool isFaded = frame.marks.isFaded(id);
-    const bool isCard = frame.scene.itemOf(id).kind == ItemKind::Card;
-    const QColor tint = frame.faded(frame.tintOf(id), isFaded);
+    QPainter& painter = context.painter;
+    const Box& box = context.scene.boxes[id];
+    const bool isFaded = context.marks.isFaded(id);
+    const bool isCard = context.scene.itemOf(id).kind == ItemKind::Card;
+    const QColor tint = context.faded(context.tintOf(id), isFaded);
     if (isCard)
-        paintCardBody(frame, id, tint, isFaded, detail);
+        paintCardBody(context, id, tint, isFaded, detail);
     else
-        paintScopeBody(frame, id, tint, detail);
+        paintScopeBody(context, id, tint, detail);
     if (detail == Detail::Block)
         return;
 
     const Face face =
-        detail == Detail::Title ? Face{titleOf(*frame.scene.hierarchy, box.item)} : frame.scene.faceOf(id);
-    const QColor text = frame.faded(frame.theme.text, isFaded);
+        detail == Detail::Title ? Face{titleOf(*context.scene.hierarchy, box.item)} : context.scene.faceOf(id);
+    const QColor text = context.faded(context.theme.text, isFaded);
     QRectF line = padded({box.rect.topLeft(), QSizeF(box.rect.width(), face::titleHeight)});
     if (!isCard)
         paintPointer(painter, {line.left() + 3, line.center().y() + 1}, false, text);
-    painter.setPen(!isCard ? text : frame.theme.isDark ? frame.faded(Qt::white, isFaded) : QColor(Qt::white));
-    frame.lettering.draw(painter, TextStyle::Title, face.title,
-                         isCard ? line : line.adjusted(face::markWidth, 2, 0, 0));
+    painter.setPen(!isCard ? text : context.theme.isDark ? context.faded(Qt::white, isFaded) : QColor(Qt::white));
+    context.lettering.draw(painter, TextStyle::Title, face.title,
+                           isCard ? line : line.adjusted(face::markWidth, 2, 0, 0));
     line = {line.bottomLeft(), QSizeF(line.width(), face::subtitleHeight)};
     painter.setPen(text);
-    if (!isCard && !isFaded && frame.marks.hasHighlight() && detail != Detail::Title)
-        frame.lettering.draw(painter, TextStyle::Subtitle,
-                             cat(withCommas(frame.marks.highlightedOps(id)), '/', face.subtitle), line);
+    if (!isCard && !isFaded && context.marks.hasHighlight() && detail != Detail::Title)
+        context.lettering.draw(painter, TextStyle::Subtitle,
+                               cat(withCommas(context.marks.highlightedOps(id)), '/', face.subtitle), line);
     else
-        frame.lettering.draw(painter, TextStyle::Subtitle, face.subtitle, line);
-    paintRows(frame, id, face, isFaded);
+        context.lettering.draw(painter, TextStyle::Subtitle, face.subtitle, line);
+    paintRows(context, id, face, isFaded);
 }
 
-void paintFrameTitle(const Frame& frame, BoxId id)
+void paintBorderTitle(const PaintContext& context, BoxId id)
 {
-    const Box& box = frame.scene.boxes[id];
-    const QRectF strip(box.rect.topLeft(), QSizeF(std::min(box.rect.width(), face::widest), frameTitleHeight));
-    if (!strip.intersects(frame.area))
+    const Box& box = context.scene.boxes[id];
+    const QRectF strip(box.rect.topLeft(), QSizeF(std::min(box.rect.width(), face::widest), borderTitleHeight));
+    if (!strip.intersects(context.area))
         return;
-    const QColor text = frame.faded(frame.theme.faintText, frame.marks.isFaded(id));
-    paintPointer(frame.painter, {strip.left() + face::padding + 3, strip.center().y()}, true, text);
-    frame.painter.setPen(text);
-    frame.lettering.draw(frame.painter, TextStyle::Title, titleOf(*frame.scene.hierarchy, box.item),
-                         padded(strip).adjusted(face::markWidth, 0, 0, 0));
+    const QColor text = context.faded(context.theme.faintText, context.marks.isFaded(id));
+    paintPointer(context.painter, {strip.left() + face::padding + 3, strip.center().y()}, true, text);
+    context.painter.setPen(text);
+    context.lettering.draw(context.painter, TextStyle::Title, titleOf(*context.scene.hierarchy, box.item),
+                           padded(strip).adjusted(face::markWidth, 0, 0, 0));
 }
 
-void paintBadges(const Frame& frame, BoxId id)
+void paintBadges(const PaintContext& context, BoxId id)
 {
     static constexpr std::array<BadgeLook, 8> looks{{{Badge::ForwardSeed, "F", &Theme::walk},
                                                      {Badge::BackwardSeed, "B", &Theme::walk},
@@ -156,34 +156,34 @@ void paintBadges(const Frame& frame, BoxId id)
                                                      {Badge::Added, "+", &Theme::added},
                                                      {Badge::Changed, "~", &Theme::warning},
                                                      {Badge::Removed, "−", &Theme::error}}};
-    QPainter& painter = frame.painter;
-    const QRectF rect = frame.scene.boxes[id].rect;
-    const double scale = std::max(1.0, 0.8 / frame.zoom);
-    if (frame.marks.has(id, Badge::Selected)) {
+    QPainter& painter = context.painter;
+    const QRectF rect = context.scene.boxes[id].rect;
+    const double scale = std::max(1.0, 0.8 / context.zoom);
+    if (context.marks.has(id, Badge::Selected)) {
         const double gap = 2.5 * scale;
-        const QRectF around = frame.area.adjusted(-8 * gap, -8 * gap, 8 * gap, 8 * gap);
+        const QRectF around = context.area.adjusted(-8 * gap, -8 * gap, 8 * gap, 8 * gap);
         painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(QPen(frame.theme.selection, 2 * scale));
+        painter.setPen(QPen(context.theme.selection, 2 * scale));
         painter.setBrush(Qt::NoBrush);
         painter.drawRoundedRect(rect.adjusted(-gap, -gap, gap, gap) & around, cardRadius + 3, cardRadius + 3);
     }
     constexpr double radius = 8;
     QPointF centre = rect.topRight() + QPointF(-2, -1);
     for (const BadgeLook& look : looks) {
-        if (!frame.marks.has(id, look.badge))
+        if (!context.marks.has(id, look.badge))
             continue;
         painter.save();
         painter.translate(centre);
         // Findings can be many, and from far out they would bury the picture.
-        const double size = look.badge <= Badge::Stop ? scale : std::min(scale, std::max(2.0, 0.3 / frame.zoom));
+        const double size = look.badge <= Badge::Stop ? scale : std::min(scale, std::max(2.0, 0.3 / context.zoom));
         painter.scale(size, size);
         painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(QPen(frame.theme.background, 1.5));
-        painter.setBrush(frame.theme.*look.colour);
+        painter.setPen(QPen(context.theme.background, 1.5));
+        painter.setBrush(context.theme.*look.colour);
         painter.drawEllipse(QPointF(), radius, radius);
-        painter.setPen(frame.theme.isDark ? Qt::black : Qt::white);
-        frame.lettering.draw(painter, TextStyle::Title, look.letter, {-radius, -radius, 2 * radius, 2 * radius},
-                             Qt::AlignHCenter);
+        painter.setPen(context.theme.isDark ? Qt::black : Qt::white);
+        context.lettering.draw(painter, TextStyle::Title, look.letter, {-radius, -radius, 2 * radius, 2 * radius},
+                               Qt::AlignHCenter);
         painter.restore();
         centre.rx() -= (2 * radius + 1) * size;
     }

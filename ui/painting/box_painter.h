@@ -13,9 +13,9 @@ enum class Detail : std::uint8_t {
 };
 
 /// A card or a closed scope.
-void paintFace(const Frame& frame, BoxId id, Detail detail);
+void paintFace(const PaintContext& context, BoxId id, Detail detail);
 /// Of an open scope.
-void paintFrameTitle(const Frame& frame, BoxId id);
+void paintBorderTitle(const PaintContext& context, BoxId id);
 /// The selection's outline and the badges, which keep their size on screen when the box gets small.
-void paintBadges(const Frame& frame, BoxId id);
+void paintBadges(const PaintContext& context, BoxId id);
 } // namespace graft

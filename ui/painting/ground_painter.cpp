@@ -2,34 +2,34 @@
 
 namespace graft {
 namespace {
-constexpr double frameRadius = 5;
+constexpr double borderRadius = 5;
 
-/// The part of the background or of a frame that is in sight.
+/// The part of the background or of a border that is in sight.
 struct Ground {
     BoxId box = noBox;
     QRectF rect;
-    /// The largest frame inside it. Filling that twice is what would make deep nesting slow.
+    /// The largest border inside it. Filling that twice is what would make deep nesting slow.
     QRectF covered = {};
 };
 
-/// Leaves out frames that run too close to the one around them to be told from it.
-std::vector<Ground> groundsOf(const Frame& frame, std::span<const BoxId> frames)
+/// Leaves out borders that run too close to the one around them to be told from it.
+std::vector<Ground> groundsOf(const PaintContext& context, std::span<const BoxId> borders)
 {
-    // A frame can be millions of pixels long, and only what shows is worth drawing.
-    const double margin = 2 * frameRadius + 2 / frame.zoom;
-    const double close = 6 / frame.zoom;
-    const QRectF sight = frame.area.adjusted(-margin, -margin, margin, margin);
+    // A border can be millions of pixels long, and only what shows is worth drawing.
+    const double margin = 2 * borderRadius + 2 / context.zoom;
+    const double close = 6 / context.zoom;
+    const QRectF sight = context.area.adjusted(-margin, -margin, margin, margin);
     const auto areaOf = [](const QRectF& rect) { return rect.width() * rect.height(); };
-    std::vector<Ground> grounds{{noBox, frame.area}};
+    std::vector<Ground> grounds{{noBox, context.area}};
     std::vector<std::size_t> around{0};
-    for (const BoxId id : frames) {
-        const QRectF shown = frame.scene.boxes[id].rect & sight;
+    for (const BoxId id : borders) {
+        const QRectF shown = context.scene.boxes[id].rect & sight;
         while (around.size() > 1 && !grounds[around.back()].rect.contains(shown.center()))
             around.pop_back();
         Ground& outer = grounds[around.back()];
-        if (frame.hurried && around.size() > 1 && shown.adjusted(-close, -close, close, close).contains(outer.rect))
+        if (context.hurried && around.size() > 1 && shown.adjusted(-close, -close, close, close).contains(outer.rect))
             continue;
-        if (frame.hurried && areaOf(shown) > areaOf(outer.covered))
+        if (context.hurried && areaOf(shown) > areaOf(outer.covered))
             outer.covered = shown;
         around.push_back(grounds.size());
         grounds.push_back({id, shown});
@@ -52,35 +52,35 @@ void fillAround(QPainter& painter, const QRectF& rect, const QRectF& hole, const
 }
 } // namespace
 
-QColor groundColour(const Frame& frame, BoxId scope)
+QColor groundColour(const PaintContext& context, BoxId scope)
 {
-    return scope == noBox
-               ? frame.theme.background
-               : mix(frame.theme.background, QColor(0x5f7fae), frame.scene.boxes[scope].depth % 2 == 0 ? 0.07 : 0.02);
+    return scope == noBox ? context.theme.background
+                          : mix(context.theme.background, QColor(0x5f7fae),
+                                context.scene.boxes[scope].depth % 2 == 0 ? 0.07 : 0.02);
 }
 
-void paintGround(const Frame& frame, std::span<const BoxId> frames, Detail detail)
+void paintGround(const PaintContext& context, std::span<const BoxId> borders, Detail detail)
 {
-    QPainter& painter = frame.painter;
-    const std::vector<Ground> grounds = groundsOf(frame, frames);
+    QPainter& painter = context.painter;
+    const std::vector<Ground> grounds = groundsOf(context, borders);
     const double inset = detail == Detail::Full ? 1 : 0;
-    const double overlap = inset + 1 / frame.zoom;
+    const double overlap = inset + 1 / context.zoom;
     painter.setRenderHint(QPainter::Antialiasing, false);
     for (const auto& [box, rect, covered] : grounds) {
         const QRectF filled = box == noBox ? rect : rect.adjusted(inset, inset, -inset, -inset);
         const QRectF hole = covered.adjusted(overlap, overlap, -overlap, -overlap);
-        fillAround(painter, filled, hole.isValid() ? hole & filled : QRectF(), groundColour(frame, box));
+        fillAround(painter, filled, hole.isValid() ? hole & filled : QRectF(), groundColour(context, box));
     }
     for (const auto& [box, rect, covered] : std::span(grounds).subspan(1)) {
         painter.setRenderHint(QPainter::Antialiasing, detail == Detail::Full);
-        painter.setPen(QPen(frame.faded(frame.theme.border, frame.marks.isFaded(box)), frame.hurried ? 0 : 1));
+        painter.setPen(QPen(context.faded(context.theme.border, context.marks.isFaded(box)), context.hurried ? 0 : 1));
         painter.setBrush(Qt::NoBrush);
         if (detail == Detail::Full)
-            painter.drawRoundedRect(rect, frameRadius, frameRadius);
+            painter.drawRoundedRect(rect, borderRadius, borderRadius);
         else
             painter.drawRect(rect);
         if (detail != Detail::Block)
-            paintFrameTitle(frame, box);
+            paintBorderTitle(context, box);
     }
 }
 } // namespace graft

@@ -3,7 +3,7 @@
 
 namespace graft {
 /// The background, and these open scopes without what they hold. Outer ones must come first.
-void paintGround(const Frame& frame, std::span<const BoxId> frames, Detail detail);
+void paintGround(const PaintContext& context, std::span<const BoxId> borders, Detail detail);
 /// What lies behind the boxes and edges directly inside an open scope, or in none for noBox.
-[[nodiscard]] QColor groundColour(const Frame& frame, BoxId scope);
+[[nodiscard]] QColor groundColour(const PaintContext& context, BoxId scope);
 } // namespace graft

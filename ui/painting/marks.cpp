@@ -32,10 +32,10 @@ void Marks::badge(OpId op, Badge badge)
         badgeBox(box, badge);
 }
 
-void Marks::select(std::span<const OpId> ops, std::span<const Link> links)
+void Marks::select(std::span<const OpId> ops, std::span<const Edge> edges)
 {
-    if (!links.empty())
-        m_selectedLink = links[0];
+    if (!edges.empty())
+        m_selectedEdge = edges[0];
     for (const OpId op : ops) {
         badge(op, Badge::Selected);
         if (m_scene->boxOf(op) != noBox && m_scene->hierarchy->folding().parameter[op] != noOp)
@@ -69,9 +69,9 @@ void Marks::findUnstubbed(std::span<const OpId> ops)
              stubs.out.count > 0 || (isRow && ops.size() == 1) ? graph.uses(op) : std::span<const Use>())
             add(op, use.op);
     }
-    for (const Edge& edge : wanted.empty() ? std::span<const Edge>() : m_scene->edges)
-        if (has(edge.from, Badge::Selected) || has(edge.to, Badge::Selected))
-            wanted.erase({edge.from, edge.to});
+    for (const Curve& curve : wanted.empty() ? std::span<const Curve>() : m_scene->curves)
+        if (has(curve.from, Badge::Selected) || has(curve.to, Badge::Selected))
+            wanted.erase({curve.from, curve.to});
     m_unstubbed.assign(wanted.begin(), wanted.end());
 }
 
@@ -95,25 +95,25 @@ BoxId Marks::firstBadged(const SpatialIndex::Cluster& cluster) const
     return noBox;
 }
 
-bool Marks::isHighlighted(const Edge& edge) const
+bool Marks::isHighlighted(const Curve& curve) const
 {
-    return m_highlight && (m_highlightsControl || !edge.control) &&
-           std::ranges::any_of(m_scene->linksOf(edge), [this](const Link& link) {
-               return m_highlight->contains(link.source.op) && m_highlight->contains(link.consumer) &&
-                      !m_stops.contains(link.source);
+    return m_highlight && (m_highlightsControl || !curve.control) &&
+           std::ranges::any_of(m_scene->edgesOf(curve), [this](const Edge& edge) {
+               return m_highlight->contains(edge.source.op) && m_highlight->contains(edge.consumer) &&
+                      !m_stops.contains(edge.source);
            });
 }
 
-bool Marks::isStopped(const Edge& edge) const
+bool Marks::isStopped(const Curve& curve) const
 {
-    return !m_stops.empty() && std::ranges::any_of(m_scene->linksOf(edge),
-                                                   [this](const Link& link) { return m_stops.contains(link.source); });
+    return !m_stops.empty() && std::ranges::any_of(m_scene->edgesOf(curve),
+                                                   [this](const Edge& edge) { return m_stops.contains(edge.source); });
 }
 
-bool Marks::isSelected(const Edge& edge) const
+bool Marks::isSelected(const Curve& curve) const
 {
-    if (m_selectedLink)
-        return std::ranges::find(m_scene->linksOf(edge), *m_selectedLink) != m_scene->linksOf(edge).end();
-    return has(edge.from, Badge::Selected) || has(edge.to, Badge::Selected);
+    if (m_selectedEdge)
+        return std::ranges::find(m_scene->edgesOf(curve), *m_selectedEdge) != m_scene->edgesOf(curve).end();
+    return has(curve.from, Badge::Selected) || has(curve.to, Badge::Selected);
 }
 } // namespace graft

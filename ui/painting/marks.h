@@ -8,7 +8,7 @@
 namespace graft {
 enum class Badge : std::uint8_t { Selected, ForwardSeed, BackwardSeed, Stop, Error, Warning, Added, Changed, Removed };
 
-/// What is painted over one scene, sorted by box so that a frame only looks things up.
+/// What is painted over one scene, sorted by box so that a repaint only looks things up.
 /// Ops that the scene does not have are ignored, for it may lag behind an edit.
 class Marks {
 public:
@@ -22,7 +22,7 @@ public:
     void badgeBox(BoxId box, Badge badge) { m_badges[box] |= 1 << static_cast<int>(badge); }
 
     /// Also finds the edges of these ops that the picture shows only as stubs or rows.
-    void select(std::span<const OpId> ops, std::span<const Link> links);
+    void select(std::span<const OpId> ops, std::span<const Edge> edges);
 
     [[nodiscard]] bool has(BoxId box, Badge badge) const { return m_badges[box] >> static_cast<int>(badge) & 1; }
 
@@ -36,9 +36,9 @@ public:
     [[nodiscard]] bool isFaded(const SpatialIndex::Cluster& cluster) const;
     /// One of its boxes that has a badge, or noBox.
     [[nodiscard]] BoxId firstBadged(const SpatialIndex::Cluster& cluster) const;
-    [[nodiscard]] bool isHighlighted(const Edge& edge) const;
-    [[nodiscard]] bool isStopped(const Edge& edge) const;
-    [[nodiscard]] bool isSelected(const Edge& edge) const;
+    [[nodiscard]] bool isHighlighted(const Curve& curve) const;
+    [[nodiscard]] bool isStopped(const Curve& curve) const;
+    [[nodiscard]] bool isSelected(const Curve& curve) const;
 
     [[nodiscard]] bool isSelectedParameter(OpId op) const { return m_selectedParameters.contains(op); }
 
@@ -61,7 +61,7 @@ private:
     std::vector<int> m_opsBefore;
     std::vector<int> m_facesBefore;
     std::set<Tensor> m_stops;
-    std::optional<Link> m_selectedLink;
+    std::optional<Edge> m_selectedEdge;
     OpSet m_selectedParameters;
     std::vector<std::pair<BoxId, BoxId>> m_unstubbed;
 };

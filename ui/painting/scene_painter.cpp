@@ -1,7 +1,7 @@
 #include "ui/painting/scene_painter.h"
 
 #include "ui/painting/box_painter.h"
-#include "ui/painting/edge_painter.h"
+#include "ui/painting/curve_painter.h"
 #include "ui/painting/ground_painter.h"
 
 namespace graft {
@@ -11,122 +11,125 @@ constexpr std::size_t mostOutlined = 1200;
 constexpr std::size_t mostTitled = 520;
 constexpr std::size_t mostLettered = 260;
 constexpr std::size_t mostRounded = 110;
-constexpr std::size_t mostFrames = 1200;
+constexpr std::size_t mostBorders = 1200;
 
-Detail detailFor(const Frame& frame, std::size_t faces)
+Detail detailFor(const PaintContext& context, std::size_t faces)
 {
-    if (!frame.hurried)
+    if (!context.hurried)
         return Detail::Full;
-    if (frame.zoom < 0.36 || faces > mostTitled)
+    if (context.zoom < 0.36 || faces > mostTitled)
         return Detail::Block;
-    if (frame.zoom < readableZoom || faces > mostLettered)
+    if (context.zoom < readableZoom || faces > mostLettered)
         return Detail::Title;
     return faces > mostRounded ? Detail::Plain : Detail::Full;
 }
 
 /// The open scopes that are large enough to see, outer ones first.
-std::vector<BoxId> framesInSight(const Frame& frame)
+std::vector<BoxId> bordersInSight(const PaintContext& context)
 {
     constexpr double smallestPixels = 14;
-    const SpatialIndex& index = frame.scene.frameIndex;
-    std::vector<BoxId> frames;
+    const SpatialIndex& index = context.scene.borderIndex;
+    std::vector<BoxId> borders;
     for (const auto& cluster :
-         index.survey(frame.area, frame.hurried ? mostFrames : SIZE_MAX, smallestPixels / frame.zoom))
-        if (cluster.count == 1 && std::min(cluster.rect.width(), cluster.rect.height()) * frame.zoom >= smallestPixels)
-            frames.push_back(index.entries()[cluster.first].id);
-    std::ranges::sort(frames);
-    // Of the frames around the whole area only the innermost shows.
-    const auto surrounds = [&](BoxId id) { return frame.scene.boxes[id].rect.contains(frame.area); };
-    const auto inner = std::ranges::find_if_not(frames, surrounds);
-    frames.erase(frames.begin(), inner == frames.begin() ? inner : inner - 1);
-    return frames;
+         index.survey(context.area, context.hurried ? mostBorders : SIZE_MAX, smallestPixels / context.zoom))
+        if (cluster.count == 1 &&
+            std::min(cluster.rect.width(), cluster.rect.height()) * context.zoom >= smallestPixels)
+            borders.push_back(index.entries()[cluster.first].id);
+    std::ranges::sort(borders);
+    // Of the borders around the whole area only the innermost shows.
+    const auto surrounds = [&](BoxId id) { return context.scene.boxes[id].rect.contains(context.area); };
+    const auto inner = std::ranges::find_if_not(borders, surrounds);
+    borders.erase(borders.begin(), inner == borders.begin() ? inner : inner - 1);
+    return borders;
 }
 
-void paintBlocks(const Frame& frame, std::span<const SpatialIndex::Cluster> clusters)
+void paintBlocks(const PaintContext& context, std::span<const SpatialIndex::Cluster> clusters)
 {
-    const QSizeF smallest(2 / frame.painter.transform().m11(), 1 / frame.painter.transform().m22());
-    frame.painter.setRenderHint(QPainter::Antialiasing, false);
+    const QSizeF smallest(2 / context.painter.transform().m11(), 1 / context.painter.transform().m22());
+    context.painter.setRenderHint(QPainter::Antialiasing, false);
     for (const SpatialIndex::Cluster& cluster : clusters) {
-        const BoxId id = frame.scene.faceIndex.entries()[cluster.first].id;
+        const BoxId id = context.scene.faceIndex.entries()[cluster.first].id;
         const QColor tint =
-            frame.marks.hasHighlight() && !frame.marks.isFaded(cluster) ? frame.theme.walk : frame.tintOf(id);
+            context.marks.hasHighlight() && !context.marks.isFaded(cluster) ? context.theme.walk : context.tintOf(id);
         const QRectF rect(cluster.rect.topLeft(), cluster.rect.size().expandedTo(smallest));
-        frame.painter.fillRect(rect, frame.faded(mix(tint, frame.theme.background, 0.2), frame.marks.isFaded(cluster)));
+        context.painter.fillRect(
+            rect, context.faded(mix(tint, context.theme.background, 0.2), context.marks.isFaded(cluster)));
     }
 }
 
 /// From far out, scopes stand for their contents: they are named in letters that do not shrink.
-void paintLandmarks(const Frame& frame, std::span<const BoxId> boxes)
+void paintLandmarks(const PaintContext& context, std::span<const BoxId> boxes)
 {
     constexpr std::size_t mostLandmarks = 60;
     constexpr QSizeF smallest(56, 30);
-    const QTransform toDevice = frame.painter.transform();
-    const QRectF view = toDevice.mapRect(frame.area);
+    const QTransform toDevice = context.painter.transform();
+    const QRectF view = toDevice.mapRect(context.area);
     std::vector<QRectF> taken;
-    frame.painter.save();
-    frame.painter.resetTransform();
-    frame.painter.setRenderHint(QPainter::Antialiasing);
+    context.painter.save();
+    context.painter.resetTransform();
+    context.painter.setRenderHint(QPainter::Antialiasing);
     for (const BoxId id : boxes) {
-        const QRectF rect = toDevice.mapRect(frame.scene.boxes[id].rect) & view;
+        const QRectF rect = toDevice.mapRect(context.scene.boxes[id].rect) & view;
         if (rect.width() < smallest.width() || rect.height() < smallest.height() || taken.size() == mostLandmarks)
             continue;
-        const std::string title = titleOf(*frame.scene.hierarchy, frame.scene.boxes[id].item);
+        const std::string title = titleOf(*context.scene.hierarchy, context.scene.boxes[id].item);
         const double room = std::min(face::widest, std::floor(rect.width() / 8) * 8 + 16);
-        const QRectF plate(rect.topLeft(), QSizeF(frame.lettering.width(TextStyle::Subtitle, title, room) + 8, 16));
+        const QRectF plate(rect.topLeft(), QSizeF(context.lettering.width(TextStyle::Subtitle, title, room) + 8, 16));
         if (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(plate); }))
             continue;
         taken.push_back(plate);
-        frame.painter.fillRect(plate, mix(frame.theme.background, frame.theme.border, 0.35));
-        frame.painter.setPen(frame.faded(frame.theme.text, frame.marks.isFaded(id)));
-        frame.lettering.draw(frame.painter, TextStyle::Subtitle, title,
-                             {plate.left() + 4, plate.top(), room, plate.height()});
+        context.painter.fillRect(plate, mix(context.theme.background, context.theme.border, 0.35));
+        context.painter.setPen(context.faded(context.theme.text, context.marks.isFaded(id)));
+        context.lettering.draw(context.painter, TextStyle::Subtitle, title,
+                               {plate.left() + 4, plate.top(), room, plate.height()});
     }
-    frame.painter.restore();
+    context.painter.restore();
 }
 } // namespace
 
-void paintThumbnail(const Frame& frame)
+void paintThumbnail(const PaintContext& context)
 {
-    frame.painter.fillRect(frame.area, frame.theme.background);
-    paintBlocks(frame, frame.scene.faceIndex.survey(frame.area, mostOutlined));
+    context.painter.fillRect(context.area, context.theme.background);
+    paintBlocks(context, context.scene.faceIndex.survey(context.area, mostOutlined));
 }
 
-void paintScene(const Frame& frame)
+void paintScene(const PaintContext& context)
 {
     constexpr double badgeReach = 12;
-    const Scene& scene = frame.scene;
+    const Scene& scene = context.scene;
     const std::vector<SpatialIndex::Cluster> clusters =
-        scene.faceIndex.survey(frame.area.adjusted(-badgeReach, -badgeReach, badgeReach, badgeReach),
-                               frame.hurried ? mostBlocks : SIZE_MAX, 3 / frame.zoom);
+        scene.faceIndex.survey(context.area.adjusted(-badgeReach, -badgeReach, badgeReach, badgeReach),
+                               context.hurried ? mostBlocks : SIZE_MAX, 3 / context.zoom);
     std::vector<BoxId> faces;
     for (const SpatialIndex::Cluster& cluster : clusters)
         if (cluster.count == 1)
             faces.push_back(scene.faceIndex.entries()[cluster.first].id);
     std::ranges::sort(faces);
-    const Detail detail = detailFor(frame, clusters.size());
+    const Detail detail = detailFor(context, clusters.size());
 
-    const std::vector<BoxId> frames = framesInSight(frame);
-    paintGround(frame, frames, detail);
-    for (const auto& [from, to] : frame.marks.unstubbed())
-        paintLooseEdge(frame, exitOf(scene, from), entryOf(scene, to), frame.theme.selection);
-    paintEdges(frame, detail >= Detail::Plain);
-    if (frame.hurried && (frame.zoom < 0.16 || clusters.size() > mostOutlined))
-        paintBlocks(frame, clusters);
+    const std::vector<BoxId> borders = bordersInSight(context);
+    paintGround(context, borders, detail);
+    for (const auto& [from, to] : context.marks.unstubbed())
+        paintLooseCurve(context, exitOf(scene, from), entryOf(scene, to), context.theme.selection);
+    paintCurves(context, detail >= Detail::Plain);
+    if (context.hurried && (context.zoom < 0.16 || clusters.size() > mostOutlined))
+        paintBlocks(context, clusters);
     else
         for (const BoxId id : faces)
-            paintFace(frame, id, detail);
+            paintFace(context, id, detail);
 
     if (detail == Detail::Block)
-        paintLandmarks(frame, frames);
+        paintLandmarks(context, borders);
 
     constexpr std::size_t mostBadged = 150;
     std::vector<BoxId> badged;
     for (const SpatialIndex::Cluster& cluster : clusters)
-        if (const BoxId id = frame.marks.firstBadged(cluster); id != noBox)
+        if (const BoxId id = context.marks.firstBadged(cluster); id != noBox)
             badged.push_back(id);
-    std::ranges::copy_if(frames, std::back_inserter(badged),
-                         [&](BoxId id) { return frame.marks.has(id, Badge::Selected); });
-    for (const BoxId id : std::span(badged).first(frame.hurried ? std::min(badged.size(), mostBadged) : badged.size()))
-        paintBadges(frame, id);
+    std::ranges::copy_if(borders, std::back_inserter(badged),
+                         [&](BoxId id) { return context.marks.has(id, Badge::Selected); });
+    for (const BoxId id :
+         std::span(badged).first(context.hurried ? std::min(badged.size(), mostBadged) : badged.size()))
+        paintBadges(context, id);
 }
 } // namespace graft

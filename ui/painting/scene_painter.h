@@ -7,7 +7,7 @@
 
 namespace graft {
 /// One painting of a scene. The painter's transform already maps scene coordinates to the device.
-struct Frame {
+struct PaintContext {
     QPainter& painter;
     const Scene& scene;
     const Marks& marks;
@@ -32,9 +32,9 @@ struct Frame {
 };
 
 /// For the canvas and every export.
-void paintScene(const Frame& frame);
+void paintScene(const PaintContext& context);
 /// Only patches of colour, for the minimap.
-void paintThumbnail(const Frame& frame);
+void paintThumbnail(const PaintContext& context);
 
 /// The zoom under which a box's text cannot be read.
 constexpr double readableZoom = 0.45;

@@ -52,7 +52,7 @@ ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QW
         box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         m_axes->addWidget(new QLabel(name));
         m_axes->addWidget(box);
-        connect(box, &QComboBox::activated, this, &ValueDialog::showSlice);
+        connect(box, &QComboBox::activated, this, &ValueDialog::showPlane);
     }
     m_axes->addStretch();
     auto* views = new QTabWidget;
@@ -102,7 +102,7 @@ void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
         index->setPrefix(QString("axis %1 at ").arg(axis));
         index->setRange(0, std::clamp<std::int64_t>(dims[axis] - 1, 0, INT_MAX));
         m_axes->insertWidget(m_axes->count() - 1, index);
-        connect(index, &QSpinBox::valueChanged, this, &ValueDialog::showSlice);
+        connect(index, &QSpinBox::valueChanged, this, &ValueDialog::showPlane);
     }
     // The two longest axes show the most.
     std::vector<int> axes(dims.size());
@@ -112,7 +112,7 @@ void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
         m_rowAxis->setCurrentIndex(std::min(axes[0], axes[1]));
         m_columnAxis->setCurrentIndex(1 + std::max(axes[0], axes[1]));
     }
-    showSlice();
+    showPlane();
     m_readJob.run(
         "Measuring the value",
         [value = m_elements](const Progress& progress) { return statisticsOf(*value, 64, progress); },
@@ -129,7 +129,7 @@ void ValueDialog::showStatistics(const Statistics& statistics)
     m_histogram->setStatistics(statistics);
 }
 
-void ValueDialog::showSlice()
+void ValueDialog::showPlane()
 {
     const int rowAxis = m_rowAxis->currentIndex();
     if (m_columnAxis->currentIndex() - 1 == rowAxis)
@@ -140,9 +140,9 @@ void ValueDialog::showSlice()
         index->setVisible(std::ssize(position) != rowAxis && std::ssize(position) != columnAxis);
         position.push_back(index->value());
     }
-    const Slice slice = Slice::of(m_elements, rowAxis, columnAxis, position);
-    m_grid->setSlice(slice);
-    m_heatMap->setSlice(slice);
+    const TensorPlane plane = TensorPlane::of(m_elements, rowAxis, columnAxis, position);
+    m_grid->setPlane(plane);
+    m_heatMap->setPlane(plane);
 }
 
 void ValueDialog::exportValue()

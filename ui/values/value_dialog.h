@@ -1,7 +1,7 @@
 #pragma once
 #include "model/values/statistics.h"
 #include "ui/document/workspace.h"
-#include "ui/values/slice.h"
+#include "ui/values/tensor_plane.h"
 
 #include <QDialog>
 
@@ -27,7 +27,7 @@ private:
     void read(OpId op);
     void showValue(std::shared_ptr<const Elements> elements);
     void showStatistics(const Statistics& statistics);
-    void showSlice();
+    void showPlane();
     void exportValue();
     void replaceValue();
 

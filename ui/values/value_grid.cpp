@@ -13,17 +13,17 @@ ValueGrid::ValueGrid(QWidget* parent) : QAbstractScrollArea(parent)
     viewport()->setBackgroundRole(QPalette::Base);
 }
 
-void ValueGrid::setSlice(Slice slice)
+void ValueGrid::setPlane(TensorPlane plane)
 {
-    m_slice = std::move(slice);
+    m_plane = std::move(plane);
     fitScrollBars();
     viewport()->update();
 }
 
 QSize ValueGrid::cellSize() const
 {
-    const bool isWide = m_slice.elements && m_slice.elements->kind() >= ElementKind::Complex;
-    const DType type = m_slice.elements ? m_slice.elements->dtype() : tf::DT_FLOAT;
+    const bool isWide = m_plane.elements && m_plane.elements->kind() >= ElementKind::Complex;
+    const DType type = m_plane.elements ? m_plane.elements->dtype() : tf::DT_FLOAT;
     const bool isPrecise =
         type == tf::DT_DOUBLE || type == tf::DT_INT64 || type == tf::DT_UINT64 || type == tf::DT_COMPLEX128;
     // A number that is cut short reads as another, so the longest must fit.
@@ -37,15 +37,15 @@ void ValueGrid::fitScrollBars()
         bar->setRange(0, std::clamp<std::int64_t>(count - shown, 0, INT_MAX));
         bar->setPageStep(shown);
     };
-    fit(verticalScrollBar(), m_slice.rows, std::max(1, viewport()->height() / cellSize().height() - 1));
-    fit(horizontalScrollBar(), m_slice.columns, std::max(1, viewport()->width() / cellSize().width() - 1));
+    fit(verticalScrollBar(), m_plane.rows, std::max(1, viewport()->height() / cellSize().height() - 1));
+    fit(horizontalScrollBar(), m_plane.columns, std::max(1, viewport()->width() / cellSize().width() - 1));
 }
 
 void ValueGrid::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(viewport());
     const QSize cell = cellSize();
-    const int left = fontMetrics().horizontalAdvance(QString::number(m_slice.rows)) + 16;
+    const int left = fontMetrics().horizontalAdvance(QString::number(m_plane.rows)) + 16;
     const auto write = [&](const QRect& place, const QString& text, QPalette::ColorRole role) {
         painter.setPen(palette().color(role));
         painter.drawText(place.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignVCenter,
@@ -54,16 +54,16 @@ void ValueGrid::paintEvent(QPaintEvent* /*event*/)
     painter.fillRect(0, 0, width(), cell.height(), palette().window());
     painter.fillRect(0, 0, left, height(), palette().window());
     const std::int64_t firstRow = verticalScrollBar()->value();
-    for (std::int64_t row = firstRow, y = cell.height(); row < m_slice.rows && y < height();
+    for (std::int64_t row = firstRow, y = cell.height(); row < m_plane.rows && y < height();
          ++row, y += cell.height()) {
         if (row % 2 == 1)
             painter.fillRect(left, y, width(), cell.height(), palette().alternateBase());
         write(QRect(0, y, left, cell.height()), QString::number(row), QPalette::PlaceholderText);
-        for (std::int64_t column = horizontalScrollBar()->value(), x = left; column < m_slice.columns && x < width();
+        for (std::int64_t column = horizontalScrollBar()->value(), x = left; column < m_plane.columns && x < width();
              ++column, x += cell.width()) {
             if (row == firstRow)
                 write({QPoint(x, 0), cell}, QString::number(column), QPalette::PlaceholderText);
-            write({QPoint(x, y), cell}, labelText(m_slice.elements->text(m_slice.indexAt(row, column))),
+            write({QPoint(x, y), cell}, labelText(m_plane.elements->text(m_plane.indexAt(row, column))),
                   QPalette::Text);
         }
     }

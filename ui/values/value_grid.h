@@ -1,5 +1,5 @@
 #pragma once
-#include "ui/values/slice.h"
+#include "ui/values/tensor_plane.h"
 
 #include <QAbstractScrollArea>
 
@@ -10,7 +10,7 @@ class ValueGrid : public QAbstractScrollArea {
 
 public:
     explicit ValueGrid(QWidget* parent = nullptr);
-    void setSlice(Slice slice);
+    void setPlane(TensorPlane plane);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -20,6 +20,6 @@ private:
     [[nodiscard]] QSize cellSize() const;
     void fitScrollBars();
 
-    Slice m_slice;
+    TensorPlane m_plane;
 };
 } // namespace graft

@@ -43,19 +43,19 @@ HeatMap::HeatMap(QWidget* parent) : QWidget(parent)
     setMinimumSize(200, 140);
 }
 
-void HeatMap::setSlice(const Slice& slice)
+void HeatMap::setPlane(const TensorPlane& plane)
 {
     constexpr std::int64_t mostSamples = 400;
-    const bool isNumeric = slice.rows > 0 && slice.elements->kind() != ElementKind::String;
-    m_image = isNumeric ? QImage(std::min(mostSamples, slice.columns), std::min(mostSamples, slice.rows),
+    const bool isNumeric = plane.rows > 0 && plane.elements->kind() != ElementKind::String;
+    m_image = isNumeric ? QImage(std::min(mostSamples, plane.columns), std::min(mostSamples, plane.rows),
                                  QImage::Format_RGB32)
                         : QImage();
     std::vector<double> samples;
     double largest = 0;
     for (int y = 0; y < m_image.height(); ++y) {
         for (int x = 0; x < m_image.width(); ++x) {
-            samples.push_back(slice.elements->number(
-                slice.indexAt(y * slice.rows / m_image.height(), x * slice.columns / m_image.width())));
+            samples.push_back(plane.elements->number(
+                plane.indexAt(y * plane.rows / m_image.height(), x * plane.columns / m_image.width())));
             largest = std::isfinite(samples.back()) ? std::max(largest, std::abs(samples.back())) : largest;
         }
     }
@@ -66,7 +66,7 @@ void HeatMap::setSlice(const Slice& slice)
                                                           largest == 0 ? 0 : std::abs(value) / largest);
         m_image.setPixelColor(index % m_image.width(), index / m_image.width(), colour);
     }
-    const bool isSampled = std::max(slice.rows, slice.columns) > mostSamples;
+    const bool isSampled = std::max(plane.rows, plane.columns) > mostSamples;
     m_caption = !isNumeric ? "Only numbers have a heat map."
                            : QString("Blue −%1, white 0, red %1; green is NaN or Inf.%2")
                                  .arg(shortNumber(largest), isSampled ? " Sampled." : "");

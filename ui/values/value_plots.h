@@ -1,6 +1,6 @@
 #pragma once
 #include "model/values/statistics.h"
-#include "ui/values/slice.h"
+#include "ui/values/tensor_plane.h"
 
 #include <QWidget>
 
@@ -25,7 +25,7 @@ class HeatMap : public QWidget {
 
 public:
     explicit HeatMap(QWidget* parent = nullptr);
-    void setSlice(const Slice& slice);
+    void setPlane(const TensorPlane& plane);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

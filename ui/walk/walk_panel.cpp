@@ -2,10 +2,10 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "ui/actions/action_set.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/walk/walk_requests.h"
+#include "ui/widgets/action_set.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/name_edit.h"

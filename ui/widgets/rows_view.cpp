@@ -9,7 +9,7 @@
 
 namespace graft {
 namespace {
-/// The stock delegate lays each text out five times, which is too slow for showing a walk within a frame.
+/// The stock delegate lays each text out five times, which is too slow for showing a walk within one repaint.
 class PlainCellDelegate : public QStyledItemDelegate {
 public:
     PlainCellDelegate(int mainColumn, QObject* parent) : QStyledItemDelegate(parent), m_mainColumn(mainColumn) {}

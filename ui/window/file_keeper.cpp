@@ -10,9 +10,9 @@
 #include <QWidget>
 
 namespace graft {
-FileKeeper::FileKeeper(Shell& shell, Banner& fileBanner)
-    : m_shell(shell)
-    , m_document(shell.workspace.document)
+FileKeeper::FileKeeper(ActionContext& context, Banner& fileBanner)
+    : m_actionContext(context)
+    , m_document(context.workspace.document)
     , m_fileBanner(fileBanner)
 {
     // A program that writes a file touches it many times.
@@ -75,7 +75,8 @@ void FileKeeper::whenSafe(const std::function<void()>& action)
         action();
         return;
     }
-    askChoice(&m_shell.window, "Unsaved Changes", fileLabel(m_document.path()) + " has changes that are not saved.",
+    askChoice(&m_actionContext.window, "Unsaved Changes",
+              fileLabel(m_document.path()) + " has changes that are not saved.",
               {{"&Save", [this, action] { save(action); }}, {"&Discard", action}});
 }
 
@@ -98,12 +99,12 @@ void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
                                                                   : 0;
     filters.move(likeliest, 0);
     const QString suggestion = QFileInfo(fileLabel(m_document.path())).baseName() + "-edited";
-    askFileToWrite(&m_shell.window, adopt ? "Save As" : "Export", suggestion, filters,
+    askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, filters,
                    [this, adopt, then](const std::string& path) {
                        try {
                            saveTo(path, formatFor(*m_document.snapshot(), path), adopt, then);
                        } catch (const Error& error) {
-                           m_shell.banner.post(Tone::Error, asSentence(error.what()));
+                           m_actionContext.banner.post(Tone::Error, asSentence(error.what()));
                        }
                    });
 }
@@ -111,7 +112,7 @@ void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
 QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) const
 {
     QStringList doubts;
-    if (const int errors = m_shell.workspace.analysis.errorCount(); errors > 0)
+    if (const int errors = m_actionContext.workspace.analysis.errorCount(); errors > 0)
         doubts += toQt(cat("The model has ", counted(errors, "error"),
                            ", so TensorFlow may refuse it. The Problems panel has them."));
     if (path != m_document.path())
@@ -137,11 +138,12 @@ void FileKeeper::saveTo(const std::string& path, FileFormat format, bool adopt, 
         if (doubts.empty())
             write();
         else
-            askChoice(&m_shell.window, "Save " + fileLabel(path) + '?', doubts.join("\n\n"), {{"&Save Anyway", write}});
+            askChoice(&m_actionContext.window, "Save " + fileLabel(path) + '?', doubts.join("\n\n"),
+                      {{"&Save Anyway", write}});
     };
     m_document.afterwards([this, format, decide] {
-        m_shell.workspace.analysis.whenChecked([this, format, decide] {
-            m_shell.errand().run(
+        m_actionContext.workspace.analysis.whenChecked([this, format, decide] {
+            m_actionContext.spareJob().run(
                 "Preparing to save",
                 [model = m_document.snapshot(), format](const Progress&) { return leftBehind(*model, format); },
                 decide);

@@ -1,5 +1,5 @@
 #pragma once
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/document/file_stamp.h"
 
 #include <QFileSystemWatcher>
@@ -13,7 +13,7 @@ class FileKeeper : public QObject {
 
 public:
     /// `fileBanner` tells of changes on disk.
-    FileKeeper(Shell& shell, Banner& fileBanner);
+    FileKeeper(ActionContext& context, Banner& fileBanner);
 
     /// `then` runs once the model is saved.
     void save(const std::function<void()>& then = {});
@@ -29,7 +29,7 @@ private:
     void watch();
     void lookAtFile();
 
-    Shell& m_shell;
+    ActionContext& m_actionContext;
     Document& m_document;
     Banner& m_fileBanner;
     FileStamp m_stamp;

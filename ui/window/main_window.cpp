@@ -1,6 +1,13 @@
 #include "ui/window/main_window.h"
 
 #include "model/base/text.h"
+#include "ui/actions/edit_actions.h"
+#include "ui/actions/model_actions.h"
+#include "ui/actions/op_actions.h"
+#include "ui/actions/outcomes.h"
+#include "ui/actions/popups.h"
+#include "ui/actions/view_actions.h"
+#include "ui/actions/walk_actions.h"
 #include "ui/canvas/breadcrumbs.h"
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/canvas_input.h"
@@ -31,9 +38,9 @@ MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
     , m_canvas(new Canvas(*m_workspace))
     , m_banner(new Banner)
     , m_fileBanner(new Banner)
-    , m_deskBanner(new Banner)
-    , m_shell{*this, *m_workspace, *m_canvas, *m_banner, m_actions}
-    , m_files(std::make_unique<FileKeeper>(m_shell, *m_fileBanner))
+    , m_recoveryBanner(new Banner)
+    , m_actionContext{*this, *m_workspace, *m_canvas, *m_banner, m_actions}
+    , m_files(std::make_unique<FileKeeper>(m_actionContext, *m_fileBanner))
 {
     setWindowTitle("Graft");
     setWindowIcon(QIcon(":/icons/graft.svg"));
@@ -43,8 +50,8 @@ MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
     addWindowActions();
     for (const auto add :
          {addEditActions, addOpActions, addWalkActions, addViewActions, addModelActions, reportOutcomes})
-        add(m_shell);
-    m_panels = std::make_unique<Panels>(*this, m_shell);
+        add(m_actionContext);
+    m_panels = std::make_unique<Panels>(*this, m_actionContext);
     m_menus = buildMenus(*this, m_actions);
     m_menus.toolBar->hide();
     m_menus.graphs->menuAction()->setVisible(false);
@@ -119,7 +126,7 @@ void MainWindow::buildCentre()
     m_pages = new QStackedWidget;
 
     m_pages->addWidget(column({new Breadcrumbs(*m_workspace), m_canvas}));
-    setCentralWidget(column({m_deskBanner, m_fileBanner, m_banner, m_pages}));
+    setCentralWidget(column({m_recoveryBanner, m_fileBanner, m_banner, m_pages}));
     m_status = new QLabel;
     m_status->setObjectName("status");
     m_status->setContentsMargins(0, 0, 6, 0);
@@ -128,11 +135,12 @@ void MainWindow::buildCentre()
 
     const CanvasInput* input = &m_canvas->input();
 
-    connect(input, &CanvasInput::menuRequested, this, [this](QPoint position) { showContextMenu(m_shell, position); });
+    connect(input, &CanvasInput::menuRequested, this,
+            [this](QPoint position) { showContextMenu(m_actionContext, position); });
     connect(input, &CanvasInput::opActivated, this,
-            [this](OpId op, QPoint position) { openOp(m_shell, op, position); });
-    connect(input, &CanvasInput::wireDropped, this,
-            [this](Tensor source, OpId op, QPoint position) { connectWire(m_shell, source, op, position); });
+            [this](OpId op, QPoint position) { openOp(m_actionContext, op, position); });
+    connect(input, &CanvasInput::edgeDropped, this,
+            [this](Tensor source, OpId op, QPoint position) { connectEdge(m_actionContext, source, op, position); });
 }
 
 void MainWindow::followWorkspace()

@@ -1,5 +1,5 @@
 #pragma once
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 #include "ui/window/menus.h"
 
 #include <QMainWindow>
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] Banner& fileBanner() { return *m_fileBanner; }
 
     /// For what comes from outside the window, such as an offer to recover work.
-    [[nodiscard]] Banner& deskBanner() { return *m_deskBanner; }
+    [[nodiscard]] Banner& recoveryBanner() { return *m_recoveryBanner; }
 
     void setRecentFiles(const QStringList& paths);
     void showAppearance(Appearance appearance);
@@ -70,8 +70,8 @@ private:
     Canvas* m_canvas;
     Banner* m_banner;
     Banner* m_fileBanner;
-    Banner* m_deskBanner;
-    Shell m_shell;
+    Banner* m_recoveryBanner;
+    ActionContext m_actionContext;
     std::unique_ptr<FileKeeper> m_files;
     std::unique_ptr<Panels> m_panels;
     Menus m_menus{};

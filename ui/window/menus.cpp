@@ -1,6 +1,6 @@
 #include "ui/window/menus.h"
 
-#include "ui/actions/action_set.h"
+#include "ui/widgets/action_set.h"
 
 #include <QMainWindow>
 #include <QMenuBar>

@@ -1,5 +1,6 @@
 #include "ui/window/panels.h"
 
+#include "ui/actions/popups.h"
 #include "ui/canvas/canvas.h"
 #include "ui/history/changes_panel.h"
 #include "ui/history/history_panel.h"
@@ -31,37 +32,40 @@ void focusFirstField(QWidget* panel)
 }
 } // namespace
 
-Panels::Panels(QMainWindow& window, Shell& shell) : m_window(window), m_shell(shell)
+Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), m_actionContext(context)
 {
-    Workspace& workspace = shell.workspace;
+    Workspace& workspace = context.workspace;
     auto* outline = new OutlinePanel(workspace);
     auto* inspector = new Inspector(workspace);
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
-    shell.actions.add({"panel.canvas", "&Graph", "Ctrl+1", "Go to the graph", [&shell] { shell.canvas.setFocus(); }});
+    context.actions.add(
+        {"panel.canvas", "&Graph", "Ctrl+1", "Go to the graph", [&context] { context.canvas.setFocus(); }});
     m_outline = addDock("panel.outline", "Outline", "Ctrl+2", outline, Qt::LeftDockWidgetArea);
     m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", inspector, Qt::RightDockWidgetArea);
-    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", new WalkPanel(workspace, shell.actions), Qt::RightDockWidgetArea);
-    m_history = addDock("panel.history", "History", "Ctrl+5", new HistoryPanel(workspace, shell.actions),
+    m_walk =
+        addDock("panel.walk", "Walk", "Ctrl+4", new WalkPanel(workspace, context.actions), Qt::RightDockWidgetArea);
+    m_history = addDock("panel.history", "History", "Ctrl+5", new HistoryPanel(workspace, context.actions),
                         Qt::BottomDockWidgetArea);
     m_problems =
         addDock("panel.problems", "Problems", "Ctrl+6", new ProblemsPanel(workspace), Qt::BottomDockWidgetArea);
-    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", new ChangesPanel(workspace, shell.actions),
+    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", new ChangesPanel(workspace, context.actions),
                         Qt::BottomDockWidgetArea);
-    shell.actions.add(
+    context.actions.add(
         {"panel.bottom", "Show or Hide &Bottom Panels", "Ctrl+J", "Show or hide History, Problems and Changes", [this] {
              const bool areHidden = m_history->isHidden() && m_problems->isHidden() && m_changes->isHidden();
              for (QDockWidget* dock : {m_history, m_problems, m_changes})
                  dock->setVisible(areHidden);
          }});
-    shell.actions.add({"edit.find", "&Find", "Ctrl+F; /", "Search names, op types, attrs and devices", [this, outline] {
-                           bringForward(m_outline);
-                           outline->focusSearch();
-                       }});
+    context.actions.add(
+        {"edit.find", "&Find", "Ctrl+F; /", "Search names, op types, attrs and devices", [this, outline] {
+             bringForward(m_outline);
+             outline->focusSearch();
+         }});
     connect(outline, &OutlinePanel::menuRequested, this,
-            [&shell](QPoint position) { showContextMenu(shell, position); });
-    connect(inspector, &Inspector::valueRequested, this, [&shell] { shell.actions.action("op.value")->trigger(); });
+            [&context](QPoint position) { showContextMenu(context, position); });
+    connect(inspector, &Inspector::valueRequested, this, [&context] { context.actions.action("op.value")->trigger(); });
     followWorkspace();
 }
 
@@ -75,10 +79,10 @@ QDockWidget* Panels::addDock(const char* id, const QString& title, const char* s
     dock->setTitleBarWidget(new QWidget);
     m_window.addDockWidget(area, dock);
     dock->hide();
-    m_shell.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [dock, content] {
-                             bringForward(dock);
-                             focusFirstField(content);
-                         }});
+    m_actionContext.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [dock, content] {
+                                     bringForward(dock);
+                                     focusFirstField(content);
+                                 }});
     return dock;
 }
 
@@ -107,7 +111,7 @@ void Panels::showList(QDockWidget* dock)
 
 void Panels::followWorkspace()
 {
-    const Workspace& workspace = m_shell.workspace;
+    const Workspace& workspace = m_actionContext.workspace;
     connect(&workspace.walk, &WalkState::queryChanged, this, [this, &walk = workspace.walk] {
         const bool hasWalk = walk.query().hasSeeds() || !walk.query().stops.empty();
         if (std::exchange(m_hadWalk, hasWalk) != hasWalk && (hasWalk || !m_walk->isAncestorOf(m_window.focusWidget())))

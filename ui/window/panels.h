@@ -1,5 +1,5 @@
 #pragma once
-#include "ui/actions/shell.h"
+#include "ui/actions/action_context.h"
 
 class QDockWidget;
 class QMainWindow;
@@ -11,7 +11,7 @@ class Panels : public QObject {
 
 public:
     /// Adds the actions that lead to each panel.
-    Panels(QMainWindow& window, Shell& shell);
+    Panels(QMainWindow& window, ActionContext& context);
 
     /// All are hidden on the start page. This shows the usual ones, or restores a state of the window's.
     void showAll(const QByteArray& state);
@@ -24,7 +24,7 @@ private:
     void followWorkspace();
 
     QMainWindow& m_window;
-    Shell& m_shell;
+    ActionContext& m_actionContext;
     QDockWidget* m_outline;
     QDockWidget* m_inspector;
     QDockWidget* m_walk;

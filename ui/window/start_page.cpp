@@ -1,8 +1,8 @@
 #include "ui/window/start_page.h"
 
-#include "ui/actions/action_set.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/document.h"
+#include "ui/widgets/action_set.h"
 
 #include <QCommandLinkButton>
 #include <QFileInfo>

@@ -24,12 +24,12 @@ Scene sceneOf(const Graph& graph, const Expansion& expansion = {true}, const Vie
 
 QString edgesOf(const Scene& scene)
 {
-    QStringList edges;
-    for (const Edge& edge : scene.edges)
-        edges += toQt(cat(scene.hierarchy->key(scene.boxes[edge.from].item), '>',
-                          scene.hierarchy->key(scene.boxes[edge.to].item)));
-    edges.sort();
-    return edges.join(' ');
+    QStringList curves;
+    for (const Curve& curve : scene.curves)
+        curves += toQt(cat(scene.hierarchy->key(scene.boxes[curve.from].item), '>',
+                           scene.hierarchy->key(scene.boxes[curve.to].item)));
+    curves.sort();
+    return curves.join(' ');
 }
 
 /// What is wrong with a picture, or nothing.
@@ -41,30 +41,30 @@ QString faultOf(const Scene& scene)
         const BoxId parent = scene.boxes[id].parent;
         if (!(parent == noBox ? scene.bounds : scene.boxes[parent].rect).contains(grown(id, -0.1)))
             return name(id) + " sticks out";
-        for (const SpatialIndex* index : {&scene.faceIndex, &scene.frameIndex})
+        for (const SpatialIndex* index : {&scene.faceIndex, &scene.borderIndex})
             for (const BoxId other : index->find(grown(id, -0.1)))
                 if (other != id && scene.boxes[other].parent == parent)
                     return name(id) + " overlaps " + name(other);
     }
     std::set<std::pair<OpId, int>> drawn;
-    for (const Edge& edge : scene.edges) {
-        const std::span<const QPointF> curve = scene.curveOf(edge);
-        const QString label = name(edge.from) + '>' + name(edge.to);
-        if (!grown(edge.from, 0.1).contains(curve.front()) || !grown(edge.to, 0.1).contains(curve.back()))
+    for (const Curve& curve : scene.curves) {
+        const std::span<const QPointF> points = scene.pointsOf(curve);
+        const QString label = name(curve.from) + '>' + name(curve.to);
+        if (!grown(curve.from, 0.1).contains(points.front()) || !grown(curve.to, 0.1).contains(points.back()))
             return label + " misses its boxes";
-        for (std::size_t at = 0; at + 3 < curve.size(); at += 3)
-            for (const BoxId crossed : scene.faceIndex.find(QRectF(curve[at], curve[at + 3]).normalized()))
+        for (std::size_t at = 0; at + 3 < points.size(); at += 3)
+            for (const BoxId crossed : scene.faceIndex.find(QRectF(points[at], points[at + 3]).normalized()))
                 if (grown(crossed, -1)
-                        .intersects(QRectF(curve[at], curve[at + 3]).normalized().adjusted(0, 0, 0.01, 0.01)))
+                        .intersects(QRectF(points[at], points[at + 3]).normalized().adjusted(0, 0, 0.01, 0.01)))
                     return label + " runs through " + name(crossed);
-        for (const Link& link : scene.linksOf(edge))
-            if (edge.from == scene.boxOf(link.source.op) && edge.to == scene.boxOf(link.consumer))
-                drawn.emplace(link.consumer, link.slot);
+        for (const Edge& edge : scene.edgesOf(curve))
+            if (curve.from == scene.boxOf(edge.source.op) && curve.to == scene.boxOf(edge.consumer))
+                drawn.emplace(edge.consumer, edge.slot);
     }
-    for (const Link& link : scene.hierarchy->links()) {
-        const BoxId from = scene.boxOf(link.source.op);
-        const BoxId to = scene.boxOf(link.consumer);
-        if (from != to && !drawn.contains({link.consumer, link.slot}) &&
+    for (const Edge& edge : scene.hierarchy->edges()) {
+        const BoxId from = scene.boxOf(edge.source.op);
+        const BoxId to = scene.boxOf(edge.consumer);
+        if (from != to && !drawn.contains({edge.consumer, edge.slot}) &&
             scene.boxes[from].stubs.out.count + scene.boxes[to].stubs.in.count == 0)
             return name(from) + '>' + name(to) + " is neither drawn nor a stub";
     }
@@ -117,14 +117,14 @@ private Q_SLOTS:
     {
         const Scene scene = sceneOf(modelFrom("x = Placeholder; y = Mul(x, x)").top);
         QCOMPARE(edgesOf(scene), "x>y x>y");
-        QVERIFY(scene.curveOf(scene.edges[0]).back() != scene.curveOf(scene.edges[1]).back());
+        QVERIFY(scene.pointsOf(scene.curves[0]).back() != scene.pointsOf(scene.curves[1]).back());
     }
 
     void onlyTheBackEdgeOfALoopIsMarked()
     {
         const Scene scene = sceneOf(modelFrom("x = Placeholder;" + loopStatements("w", "x", "x")).top);
-        QCOMPARE(std::ranges::count_if(scene.edges, &Edge::loops), 1);
-        QCOMPARE(scene.graph().op(scene.itemOf(std::ranges::find_if(scene.edges, &Edge::loops)->from).op).type,
+        QCOMPARE(std::ranges::count_if(scene.curves, &Curve::loops), 1);
+        QCOMPARE(scene.graph().op(scene.itemOf(std::ranges::find_if(scene.curves, &Curve::loops)->from).op).type,
                  "NextIteration");
     }
 
@@ -148,7 +148,7 @@ private Q_SLOTS:
         const Scene scene = sceneOf(
             modelFrom(cat(statements, "axis = Const[dtype=int32]; y = ConcatV2[N=20](", join(inputs, ", "), ", axis)"))
                 .top);
-        QCOMPARE(scene.edges.size(), inputs.size());
+        QCOMPARE(scene.curves.size(), inputs.size());
         QCOMPARE(faultOf(scene), "");
         std::map<double, int> boxesInRow;
         for (const Box& box : scene.boxes)
@@ -217,7 +217,7 @@ private Q_SLOTS:
                 std::make_shared<Op>(makeOp(cat(index < 3000 ? scope : "", 'n', index), "Neg", {{index - 1, 0}})));
         }
         const Scene scene = sceneOf(Graph(ops));
-        QCOMPARE(scene.edges.size(), ops.size() - 1);
+        QCOMPARE(scene.curves.size(), ops.size() - 1);
         QCOMPARE(scene.standByCount, 0);
     }
 
@@ -258,7 +258,7 @@ private Q_SLOTS:
             statements +=
                 cat("; rnn/s", step, "x = Add(rnn/s", step - 1, "x, ", step < 15 ? "u:" : "v:", step % 15, ')');
         const Scene scene = sceneOf(modelFrom(statements).top);
-        QVERIFY(std::ranges::none_of(scene.edges, [&](const Edge& edge) { return scene.boxes[edge.to].open; }));
+        QVERIFY(std::ranges::none_of(scene.curves, [&](const Curve& curve) { return scene.boxes[curve.to].open; }));
         VERIFY_CONTAINS(edgesOf(scene), "v>rnn/s29x");
     }
 };

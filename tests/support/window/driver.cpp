@@ -80,11 +80,11 @@ void Driver::doubleClick(const std::string& name) const
 
 void Driver::clickEdge(const std::string& producer, const std::string& consumer) const
 {
-    const auto edge = std::ranges::find(scene().edges, std::pair(box(producer), box(consumer)),
-                                        [](const Edge& edge) { return std::pair(edge.from, edge.to); });
-    if (edge == scene().edges.end())
+    const auto curve = std::ranges::find(scene().curves, std::pair(box(producer), box(consumer)),
+                                         [](const Curve& curve) { return std::pair(curve.from, curve.to); });
+    if (curve == scene().curves.end())
         throw std::runtime_error(cat("no edge runs from ", producer, " to ", consumer));
-    const QPointF point = scene().curveOf(*edge).back() - QPointF(0, 4);
+    const QPointF point = scene().pointsOf(*curve).back() - QPointF(0, 4);
     m_window.canvas().setFocus();
     QTest::mouseClick(&m_window.canvas(), Qt::LeftButton, {},
                       m_window.canvas().camera().viewport().toWidget(point).toPoint());

@@ -2,7 +2,7 @@
 #include "model/platform/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
-#include "ui/painting/edge_painter.h"
+#include "ui/painting/curve_painter.h"
 #include "ui/painting/ground_painter.h"
 
 #include <QLabel>
@@ -181,7 +181,7 @@ private Q_SLOTS:
         QCOMPARE(place(), before);
     }
 
-    void groundIsPaintedInFullAroundNestedFrames()
+    void groundIsPaintedInFullAroundNestedBorders()
     {
         const Session session(
             "x = Placeholder; a/p = Neg(x); a/b/p = Neg(a/p); a/b/c/p = Neg(a/b/p); a/b/c/q = Neg(a/b/c/p)");
@@ -193,8 +193,8 @@ private Q_SLOTS:
             QImage image(scene.bounds.size().toSize(), QImage::Format_RGB32);
             image.fill(Qt::magenta);
             QPainter painter(&image);
-            const std::array frames{session.user.box("a/"), session.user.box("a/b/"), session.user.box("a/b/c/")};
-            paintGround({painter, scene, marks, theme, lettering, image.rect(), 1, hurried}, frames, Detail::Full);
+            const std::array borders{session.user.box("a/"), session.user.box("a/b/"), session.user.box("a/b/c/")};
+            paintGround({painter, scene, marks, theme, lettering, image.rect(), 1, hurried}, borders, Detail::Full);
             return image;
         };
         const QImage thorough = painted(false);

@@ -1,6 +1,6 @@
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
-#include "ui/painting/edge_painter.h"
+#include "ui/painting/curve_painter.h"
 
 #include <QLabel>
 #include <QMenu>
@@ -13,7 +13,7 @@ namespace {
 constexpr auto layerStatements =
     "x = Placeholder[shape=[2]]; n = Placeholder[dtype=int32]; w = Const; a = Mul(x, w); y = LeakyRelu(a); z = Neg(x)";
 
-void dragWire(Session& session, const std::string& from, const std::string& to)
+void dragEdge(Session& session, const std::string& from, const std::string& to)
 {
     const Driver& user = session.user;
     user.drag(session.window.canvas().camera().viewport().toWidget(exitOf(user.scene(), user.box(from))).toPoint(),
@@ -41,14 +41,14 @@ class EditingTest : public QObject {
 
 private Q_SLOTS:
 
-    void wireRewiresOrSaysWhyNot()
+    void draggedEdgeConnectsOrSaysWhyNot()
     {
         Session session(layerStatements);
-        dragWire(session, "n", "z");
+        dragEdge(session, "n", "z");
         VERIFY_CONTAINS(session.window.banner().text(), "int32");
-        dragWire(session, "y", "z");
+        dragEdge(session, "y", "z");
         QCOMPARE(session.user.history(), "set-input z 0 y:0");
-        dragWire(session, "n", "a");
+        dragEdge(session, "n", "a");
         const QList<QAction*> choices = session.user.foremost().actions();
         QCOMPARE(choices[0]->text(), "x needs float32, not int32");
         QVERIFY(!choices[0]->isEnabled());

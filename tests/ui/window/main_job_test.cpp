@@ -146,7 +146,7 @@ private Q_SLOTS:
             openOnRequest(window);
             const Driver user(window);
             user.pushButton(sample);
-            QVERIFY(user.scene().edges.size() > 5);
+            QVERIFY(user.scene().curves.size() > 5);
             QCOMPARE(user.workspace().analysis.problems().size(), 0);
         }
     }

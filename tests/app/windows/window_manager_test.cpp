@@ -1,4 +1,4 @@
-#include "app/desk/desk.h"
+#include "app/windows/window_manager.h"
 #include "model/platform/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
@@ -12,10 +12,10 @@ namespace {
 /// One run of the program. Destroying it without closing its windows leaves on disk what a kill would.
 struct ProgramRun {
     ProgramRun(const Folder& home, const QStringList& files)
-        : desk({home.filePath("settings.ini"), home.filePath("recovery")})
+        : manager({home.filePath("settings.ini"), home.filePath("recovery")})
     {
-        desk.start(files);
-        user.emplace(*desk.windows()[0]);
+        manager.start(files);
+        user.emplace(*manager.windows()[0]);
     }
 
     void apply(const char* step) const
@@ -24,9 +24,9 @@ struct ProgramRun {
         user->settle();
     }
 
-    [[nodiscard]] QString offer() const { return user->window().deskBanner().text(); }
+    [[nodiscard]] QString offer() const { return user->window().recoveryBanner().text(); }
 
-    Desk desk;
+    WindowManager manager;
     std::optional<Driver> user;
 };
 
@@ -39,7 +39,7 @@ QString onlyJournal(const Folder& home)
 }
 } // namespace
 
-class DeskTest : public QObject {
+class WindowManagerTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
@@ -82,7 +82,7 @@ private Q_SLOTS:
         }
         const ProgramRun run(home, {path});
         run.user->pushButton("Restore");
-        const Driver user(*run.desk.windows().back());
+        const Driver user(*run.manager.windows().back());
         QCOMPARE(namesOf(user.graph()), "unsaved s/a s/b saved");
         user.press("Ctrl+Z");
         QVERIFY(!user.window().isWindowModified());
@@ -175,17 +175,17 @@ private Q_SLOTS:
         const Folder home;
         const QString first = home.writeGraph("a.pb", scopedChain);
         ProgramRun run(home, {first});
-        const Driver second(run.desk.open(home.writeGraph("b.pb", "k = Const"), &run.user->window()));
-        QCOMPARE(&run.desk.open(first, &second.window()), &run.user->window());
-        QCOMPARE(run.desk.windows().size(), 2);
+        const Driver second(run.manager.open(home.writeGraph("b.pb", "k = Const"), &run.user->window()));
+        QCOMPARE(&run.manager.open(first, &second.window()), &run.user->window());
+        QCOMPARE(run.manager.windows().size(), 2);
     }
 
     void firstWindowFitsTheScreen()
     {
         const Folder home;
-        Desk desk({home.filePath("settings.ini"), home.filePath("recovery")});
-        desk.start({});
-        const MainWindow& window = *desk.windows()[0];
+        WindowManager manager({home.filePath("settings.ini"), home.filePath("recovery")});
+        manager.start({});
+        const MainWindow& window = *manager.windows()[0];
         QVERIFY(window.screen()->availableSize().width() < MainWindow().width());
         QCOMPARE(window.size().boundedTo(window.screen()->availableSize()), window.size());
     }
@@ -200,5 +200,5 @@ private Q_SLOTS:
     }
 };
 
-GRAFT_SUITE(DeskTest)
-#include "desk_test.moc"
+GRAFT_SUITE(WindowManagerTest)
+#include "window_manager_test.moc"

@@ -1,4 +1,5 @@
-#include "ui/inspector/sheet.h"
+
+#include "ui/inspector/selection_properties.h"
 
 #include "model/base/text.h"
 #include "model/graph/calls.h"
@@ -8,10 +9,11 @@
 #include "model/proto/containers.pb.h"
 #include "model/walk/walk.h"
 #include "ui/document/descriptions.h"
+#include "ui/inspector/op_properties.h"
 
 namespace graft {
 namespace {
-SheetSection typeSection(const Graph& graph, std::span<const OpId> ops)
+PropertySection typeSection(const Graph& graph, std::span<const OpId> ops)
 {
     std::map<std::string_view, std::vector<OpId>> byType;
     for (const OpId op : ops)
@@ -19,8 +21,8 @@ SheetSection typeSection(const Graph& graph, std::span<const OpId> ops)
             byType[graph.op(op).type].push_back(op);
     std::vector<std::pair<std::string_view, std::vector<OpId>>> types(byType.begin(), byType.end());
     std::ranges::stable_sort(types, std::greater(), [](const auto& type) { return type.second.size(); });
-    SheetSection section{"Op types"};
-    section.addSome(types.size(), [&](std::size_t index) -> SheetRow {
+    PropertySection section{"Op types"};
+    section.addSome(types.size(), [&](std::size_t index) -> PropertyRow {
         return {withCommas(std::ssize(types[index].second)),
                 std::string(types[index].first),
                 {},
@@ -29,15 +31,15 @@ SheetSection typeSection(const Graph& graph, std::span<const OpId> ops)
     return section;
 }
 
-SheetSection endSection(const Inspected& inspected, std::string title, const std::vector<End>& ends)
+PropertySection endSection(const Inspected& inspected, std::string title, const std::vector<End>& ends)
 {
     const Graph& graph = inspected.graph();
     const auto origins = argumentOrigins(*inspected.model, inspected.function);
-    SheetSection section{std::move(title)};
+    PropertySection section{std::move(title)};
     section.addSome(ends.size(), [&](std::size_t index) {
         const End& end = ends[index];
         const auto origin = origins.find(end.tensor.op);
-        SheetRow row = inspected.tensorRow(end.key.empty() ? graph.op(end.tensor.op).type : end.key, end.tensor);
+        PropertyRow row = inspected.tensorRow(end.key.empty() ? graph.op(end.tensor.op).type : end.key, end.tensor);
         if (origin != origins.end())
             row.label = origin->second;
         return row;
@@ -45,9 +47,9 @@ SheetSection endSection(const Inspected& inspected, std::string title, const std
     return section;
 }
 
-SheetSection signatureSection(const Model& model)
+PropertySection signatureSection(const Model& model)
 {
-    SheetSection section{"Signatures"};
+    PropertySection section{"Signatures"};
     for (const std::string& key : signatureKeys(model)) {
         const Ends ends = signatureEnds(model.top, model.meta->signature_def().at(key));
         Selection selection;
@@ -63,11 +65,11 @@ SheetSection signatureSection(const Model& model)
     return section;
 }
 
-SheetSection callerSection(const Model& model, const std::string& function)
+PropertySection callerSection(const Model& model, const std::string& function)
 {
     const std::vector<Caller> callers = function.empty() ? std::vector<Caller>() : callersOf(model, function);
-    SheetSection section{"Called by"};
-    section.addSome(callers.size(), [&](std::size_t index) -> SheetRow {
+    PropertySection section{"Called by"};
+    section.addSome(callers.size(), [&](std::size_t index) -> PropertyRow {
         const Caller& caller = callers[index];
         return {caller.callee.label, model.graph(caller.function).op(caller.op).name,
                 caller.function.empty() ? "top level" : caller.function,
@@ -76,11 +78,11 @@ SheetSection callerSection(const Model& model, const std::string& function)
     return section;
 }
 
-Sheet graphSheet(const Inspected& inspected)
+PropertyList graphProperties(const Inspected& inspected)
 {
     const Model& model = *inspected.model;
     const std::vector<OpId> nodes = inspected.graph().nodes();
-    SheetSection about{inspected.function.empty() ? "Model" : "Function"};
+    PropertySection about{inspected.function.empty() ? "Model" : "Function"};
     if (!inspected.function.empty())
         about.rows.push_back({"Name", inspected.function});
     about.rows.push_back({"Format", describeFormat(model.origin.format)});
@@ -97,10 +99,10 @@ Sheet graphSheet(const Inspected& inspected)
             typeSection(inspected.graph(), nodes)};
 }
 
-Sheet groupSheet(const Inspected& inspected)
+PropertyList groupProperties(const Inspected& inspected)
 {
     const Selection& selection = inspected.selection;
-    SheetSection about{selection.isScope() ? "Scope" : "Selection"};
+    PropertySection about{selection.isScope() ? "Scope" : "Selection"};
     if (selection.isScope()) {
         const auto rename = [old = selection.group](const std::string& name) -> Words {
             return {"rename", old, name.ends_with('/') ? name : name + '/'};
@@ -111,7 +113,7 @@ Sheet groupSheet(const Inspected& inspected)
     std::ranges::move(costSection(totalCost(*inspected.costs, selection.ops)).rows, std::back_inserter(about.rows));
     const Boundary boundary = boundaryOf(inspected.graph(), OpSet(selection.ops));
     const auto side = [&](std::string title, const std::vector<Tensor>& tensors) {
-        SheetSection section{std::move(title)};
+        PropertySection section{std::move(title)};
         section.addSome(tensors.size(), [&](std::size_t index) {
             return inspected.tensorRow(inspected.graph().op(tensors[index].op).type, tensors[index]);
         });
@@ -121,63 +123,30 @@ Sheet groupSheet(const Inspected& inspected)
             typeSection(inspected.graph(), selection.ops)};
 }
 
-Sheet edgeSheet(const Inspected& inspected)
+PropertyList edgeProperties(const Inspected& inspected)
 {
     constexpr std::size_t mostEdges = 50;
-    const std::vector<Link>& links = inspected.selection.links;
-    Sheet sheet;
-    for (const Link& link : std::span(links).first(std::min(mostEdges, links.size()))) {
-        const std::string title = link.source.isControl() ? "Control edge" : "Edge";
-        sheet.push_back({links.size() == 1 ? title : cat(title, ' ', sheet.size() + 1, " of ", links.size()),
-                         {inspected.tensorRow("From", link.source), inspected.opRow("To", link.consumer)}});
-        if (!link.source.isControl())
-            sheet.back().rows.push_back({"As input", inputName(inspected.graph().op(link.consumer), link.slot)});
+    const std::vector<Edge>& edges = inspected.selection.edges;
+    PropertyList properties;
+    for (const Edge& edge : std::span(edges).first(std::min(mostEdges, edges.size()))) {
+        const std::string title = edge.source.isControl() ? "Control edge" : "Edge";
+        properties.push_back({edges.size() == 1 ? title : cat(title, ' ', properties.size() + 1, " of ", edges.size()),
+                              {inspected.tensorRow("From", edge.source), inspected.opRow("To", edge.consumer)}});
+        if (!edge.source.isControl())
+            properties.back().rows.push_back({"As input", inputName(inspected.graph().op(edge.consumer), edge.slot)});
     }
-    return sheet;
+    return properties;
 }
 } // namespace
 
-void SheetSection::addSome(std::size_t count, const std::function<SheetRow(std::size_t)>& row)
-{
-    constexpr std::size_t mostRows = 150;
-    for (std::size_t index = 0; index < std::min(count, mostRows); ++index)
-        rows.push_back(row(index));
-    if (count > mostRows)
-        rows.push_back({.value = cat("and ", withCommas(count - mostRows), " more"), .isDefault = true});
-}
-
-SheetRow Inspected::opRow(std::string label, OpId op) const
-{
-    return {std::move(label), opName(graph(), op), graph().op(op).type, [op](Focus& focus) { focus.goTo({{op}}); }};
-}
-
-SheetRow Inspected::tensorRow(std::string label, Tensor tensor) const
-{
-    SheetRow row = opRow(std::move(label), tensor.op);
-    row.value = tensorName(graph(), tensor);
-    row.note = tensorType(graph(), *shapes, tensor);
-    return row;
-}
-
-SheetSection costSection(const Cost& cost)
-{
-    SheetSection section{"Cost"};
-    for (const auto& [label, figure] :
-         {std::pair("Parameters", cost.parameters), {"Bytes", cost.bytes}, {"Multiply-adds", cost.multiplyAdds}})
-        if (figure.value > 0)
-            section.rows.push_back(
-                {label, figureText(figure), figure.restsOnUnknown ? "unknown sizes taken as 1" : ""});
-    return section;
-}
-
-Sheet sheetOf(const Inspected& inspected)
+PropertyList propertiesOf(const Inspected& inspected)
 {
     const Selection& selection = inspected.selection;
-    Sheet sheet = selection.isEmpty()            ? graphSheet(inspected)
-                  : selection.ops.empty()        ? edgeSheet(inspected)
-                  : selection.singleOp() == noOp ? groupSheet(inspected)
-                                                 : opSheet(inspected, selection.singleOp());
-    std::erase_if(sheet, [](const SheetSection& section) { return section.rows.empty(); });
-    return sheet;
+    PropertyList properties = selection.isEmpty()            ? graphProperties(inspected)
+                              : selection.ops.empty()        ? edgeProperties(inspected)
+                              : selection.singleOp() == noOp ? groupProperties(inspected)
+                                                             : opProperties(inspected, selection.singleOp());
+    std::erase_if(properties, [](const PropertySection& section) { return section.rows.empty(); });
+    return properties;
 }
 } // namespace graft

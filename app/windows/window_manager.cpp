@@ -1,4 +1,4 @@
-#include "app/desk/desk.h"
+#include "app/windows/window_manager.h"
 
 #include "model/base/error.h"
 #include "model/base/text.h"
@@ -11,15 +11,15 @@
 #include <QStandardPaths>
 
 namespace graft {
-DeskPlaces DeskPlaces::ofUser()
+UserPaths UserPaths::ofUser()
 {
     return {QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/graft/settings.ini",
             QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/graft/recovery"};
 }
 
-Desk::Desk(DeskPlaces places)
-    : m_places(std::move(places))
-    , m_settings(m_places.settingsFile)
+WindowManager::WindowManager(UserPaths userPaths)
+    : m_paths(std::move(userPaths))
+    , m_settings(m_paths.settingsFile)
     , m_systemPalette(QApplication::palette())
 {
     // Qt's bare default, with its pure blue links, means that the desktop has given no colours.
@@ -28,13 +28,13 @@ Desk::Desk(DeskPlaces places)
     applyAppearance();
 }
 
-Desk::~Desk()
+WindowManager::~WindowManager()
 {
     while (!m_windows.empty())
         delete m_windows.back();
 }
 
-void Desk::start(const QStringList& paths)
+void WindowManager::start(const QStringList& paths)
 {
     for (const QString& path : paths)
         open(path);
@@ -42,12 +42,12 @@ void Desk::start(const QStringList& paths)
         addWindow(std::make_unique<Workspace>());
     QStringList folders;
     for (const QFileInfo& entry :
-         QDir(m_places.recoveryFolder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Time))
+         QDir(m_paths.recoveryFolder).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot, QDir::Time))
         folders += entry.filePath();
     offerRecovery(*m_windows.front(), folders);
 }
 
-MainWindow& Desk::open(const QString& path, MainWindow* asking)
+MainWindow& WindowManager::open(const QString& path, MainWindow* asking)
 {
     const std::string absolute = QDir::cleanPath(QFileInfo(path).absoluteFilePath()).toStdString();
     for (MainWindow* window : m_windows) {
@@ -67,11 +67,11 @@ MainWindow& Desk::open(const QString& path, MainWindow* asking)
     return addWindow(std::move(workspace));
 }
 
-MainWindow& Desk::addWindow(std::unique_ptr<Workspace> workspace)
+MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
 {
     MainWindow* window = m_windows.emplace_back(new MainWindow(std::move(workspace)));
     Document* document = &window->workspace().document;
-    auto* journal = new Journal(*document, m_places.recoveryFolder, window);
+    auto* journal = new Journal(*document, m_paths.recoveryFolder, window);
     window->setAttribute(Qt::WA_DeleteOnClose);
     window->setRecentFiles(m_settings.recentFiles());
     window->showAppearance(m_settings.appearance());
@@ -94,14 +94,14 @@ MainWindow& Desk::addWindow(std::unique_ptr<Workspace> workspace)
     });
     connect(document, &Document::saved, this, [this, document] { noteFile(document->path()); });
     connect(journal, &Journal::failed, window,
-            [window](const QString& message) { window->deskBanner().post(Tone::Warning, message); });
+            [window](const QString& message) { window->recoveryBanner().post(Tone::Warning, message); });
     // A small model has been read by now. Taking it in first spares laying out and painting an empty window.
     QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall);
     window->show();
     return *window;
 }
 
-void Desk::noteFile(const std::string& path)
+void WindowManager::noteFile(const std::string& path)
 {
     if (isSample(path))
         return;
@@ -110,7 +110,7 @@ void Desk::noteFile(const std::string& path)
         window->setRecentFiles(m_settings.recentFiles());
 }
 
-void Desk::applyAppearance()
+void WindowManager::applyAppearance()
 {
     const Appearance appearance = m_settings.appearance();
     QApplication::setPalette(appearance == Appearance::Dark    ? darkPalette()
@@ -120,7 +120,7 @@ void Desk::applyAppearance()
         window->showAppearance(appearance);
 }
 
-void Desk::offerRecovery(MainWindow& window, QStringList folders)
+void WindowManager::offerRecovery(MainWindow& window, QStringList folders)
 {
     while (!folders.empty()) {
         const QString folder = folders.takeFirst();
@@ -140,16 +140,16 @@ void Desk::offerRecovery(MainWindow& window, QStringList folders)
                 QDir(folder).removeRecursively();
                 next();
             };
-            window.deskBanner().post(Tone::Warning,
-                                     QString("Unsaved work was found, but cannot be read: ") + error.what(),
-                                     {{"Discard", discard}, {"Later", next}});
+            window.recoveryBanner().post(Tone::Warning,
+                                         QString("Unsaved work was found, but cannot be read: ") + error.what(),
+                                         {{"Discard", discard}, {"Later", next}});
             return;
         }
     }
 }
 
-void Desk::offerRecord(MainWindow& window, const JournalRecord& record, std::unique_ptr<QLockFile> lock,
-                       const QStringList& rest)
+void WindowManager::offerRecord(MainWindow& window, const JournalRecord& record, std::unique_ptr<QLockFile> lock,
+                                const QStringList& rest)
 {
     const auto held = std::make_shared<std::unique_ptr<QLockFile>>(std::move(lock));
     const auto next = [this, &window, held, rest] {
@@ -184,11 +184,11 @@ void Desk::offerRecord(MainWindow& window, const JournalRecord& record, std::uni
     const std::string text = cat(
         "Graft ended with unsaved work on ", record.current.path, " (", counted(std::ssize(record.gestures), "step"),
         ").", isOutdated ? " The file has changed since, so the steps may no longer do what they did." : "");
-    window.deskBanner().post(isOutdated ? Tone::Warning : Tone::Info, toQt(text),
-                             {{isOutdated ? "Replay Anyway" : "Restore", restore},
-                              {"Export Recipe…", exportSteps},
-                              {"Discard", discard},
-                              {"Later", next}});
+    window.recoveryBanner().post(isOutdated ? Tone::Warning : Tone::Info, toQt(text),
+                                 {{isOutdated ? "Replay Anyway" : "Restore", restore},
+                                  {"Export Recipe…", exportSteps},
+                                  {"Discard", discard},
+                                  {"Later", next}});
 }
 
 int runWindows(const Words& files)
@@ -203,8 +203,8 @@ int runWindows(const Words& files)
     QApplication::setDesktopFileName("graft");
     QStringList paths;
     std::ranges::transform(files, std::back_inserter(paths), toQt);
-    Desk desk;
-    desk.start(paths);
+    WindowManager manager;
+    manager.start(paths);
     return QApplication::exec();
 }
 } // namespace graft

@@ -1,16 +1,16 @@
 #pragma once
-#include "ui/inspector/sheet.h"
+#include "ui/inspector/property_list.h"
 
 #include <QStyledItemDelegate>
 
 namespace graft {
 /// Paints and edits the inspector's values. An edit becomes a step, and never changes the item model.
-class SheetDelegate : public QStyledItemDelegate {
+class PropertyDelegate : public QStyledItemDelegate {
     Q_OBJECT
 
 public:
     /// `rowAt` gives null for a heading.
-    SheetDelegate(Focus& focus, std::function<const SheetRow*(const QModelIndex&)> rowAt, QObject* parent);
+    PropertyDelegate(Focus& focus, std::function<const PropertyRow*(const QModelIndex&)> rowAt, QObject* parent);
 
     /// Where the pencil of an editable value lies in its cell.
     [[nodiscard]] static QRect pencilRect(const QRect& cell);
@@ -23,6 +23,6 @@ public:
 
 private:
     Focus& m_focus;
-    std::function<const SheetRow*(const QModelIndex&)> m_rowAt;
+    std::function<const PropertyRow*(const QModelIndex&)> m_rowAt;
 };
 } // namespace graft

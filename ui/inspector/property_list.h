@@ -14,7 +14,7 @@ struct Editor {
 };
 
 /// One line of the inspector. All text is plain.
-struct SheetRow {
+struct PropertyRow {
     std::string label;
     std::string value;
     /// A faint second line.
@@ -28,17 +28,17 @@ struct SheetRow {
     bool showsValue = false;
 };
 
-struct SheetSection {
+struct PropertySection {
     std::string title;
-    std::vector<SheetRow> rows = {};
+    std::vector<PropertyRow> rows = {};
 
     /// Adds `row(index)` for each index below `count`, but stops with a remark before the list gets unwieldy.
-    void addSome(std::size_t count, const std::function<SheetRow(std::size_t)>& row);
+    void addSome(std::size_t count, const std::function<PropertyRow(std::size_t)>& row);
 };
 
-using Sheet = std::vector<SheetSection>;
+using PropertyList = std::vector<PropertySection>;
 
-/// All that a sheet is made from. It is a snapshot, so that sheets can be made in the background.
+/// All that a property list is made from. It is a snapshot, so that lists can be made in the background.
 struct Inspected {
     ModelPtr model;
     std::string function;
@@ -49,12 +49,9 @@ struct Inspected {
     [[nodiscard]] const Graph& graph() const { return model->graph(function); }
 
     /// A link to the tensor's op, with its dtype and shape.
-    [[nodiscard]] SheetRow tensorRow(std::string label, Tensor tensor) const;
-    [[nodiscard]] SheetRow opRow(std::string label, OpId op) const;
+    [[nodiscard]] PropertyRow tensorRow(std::string label, Tensor tensor) const;
+    [[nodiscard]] PropertyRow opRow(std::string label, OpId op) const;
 };
 
-/// For the selection, or for the graph if nothing is selected.
-[[nodiscard]] Sheet sheetOf(const Inspected& inspected);
-[[nodiscard]] Sheet opSheet(const Inspected& inspected, OpId id);
-[[nodiscard]] SheetSection costSection(const Cost& cost);
+[[nodiscard]] PropertySection costSection(const Cost& cost);
 } // namespace graft

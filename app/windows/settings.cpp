@@ -1,6 +1,6 @@
-#include "app/desk/settings.h"
+#include "app/windows/settings.h"
 
-#include "app/json_list.h"
+#include "app/json/json_list.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "ui/canvas/canvas.h"

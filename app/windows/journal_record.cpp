@@ -1,4 +1,4 @@
-#include "app/desk/journal_record.h"
+#include "app/windows/journal_record.h"
 
 #include "model/base/error.h"
 #include "model/base/text.h"

@@ -1,25 +1,25 @@
 #pragma once
-#include "app/desk/journal.h"
-#include "app/desk/settings.h"
+#include "app/windows/journal.h"
+#include "app/windows/settings.h"
 
 #include <QPalette>
 
 namespace graft {
 /// Where the user's things are kept.
-struct DeskPlaces {
+struct UserPaths {
     QString settingsFile;
     QString recoveryFolder;
 
-    [[nodiscard]] static DeskPlaces ofUser();
+    [[nodiscard]] static UserPaths ofUser();
 };
 
 /// All open windows, with what they share: settings, recent files, appearance and recovery.
-class Desk : public QObject {
+class WindowManager : public QObject {
     Q_OBJECT
 
 public:
-    explicit Desk(DeskPlaces places = DeskPlaces::ofUser());
-    ~Desk() override;
+    explicit WindowManager(UserPaths userPaths = UserPaths::ofUser());
+    ~WindowManager() override;
 
     /// A window for each path, or the start page for none. The first also offers work left by a crash.
     void start(const QStringList& paths);
@@ -37,7 +37,7 @@ private:
     void offerRecord(MainWindow& window, const JournalRecord& record, std::unique_ptr<QLockFile> lock,
                      const QStringList& rest);
 
-    DeskPlaces m_places;
+    UserPaths m_paths;
     Settings m_settings;
     QPalette m_systemPalette;
     std::vector<MainWindow*> m_windows;

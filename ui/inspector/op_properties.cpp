@@ -1,10 +1,11 @@
+#include "ui/inspector/op_properties.h"
+
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
 #include "model/state/weights.h"
 #include "model/values/tensor_text.h"
 #include "ui/document/descriptions.h"
-#include "ui/inspector/sheet.h"
 
 namespace graft {
 namespace {
@@ -24,14 +25,14 @@ Words attrChoices(const tf::OpDef::AttrDef* declared, const tf::AttrValue& value
     return choices;
 }
 
-SheetRow attrRow(const std::string& name, const Op& op, const std::string& key)
+PropertyRow attrRow(const std::string& name, const Op& op, const std::string& key)
 {
     constexpr std::int64_t mostTypedElements = 64;
     constexpr std::size_t longestTyped = 20'000;
     const tf::AttrValue& value = op.attr(key);
     const tf::OpDef::AttrDef* declared = op.definition ? findAttrDef(*op.definition, key) : nullptr;
     const bool isSet = value.value_case() != tf::AttrValue::VALUE_NOT_SET;
-    SheetRow row{.label = key, .value = isSet ? attrText(value) : "not set", .isDefault = !op.attrs.contains(key)};
+    PropertyRow row{.label = key, .value = isSet ? attrText(value) : "not set", .isDefault = !op.attrs.contains(key)};
     if (value.has_func())
         row.follow = [function = value.func().name()](Focus& focus) { focus.enter(function); };
     if (value.has_tensor()) {
@@ -54,7 +55,7 @@ SheetRow attrRow(const std::string& name, const Op& op, const std::string& key)
     return row;
 }
 
-SheetSection attrSection(const std::string& name, const Op& op)
+PropertySection attrSection(const std::string& name, const Op& op)
 {
     std::set<std::string> distinct;
     for (const auto& [key, value] : op.attrs)
@@ -64,17 +65,17 @@ SheetSection attrSection(const std::string& name, const Op& op)
             distinct.insert(declared.name());
     Words keys(distinct.begin(), distinct.end());
     std::ranges::stable_partition(keys, [](const std::string& key) { return !key.starts_with('_'); });
-    SheetSection section{"Attrs"};
+    PropertySection section{"Attrs"};
     section.addSome(keys.size(), [&](std::size_t index) { return attrRow(name, op, keys[index]); });
     return section;
 }
 
-SheetSection inputSection(const Inspected& inspected, const std::string& name, const Op& op)
+PropertySection inputSection(const Inspected& inspected, const std::string& name, const Op& op)
 {
-    SheetSection section{"Inputs"};
+    PropertySection section{"Inputs"};
     section.addSome(op.inputs.size(), [&](std::size_t slot) {
         const Tensor input = op.inputs[slot];
-        SheetRow row = inspected.tensorRow(input.isControl() ? "after" : inputName(op, slot), input);
+        PropertyRow row = inspected.tensorRow(input.isControl() ? "after" : inputName(op, slot), input);
         if (!input.isControl())
             row.editor = {
                 [name, slot](const std::string& text) -> Words { return {"set-input", name, cat(slot), text}; },
@@ -86,10 +87,10 @@ SheetSection inputSection(const Inspected& inspected, const std::string& name, c
     return section;
 }
 
-SheetSection identitySection(const Inspected& inspected, const std::string& name, OpId id)
+PropertySection identitySection(const Inspected& inspected, const std::string& name, OpId id)
 {
     const Op& op = inspected.graph().op(id);
-    SheetSection section{"Op"};
+    PropertySection section{"Op"};
     section.rows = {
         {.label = "Name",
          .value = op.name,
@@ -116,32 +117,32 @@ SheetSection identitySection(const Inspected& inspected, const std::string& name
 }
 } // namespace
 
-Sheet opSheet(const Inspected& inspected, OpId id)
+PropertyList opProperties(const Inspected& inspected, OpId id)
 {
     const Graph& graph = inspected.graph();
     const Op& op = graph.op(id);
     const std::string name = opName(graph, id);
-    SheetSection outputs{"Outputs"};
-    outputs.addSome(graph.portCount(id), [&](int port) -> SheetRow {
+    PropertySection outputs{"Outputs"};
+    outputs.addSome(graph.portCount(id), [&](int port) -> PropertyRow {
         const PortPlace place = outputPlace(op, port);
         return {cat(':', port, ' ', place.argument ? place.argument->name() : ""),
                 tensorType(graph, *inspected.shapes, {id, port})};
     });
-    SheetSection consumers{"Consumers"};
+    PropertySection consumers{"Consumers"};
     const std::span<const Use> uses = graph.uses(id);
     consumers.addSome(uses.size(), [&](std::size_t index) {
         return inspected.opRow(uses[index].isControl() ? "waits" : cat("reads :", uses[index].port), uses[index].op);
     });
-    Sheet sheet{identitySection(inspected, name, id),
-                attrSection(name, op),
-                inputSection(inspected, name, op),
-                outputs,
-                consumers,
-                costSection(totalCost(*inspected.costs, std::span(&id, 1)))};
+    PropertyList properties{identitySection(inspected, name, id),
+                            attrSection(name, op),
+                            inputSection(inspected, name, op),
+                            outputs,
+                            consumers,
+                            costSection(totalCost(*inspected.costs, std::span(&id, 1)))};
     if (op.kind != OpKind::Node)
-        for (SheetSection& section : std::span(sheet).first(op.kind == OpKind::Result ? 2 : 3))
-            for (SheetRow& row : section.rows)
+        for (PropertySection& section : std::span(properties).first(op.kind == OpKind::Result ? 2 : 3))
+            for (PropertyRow& row : section.rows)
                 row.editor = {};
-    return sheet;
+    return properties;
 }
 } // namespace graft

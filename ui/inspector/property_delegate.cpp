@@ -1,4 +1,4 @@
-#include "ui/inspector/sheet_delegate.h"
+#include "ui/inspector/property_delegate.h"
 
 #include "model/base/text.h"
 #include "ui/painting/lettering.h"
@@ -11,21 +11,22 @@
 #include <QRegularExpressionValidator>
 
 namespace graft {
-SheetDelegate::SheetDelegate(Focus& focus, std::function<const SheetRow*(const QModelIndex&)> rowAt, QObject* parent)
+PropertyDelegate::PropertyDelegate(Focus& focus, std::function<const PropertyRow*(const QModelIndex&)> rowAt,
+                                   QObject* parent)
     : QStyledItemDelegate(parent)
     , m_focus(focus)
     , m_rowAt(std::move(rowAt))
 {
 }
 
-QRect SheetDelegate::pencilRect(const QRect& cell)
+QRect PropertyDelegate::pencilRect(const QRect& cell)
 {
     return {cell.right() - 17, cell.top() + 3, 15, 15};
 }
 
-void SheetDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+void PropertyDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    const SheetRow* row = m_rowAt(index);
+    const PropertyRow* row = m_rowAt(index);
     if (!row) {
         QStyledItemDelegate::paint(painter, option, index);
         return;
@@ -55,22 +56,22 @@ void SheetDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
                                isSelected ? QIcon::Selected : QIcon::Normal);
 }
 
-QSize SheetDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const
+QSize PropertyDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    const SheetRow* row = m_rowAt(index);
+    const PropertyRow* row = m_rowAt(index);
     return {0, option.fontMetrics.height() * (row && !row->note.empty() ? 2 : 1) + (row ? 6 : 10)};
 }
 
-QWidget* SheetDelegate::createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,
-                                     const QModelIndex& index) const
+QWidget* PropertyDelegate::createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,
+                                        const QModelIndex& index) const
 {
-    const SheetRow& row = *m_rowAt(index);
+    const PropertyRow& row = *m_rowAt(index);
     if (!row.editor.choices.empty()) {
         auto* box = new QComboBox(parent);
         box->setAccessibleName(labelText(row.label));
         for (const std::string& choice : row.editor.choices)
             box->addItem(toQt(choice));
-        auto* self = const_cast<SheetDelegate*>(this);
+        auto* self = const_cast<PropertyDelegate*>(this);
         connect(box, &QComboBox::activated, self, [self, box] {
             Q_EMIT self->commitData(box);
             Q_EMIT self->closeEditor(box);
@@ -85,7 +86,7 @@ QWidget* SheetDelegate::createEditor(QWidget* parent, const QStyleOptionViewItem
     return field;
 }
 
-void SheetDelegate::setEditorData(QWidget* editor, const QModelIndex& index) const
+void PropertyDelegate::setEditorData(QWidget* editor, const QModelIndex& index) const
 {
     const QString text = toQt(m_rowAt(index)->editor.text);
     if (auto* box = qobject_cast<QComboBox*>(editor))
@@ -94,7 +95,7 @@ void SheetDelegate::setEditorData(QWidget* editor, const QModelIndex& index) con
         static_cast<QLineEdit*>(editor)->setText(text);
 }
 
-void SheetDelegate::setModelData(QWidget* editor, QAbstractItemModel* /*model*/, const QModelIndex& index) const
+void PropertyDelegate::setModelData(QWidget* editor, QAbstractItemModel* /*model*/, const QModelIndex& index) const
 {
     const auto* box = qobject_cast<QComboBox*>(editor);
     const std::string text = (box ? box->currentText() : static_cast<QLineEdit*>(editor)->text()).toStdString();

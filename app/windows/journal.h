@@ -1,5 +1,5 @@
 #pragma once
-#include "app/desk/journal_record.h"
+#include "app/windows/journal_record.h"
 
 #include <QFile>
 #include <QLockFile>

@@ -5,7 +5,7 @@
 
 namespace graft {
 /// A two-dimensional view of a tensor.
-struct Slice {
+struct TensorPlane {
     std::shared_ptr<const Elements> elements;
     std::int64_t rows = 0;
     std::int64_t columns = 0;
@@ -14,23 +14,23 @@ struct Slice {
     std::int64_t columnStride = 0;
 
     /// An axis of -1 is left out. `position` has an index for each axis, of which the two shown are ignored.
-    [[nodiscard]] static Slice of(std::shared_ptr<const Elements> elements, int rowAxis, int columnAxis,
-                                  const Dims& position)
+    [[nodiscard]] static TensorPlane of(std::shared_ptr<const Elements> elements, int rowAxis, int columnAxis,
+                                        const Dims& position)
     {
-        Slice slice{std::move(elements), 1, 1};
-        if (slice.elements->size() == 0)
-            return {slice.elements};
-        const Dims& dims = slice.elements->dims();
+        TensorPlane plane{std::move(elements), 1, 1};
+        if (plane.elements->size() == 0)
+            return {plane.elements};
+        const Dims& dims = plane.elements->dims();
         std::int64_t stride = 1;
         for (int axis = std::ssize(dims) - 1; axis >= 0; stride *= dims[axis--]) {
             if (axis == rowAxis)
-                std::tie(slice.rows, slice.rowStride) = std::pair(dims[axis], stride);
+                std::tie(plane.rows, plane.rowStride) = std::pair(dims[axis], stride);
             else if (axis == columnAxis)
-                std::tie(slice.columns, slice.columnStride) = std::pair(dims[axis], stride);
+                std::tie(plane.columns, plane.columnStride) = std::pair(dims[axis], stride);
             else
-                slice.offset += position[axis] * stride;
+                plane.offset += position[axis] * stride;
         }
-        return slice;
+        return plane;
     }
 
     [[nodiscard]] std::int64_t indexAt(std::int64_t row, std::int64_t column) const

@@ -1,6 +1,6 @@
-#include "app/desk/journal.h"
+#include "app/windows/journal.h"
 
-#include "app/json_list.h"
+#include "app/json/json_list.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"

@@ -1,4 +1,4 @@
-#include "ui/actions/action_set.h"
+#include "ui/widgets/action_set.h"
 
 #include "model/base/text.h"
 #include "ui/widgets/icons.h"

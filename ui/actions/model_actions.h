@@ -1,0 +1,8 @@
+#pragma once
+
+namespace graft {
+struct ActionContext;
+
+/// Steps on the whole model, reports and recipes.
+void addModelActions(ActionContext& context);
+} // namespace graft

@@ -1,0 +1,15 @@
+#pragma once
+#include "model/graph/tensor.h"
+
+#include <QPoint>
+
+namespace graft {
+struct ActionContext;
+
+/// What applies to the selection.
+void showContextMenu(ActionContext& context, QPoint globalPosition);
+/// Makes an input of the op read the tensor, asking which if there are several.
+void connectEdge(ActionContext& context, Tensor source, OpId target, QPoint globalPosition);
+/// Enters the function that the op runs, asking which if there are several; or shows the op's value.
+void openOp(ActionContext& context, OpId op, QPoint globalPosition);
+} // namespace graft
