@@ -57,8 +57,9 @@ void Journal::discard()
     m_earlySave.reset();
     m_hasFailed = false;
     // What has not been replayed yet is kept for another try.
-    if (const QString folder = std::exchange(m_folder, {}); !folder.isEmpty() && !m_replayed)
-        QDir(folder).removeRecursively();
+    if (!m_folder.isEmpty() && !m_replayed)
+        QDir(m_folder).removeRecursively();
+    m_folder.clear();
 }
 
 void Journal::create()
@@ -167,7 +168,8 @@ void Journal::giveUpReplay()
     if (!m_replayed)
         return;
     discard();
-    const QString name = fileLabel(std::exchange(m_replayed, std::nullopt)->current.path);
+    const QString name = fileLabel(m_replayed->current.path);
+    m_replayed.reset();
     Q_EMIT failed(QString("The work on %1 could not be restored whole. It is kept, and the next start offers it "
                           "again, also as a recipe.")
                       .arg(name));
@@ -182,7 +184,9 @@ void Journal::endReplay()
         history.setIndex(m_replayed->savedIndex);
         history.setClean();
     }
-    history.setIndex(std::exchange(m_replayed, std::nullopt)->index);
+    const int index = m_replayed->index;
+    m_replayed.reset();
+    history.setIndex(index);
     m_file.setFileName(QDir(m_folder).filePath(journalFileName));
     // The last line may have been cut short.
     if (m_file.open(QIODevice::Append))

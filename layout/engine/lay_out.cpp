@@ -8,6 +8,10 @@
 
 #include <ranges>
 
+// The plan says what is drawn, and this gives it sizes and places. Levels are arranged from the deepest up: boxes are
+// measured, each piece is placed and routed, and the pieces are packed, which gives the level its size as a box in the
+// level around it. All levels are then joined into a scene.
+
 namespace graft {
 namespace {
 class LevelArranger {
@@ -45,7 +49,8 @@ public:
                     progress.listener(done + part * share);
             };
             arrangeTogether(levels, {progress.stop, listener});
-            progress.report(done += share);
+            done += share;
+            progress.report(done);
         }
         return std::move(m_geometries);
     }
@@ -82,10 +87,12 @@ private:
         std::vector<std::size_t> firstRouters;
         for (const int index : levels) {
             firstRouters.push_back(routers.size());
-            for (const Piece& piece : m_plan.levels[index].graph.pieces)
-                if (!piece.legs.empty())
-                    graphs.push_back(
-                        routers.emplace_back(piece, m_geometries[index], m_hierarchy.options().flow).layered());
+            for (const Piece& piece : m_plan.levels[index].graph.pieces) {
+                if (piece.legs.empty())
+                    continue;
+                routers.emplace_back(piece, m_geometries[index], m_hierarchy.options().flow);
+                graphs.push_back(routers.back().layered());
+            }
         }
         const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
         shareOut(levels.size(), [&](std::size_t at) {

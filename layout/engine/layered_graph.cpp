@@ -4,6 +4,11 @@
 
 #include <algorithm>
 
+// A layered graph is all that the helper learns of a model: widths, and edges between neighbouring rows. It goes out as
+// one line of numbers, which is also the key of the cache, and a centre for each node comes back. The answer is not
+// trusted: it must have the right count, stay in range and leave no overlap beyond rounding. The stand-by layout makes
+// one pass down the rows, sorting each by the mean centre of what it reads.
+
 namespace graft {
 namespace {
 /// Graphviz overlaps neighbours that are over 65,535 points apart, so wide graphs are given to it shrunk.

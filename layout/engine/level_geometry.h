@@ -20,7 +20,7 @@ struct LevelGeometry {
     /// By leg: how far it is from its start to the next net's.
     std::vector<float> labelRoom;
 
-    /// Where edges from this source cross the border, if they are drawn on inside.
+    /// Where curves from this source cross the border, if they are drawn on inside.
     [[nodiscard]] std::optional<double> portPosition(SourceKey source, bool isInlet) const
     {
         const auto outlets = level->ports.begin() + level->graph.inletCount;

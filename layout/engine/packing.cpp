@@ -2,13 +2,19 @@
 
 #include "layout/view/face.h"
 
+#include <cassert>
 #include <cmath>
+
+// No leg joins two pieces, so they can be moved as plain rectangles. The leaders stand side by side at the left: the
+// pieces with ports, or else the main piece with the most ops. The rest fill shelves to their right, by role and then
+// by height. The border goes around it all with room for the title, and the legs at ports are drawn out to meet it.
 
 namespace graft {
 namespace {
 constexpr double borderPadding = 12;
 constexpr double pieceGap = 24;
 
+/// A piece with its rectangle, and what decides its place among the others.
 struct Parcel {
     const Piece* piece = nullptr;
     QRectF rect;
@@ -110,6 +116,7 @@ void moveParcel(const Parcel& parcel, QPointF offset, LevelGeometry& geometry)
 void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<const QSizeF> sizes, double titleWidth)
 {
     const Level& level = *geometry.level;
+    assert(sizes.size() == level.graph.pieces.size());
     const bool isRoot = level.scope == rootItem;
     std::vector<Parcel> parcels = parcelsOf(hierarchy, level, sizes);
     const QSizeF content = arrangeParcels(parcels, isRoot);
@@ -121,7 +128,7 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
                      : runsDown ? QPointF(borderPadding, titleStrip)
                                 : QPointF(titleStrip, borderPadding);
     if (!isRoot && runsDown) {
-        // No edge may cross the title. The other side widens a little too, to keep the path near the middle.
+        // No curve may cross the title. The other side widens a little too, to keep the path near the middle.
         corner.setX(std::max(corner.x(), (titleWidth - content.width()) / 2));
         for (const Parcel& parcel : parcels)
             for (const int node : parcel.piece->nodes)

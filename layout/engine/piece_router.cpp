@@ -2,8 +2,14 @@
 
 #include <QtMath>
 
+#include <cassert>
 #include <cmath>
 #include <numeric>
+
+// A leg that passes a row gets a dummy there: a thin node that keeps its way clear, shared by the legs of its net. With
+// those, every edge joins neighbouring rows, and the piece is a layered graph. Once that is placed, the legs' ends are
+// spread along their boxes in the order of where they lead, and the rows are spaced by how far the legs swing between
+// them. A leg runs straight through each row and bends only in the gaps, so it crosses no box.
 
 namespace graft {
 namespace {
@@ -12,7 +18,7 @@ constexpr int boxMargin = 14;
 constexpr int dummyWidth = 2;
 constexpr double arrowRun = 7;
 constexpr double turnRoom = 26;
-/// The room for a shape beside the start of an edge, which runs straight for that height.
+/// The room for a shape beside the start of a curve, which runs straight for that height.
 constexpr double labelWidth = 92;
 constexpr double labelHeight = 13;
 
@@ -51,6 +57,7 @@ PieceRouter::PieceRouter(const Piece& piece, LevelGeometry& geometry, Flow flow)
 
 LayeredGraph PieceRouter::layered()
 {
+    assert(std::ranges::is_sorted(m_piece->nodes));
     LayeredGraph graph;
     for (const int node : m_piece->nodes)
         graph.nodes.push_back({m_graph->ranks[node], node < m_graph->boxCount
@@ -60,21 +67,22 @@ LayeredGraph PieceRouter::layered()
         return std::ranges::lower_bound(m_piece->nodes, node) - m_piece->nodes.begin();
     };
     const auto connect = [&](int a, int b, int weight, double aOffset = 0, double bOffset = 0) {
+        assert(std::abs(graph.nodes[a].rank - graph.nodes[b].rank) == 1);
         const bool descends = graph.nodes[a].rank < graph.nodes[b].rank;
         graph.edges.push_back({descends ? a : b, descends ? b : a, weight});
         m_offsetEdges.push_back({graph.edges.back(), aOffset, bOffset});
     };
     std::vector<int> order = indexesBelow(m_placedLegs.size());
-    const auto net = [&](int course) { return std::pair(leg(course).net, leg(course).back); };
+    const auto net = [&](int index) { return std::pair(leg(index).net, leg(index).back); };
     std::ranges::stable_sort(order, {}, net);
-    forEachRun(order, net, [&](std::span<int> courses) {
+    forEachRun(order, net, [&](std::span<int> run) {
         // A leg against the flow also passes beside its own two boxes.
-        const bool back = leg(courses[0]).back;
-        const int from = local(leg(courses[0]).from);
+        const bool back = leg(run[0]).back;
+        const int from = local(leg(run[0]).from);
         const int firstRank = graph.nodes[from].rank + (back ? 0 : 1);
         const int firstDummy = std::ssize(graph.nodes);
         bool isAttached = false;
-        for (const int index : courses) {
+        for (const int index : run) {
             const int to = local(leg(index).to);
             const int count = back ? firstRank - graph.nodes[to].rank + 1 : graph.nodes[to].rank - firstRank;
             m_placedLegs[index] = {from, to, firstDummy, count};
@@ -89,8 +97,9 @@ LayeredGraph PieceRouter::layered()
             } else if (count == 0) {
                 connect(from, to, leg(index).control ? 1 : 4, portOffset(index, false), portOffset(index, true));
             } else {
-                if (!std::exchange(isAttached, true))
+                if (!isAttached)
                     connect(from, firstDummy, 1, portOffset(index, false));
+                isAttached = true;
                 connect(firstDummy + count - 1, to, 1, 0, portOffset(index, true));
             }
         }
@@ -101,11 +110,11 @@ LayeredGraph PieceRouter::layered()
     return graph;
 }
 
-double PieceRouter::portOffset(std::size_t course, bool isInlet) const
+double PieceRouter::portOffset(std::size_t index, bool isInlet) const
 {
-    const int node = isInlet ? leg(course).to : leg(course).from;
+    const int node = isInlet ? leg(index).to : leg(index).from;
     const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
-    const std::optional<double> port = inside ? inside->portPosition(leg(course).source, isInlet) : std::nullopt;
+    const std::optional<double> port = inside ? inside->portPosition(leg(index).source, isInlet) : std::nullopt;
     return port ? *port - inside->size.width() / 2 : 0;
 }
 
@@ -115,13 +124,13 @@ void PieceRouter::limitLabels()
     std::vector<int> nodes = m_piece->nodes;
     const auto place = [&](int node) { return std::pair(m_graph->ranks[node], m_geometry->nodes[node].left()); };
     std::ranges::sort(nodes, {}, place);
-    for (std::size_t course = 0; course < m_placedLegs.size(); ++course) {
-        const int from = leg(course).from;
+    for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
+        const int from = leg(index).from;
         const auto next = std::ranges::upper_bound(nodes, place(from), {}, place);
-        float& room = m_geometry->labelRoom[m_piece->legs[course]];
+        float& room = m_geometry->labelRoom[m_piece->legs[index]];
         if (m_flow == Flow::Down && next != nodes.end() && m_graph->ranks[*next] == m_graph->ranks[from] &&
             m_geometry->nodes[*next].height() > m_geometry->nodes[from].height())
-            room = std::min<float>(room, m_geometry->nodes[*next].left() - m_placedLegs[course].startX + 2);
+            room = std::min<float>(room, m_geometry->nodes[*next].left() - m_placedLegs[index].startX + 2);
     }
 }
 
@@ -129,32 +138,32 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
 {
     std::vector<int> order = indexesBelow(m_placedLegs.size());
     forEachRun(
-        order, [&](int course) { return m_placedLegs[course].from; },
-        [&](std::span<int> courses) {
-            const int node = leg(courses[0]).from;
+        order, [&](int index) { return m_placedLegs[index].from; },
+        [&](std::span<int> run) {
+            const int node = leg(run[0]).from;
             const QRectF& box = m_geometry->nodes[node];
             const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
             std::vector<std::pair<double, std::span<int>>> nets;
             forEachRun(
-                courses, [&](int course) { return leg(course).net; },
+                run, [&](int index) { return leg(index).net; },
                 [&](std::span<int> net) {
                     double heading = 0;
-                    for (const int course : net)
-                        heading += centres[m_placedLegs[course].dummyCount > 0 ? m_placedLegs[course].firstDummy
-                                                                               : m_placedLegs[course].to];
+                    for (const int index : net)
+                        heading += centres[m_placedLegs[index].dummyCount > 0 ? m_placedLegs[index].firstDummy
+                                                                              : m_placedLegs[index].to];
                     nets.emplace_back(heading / net.size(), net);
                 });
             std::ranges::stable_sort(nets, {}, [](const auto& net) { return net.first; });
             for (int rank = 0; rank < std::ssize(nets); ++rank) {
                 const double spread = spreadPosition(box, rank, std::ssize(nets), 90);
                 const double next = spreadPosition(box, rank + 1, std::ssize(nets), 90);
-                for (const int course : nets[rank].second) {
-                    const auto port = inside ? inside->portPosition(leg(course).source, false) : std::nullopt;
-                    m_placedLegs[course].startX = port ? box.left() + *port : spread;
-                    m_geometry->labelRoom[m_piece->legs[course]] =
-                        leg(course).bundled           ? 0
-                        : rank + 1 < std::ssize(nets) ? next - spread
-                                                      : std::max(box.right() - spread + 20, labelWidth);
+                for (const int index : nets[rank].second) {
+                    const auto port = inside ? inside->portPosition(leg(index).source, false) : std::nullopt;
+                    m_placedLegs[index].startX = port ? box.left() + *port : spread;
+                    m_geometry->labelRoom[m_piece->legs[index]] = leg(index).bundled ? 0
+                                                                  : rank + 1 < std::ssize(nets)
+                                                                      ? next - spread
+                                                                      : std::max(box.right() - spread + 20, labelWidth);
                 }
             }
         });
@@ -164,20 +173,20 @@ void PieceRouter::spreadEnds(const std::vector<double>& centres)
 {
     std::vector<int> order = indexesBelow(m_placedLegs.size());
     std::ranges::stable_sort(order, {}, [&](int index) {
-        const PlacedLeg& course = m_placedLegs[index];
-        return std::pair(course.to,
-                         course.dummyCount > 0 ? centres[course.firstDummy + course.dummyCount - 1] : course.startX);
+        const PlacedLeg& placed = m_placedLegs[index];
+        return std::pair(placed.to,
+                         placed.dummyCount > 0 ? centres[placed.firstDummy + placed.dummyCount - 1] : placed.startX);
     });
     forEachRun(
-        order, [&](int course) { return m_placedLegs[course].to; },
-        [&](std::span<int> courses) {
-            const int node = leg(courses[0]).to;
+        order, [&](int index) { return m_placedLegs[index].to; },
+        [&](std::span<int> run) {
+            const int node = leg(run[0]).to;
             const QRectF& box = m_geometry->nodes[node];
             const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
-            for (int rank = 0; rank < std::ssize(courses); ++rank) {
-                const auto port = inside ? inside->portPosition(leg(courses[rank]).source, true) : std::nullopt;
-                m_placedLegs[courses[rank]].endX =
-                    port ? box.left() + *port : spreadPosition(box, rank, std::ssize(courses), 26);
+            for (int rank = 0; rank < std::ssize(run); ++rank) {
+                const auto port = inside ? inside->portPosition(leg(run[rank]).source, true) : std::nullopt;
+                m_placedLegs[run[rank]].endX =
+                    port ? box.left() + *port : spreadPosition(box, rank, std::ssize(run), 26);
             }
         });
 }
@@ -196,17 +205,17 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
     }
     bool turnsAtTop = false;
     for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
-        const PlacedLeg& course = m_placedLegs[index];
-        turnsAtTop = turnsAtTop || (leg(index).back && layered.nodes[course.to].rank == 0);
-        double x = course.startX;
-        for (int step = 0; !leg(index).back && step <= course.dummyCount; ++step) {
-            const double next = step < course.dummyCount ? centres[course.firstDummy + step] : course.endX;
-            double& widest = sway[layered.nodes[course.from].rank + step];
+        const PlacedLeg& placed = m_placedLegs[index];
+        turnsAtTop = turnsAtTop || (leg(index).back && layered.nodes[placed.to].rank == 0);
+        double x = placed.startX;
+        for (int step = 0; !leg(index).back && step <= placed.dummyCount; ++step) {
+            const double next = step < placed.dummyCount ? centres[placed.firstDummy + step] : placed.endX;
+            double& widest = sway[layered.nodes[placed.from].rank + step];
             widest = std::max(widest, std::abs(next - x));
             x = next;
         }
     }
-    // Edges that swing far need a taller gap, or they run flat and cannot be told apart.
+    // Legs that swing far need a taller gap, or they run flat and cannot be told apart.
     const double labelGap = m_flow == Flow::Down ? 38 : 106;
     rows[0].top = turnsAtTop ? turnRoom : 0;
     for (int rank = 1; rank < rowCount; ++rank) {
@@ -220,6 +229,7 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
 
 QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
 {
+    assert(placement.centres.size() == layered.nodes.size());
     double left = INFINITY;
     double right = -INFINITY;
     std::vector<double> centres = placement.centres;
@@ -245,10 +255,10 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
 
     double bottom = rows.back().bottom();
     for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
-        const PlacedLeg& course = m_placedLegs[index];
+        const PlacedLeg& placed = m_placedLegs[index];
         const bool back = leg(index).back;
-        const Row& first = rows[layered.nodes[course.from].rank];
-        const Row& last = rows[layered.nodes[course.to].rank];
+        const Row& first = rows[layered.nodes[placed.from].rank];
+        const Row& last = rows[layered.nodes[placed.to].rank];
         std::vector<QPointF>& points = m_geometry->waypoints[m_piece->legs[index]];
         const auto pass = [&](double x, double enter, double leave) {
             if (points.size() >= 2 && points.back().x() == x && points[points.size() - 2].x() == x)
@@ -259,18 +269,18 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
         const double arrowStart = last.top - (last.height > 0 ? arrowRun : 0);
         const double start = m_geometry->nodes[leg(index).from].bottom();
         const bool hasLabel = !back && leg(index).from < m_graph->boxCount && !m_geometry->inside[leg(index).from];
-        pass(course.startX, start,
+        pass(placed.startX, start,
              std::max(first.bottom(), start + (!hasLabel              ? 0
                                                : m_flow == Flow::Down ? labelHeight
                                                                       : labelWidth - 20)));
-        for (int dummy = course.firstDummy; dummy < course.firstDummy + course.dummyCount; ++dummy) {
+        for (int dummy = placed.firstDummy; dummy < placed.firstDummy + placed.dummyCount; ++dummy) {
             const Row& row = rows[layered.nodes[dummy].rank];
             pass(centres[dummy], back ? row.bottom() : row.top,
                  !back           ? row.bottom()
                  : &row == &last ? arrowStart
                                  : row.top);
         }
-        pass(course.endX, arrowStart, last.top);
+        pass(placed.endX, arrowStart, last.top);
         if (back)
             bottom = std::max(bottom, first.bottom() + turnRoom);
     }

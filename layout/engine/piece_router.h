@@ -31,10 +31,10 @@ private:
         [[nodiscard]] double bottom() const { return top + height; }
     };
 
-    [[nodiscard]] const Leg& leg(std::size_t course) const { return m_graph->legs[m_piece->legs[course]]; }
+    [[nodiscard]] const Leg& leg(std::size_t index) const { return m_graph->legs[m_piece->legs[index]]; }
 
     /// Where the leg meets an open box, from that box's centre; 0 for any other node.
-    [[nodiscard]] double portOffset(std::size_t course, bool isInlet) const;
+    [[nodiscard]] double portOffset(std::size_t index, bool isInlet) const;
     void limitLabels();
     void spreadStarts(const std::vector<double>& centres);
     void spreadEnds(const std::vector<double>& centres);

@@ -70,10 +70,10 @@ std::vector<Placement> Placer::place(std::span<const LayeredGraph* const> graphs
     }
     if (nodes <= allowance.nodes) {
         allowance.nodes -= nodes;
-        std::erase_if(wanted, [this](Request* request) {
-            const auto known = m_answers.find(*request->line);
-            return known != m_answers.end() && !(request->answer = known->second).empty();
-        });
+        for (Request* request : wanted)
+            if (const auto known = m_answers.find(*request->line); known != m_answers.end())
+                request->answer = known->second;
+        std::erase_if(wanted, [](const Request* request) { return !request->answer.empty(); });
         askHelpers(wanted, allowance, progress);
         for (const Request* request : wanted)
             if (!request->answer.empty())

@@ -4,12 +4,16 @@
 #include <array>
 #include <cmath>
 
+// The rows are swept down and up a few times. Each node wishes for the place where its edges to the row before would be
+// straightest: their weighted median. A row is set as near to these wishes as its widths allow, once in its present
+// order and once sorted by wish. A try is kept if it has fewer crossings, or as many and no more sway.
+
 namespace graft {
 namespace {
 /// A chain of scopes that each leave right of where they are entered would otherwise walk off diagonally.
 constexpr double mostScopeShift = 90;
 
-/// A tie as one of its nodes sees it.
+/// An edge as one of its nodes sees it.
 struct Pull {
     int other = 0;
     double ownOffset = 0;
@@ -113,7 +117,7 @@ private:
                 m_centres[row[i]] = block.start() + offsets[i];
     }
 
-    /// A tie is taken too, so that a kink can slide along a chain and off its end.
+    /// An equal cost is taken too, so that a kink can slide along a chain and off its end.
     void improve(std::vector<int>& row, int side)
     {
         std::vector<int> sorted = row;

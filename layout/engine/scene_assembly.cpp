@@ -1,6 +1,11 @@
 #include "layout/engine/scene_assembly.h"
 
+#include <cassert>
 #include <cmath>
+
+// Each level was laid out from its own corner, with the flow running down. Going through the items in preorder meets a
+// border before what it holds, so every corner is known when it is needed. A curve is its legs' waypoints end to end,
+// smoothed into cubic segments. For a flow to the right, the finished scene is transposed.
 
 namespace graft {
 namespace {
@@ -16,7 +21,9 @@ void appendCurve(std::span<const QPointF> waypoints, std::vector<QPointF>& point
         const QPointF step = to - from;
         const bool isStraight = std::abs(step.x()) < 0.01;
         if (isStraight && wasStraight) {
-            points.back() = points[points.size() - 2] = to;
+            // Lengthens the last segment, whose second control point lies on its end.
+            points[points.size() - 2] = to;
+            points.back() = to;
         } else if (isStraight) {
             points.insert(points.end(), {from, to, to});
         } else if (std::abs(step.y()) < 0.01) {
@@ -44,6 +51,7 @@ void addBoxes(const Plan& plan, std::span<const LevelGeometry> geometries, Scene
         const ItemId parent = hierarchy.item(id).parent;
         const int level = plan.levelOf[parent];
         const int node = childrenSeen[level]++;
+        assert(plan.levels[level].children[node] == id);
         scene.boxOfItem[id] = std::ssize(scene.boxes);
         scene.boxes.push_back({.rect = geometries[level].nodes[node].translated(corners[level]),
                                .item = id,
@@ -58,7 +66,7 @@ void addBoxes(const Plan& plan, std::span<const LevelGeometry> geometries, Scene
     }
 }
 
-/// One edge of each source bears its label, provided that they all carry the same tensor.
+/// One curve of each source bears its label, provided that they all carry the same tensor.
 bool bearsLabel(const Plan& plan, std::size_t index)
 {
     const PlannedCurve& first = plan.curves[index];
@@ -93,9 +101,12 @@ void addCurves(const Plan& plan, std::span<const LevelGeometry> geometries, std:
                 waypoints.push_back(point + corners[level]);
         appendCurve(waypoints, scene.points);
         curve.pointCount = std::ssize(scene.points) - curve.firstPoint;
-        if (!curve.control && planned.start == planned.from &&
-            std::exchange(labelled, planned.source) != planned.source && bearsLabel(plan, index))
-            curve.labelRoom = geometries[planned.legs[0].level].labelRoom[planned.legs[0].leg];
+        assert(curve.pointCount >= 4 && curve.pointCount % 3 == 1);
+        if (!curve.control && planned.start == planned.from && labelled != planned.source) {
+            labelled = planned.source;
+            if (bearsLabel(plan, index))
+                curve.labelRoom = geometries[planned.legs[0].level].labelRoom[planned.legs[0].leg];
+        }
         scene.curves.push_back(curve);
     }
 }

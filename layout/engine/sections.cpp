@@ -3,8 +3,14 @@
 #include "layout/view/disjoint_sets.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
+
+// Graphviz's time grows much faster than its graph, so it is given only a band of rows at a time. Going down, a section
+// ends where at most one edge leads on, or else at its narrowest place before it grows too large. Each connected part
+// of a section is placed by itself. The parts are then hung under each other: shifted, and mirrored if that helps, to
+// lie below what they read.
 
 namespace graft {
 namespace {
@@ -35,8 +41,11 @@ std::vector<int> sectionsOfRows(const LayeredGraph& graph)
     std::vector<int> sections;
     for (int section = 0; sections.size() < sizes.size(); ++section) {
         std::size_t last = sections.size();
-        std::size_t row = last;
-        for (int nodes = 0; row < sizes.size() && (nodes += sizes[row]) <= largestSection; ++row) {
+        int nodes = 0;
+        for (std::size_t row = last; row < sizes.size(); ++row) {
+            nodes += sizes[row];
+            if (nodes > largestSection)
+                break;
             if (nodes < largestSection / 3 || edgesBelow[row] <= edgesBelow[last])
                 last = row;
             if (edgesBelow[row] <= 1)
@@ -193,11 +202,14 @@ std::vector<Placement> placeInSections(std::span<const LayeredGraph> graphs, Pla
     std::vector<const LayeredGraph*> asked;
     for (const LayeredGraph& graph : graphs) {
         progress.throwIfCancelled();
-        for (const Part& part : parts.emplace_back(partsOf(graph, sections.emplace_back(sectionsOfRows(graph)))))
+        sections.push_back(sectionsOfRows(graph));
+        parts.push_back(partsOf(graph, sections.back()));
+        for (const Part& part : parts.back())
             if (!part.graph.nodes.empty())
                 asked.push_back(&part.graph);
     }
     std::vector<Placement> answers = placer.place(asked, allowance, progress);
+    assert(answers.size() == asked.size());
     std::vector<Placement> placements;
     auto answer = answers.begin();
     for (std::size_t index = 0; index < graphs.size(); ++index) {

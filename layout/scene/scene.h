@@ -6,6 +6,7 @@ namespace graft {
 using BoxId = int;
 constexpr BoxId noBox = -1;
 
+/// An item as it is drawn: a card, a closed scope or stack, or the border of an open one.
 struct Box {
     QRectF rect;
     ItemId item = noItem;
@@ -19,6 +20,7 @@ struct Box {
     Stubs stubs;
 };
 
+/// A line between two boxes, which stands for one edge or for several that run the same way.
 struct Curve {
     BoxId from = noBox;
     BoxId to = noBox;
@@ -77,7 +79,7 @@ struct Scene {
 
     /// The innermost box at the point, or noBox.
     [[nodiscard]] BoxId boxAt(QPointF point) const;
-    /// The index of the nearest edge that passes within `reach` of the point.
+    /// The index of the nearest curve that passes within `reach` of the point.
     [[nodiscard]] std::optional<int> curveAt(QPointF point, double reach) const;
 };
 

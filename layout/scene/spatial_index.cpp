@@ -16,7 +16,7 @@ struct Branch {
     [[nodiscard]] Branch upper() const { return {2 * node + 1, first + count / 2, count - count / 2}; }
 };
 
-/// Unlike QRectF::intersects, this also holds for a rectangle without width, such as a straight edge's.
+/// Unlike QRectF::intersects, this also holds for a rectangle without width, such as a straight curve's.
 bool touches(const QRectF& a, const QRectF& b)
 {
     return a.left() <= b.right() && b.left() <= a.right() && a.top() <= b.bottom() && b.top() <= a.bottom();

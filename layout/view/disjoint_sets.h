@@ -12,8 +12,11 @@ public:
     /// The lowest member of its set.
     int leaderOf(int member)
     {
-        while (m_leaders[member] != member)
-            member = m_leaders[member] = m_leaders[m_leaders[member]];
+        while (m_leaders[member] != member) {
+            // Halving the path keeps later searches short.
+            m_leaders[member] = m_leaders[m_leaders[member]];
+            member = m_leaders[member];
+        }
         return member;
     }
 

@@ -47,7 +47,10 @@ void addParameterRows(const Hierarchy& hierarchy, const Op& op, std::vector<Face
     int count = 0;
     for (int slot = 0; slot < std::ssize(op.inputs); ++slot) {
         const Tensor input = op.inputs[slot];
-        if (input.isControl() || !hierarchy.folding().rows.contains(input.op) || ++count > mostParameterRows)
+        if (input.isControl() || !hierarchy.folding().rows.contains(input.op))
+            continue;
+        ++count;
+        if (count > mostParameterRows)
             continue;
         const OpId parameter = hierarchy.folding().parameter[input.op];
         rows.push_back(

@@ -66,7 +66,7 @@ constexpr double widest = 280;
 /// The strip at the top of an open scope that holds its title.
 constexpr double borderTitleHeight = 24;
 
-/// The part of that strip that the title takes, and that no edge crosses.
+/// The part of that strip that the title takes, and that no curve crosses.
 [[nodiscard]] inline double borderTitleWidth(double textWidth)
 {
     constexpr double widthStep = 24;

@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
+// A parameter is a constant or a variable, with the ops that only read or initialise it. A pass in topological order
+// finds the reads, and a pass backwards finds what serves only an initialiser. The whole group is then hosted by the
+// card of its first consumer, main path first, and shows as a row in every card that reads it. A parameter with no such
+// consumer keeps one card for its group.
+
 namespace graft {
 namespace {
 

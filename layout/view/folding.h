@@ -9,7 +9,7 @@ struct Folding {
     std::vector<OpId> host;
     /// The constant or variable that this op is, reads or initialises; else noOp.
     std::vector<OpId> parameter;
-    /// The ops whose value is a parameter's, and is shown as a row in each consumer's card and not as an edge.
+    /// The ops whose value is a parameter's, and is shown as a row in each consumer's card and not as a curve.
     OpSet rows;
 };
 

@@ -4,7 +4,13 @@
 #include "model/base/text.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
+
+// Everything here depends on the graph alone, so it is worked out once and serves every expansion. Each op gets a role,
+// parameters are folded into their consumers, and the ops that are left become cards in a tree of scopes. Last, the
+// edges between cards are sorted into those that may become curves and those that would only clutter the picture, which
+// are always stubs.
 
 namespace graft {
 namespace {
@@ -37,8 +43,11 @@ void setScrapsAside(const Graph& graph, const Folding& folding, std::vector<Role
                 pieces.join(id, input.op);
     std::vector<int> sizes(graph.idLimit());
     int largest = 0;
-    for (const OpId id : ops)
-        largest = std::max(largest, ++sizes[pieces.leaderOf(id)]);
+    for (const OpId id : ops) {
+        int& size = sizes[pieces.leaderOf(id)];
+        ++size;
+        largest = std::max(largest, size);
+    }
     for (const OpId id : ops)
         if (sizes[pieces.leaderOf(id)] * scrapFraction < largest)
             roles[id] = Role::Housekeeping;
@@ -59,6 +68,7 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     std::vector<OpId> cards = m_graph.ops();
     std::erase_if(cards, [this](OpId id) { return m_folding.host[id] != id; });
     m_items = buildItemTree(m_graph, cards, m_options.scopes, flowDepths(m_graph, order, m_folding), roles);
+    assert(item(rootItem).end == itemCount());
     progress.throwIfCancelled();
     listOps();
     listEdges();
@@ -71,9 +81,12 @@ void Hierarchy::listOps()
         if (item(id).kind == ItemKind::Card)
             m_cards[item(id).op] = id;
     m_firstOps.assign(itemCount() + 1, 0);
-    for (OpId op = 0; op < m_graph.idLimit(); ++op)
-        if (m_folding.host[op] != noOp)
-            ++m_firstOps[(m_cards[op] = m_cards[m_folding.host[op]]) + 1];
+    for (OpId op = 0; op < m_graph.idLimit(); ++op) {
+        if (m_folding.host[op] == noOp)
+            continue;
+        m_cards[op] = m_cards[m_folding.host[op]];
+        ++m_firstOps[m_cards[op] + 1];
+    }
     std::partial_sum(m_firstOps.begin(), m_firstOps.end(), m_firstOps.begin());
     m_ops.resize(m_firstOps.back());
     std::vector<int> next = m_firstOps;

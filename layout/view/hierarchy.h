@@ -4,7 +4,7 @@
 #include "model/base/progress.h"
 
 namespace graft {
-/// An edge of the graph: input `slot` of `consumer` reads `source`.
+/// One input of one op: input `slot` of `consumer` reads `source`. A picture shows it in a curve, a stub or a row.
 struct Edge {
     Tensor source;
     OpId consumer = noOp;

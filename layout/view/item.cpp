@@ -5,12 +5,16 @@
 #include <ranges>
 #include <unordered_map>
 
+// The slashes in the cards' names give a tree of scopes. It is then tidied from the leaves up: a scope with one child
+// gives way to that child, and ten or more siblings that differ only in their number become a stack. Numbering the
+// result in preorder makes every subtree a range of ids.
+
 namespace graft {
 namespace {
 constexpr int smallestStack = 10;
 
 /// An item while the tree is still being shaped.
-struct Sprout {
+struct DraftItem {
     Item item;
     int firstDepth = INT_MAX;
     std::vector<int> children = {};
@@ -18,9 +22,9 @@ struct Sprout {
 
 class TreeBuilder {
 public:
-    TreeBuilder(const Graph& graph, std::size_t cardCount) : m_graph(graph), m_sprouts(1)
+    TreeBuilder(const Graph& graph, std::size_t cardCount) : m_graph(graph), m_drafts(1)
     {
-        m_sprouts.reserve(2 * cardCount);
+        m_drafts.reserve(2 * cardCount);
         m_scopes.reserve(cardCount / 2);
     }
 
@@ -28,16 +32,17 @@ public:
     {
         const Op& op = m_graph.op(id);
         const int parent = withScopes && op.kind != OpKind::Result ? scopeAround(op.name) : rootItem;
-        add({{.kind = ItemKind::Card, .role = role, .op = id, .name = op.name, .lastDepth = depth}, depth}, parent);
+        const Item card{.kind = ItemKind::Card, .role = role, .op = id, .name = op.name, .lastDepth = depth};
+        add({.item = card, .firstDepth = depth}, parent);
     }
 
     std::vector<Item> finish()
     {
         // Children come after their parents, so going backwards finishes them first.
-        for (int scope = std::ssize(m_sprouts) - 1; scope >= 0; --scope) {
-            for (int& child : m_sprouts[scope].children)
-                if (m_sprouts[child].children.size() == 1)
-                    child = m_sprouts[child].children[0];
+        for (int scope = std::ssize(m_drafts) - 1; scope >= 0; --scope) {
+            for (int& child : m_drafts[scope].children)
+                if (m_drafts[child].children.size() == 1)
+                    child = m_drafts[child].children[0];
             summarise(scope);
             stackSeries(scope);
         }
@@ -45,10 +50,10 @@ public:
     }
 
 private:
-    int add(Sprout sprout, int parent)
+    int add(DraftItem draft, int parent)
     {
-        m_sprouts.push_back(std::move(sprout));
-        return m_sprouts[parent].children.emplace_back(m_sprouts.size() - 1);
+        m_drafts.push_back(std::move(draft));
+        return m_drafts[parent].children.emplace_back(m_drafts.size() - 1);
     }
 
     int scopeAround(std::string_view name)
@@ -63,61 +68,64 @@ private:
             }
             missing.push_back(name.substr(0, slash));
         }
-        for (const std::string_view path : std::views::reverse(missing))
-            m_scopes[path] = scope = add({{.name = path}}, scope);
+        for (const std::string_view path : std::views::reverse(missing)) {
+            scope = add({.item = {.name = path}}, scope);
+            m_scopes[path] = scope;
+        }
         return scope;
     }
 
     void summarise(int group)
     {
-        Sprout& sprout = m_sprouts[group];
-        for (const int child : sprout.children) {
-            sprout.item.role = std::min(sprout.item.role, m_sprouts[child].item.role);
-            sprout.item.lastDepth = std::max(sprout.item.lastDepth, m_sprouts[child].item.lastDepth);
-            sprout.firstDepth = std::min(sprout.firstDepth, m_sprouts[child].firstDepth);
+        DraftItem& draft = m_drafts[group];
+        for (const int child : draft.children) {
+            draft.item.role = std::min(draft.item.role, m_drafts[child].item.role);
+            draft.item.lastDepth = std::max(draft.item.lastDepth, m_drafts[child].item.lastDepth);
+            draft.firstDepth = std::min(draft.firstDepth, m_drafts[child].firstDepth);
         }
     }
 
     /// Ops at one depth cannot depend on each other, so stacking them makes no cycle.
     void stackSeries(int scope)
     {
-        if (m_sprouts[scope].children.size() < smallestStack)
+        if (m_drafts[scope].children.size() < smallestStack)
             return;
         std::map<std::tuple<int, int, Role, std::string_view, std::string_view>, std::vector<int>> series;
-        for (const int child : m_sprouts[scope].children) {
-            const Item& item = m_sprouts[child].item;
+        for (const int child : m_drafts[scope].children) {
+            const Item& item = m_drafts[child].item;
             const std::string_view type = item.op == noOp ? std::string_view() : m_graph.op(item.op).type;
-            series[{m_sprouts[child].firstDepth, item.lastDepth, item.role, withoutNumber(item.name), type}].push_back(
+            series[{m_drafts[child].firstDepth, item.lastDepth, item.role, withoutNumber(item.name), type}].push_back(
                 child);
         }
         std::unordered_map<int, int> replacements;
         for (const auto& [key, members] : series) {
             if (members.size() < smallestStack)
                 continue;
-            m_sprouts.push_back({{.kind = ItemKind::Stack, .name = m_sprouts[members[0]].item.name}, INT_MAX, members});
-            summarise(std::ssize(m_sprouts) - 1);
+            const Item stack{.kind = ItemKind::Stack, .name = m_drafts[members[0]].item.name};
+            m_drafts.push_back({.item = stack, .children = members});
+            summarise(std::ssize(m_drafts) - 1);
             for (const int member : members)
-                replacements[member] = member == members[0] ? std::ssize(m_sprouts) - 1 : noItem;
+                replacements[member] = member == members[0] ? std::ssize(m_drafts) - 1 : noItem;
         }
-        for (int& child : m_sprouts[scope].children)
+        for (int& child : m_drafts[scope].children)
             if (const auto found = replacements.find(child); found != replacements.end())
                 child = found->second;
-        std::erase(m_sprouts[scope].children, noItem);
+        std::erase(m_drafts[scope].children, noItem);
     }
 
     std::vector<Item> inPreorder() const
     {
         std::vector<Item> items;
-        items.reserve(m_sprouts.size());
+        items.reserve(m_drafts.size());
         std::vector<std::pair<int, ItemId>> waiting{{rootItem, noItem}};
         while (!waiting.empty()) {
-            const auto [sprout, parent] = waiting.back();
+            const auto [draft, parent] = waiting.back();
             waiting.pop_back();
-            items.push_back(m_sprouts[sprout].item);
+            items.push_back(m_drafts[draft].item);
             items.back().parent = parent;
-            items.back().childCount = std::ssize(m_sprouts[sprout].children);
+            items.back().childCount = std::ssize(m_drafts[draft].children);
             items.back().end = std::ssize(items);
-            for (const int child : std::views::reverse(m_sprouts[sprout].children))
+            for (const int child : std::views::reverse(m_drafts[draft].children))
                 waiting.emplace_back(child, items.size() - 1);
         }
         for (ItemId id = std::ssize(items) - 1; id > rootItem; --id)
@@ -126,7 +134,7 @@ private:
     }
 
     const Graph& m_graph;
-    std::vector<Sprout> m_sprouts;
+    std::vector<DraftItem> m_drafts;
     std::unordered_map<std::string_view, int> m_scopes;
 };
 } // namespace

@@ -3,16 +3,23 @@
 #include "model/base/sort_distinct.h"
 
 #include <algorithm>
+#include <cassert>
+
+// A level sees only its own boxes, and a port on its border for each source whose curves cross it. Each curve that
+// passes through is reduced to a pair of these nodes, and curves with the same pair, start and entry share a leg. Legs
+// that would spoil the picture are cut: side work among the main path, masses of control edges, and most of a hub's.
+// After ranking, which may cut more, a curve whose leg is still drawn goes on into the open scopes at its ends, unless
+// they have too many ports and are sealed.
 
 namespace graft {
 namespace {
-/// An open scope with more sources than this on one side takes their edges at its border.
+/// An open scope with more sources than this on one side ends their curves at its border.
 constexpr std::size_t mostBorderPorts = mostDummiesInRow;
 /// The same for a scope of side work. A card with more outputs than this bundles them.
 constexpr std::size_t mostCardPorts = 16;
 constexpr int mostConcatInputs = 48;
 
-/// A curve's way through one level.
+/// The nodes between which a curve runs in one level.
 struct CurveEnds {
     int from = 0;
     bool loops = false;
@@ -63,6 +70,7 @@ private:
 
     int boxAround(ItemId item) const
     {
+        assert(item != m_level.scope && m_hierarchy.encloses(m_level.scope, item));
         return std::ranges::upper_bound(m_level.children, item) - m_level.children.begin() - 1;
     }
 
@@ -94,6 +102,7 @@ private:
         m_level.ports.insert(m_level.ports.end(), outlets.begin(), outlets.end());
     }
 
+    /// By node: whether too many sources meet it at this end of their curves to get a port each.
     std::vector<bool> crowdedBorders(int CurveEnds::* end) const
     {
         std::vector<std::pair<int, SourceKey>> ports;
@@ -110,7 +119,7 @@ private:
         return crowded;
     }
 
-    /// Returns each ends's leg.
+    /// Returns the leg for each of `m_curveEnds`.
     std::vector<int> makeLegs()
     {
         for (CurveEnds& ends : m_curveEnds) {
@@ -158,7 +167,7 @@ private:
                 leg.cut = leg.cut || leg.control;
     }
 
-    /// A hub keeps the edge to its nearest neighbour, so that the path through it stays whole.
+    /// A hub keeps the leg to its nearest neighbour, so that the path through it stays whole.
     void cutHubs(int Leg::* end, int Leg::* other)
     {
         const bool isFanIn = end == &Leg::to;
@@ -170,9 +179,11 @@ private:
         std::vector<int> degree(m_graph.nodeCount());
         std::vector<int> nearest(m_graph.nodeCount());
         const auto distance = [&](int node) { return isFanIn ? -itemAt(node).lastDepth : itemAt(node).lastDepth; };
-        for (const auto& [hub, neighbour] : neighbours)
-            if (++degree[hub] == 1 || distance(neighbour) < distance(nearest[hub]))
+        for (const auto& [hub, neighbour] : neighbours) {
+            if (degree[hub] == 0 || distance(neighbour) < distance(nearest[hub]))
                 nearest[hub] = neighbour;
+            ++degree[hub];
+        }
         for (Leg& leg : m_graph.legs) {
             const int hub = leg.*end;
             if (degree[hub] <= hubDegree || !isBox(leg.*other) || leg.*other == nearest[hub])
@@ -186,9 +197,8 @@ private:
     void record(const CurveEnds& ends, int leg, std::vector<std::vector<int>>& passing)
     {
         PlannedCurve& curve = m_plan.curves[ends.curve];
-        if (m_graph.legs[leg].cut) {
+        if (m_graph.legs[leg].cut)
             return;
-        }
         curve.legs.insert(isBox(ends.to) ? curve.legs.end() : curve.legs.begin(), {m_index, leg});
         if (isBox(ends.from)) {
             curve.start = m_level.children[ends.from];

@@ -3,6 +3,12 @@
 #include "layout/view/level_builder.h"
 
 #include <algorithm>
+#include <cassert>
+
+// Each open scope becomes a level, and each edge is moved to the boxes that show its two ops. Edges that then coincide
+// make one curve. A curve is handed to the innermost level around both its ends, and the levels are built from the
+// outside in, each passing the curve on to the open scopes that it enters or leaves. Where a curve does not reach its
+// box, the box gets a stub.
 
 namespace graft {
 namespace {
@@ -78,7 +84,8 @@ void renameStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool i
 
 void addToStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool isIncoming)
 {
-    if (++stub.count == 1)
+    ++stub.count;
+    if (stub.count == 1)
         stub.edge = edge;
     else if (!edge.source.isControl())
         renameStub(hierarchy, stub, edge, isIncoming);
@@ -116,12 +123,15 @@ Plan planPicture(const Hierarchy& hierarchy, const Expansion& expansion, const P
         ItemId scope = plan.curves[index].from;
         while (!hierarchy.encloses(scope, plan.curves[index].to))
             scope = hierarchy.item(scope).parent;
+        assert(plan.levelOf[scope] >= 0);
         passing[plan.levelOf[scope]].push_back(index);
     }
     for (int level = 0; level < std::ssize(plan.levels); ++level) {
         progress.throwIfCancelled();
         buildLevel(hierarchy, plan, level, passing);
     }
+    assert(std::ranges::all_of(passing, [](const std::vector<int>& curves) { return curves.empty(); }) &&
+           "curves are only passed inwards");
     gatherStubs(hierarchy, plan);
     return plan;
 }

@@ -21,7 +21,7 @@ struct LegPlace {
     int leg = 0;
 };
 
-/// The edges between one source and one input of a card, or one closed scope.
+/// A curve before it has a shape: the edges from one source to one input of a card, or to one closed scope.
 struct PlannedCurve {
     ItemId from = noItem;
     ItemId to = noItem;
@@ -31,14 +31,14 @@ struct PlannedCurve {
     int edgeCount = 0;
     /// Closes a loop.
     bool loops = false;
-    /// Where its curve starts and ends: its boxes, or open scopes around them. noItem if it has no curve.
+    /// Where it starts and ends: its boxes, or open scopes around them. noItem if it is not drawn at all.
     ItemId start = noItem;
     ItemId finish = noItem;
     /// From start to finish.
     std::vector<LegPlace> legs = {};
 };
 
-/// The edges on one side of a box that are not drawn up to it.
+/// The edges on one side of a box that no curve brings up to it. They show as one row of the box's face.
 struct Stub {
     int count = 0;
     /// The one that it is named after.

@@ -4,11 +4,18 @@
 #include "model/base/sort_distinct.h"
 
 #include <algorithm>
+#include <cassert>
 #include <climits>
 #include <numeric>
 #include <set>
 #include <span>
 #include <unordered_map>
+
+// Ranking gives each node a row, so that legs point down and are short. Legs that close a cycle are turned back first.
+// In each piece, every node starts in the earliest row that its producers allow, and is then pulled down to just above
+// its first consumer, or higher if that row is full. A node with more legs above than below moves up again. A leg needs
+// a dummy in each row that it passes, so where a row would get too many, the longest legs are cut, and the pieces are
+// found anew.
 
 namespace graft {
 namespace {
@@ -29,6 +36,7 @@ class LegsByNode {
 public:
     LegsByNode(const LevelGraph& level, int (*end)(const Leg&)) : m_first(level.nodeCount() + 2)
     {
+        // A counting sort. Counts stand two places late, so that filling in the legs leaves each node's start in place.
         for (const Leg& leg : level.legs)
             m_first[end(leg) + 2] += leg.cut ? 0 : 1;
         std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
@@ -141,6 +149,7 @@ private:
 
     int m_lastRank;
     std::vector<int> m_counts;
+    /// By row, counted upwards: a higher row, with only full ones between.
     std::vector<int> m_skips;
 };
 
@@ -195,10 +204,12 @@ private:
             for (const int leg : m_below[order[next]]) {
                 const int lower = lowerEnd(m_level.legs[leg]);
                 m_ranks[lower] = std::max(m_ranks[lower], m_ranks[order[next]] + 1);
-                if (--m_waiting[lower] == 0)
+                --m_waiting[lower];
+                if (m_waiting[lower] == 0)
                     order.push_back(lower);
             }
         }
+        assert(order.size() == piece.nodes.size() && "no cycle is left");
         return order;
     }
 
@@ -216,9 +227,12 @@ private:
                 wanted = std::min(wanted, m_ranks[lower] - 1);
             }
             m_ranks[node] = node < m_level.boxCount ? rows.takeAtOrAbove(wanted) : wanted;
-            for (const int leg : m_above[node])
-                if (--m_waiting[upperEnd(m_level.legs[leg])] == 0)
-                    ready.push_back(upperEnd(m_level.legs[leg]));
+            for (const int leg : m_above[node]) {
+                const int upper = upperEnd(m_level.legs[leg]);
+                --m_waiting[upper];
+                if (m_waiting[upper] == 0)
+                    ready.push_back(upper);
+            }
         }
     }
 
@@ -275,9 +289,11 @@ bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
         anyCut = anyCut || leg.cut;
         if (leg.cut)
             continue;
-        for (int row = first; row <= last; ++row)
-            if (++dummies[row] == mostDummiesInRow)
+        for (int row = first; row <= last; ++row) {
+            ++dummies[row];
+            if (dummies[row] == mostDummiesInRow)
                 fullRows.insert(row);
+        }
         if (!leg.back)
             lastDummyOfNet[leg.net] = std::max(last, first - 1);
     }
@@ -296,12 +312,17 @@ void assignRanks(LevelGraph& level)
         if (piece.legs.empty())
             continue;
         ranker.rank(piece);
-        anyCut = cutAtCrowdedRows(level, piece, compactRanks(level, piece)) || anyCut;
+        const int rowCount = compactRanks(level, piece);
+        const bool wasCut = cutAtCrowdedRows(level, piece, rowCount);
+        anyCut = anyCut || wasCut;
     }
-    if (!anyCut)
-        return;
-    level.pieces = piecesOf(level);
-    for (const Piece& piece : level.pieces)
-        compactRanks(level, piece);
+    if (anyCut) {
+        level.pieces = piecesOf(level);
+        for (const Piece& piece : level.pieces)
+            compactRanks(level, piece);
+    }
+    assert(std::ranges::all_of(level.legs, [&](const Leg& leg) {
+        return leg.cut || level.ranks[upperEnd(leg)] < level.ranks[lowerEnd(leg)];
+    }));
 }
 } // namespace graft

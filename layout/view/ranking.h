@@ -3,14 +3,14 @@
 #include <vector>
 
 namespace graft {
-/// Tells apart the things that edges start from: a card's port, or a closed scope's data or control.
+/// Tells apart the things that curves start from: a card's port, or a closed scope's data or control.
 using SourceKey = std::int64_t;
 
-/// The part of an edge that lies in one scope, between two of that scope's nodes.
+/// The part of a curve that lies in one level, between two of that level's nodes. Curves may share a leg.
 struct Leg {
     int from = 0;
     int to = 0;
-    /// Legs of one net start at the same point, and share a dummy through the rows that they pass.
+    /// Legs of one net start at the same point, and share their dummies.
     int net = 0;
     SourceKey source = 0;
     bool control = false;
@@ -24,12 +24,13 @@ struct Leg {
 
 /// Nodes that drawn legs connect.
 struct Piece {
+    /// Ascending, so a box comes first.
     std::vector<int> nodes;
     std::vector<int> legs;
 };
 
 /// What is drawn directly inside one scope. Its nodes are its boxes, then its inlets, then its outlets: the points
-/// where edges cross its border.
+/// where curves cross its border.
 struct LevelGraph {
     int boxCount = 0;
     int inletCount = 0;
@@ -48,9 +49,10 @@ struct LevelGraph {
     [[nodiscard]] bool isOutlet(int node) const { return node >= boxCount + inletCount; }
 };
 
+/// A dummy is a thin node that keeps a leg's way clear through a row that it only passes.
 constexpr int mostDummiesInRow = 36;
 
 /// Fills in ranks and pieces. Turns back the legs that close cycles, keeps rows short, and cuts the longest legs where
-/// too many would pass a row.
+/// too many would pass a row. Afterwards each drawn leg leads to a later row, or to an earlier one if it is `back`.
 void assignRanks(LevelGraph& level);
 } // namespace graft

@@ -106,7 +106,8 @@ Words localEdit(const Focus& focus)
 {
     const std::string op = opName(focus.graph(), middleOp(focus.graph()));
     try {
-        std::ignore = runSteps(focus.model(), {{{"cut", op}}}, {focus.function()});
+        const Gesture cut = Gesture::of({"cut", op}, {.function = focus.function()});
+        std::ignore = runSteps(focus.model(), cut.steps, cut.options);
         return {"cut", op};
     } catch (const Refusal&) {
         return {"set-attr", op, "_note=1"};
@@ -119,7 +120,7 @@ void measureEdit(Stage& stage, const std::string& view)
     const Words edit = localEdit(workspace.focus);
     std::array<std::vector<double>, 2> times;
     for (int round = 0; round < 3; ++round) {
-        times[0].push_back(stage.timeToPicture([&] { workspace.focus.apply({edit}); }));
+        times[0].push_back(stage.timeToPicture([&] { workspace.focus.applyStep(edit); }));
         times[1].push_back(stage.timeToPicture([&] { workspace.document.history().undo(); }));
     }
     report(cat("a ", edit[0], " to painted, ", view), percentile(times[0], 0.5));

@@ -26,11 +26,13 @@ void pasteOps(ActionContext& context)
 {
     const std::string name = "clipboard.pbtxt";
     const auto text = std::make_shared<const std::string>(QGuiApplication::clipboard()->text().toStdString());
-    if (text->empty())
+    if (text->empty()) {
         context.banner.post(Tone::Error, "The clipboard holds no text to paste as ops.");
-    else
-        context.workspace.document.apply(
-            {{{{"paste", name}, {}, {{name, text}}}}, {.function = context.workspace.focus.function(), .force = true}});
+        return;
+    }
+    Gesture gesture = Gesture::of({"paste", name}, {.function = context.workspace.focus.function(), .force = true});
+    gesture.steps[0].files[name] = text;
+    context.workspace.document.apply(std::move(gesture));
 }
 
 void deleteSelection(ActionContext& context)
@@ -45,7 +47,7 @@ void deleteSelection(ActionContext& context)
     if (isRead)
         askStep(context.workspace, &context.window, "Delete", "delete", {{"OP", joinWords(names)}});
     else
-        context.workspace.focus.apply({stepOf("delete", names)});
+        context.workspace.focus.applyStep(stepOf("delete", names));
 }
 
 void growSelection(ActionContext& context)
@@ -104,7 +106,8 @@ void addEditActions(ActionContext& context)
     actions.add({"edit.paste", "&Paste", "Ctrl+V", "Add the ops of the text GraphDef on the clipboard",
                  [&] { pasteOps(context); }});
     actions.add({"edit.duplicate", "&Duplicate", "Ctrl+D", "Copy the ops under free names",
-                 [&] { focus.apply({stepOf("duplicate", selectedNames(context, context.selection().ops))}); }, hasOps});
+                 [&] { focus.applyStep(stepOf("duplicate", selectedNames(context, context.selection().ops))); },
+                 hasOps});
     actions.add({"edit.delete", "De&lete", "Del", "Remove the ops", [&] { deleteSelection(context); }, hasOps});
     actions.add({"edit.all", "Select &All", "Ctrl+A", "Select every op of this graph",
                  [&] { focus.select({context.graph().nodes()}); }});

@@ -69,7 +69,7 @@ void addWholeModelSteps(ActionContext& context)
     ActionSet& actions = context.actions;
     Workspace& workspace = context.workspace;
     const auto atTop = [&workspace](const char* step) {
-        return [&workspace, step] { workspace.document.apply({{{{step}}}}); };
+        return [&workspace, step] { workspace.document.apply(Gesture::of({step})); };
     };
     const auto asking = [&context](const char* title, const char* step) {
         return [&context, title, step] { askStep(context.workspace, &context.window, title, step); };
@@ -83,7 +83,7 @@ void addWholeModelSteps(ActionContext& context)
                      ask();
                  }});
     actions.add({"model.inline", "In&line All Calls", "", "Replace every call in this graph by its function's body",
-                 [&] { workspace.focus.apply({{"inline"}}); },
+                 [&] { workspace.focus.applyStep({"inline"}); },
                  [&] { return !workspace.focus.model().library.functions().empty(); }});
     actions.add({"model.bypass", "&Bypass by Type…", "", "Remove all ops of some types, such as Identity",
                  asking("Bypass", "bypass")});
@@ -167,13 +167,14 @@ void addRecipeActions(ActionContext& context)
                             });
          },
          [&] { return document.history().canUndo(); }});
-    context.actions.add({"recipe.apply", "Appl&y Recipe…", "", "Apply a file of steps, all or none", [&] {
-                             askFileToRead(&context.window, "Apply Recipe", {}, [&](const std::string& path) {
-                                 context.spareJob().run(
-                                     "Reading the recipe", [path](const Progress&) { return readRecipe(path); },
-                                     [&document](std::vector<Step> steps) { document.apply({std::move(steps)}); });
-                             });
-                         }});
+    context.actions.add(
+        {"recipe.apply", "Appl&y Recipe…", "", "Apply a file of steps, all or none", [&] {
+             askFileToRead(&context.window, "Apply Recipe", {}, [&](const std::string& path) {
+                 context.spareJob().run(
+                     "Reading the recipe", [path](const Progress&) { return readRecipe(path); },
+                     [&document](std::vector<Step> steps) { document.apply(Gesture{.steps = std::move(steps)}); });
+             });
+         }});
 }
 } // namespace
 

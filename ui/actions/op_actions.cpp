@@ -25,7 +25,7 @@ void removeControlEdges(ActionContext& context)
         if (edge.source.isControl())
             steps.push_back(
                 {"remove-control", opName(context.graph(), edge.consumer), opName(context.graph(), edge.source.op)});
-    context.workspace.focus.apply(steps);
+    context.workspace.focus.applySteps(steps);
 }
 
 void insertOp(ActionContext& context)
@@ -53,7 +53,7 @@ void addTensorActions(ActionContext& context)
                      std::vector<Words> steps;
                      for (const Tensor tensor : context.selection().tensors(context.graph()))
                          steps.push_back({"cut", tensorName(context.graph(), tensor)});
-                     context.workspace.focus.apply(steps);
+                     context.workspace.focus.applySteps(steps);
                  },
                  hasTensor});
     actions.add({"op.pin", "&Pin to Value…", "P",
@@ -92,7 +92,7 @@ void addOpActions(ActionContext& context)
                  [&, window] { askStep(workspace, window, "Add Constant", "const"); }});
     actions.add(
         {"op.bypass", "&Bypass", "", "Remove the ops, and let their consumers read their first input",
-         [&] { workspace.focus.apply({stepOf("bypass", selectedNames(context, context.selection().ops))}); },
+         [&] { workspace.focus.applyStep(stepOf("bypass", selectedNames(context, context.selection().ops))); },
          [&, hasOps] { return hasOps() && (!selectedOp(context) || !selectedOp(context)->dataInputs().empty()); }});
     actions.add({"op.rename", "R&ename…", "F2", "Rename the op or the scope, and every reference to it",
                  [&, window] {
@@ -123,7 +123,7 @@ void addOpActions(ActionContext& context)
     actions.add({"op.enter", "Enter &Function", "", "Show the body that the op runs", open,
                  opIs([&](const Op& op) { return !calleesOf(workspace.focus.model(), op).empty(); })});
     actions.add({"op.inline", "Inline Call", "", "Replace the call by its function's body",
-                 [&] { workspace.focus.apply({{"inline", selectedName(context)}}); },
+                 [&] { workspace.focus.applyStep({"inline", selectedName(context)}); },
                  opIs([&](const Op& op) { return plainCallee(workspace.focus.model(), op) != nullptr; })});
     actions.add({"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, [&] {
                      const OpId op = context.selection().singleOp();

@@ -49,7 +49,7 @@ void connectEdge(ActionContext& context, Tensor source, OpId target, QPoint glob
     const std::vector<Tensor> inputs = op.dataInputs();
     Focus& focus = context.workspace.focus;
     if (inputs.size() == 1) {
-        focus.apply({setInput(0)});
+        focus.applyStep(setInput(0));
         return;
     }
     QMenu* menu = transientMenu(context);
@@ -57,12 +57,12 @@ void connectEdge(ActionContext& context, Tensor source, OpId target, QPoint glob
         const std::string reason = misfit(graph, target, slot, source);
         const std::string text = cat(
             inputName(op, slot), reason.empty() ? ", in place of " + tensorName(graph, inputs[slot]) : ' ' + reason);
-        menu->addAction(plainCaption(text), [&focus, step = setInput(slot)] { focus.apply({step}); })
+        menu->addAction(plainCaption(text), [&focus, step = setInput(slot)] { focus.applyStep(step); })
             ->setEnabled(reason.empty());
     }
     menu->addSeparator();
     menu->addAction("As a control edge",
-                    [&focus, step = Words{"add-control", name, opName(graph, source.op)}] { focus.apply({step}); });
+                    [&focus, step = Words{"add-control", name, opName(graph, source.op)}] { focus.applyStep(step); });
     menu->popup(globalPosition);
 }
 

@@ -57,7 +57,7 @@ void clearOneLayer(ActionContext& context)
 void extractWalk(ActionContext& context)
 {
     Workspace& workspace = context.workspace;
-    workspace.focus.apply({extractionOf(context.graph(), workspace.walk.query(), workspace.walk.result())});
+    workspace.focus.applyStep(extractionOf(context.graph(), workspace.walk.query(), workspace.walk.result()));
     workspace.document.afterwards([&walk = workspace.walk] {
         const QString title = walk.spotlightTitle();
         const std::vector<OpId> leak = title.isEmpty() ? std::vector<OpId>() : walk.result().listed;

@@ -60,7 +60,8 @@ void Breadcrumbs::showCrumbs()
     QStringList parts;
     int room = contentsRect().width() - fontMetrics().horizontalAdvance(shown(0) + separator + u'…');
     for (std::size_t index = m_crumbs.size() - 1; index > 0; --index) {
-        const bool fits = (room -= fontMetrics().horizontalAdvance(separator + shown(index))) >= 0 || parts.empty();
+        room -= fontMetrics().horizontalAdvance(separator + shown(index));
+        const bool fits = room >= 0 || parts.empty();
         parts.prepend(fits ? link(index) : "…");
         if (!fits)
             break;

@@ -79,6 +79,8 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
 void Canvas::resizeEvent(QResizeEvent* /*event*/)
 {
     const QPoint corner = mapTo(window(), QPoint());
-    m_camera.resize(size(), corner - std::exchange(m_corner, corner).value_or(corner));
+    const QPoint shift = corner - m_corner.value_or(corner);
+    m_corner = corner;
+    m_camera.resize(size(), shift);
 }
 } // namespace graft

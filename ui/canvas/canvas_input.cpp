@@ -116,7 +116,8 @@ void CanvasInput::move(const QMouseEvent& event)
             return;
         m_drag = event.modifiers().testFlag(Qt::ShiftModifier) ? Drag::Band : Drag::Pan;
     }
-    const QPointF step = event.position() - std::exchange(m_pointer, event.position());
+    const QPointF step = event.position() - m_pointer;
+    m_pointer = event.position();
     if (m_drag == Drag::Pan) {
         m_canvas->setCursor(Qt::ClosedHandCursor);
         m_camera.panBy(step);
@@ -131,8 +132,10 @@ void CanvasInput::move(const QMouseEvent& event)
                           : isClose ? scene().boxAt(m_camera.viewport().toScene(m_pointer))
                                     : noBox;
         m_canvas->setCursor(onHandle ? Qt::CrossCursor : Qt::ArrowCursor);
-        if (std::exchange(m_hovered, box) != box)
+        if (m_hovered != box) {
+            m_hovered = box;
             m_canvas->update();
+        }
     }
 }
 

@@ -10,7 +10,7 @@ constexpr QRgb noneTint = 0xff8b9097;
 Tinting tintByDevice(const Scene& scene)
 {
     constexpr std::size_t mostListed = 10;
-    Tinting tinting{std::vector(scene.boxes.size(), noneTint), {{noneTint, "no device"}}};
+    Tinting tinting{.tints = std::vector(scene.boxes.size(), noneTint), .legend = {LegendEntry{noneTint, "no device"}}};
     std::map<std::string_view, int> numbers;
     for (BoxId id = 0; id < std::ssize(scene.boxes); ++id) {
         const std::span<const OpId> ops = scene.hierarchy->opsOf(scene.boxes[id].item);

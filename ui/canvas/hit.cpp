@@ -30,11 +30,12 @@ Selection Hit::selection(const Scene& scene) const
 {
     if (curve) {
         const std::span<const Edge> edges = scene.edgesOf(scene.curves[*curve]);
-        return {{}, {edges.begin(), edges.end()}};
+        return {.ops = {}, .edges = std::vector(edges.begin(), edges.end())};
     }
     if (row && row->kind == RowKind::Parameter) {
         const OpId consumer = scene.itemOf(box).op;
-        return {{row->op}, {{scene.graph().op(consumer).inputs[row->slot], consumer, row->slot}}};
+        const Edge edge{scene.graph().op(consumer).inputs[row->slot], consumer, row->slot};
+        return {.ops = {row->op}, .edges = {edge}};
     }
     return box == noBox ? Selection() : selectionOf(scene, box);
 }

@@ -28,6 +28,6 @@ struct OutputHandle {
 /// One for each of the card's first outputs. None for a scope.
 [[nodiscard]] std::vector<OutputHandle> handlesOf(const Scene& scene, BoxId box);
 
-/// The box that an arrow key leads to: along an edge with or against the flow, or to a neighbour across it.
+/// The box that an arrow key leads to: along a curve with or against the flow, or to a neighbour across it.
 [[nodiscard]] BoxId boxBeside(const Scene& scene, BoxId box, QPointF direction);
 } // namespace graft

@@ -81,8 +81,9 @@ QLineEdit* AddOpDialog::addField(const std::string& label, QLineEdit* field, con
 
 void AddOpDialog::chooseType(int row)
 {
-    if (std::exchange(m_type, m_types[row]) == m_types[row])
+    if (m_type == m_types[row])
         return;
+    m_type = m_types[row];
     while (m_form->rowCount() > 0)
         m_form->removeRow(0);
     m_inputs.clear();

@@ -149,7 +149,7 @@ void CommandBar::runTypedStep()
         if (words.empty())
             return;
         std::ignore = parseArguments(stepKind(words[0]).syntax, {words.begin() + 1, words.end()});
-        m_workspace.focus.apply({words});
+        m_workspace.focus.applyStep(words);
         accept();
     } catch (const Error& error) {
         m_help->setText(asSentence(error.what()));

@@ -141,19 +141,21 @@ void PreviewDialog::showVerdict(const QString& text, bool works)
     }
     m_verdict->setPalette(colours);
     m_verdict->setText(text);
-    m_ok->setEnabled(m_works = works);
+    m_works = works;
+    m_ok->setEnabled(works);
     layout()->activate();
     // Upwards, for it stands low in the window.
     if (const int growth = heightForWidth(width()) - height(); growth > 0 && isVisible())
         setGeometry(geometry().adjusted(0, -growth, 0, 0));
-    if (std::exchange(m_isAccepting, false) && works)
+    const bool wasAccepting = std::exchange(m_isAccepting, false);
+    if (wasAccepting && works)
         accept();
 }
 
 void PreviewDialog::accept()
 {
     if (m_works) {
-        m_workspace.focus.apply(steps());
+        m_workspace.focus.applySteps(steps());
         QDialog::accept();
         return;
     }

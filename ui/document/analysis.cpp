@@ -54,7 +54,8 @@ void Analysis::compareWith(ModelPtr baseline, QString name)
 
 void Analysis::inferShapes()
 {
-    if (std::exchange(m_shapedFunction, m_focus.function()) != m_focus.function()) {
+    if (m_shapedFunction != m_focus.function()) {
+        m_shapedFunction = m_focus.function();
         m_shapes = std::make_shared<const Shapes>();
         m_costs = std::make_shared<const std::vector<Cost>>();
     }
@@ -81,7 +82,8 @@ void Analysis::check()
         m_problems = std::move(problems);
         m_isChecked = true;
         Q_EMIT problemsChanged();
-        if (const std::function<void()> action = std::exchange(m_afterCheck, nullptr))
+        const std::function<void()> action = std::exchange(m_afterCheck, nullptr);
+        if (action)
             action();
     };
     m_checkJob.run({}, work, show, [show](const QString& message) {

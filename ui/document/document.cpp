@@ -46,6 +46,19 @@ private:
     Gesture m_gesture;
 };
 
+Gesture Gesture::of(Words step, StepOptions options)
+{
+    return {.steps = {Step{.words = std::move(step)}}, .options = std::move(options)};
+}
+
+Gesture Gesture::ofAll(std::span<const Words> steps, StepOptions options)
+{
+    Gesture gesture{.steps = {}, .options = std::move(options)};
+    for (const Words& words : steps)
+        gesture.steps.push_back({.words = words});
+    return gesture;
+}
+
 Document::Document(JobBoard& jobs) : m_job(jobs)
 {
     connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
@@ -72,7 +85,8 @@ void Document::open(const std::string& path, std::function<Model(const Progress&
             m_history.setClean();
             connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
             m_model = std::move(model);
-            m_opened = m_snapshot = std::make_shared<const Model>(m_model);
+            m_snapshot = std::make_shared<const Model>(m_model);
+            m_opened = m_snapshot;
             m_path = path;
             m_format = format.value_or(m_model.origin.format);
             Q_EMIT opened();

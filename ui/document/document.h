@@ -14,6 +14,9 @@ using ModelPtr = std::shared_ptr<const Model>;
 struct Gesture {
     std::vector<Step> steps;
     StepOptions options = {};
+
+    [[nodiscard]] static Gesture of(Words step, StepOptions options = {});
+    [[nodiscard]] static Gesture ofAll(std::span<const Words> steps, StepOptions options = {});
 };
 
 /// An open model with its history. Opening, editing and saving run in the background, in the order asked for.

@@ -126,11 +126,13 @@ void Focus::enter(const std::string& function)
     showPath(std::move(tail));
 }
 
-void Focus::apply(const std::vector<Words>& steps)
+void Focus::applyStep(Words step)
 {
-    Gesture gesture{{}, {function()}};
-    for (const Words& words : steps)
-        gesture.steps.push_back({words});
-    m_document.apply(std::move(gesture));
+    m_document.apply(Gesture::of(std::move(step), {.function = function()}));
+}
+
+void Focus::applySteps(std::span<const Words> steps)
+{
+    m_document.apply(Gesture::ofAll(steps, {.function = function()}));
 }
 } // namespace graft

@@ -60,8 +60,10 @@ public:
     /// Goes back to the function if it is on the path, and else down into it.
     void enter(const std::string& function);
 
-    /// Runs steps in the graph in focus, as one gesture.
-    void apply(const std::vector<Words>& steps);
+    /// Runs a step in the graph in focus.
+    void applyStep(Words step);
+    /// The same for several, as one gesture.
+    void applySteps(std::span<const Words> steps);
 
 Q_SIGNALS:
     /// After an edit, or on coming to another graph.

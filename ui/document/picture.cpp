@@ -115,9 +115,12 @@ void Picture::layOutAgain()
     };
     m_job.run("Laying out", work, [this, model](std::pair<ScenePtr, Expansion> result) {
         ScenePtr previous = std::exchange(m_scene, std::move(result.first));
-        m_expansions[subject()] = m_shownExpansion = std::move(result.second);
+        m_shownExpansion = std::move(result.second);
+        m_expansions[subject()] = m_shownExpansion;
         disposeOf(std::exchange(m_shownModel, model));
-        Q_EMIT sceneChanged(std::exchange(m_shownSubject, subject()) == subject() ? previous : nullptr);
+        const bool isSameSubject = m_shownSubject == subject();
+        m_shownSubject = subject();
+        Q_EMIT sceneChanged(isSameSubject ? previous : nullptr);
         disposeOf(std::move(previous));
     });
 }

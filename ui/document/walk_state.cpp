@@ -100,8 +100,10 @@ void WalkState::followGraph()
                   [&](const auto& entry) { return !entry.first.empty() && !model.library.find(entry.first); });
     for (auto& [function, query] : m_queries)
         dropMissingEnds(query, model.graph(function));
-    if (std::exchange(m_resultFunction, m_focus.function()) != m_focus.function())
+    if (m_resultFunction != m_focus.function()) {
+        m_resultFunction = m_focus.function();
         m_result = {};
+    }
     // The old highlight stays until the new one comes, but its lists may name ops that are gone.
     m_result = {m_result.ops};
     m_spotlight = {};

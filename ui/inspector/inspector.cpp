@@ -45,8 +45,8 @@ void Inspector::refresh()
     m_job.run(
         {}, [inspected](const Progress&) { return propertiesOf(inspected); },
         [this](PropertyList properties) {
-            const bool isSameSubject =
-                std::exchange(m_shown, m_workspace.focus.selection()) == m_workspace.focus.selection();
+            const bool isSameSubject = m_shown == m_workspace.focus.selection();
+            m_shown = m_workspace.focus.selection();
             m_isOutdated = isSameSubject && state() == EditingState;
             if (!m_isOutdated)
                 showProperties(std::move(properties), isSameSubject);

@@ -102,7 +102,7 @@ void PropertyDelegate::setModelData(QWidget* editor, QAbstractItemModel* /*model
     const Editor& spec = m_rowAt(index)->editor;
     // A view may commit one editor twice: for Enter, and again as it loses the focus.
     if (text != spec.text && !(box && text.empty()) && !editor->property("committed").toBool())
-        m_focus.apply({spec.step(text)});
+        m_focus.applyStep(spec.step(text));
     editor->setProperty("committed", true);
 }
 } // namespace graft

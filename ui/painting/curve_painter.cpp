@@ -73,7 +73,7 @@ void paintCurveLabel(const PaintContext& context, const Curve& curve, bool isFad
     const QPointF start = context.scene.pointsOf(curve)[0];
     const double inset = context.marks.isStopped(curve) ? 14 : 5;
     const QRectF place(start + (runsDown ? QPointF(inset, 3) : QPointF(inset, -13)), QSizeF(room + 2, 12));
-    // Other edges pass behind it.
+    // Other curves pass behind it.
     const QSizeF plate(context.lettering.width(TextStyle::Row, label, place.width()) + 2, place.height());
     context.painter.fillRect(QRectF(place.topLeft() - QPointF(1, 0), plate),
                              groundColour(context, context.scene.boxes[curve.from].parent));
@@ -125,7 +125,7 @@ void paintCurves(const PaintContext& context, bool labelled)
         return;
     }
 
-    // Edges share their lanes, so those that stand out are painted last.
+    // Curves run on top of each other, so those that stand out are painted last.
     const auto prominence = [&](int index) {
         const Curve& curve = context.scene.curves[index];
         return context.marks.isSelected(curve) ? 2 : context.marks.isHighlighted(curve) ? 1 : 0;

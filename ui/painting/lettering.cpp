@@ -53,7 +53,9 @@ const Lettering::Line& Lettering::shaped(TextStyle style, const std::string& tex
     layout.beginLayout();
     const QTextLine line = layout.createLine();
     layout.endLayout();
-    return lines[text] = {layout.text(), layout.glyphRuns(), line.naturalTextWidth(), line.ascent()};
+    Line& remembered = lines[text];
+    remembered = {layout.text(), layout.glyphRuns(), line.naturalTextWidth(), line.ascent()};
+    return remembered;
 }
 
 const Lettering::Line& Lettering::fitted(TextStyle style, const std::string& text, double room)

@@ -67,9 +67,7 @@ void ProblemsPanel::choose(int row)
 void ProblemsPanel::fix(int row)
 {
     const Problem& problem = m_workspace.analysis.problems()[row];
-    Gesture gesture{{}, {problem.function}};
-    for (const Words& words : problem.fix->steps)
-        gesture.steps.push_back({words});
+    Gesture gesture = Gesture::ofAll(problem.fix->steps, {.function = problem.function});
     m_fix->hide();
     m_workspace.document.apply(std::move(gesture));
 }

@@ -22,13 +22,17 @@ struct TensorPlane {
             return {plane.elements};
         const Dims& dims = plane.elements->dims();
         std::int64_t stride = 1;
-        for (int axis = std::ssize(dims) - 1; axis >= 0; stride *= dims[axis--]) {
-            if (axis == rowAxis)
-                std::tie(plane.rows, plane.rowStride) = std::pair(dims[axis], stride);
-            else if (axis == columnAxis)
-                std::tie(plane.columns, plane.columnStride) = std::pair(dims[axis], stride);
-            else
+        for (int axis = std::ssize(dims) - 1; axis >= 0; --axis) {
+            if (axis == rowAxis) {
+                plane.rows = dims[axis];
+                plane.rowStride = stride;
+            } else if (axis == columnAxis) {
+                plane.columns = dims[axis];
+                plane.columnStride = stride;
+            } else {
                 plane.offset += position[axis] * stride;
+            }
+            stride *= dims[axis];
         }
         return plane;
     }

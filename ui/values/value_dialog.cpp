@@ -165,7 +165,7 @@ void ValueDialog::exportValue()
 void ValueDialog::replaceValue()
 {
     askFileToRead(this, "Replace Value", {"NumPy array (*.npy)"}, [this](const std::string& path) {
-        m_workspace.document.apply({{{{"set-value", m_name, '@' + path}}}, {m_function}});
+        m_workspace.document.apply(Gesture::of({"set-value", m_name, '@' + path}, {.function = m_function}));
         accept();
     });
 }

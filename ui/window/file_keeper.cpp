@@ -53,8 +53,9 @@ void FileKeeper::lookAtFile()
     // A file that was replaced is no longer watched.
     if (now.size >= 0 && m_watcher.files().empty())
         m_watcher.addPath(toQt(graphFileAt(m_document.path())));
-    if (std::exchange(m_noticed, now) == now)
+    if (m_noticed == now)
         return;
+    m_noticed = now;
     const QString name = fileLabel(m_document.path());
     const Choice keep{"Keep This Version", [this] { m_document.history().resetClean(); }};
     if (now.size < 0)

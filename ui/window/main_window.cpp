@@ -179,9 +179,11 @@ void MainWindow::showModel()
 {
     if (m_startPage) {
         m_pages->removeWidget(m_startPage);
-        std::exchange(m_startPage, nullptr)->deleteLater();
+        m_startPage->deleteLater();
+        m_startPage = nullptr;
     }
-    if (!std::exchange(m_hasShownModel, true)) {
+    if (!m_hasShownModel) {
+        m_hasShownModel = true;
         m_panels->showAll(m_panelState);
         m_menus.toolBar->show();
         m_canvas->setFocus();

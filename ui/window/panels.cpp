@@ -114,7 +114,10 @@ void Panels::followWorkspace()
     const Workspace& workspace = m_actionContext.workspace;
     connect(&workspace.walk, &WalkState::queryChanged, this, [this, &walk = workspace.walk] {
         const bool hasWalk = walk.query().hasSeeds() || !walk.query().stops.empty();
-        if (std::exchange(m_hadWalk, hasWalk) != hasWalk && (hasWalk || !m_walk->isAncestorOf(m_window.focusWidget())))
+        if (m_hadWalk == hasWalk)
+            return;
+        m_hadWalk = hasWalk;
+        if (hasWalk || !m_walk->isAncestorOf(m_window.focusWidget()))
             (hasWalk ? m_walk : m_inspector)->raise();
     });
 
@@ -122,12 +125,17 @@ void Panels::followWorkspace()
         m_problems->setWindowTitle(analysis.problems().empty()
                                        ? QString("Problems")
                                        : QString("Problems (%1)").arg(analysis.problems().size()));
-        const bool hasMoreErrors = std::exchange(m_errorsSeen, analysis.errorCount()) < analysis.errorCount();
-        if (std::exchange(m_runtimeSeen, analysis.runtimeName()) != analysis.runtimeName() || hasMoreErrors)
+        const bool hasMoreErrors = m_errorsSeen < analysis.errorCount();
+        const bool hasNewRuntime = m_runtimeSeen != analysis.runtimeName();
+        m_errorsSeen = analysis.errorCount();
+        m_runtimeSeen = analysis.runtimeName();
+        if (hasNewRuntime || hasMoreErrors)
             showList(m_problems);
     });
     connect(&workspace.analysis, &Analysis::changesChanged, this, [this, &analysis = workspace.analysis] {
-        if (std::exchange(m_baselineSeen, analysis.baseline()) != analysis.baseline() && analysis.baseline())
+        const bool hasNewBaseline = analysis.baseline() && m_baselineSeen != analysis.baseline();
+        m_baselineSeen = analysis.baseline();
+        if (hasNewBaseline)
             showList(m_changes);
     });
 }

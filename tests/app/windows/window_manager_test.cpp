@@ -20,7 +20,7 @@ struct ProgramRun {
 
     void apply(const char* step) const
     {
-        user->workspace().focus.apply({splitWords(step)});
+        user->workspace().focus.applyStep(splitWords(step));
         user->settle();
     }
 

@@ -160,7 +160,7 @@ private Q_SLOTS:
             workspace.jobs.titledJob()->abandon();
         };
         connect(&workspace.focus, &Focus::graphChanged, this, cancelLayout, Qt::SingleShotConnection);
-        workspace.focus.apply({{"const", "k", "1"}});
+        workspace.focus.applyStep({"const", "k", "1"});
         session.user.settle();
         QVERIFY(workspace.picture.isGivenUp());
         session.user.press("Ctrl+1 Return");
