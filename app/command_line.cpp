@@ -1,6 +1,7 @@
 #include "app/command_line.h"
 
 #include "app/commands/command.h"
+#include "app/commands/command_table.h"
 #include "app/windows/window_manager.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
@@ -32,7 +33,7 @@ int runCommand(const Command& command, const Words& words, Console console)
     std::string file;
     try {
         const Arguments arguments = parseArguments(command.syntax, words);
-        file = arguments.has("FILE") ? arguments.one("FILE") + ": " : "";
+        file = arguments.declares("FILE") ? arguments.one("FILE") + ": " : "";
         const int status = command.run(arguments, console);
         if (!console.out.flush())
             throw FileError("cannot write to standard output");
@@ -47,6 +48,8 @@ int runCommand(const Command& command, const Words& words, Console console)
         return exitNo;
     } catch (const std::bad_alloc&) {
         console.err << "graft: " << file << "there is not enough memory\n";
+    } catch (const std::exception& fault) {
+        console.err << "graft: " << file << "this is a fault in Graft: " << fault.what() << '\n';
     }
     return exitFailed;
 }

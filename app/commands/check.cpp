@@ -1,7 +1,7 @@
-#include "model/check/check.h"
+#include "app/commands/check.h"
 
-#include "app/commands/command_table.h"
 #include "model/base/text.h"
+#include "model/check/check.h"
 #include "model/ops/op_list_file.h"
 
 #include <QJsonArray>

@@ -21,8 +21,6 @@ struct Command {
     std::string moreHelp = {};
 };
 
-[[nodiscard]] std::vector<Command> allCommands();
-
 /// FILE, then the command's own parameters, then `--tags` and `--function`.
 [[nodiscard]] std::vector<Parameter> withFile(std::vector<Parameter> own);
 /// What `--tags` and `--graph` ask for.

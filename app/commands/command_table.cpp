@@ -1,5 +1,16 @@
 #include "app/commands/command_table.h"
 
+#include "app/commands/check.h"
+#include "app/commands/depends.h"
+#include "app/commands/diff.h"
+#include "app/commands/edit.h"
+#include "app/commands/info.h"
+#include "app/commands/render.h"
+#include "app/commands/select.h"
+#include "app/commands/tensors.h"
+#include "app/commands/value.h"
+#include "app/commands/walk.h"
+
 namespace graft {
 std::vector<Command> allCommands()
 {

@@ -1,4 +1,5 @@
-#include "app/commands/command_table.h"
+#include "app/commands/depends.h"
+
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/walk/walk.h"

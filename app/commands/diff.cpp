@@ -1,8 +1,8 @@
-#include "model/diff/diff.h"
+#include "app/commands/diff.h"
 
-#include "app/commands/command_table.h"
 #include "app/json/json_list.h"
 #include "model/base/text.h"
+#include "model/diff/diff.h"
 #include "model/formats/load.h"
 
 #include <QJsonArray>
@@ -86,6 +86,7 @@ Command diffCommand()
               {"B", Arity::One, "The later model."},
               {"--json", Arity::Flag, "Print JSON."},
               {"--tags", Arity::Optional, "Choose the meta graphs with these tags.", "a,b"},
+              {"--graph", Arity::Optional, "Choose the Nth graph of each file, from 1.", "N"},
               {"--function", Arity::Optional, "Compare only this function's body.", "NAME"}}},
             runDiff};
 }

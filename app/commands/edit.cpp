@@ -1,12 +1,15 @@
-#include "app/commands/command_table.h"
+#include "app/commands/edit.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
 #include "model/edit/run_steps.h"
-#include "model/edit/step_kind.h"
+#include "model/formats/format_table.h"
+#include "model/formats/left_behind.h"
 #include "model/formats/load.h"
 #include "model/formats/save.h"
 #include "model/graph/ends.h"
+#include "model/steps/step_table.h"
 
 namespace graft {
 namespace {
@@ -27,11 +30,12 @@ FormatChoice formatChoice(const Arguments& arguments)
     FormatChoice choice;
     if (arguments.has("--text"))
         choice.encoding = Encoding::Text;
-    for (const Container container : {Container::GraphDef, Container::MetaGraph, Container::SavedModel})
-        if (arguments.one("--as") == containerKey(container))
-            choice.container = container;
-    if (arguments.has("--as") && !choice.container)
-        throw UsageError("--as takes graphdef, metagraph or savedmodel");
+    if (const std::optional<std::string> key = arguments.optional("--as")) {
+        const FormatEntry* format = formatWithKey(*key);
+        if (!format || !format->isWritable())
+            throw UsageError("--as takes " + writableFormatKeys());
+        choice.container = format->container;
+    }
     return choice;
 }
 
@@ -43,7 +47,7 @@ int runEdit(const Arguments& arguments, Console console)
     const std::string out = arguments.one("-o");
     const FileFormat format = formatFor(original, out, choice);
     const std::vector<StepOutcome> outcomes =
-        runSteps(original, steps, {arguments.one("--function"), arguments.has("--force")});
+        runSteps(allSteps(), original, steps, {arguments.one("--function"), arguments.has("--force")});
     const Model edited = withOutcomes(original, outcomes);
     const std::vector<std::string> lost = leftBehind(edited, format);
     saveModel(edited, out, format);
@@ -72,14 +76,13 @@ Command editCommand()
     };
     return {{"edit", "Applies steps, all or none, and saves. With no step it converts.",
              "edit model.pb -o head.pb -e 'extract --to logits --stop decode'",
-             withFile({{"-o,--output", Arity::One, ".pb, .graphdef, .pbtxt, .meta, or no extension for a SavedModel.",
-                        "OUT"},
+             withFile({{"-o,--output", Arity::One, writableSuffixes() + ", or no extension for a SavedModel.", "OUT"},
                        {"-e,--step", Arity::Any, "A step.", "STEP"},
                        {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
-                       {"--as", Arity::Optional, "graphdef, metagraph or savedmodel, whatever OUT's name.", "FORMAT"},
+                       {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},
                        {"--text", Arity::Flag, "Write text."},
                        {"--force", Arity::Flag, "Let a step add errors."}})},
             runEdit,
-            "\nSteps (each also takes --function NAME):\n" + join(stepKinds(), "", describe)};
+            "\nSteps (each also takes --function NAME):\n" + join(allSteps().kinds(), "", describe)};
 }
 } // namespace graft

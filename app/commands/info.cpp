@@ -1,6 +1,8 @@
-#include "app/commands/command_table.h"
+#include "app/commands/info.h"
+
 #include "app/json/json_list.h"
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
 #include "model/formats/load.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
@@ -39,7 +41,7 @@ QJsonObject infoJson(const Model& model, const std::string& function)
     const Cost cost = totalCost(costsOf(model, function, shapes));
     QJsonArray lowerBounds;
     QJsonObject info{
-        {"format", toQt(containerKey(model.origin.format.container))},
+        {"format", toQt(formatEntry(model.origin.format.container).key)},
         {"encoding", model.origin.format.encoding == Encoding::Text ? "text" : "binary"},
         {"gzipped", model.origin.format.gzipped},
         {"nodes", static_cast<qint64>(graph.nodes().size())},

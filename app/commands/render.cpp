@@ -1,7 +1,9 @@
-#include "app/commands/command_table.h"
+#include "app/commands/render.h"
+
 #include "layout/engine/lay_out.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/picture_export.h"

@@ -1,4 +1,5 @@
-#include "app/commands/command_table.h"
+#include "app/commands/select.h"
+
 #include "model/base/name_filter.h"
 #include "model/graph/names.h"
 

@@ -1,9 +1,11 @@
-#include "app/commands/command_table.h"
+#include "app/commands/value.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/state/weights.h"
 #include "model/values/npy.h"
+#include "model/values/npy_writer.h"
 #include "model/values/statistics.h"
 #include "model/values/tensor_text.h"
 

@@ -1,4 +1,5 @@
-#include "app/commands/command_table.h"
+#include "app/commands/walk.h"
+
 #include "model/base/error.h"
 #include "model/walk/query.h"
 

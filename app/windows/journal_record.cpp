@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
 #include "model/platform/files.h"
 
 #include <QJsonArray>
@@ -13,9 +14,8 @@ FileState fileStateFrom(const QJsonObject& object)
 {
     FileFormat format{.encoding = object["text"].toBool() ? Encoding::Text : Encoding::Binary,
                       .gzipped = object["gzipped"].toBool()};
-    for (const Container container : {Container::MetaGraph, Container::SavedModel, Container::Events})
-        if (object["format"].toString() == toQt(containerKey(container)))
-            format.container = container;
+    if (const FormatEntry* entry = formatWithKey(object["format"].toString().toStdString()))
+        format.container = entry->container;
     return {
         object["path"].toString().toStdString(), format, {object["size"].toInteger(), object["modified"].toInteger()}};
 }
@@ -40,7 +40,7 @@ Gesture gestureFrom(const QJsonObject& line, const QDir& folder)
 QJsonObject fileStateJson(const FileState& state)
 {
     return {{"path", toQt(state.path)},
-            {"format", toQt(containerKey(state.format.container))},
+            {"format", toQt(formatEntry(state.format.container).key)},
             {"text", state.format.encoding == Encoding::Text},
             {"gzipped", state.format.gzipped},
             {"size", state.stamp.size},
@@ -83,8 +83,7 @@ bool JournalRecord::isOutdated() const
 
 Model JournalRecord::readStart(const Progress& progress) const
 {
-    const bool offersChoice =
-        source.format.container == Container::SavedModel || source.format.container == Container::Events;
+    const bool offersChoice = formatEntry(source.format.container).holdsSeveralGraphs;
     const LoadOptions options{.choice = offersChoice ? std::optional(choice) : std::nullopt};
     if (!hasBase())
         return loadModel(source.path, options, progress);

@@ -33,12 +33,13 @@ Words wordsFrom(const QJsonValue& list)
 /// Seeds and stops that the graph no longer has are dropped, one by one.
 WalkQuery storedWalk(const Graph& graph, const Words& words)
 try {
-    std::vector<Arguments::Entry> entries = parseArguments({"walk", "", "", walkParameters()}, words).entries();
+    const Syntax syntax{"walk", "", "", walkParameters()};
+    std::vector<Arguments::Entry> entries = parseArguments(syntax, words).entries();
     std::erase_if(entries, [&](const Arguments::Entry& entry) {
         const bool namesOp = entry.first == "--from" || entry.first == "--to" || entry.first == "--stop";
         return namesOp && graph.find(splitPort(entry.second).first) == noOp;
     });
-    return parseWalk(graph, Arguments(std::move(entries)));
+    return parseWalk(graph, Arguments(syntax, std::move(entries)));
 } catch (const Error&) {
     return {};
 }

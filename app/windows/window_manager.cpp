@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
+#include "model/steps/step_table.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/theme.h"
@@ -169,7 +170,7 @@ void WindowManager::offerRecord(MainWindow& window, const JournalRecord& record,
         askFileToWrite(&window, "Export Recipe", "recovered.txt", {"Recipe (*.txt)"},
                        [&window, steps = record.stepsDone()](const std::string& path) {
                            try {
-                               writeRecipe(path, steps);
+                               writeRecipe(allSteps(), path, steps);
                            } catch (const Error& error) {
                                window.banner().post(Tone::Error, asSentence(error.what()));
                            }

@@ -21,7 +21,7 @@ void Placer::askHelpers(std::span<Request* const> requests, Allowance& allowance
 {
     std::atomic<std::size_t> next = 0;
     std::atomic<int> failuresLeft = allowance.failures;
-    const auto work = [&](HelperProcess& helper, const std::function<void(double)>& listener) {
+    const auto work = [&](ChildProcess& helper, const std::function<void(double)>& listener) {
         for (std::size_t index = 0;
              failuresLeft > 0 && !progress.stop.stop_requested() && (index = next++) < requests.size();) {
             Request& request = *requests[index];

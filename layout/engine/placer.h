@@ -1,7 +1,8 @@
 #pragma once
-#include "layout/engine/helper_process.h"
+#include "layout/engine/helper_path.h"
 #include "layout/engine/layered_graph.h"
 #include "model/base/progress.h"
+#include "model/platform/child_process.h"
 
 #include <deque>
 #include <mutex>
@@ -37,7 +38,7 @@ private:
 
     std::chrono::milliseconds m_timeLimit;
     std::mutex m_mutex;
-    std::deque<HelperProcess> m_helpers;
+    std::deque<ChildProcess> m_helpers;
     std::unordered_map<std::string, std::string> m_answers;
 };
 } // namespace graft

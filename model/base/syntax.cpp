@@ -76,14 +76,32 @@ Words leftOver(const CLI::App& parser, const Syntax& syntax)
 }
 } // namespace
 
+Arguments::Arguments(const Syntax& syntax, std::vector<Entry> entries) : m_entries(std::move(entries))
+{
+    std::ranges::transform(syntax.parameters, std::back_inserter(m_declared), firstName);
+}
+
+bool Arguments::declares(std::string_view name) const
+{
+    return std::ranges::find(m_declared, name) != m_declared.end();
+}
+
+void Arguments::requireDeclared(std::string_view name) const
+{
+    if (!declares(name))
+        throw std::logic_error(cat("there is no parameter named ", name));
+}
+
 std::optional<std::string> Arguments::optional(std::string_view name) const
 {
+    requireDeclared(name);
     const auto found = std::ranges::find(m_entries, name, &Entry::first);
     return found == m_entries.end() ? std::nullopt : std::optional(found->second);
 }
 
 Words Arguments::all(std::string_view name) const
 {
+    requireDeclared(name);
     Words values;
     for (const auto& [key, value] : m_entries)
         if (key == name)
@@ -130,7 +148,7 @@ Arguments parseArguments(const Syntax& syntax, const Words& words)
         entries.emplace_back(firstName(parameter), option->results().at(taken[option]++));
     }
     takePositionals(syntax, leftOver(parser, syntax), entries);
-    return Arguments(std::move(entries));
+    return {syntax, std::move(entries)};
 }
 
 std::string usageLine(const Syntax& syntax)

@@ -7,6 +7,22 @@
 namespace graft {
 enum class Arity { Flag, Optional, One, Any, OneOrMore };
 
+/// What a parameter's value is, so that a form can offer the right way to give it.
+enum class Takes {
+    Text,
+    /// Text of which the empty one means something.
+    TextOrNothing,
+    /// An op of the graph, or where its step says so, a scope or a tensor.
+    Op,
+    Tensor,
+    /// Text in which names of the graph occur, such as `OLD=NEW`.
+    Names,
+    /// A file that is read.
+    File,
+    /// A checkpoint's prefix.
+    Checkpoint,
+};
+
 /// An option (`--stop`, `-o,--output`) or, with no leading dash, a positional (`FILE`).
 struct Parameter {
     std::string name;
@@ -14,6 +30,7 @@ struct Parameter {
     std::string help;
     /// What help calls an option's value.
     std::string value = {};
+    Takes takes = Takes::Text;
 };
 
 /// What a command or a step accepts. Only the last positional may repeat or be left out.
@@ -24,12 +41,15 @@ struct Syntax {
     std::vector<Parameter> parameters;
 };
 
-/// The values given, by parameter name. An option with two names goes by the first.
+/// The values given, by parameter name. An option with two names goes by the first. Asking for a name that the syntax
+/// lacks is a fault of the program, and throws std::logic_error.
 class Arguments {
 public:
     using Entry = std::pair<std::string, std::string>;
 
-    explicit Arguments(std::vector<Entry> entries) : m_entries(std::move(entries)) {}
+    Arguments(const Syntax& syntax, std::vector<Entry> entries);
+
+    [[nodiscard]] bool declares(std::string_view name) const;
 
     [[nodiscard]] bool has(std::string_view name) const { return optional(name).has_value(); }
 
@@ -46,6 +66,9 @@ public:
     [[nodiscard]] const std::vector<Entry>& entries() const { return m_entries; }
 
 private:
+    void requireDeclared(std::string_view name) const;
+
+    Words m_declared;
     std::vector<Entry> m_entries;
 };
 

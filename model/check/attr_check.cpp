@@ -1,6 +1,7 @@
+#include "model/check/attr_check.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/check/op_checks.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/names.h"
 #include "model/ops/attr_parsing.h"

@@ -1,7 +1,12 @@
 #include "model/check/check.h"
 
 #include "model/base/text.h"
-#include "model/check/op_checks.h"
+#include "model/check/attr_check.h"
+#include "model/check/container_check.h"
+#include "model/check/op_check.h"
+#include "model/check/reference_check.h"
+#include "model/check/shape_check.h"
+#include "model/check/structure_check.h"
 #include "model/ops/op_list_file.h"
 #include "model/proto/containers.pb.h"
 
@@ -74,24 +79,6 @@ void checkForRuntime(Inspection& inspection, const OpTable& runtime)
     std::ranges::move(usual, std::back_inserter(inspection.problems));
 }
 } // namespace
-
-Problem& Inspection::error(OpId op, std::string code, std::string message)
-{
-    return problems.emplace_back(Problem{Severity::Error, function, op, std::move(code), std::move(message)});
-}
-
-Problem& Inspection::warning(OpId op, std::string code, std::string message)
-{
-    return problems.emplace_back(Problem{Severity::Warning, function, op, std::move(code), std::move(message)});
-}
-
-Fix fixIn(const Inspection& inspection, std::string label, std::vector<Words> steps)
-{
-    if (!inspection.function.empty())
-        for (Words& words : steps)
-            words.insert(std::ranges::find(words, "--"), {"--function", inspection.function});
-    return {std::move(label), std::move(steps)};
-}
 
 Problems checkModel(const Model& model, const Progress& progress)
 {

@@ -1,5 +1,6 @@
+#include "model/check/container_check.h"
+
 #include "model/base/text.h"
-#include "model/check/check.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/graph/summary.h"

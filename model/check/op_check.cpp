@@ -1,5 +1,8 @@
+#include "model/check/op_check.h"
+
 #include "model/base/text.h"
-#include "model/check/op_checks.h"
+#include "model/check/attr_check.h"
+#include "model/check/reference_check.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"

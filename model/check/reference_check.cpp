@@ -1,5 +1,6 @@
+#include "model/check/reference_check.h"
+
 #include "model/base/text.h"
-#include "model/check/op_checks.h"
 #include "model/formats/function_equality.h"
 #include "model/graph/colocation.h"
 #include "model/graph/names.h"

@@ -1,6 +1,6 @@
+#include "model/check/shape_check.h"
+
 #include "model/base/text.h"
-#include "model/check/check.h"
-#include "model/check/op_checks.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/shapes/shapes.h"

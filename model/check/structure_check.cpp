@@ -1,5 +1,6 @@
+#include "model/check/structure_check.h"
+
 #include "model/base/text.h"
-#include "model/check/op_checks.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"

@@ -2,7 +2,6 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/step_kind.h"
 #include "model/platform/files.h"
 #include "model/proto/messages.h"
 
@@ -16,16 +15,10 @@ namespace {
 constexpr std::string_view recipeMark = "# graft recipe ";
 constexpr int recipeVersion = 1;
 
-bool takesFile(const Step& step)
-{
-    return std::ranges::any_of(stepKind(step.words[0]).syntax.parameters, [](const Parameter& parameter) {
-        return parameter.name == "FILE" || parameter.name == "--against";
-    });
-}
-
 /// The step's words, with each file that it captured stored under `folder` and named by that copy.
-Words withStoredFiles(const Step& step, const QDir& base, const QString& folder)
+Words withStoredFiles(const Step& step, const Syntax& syntax, const QDir& base, const QString& folder)
 {
+    const bool takesFile = std::ranges::count(syntax.parameters, Takes::File, &Parameter::takes) > 0;
     Words words = step.words;
     for (const auto& [written, content] : step.files) {
         // Named by content, so that writing never spoils the files of an older recipe of this name.
@@ -41,7 +34,7 @@ Words withStoredFiles(const Step& step, const QDir& base, const QString& folder)
             // An op or a scope may be named like the file.
             const bool isName =
                 words[at - 1].starts_with("--") && words[at - 1] != "--against" && words[at - 1] != "--";
-            if (head.ends_with('@') || head == "--against=" || (head.empty() && !isName && takesFile(step)))
+            if (head.ends_with('@') || head == "--against=" || (head.empty() && !isName && takesFile))
                 words[at] = head + stored.toStdString();
         }
     }
@@ -78,12 +71,13 @@ std::vector<Step> readRecipe(const std::string& path)
     return steps;
 }
 
-void writeRecipe(const std::string& path, const std::vector<Step>& steps)
+void writeRecipe(const StepTable& table, const std::string& path, const std::vector<Step>& steps)
 {
     const QFileInfo file(toQt(path));
     std::string text = cat(recipeMark, recipeVersion, '\n');
     for (const Step& step : steps) {
-        const std::string line = joinWords(withStoredFiles(step, file.dir(), file.completeBaseName() + ".files"));
+        const std::string line = joinWords(
+            withStoredFiles(step, table.kind(step.words[0]).syntax, file.dir(), file.completeBaseName() + ".files"));
         if (line.find_first_of("\r\n") != std::string::npos)
             throw FileError(cat("cannot write ", path, ": a recipe cannot hold the line break in ", line));
         text += line + '\n';

@@ -2,11 +2,11 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/step_kind.h"
 
 namespace graft {
 namespace {
-StepOutcome runOneStep(const Model& model, Step step, const StepOptions& options, const Progress& progress)
+StepOutcome runOneStep(const StepTable& table, const Model& model, Step step, const StepOptions& options,
+                       const Progress& progress)
 {
     if (step.words.empty())
         throw UsageError("the step is empty");
@@ -14,7 +14,7 @@ StepOutcome runOneStep(const Model& model, Step step, const StepOptions& options
     for (const std::string& word : step.words)
         if (!QByteArrayView(word).isValidUtf8())
             throw UsageError(R"(it is not UTF-8 (in a quoted string value, write a byte as \xNN))");
-    const StepKind& kind = stepKind(step.words[0]);
+    const StepKind& kind = table.kind(step.words[0]);
     const StepInput input(parseArguments(kind.syntax, {step.words.begin() + 1, step.words.end()}), step);
     if (!input.has("--function") && !options.function.empty())
         step.words.insert(std::ranges::find(step.words, "--"), {"--function", options.function});
@@ -36,8 +36,8 @@ std::string explainFailure(const Step& step, const Error& error)
 }
 } // namespace
 
-std::vector<StepOutcome> runSteps(const Model& model, const std::vector<Step>& steps, const StepOptions& options,
-                                  const Progress& progress)
+std::vector<StepOutcome> runSteps(const StepTable& table, const Model& model, const std::vector<Step>& steps,
+                                  const StepOptions& options, const Progress& progress)
 {
     std::vector<StepOutcome> outcomes;
     Model current = model;
@@ -45,7 +45,7 @@ std::vector<StepOutcome> runSteps(const Model& model, const std::vector<Step>& s
         try {
             if (!outcomes.empty())
                 applyPatch(current, outcomes.back().patch, Direction::Forward);
-            outcomes.push_back(runOneStep(current, step, options, progress));
+            outcomes.push_back(runOneStep(table, current, step, options, progress));
         } catch (const UsageError& error) {
             throw UsageError(explainFailure(step, error));
         } catch (const FileError& error) {

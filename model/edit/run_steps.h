@@ -1,6 +1,5 @@
 #pragma once
-#include "model/edit/patch_builder.h"
-#include "model/edit/step.h"
+#include "model/edit/step_kind.h"
 
 namespace graft {
 struct StepOptions {
@@ -20,8 +19,9 @@ struct StepOutcome {
 };
 
 /// Runs each step on the result of those before, on a snapshot: all succeed, or an Error names the one that did not.
-[[nodiscard]] std::vector<StepOutcome> runSteps(const Model& model, const std::vector<Step>& steps,
-                                                const StepOptions& options = {}, const Progress& progress = {});
+[[nodiscard]] std::vector<StepOutcome> runSteps(const StepTable& table, const Model& model,
+                                                const std::vector<Step>& steps, const StepOptions& options = {},
+                                                const Progress& progress = {});
 
 /// The model after those outcomes.
 [[nodiscard]] Model withOutcomes(Model model, std::span<const StepOutcome> outcomes);

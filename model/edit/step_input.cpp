@@ -1,6 +1,7 @@
+#include "model/edit/step_input.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/step_kind.h"
 #include "model/formats/load.h"
 #include "model/platform/files.h"
 #include "model/values/npy.h"

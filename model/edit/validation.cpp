@@ -2,7 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/check/check.h"
+#include "model/check/op_check.h"
+#include "model/check/structure_check.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
 #include "model/graph/op_set.h"

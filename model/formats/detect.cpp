@@ -2,9 +2,9 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
 #include "model/formats/look_alikes.h"
 #include "model/graph/names.h"
-#include "model/proto/arena.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"
 #include "model/proto/wire.h"
@@ -13,17 +13,6 @@
 
 namespace graft {
 namespace {
-constexpr std::array plainContainers{Container::GraphDef, Container::MetaGraph, Container::SavedModel};
-
-std::shared_ptr<google::protobuf::Message> emptyMessage(Container container)
-{
-    switch (container) {
-    case Container::MetaGraph: return makeOnArena<tf::MetaGraphDef>();
-    case Container::SavedModel: return makeOnArena<tf::SavedModel>();
-    default: return makeOnArena<tf::GraphDef>();
-    }
-}
-
 /// Bytes of one type often parse as another, so parsing proves nothing until a node turns up.
 bool holdsNodes(const google::protobuf::Message& message)
 {
@@ -51,12 +40,14 @@ Error notAGraph(std::string_view bytes, std::string_view otherwise)
 Detected detectText(std::string_view text, const Progress& progress)
 {
     TextError farthest{0, 0, "it holds no ops"};
-    for (const Container container : plainContainers) {
+    for (const FormatEntry& format : formatTable()) {
+        if (!format.emptyMessage)
+            continue;
         progress.throwIfCancelled();
-        const auto message = emptyMessage(container);
+        const auto message = format.emptyMessage();
         const std::optional<TextError> error = parseText(text, *message);
         if (!error && holdsNodes(*message))
-            return {container, Encoding::Text, message};
+            return {format.container, Encoding::Text, message};
         if (!error)
             throw Error("it holds no ops");
         if (error->line == 0)
@@ -70,7 +61,7 @@ Detected detectText(std::string_view text, const Progress& progress)
 /// How many top-level fields of the bytes the container has no place for.
 int foreignFieldCount(std::string_view bytes, Container container)
 {
-    const google::protobuf::Descriptor& schema = *emptyMessage(container)->GetDescriptor();
+    const google::protobuf::Descriptor& schema = *formatEntry(container).emptyMessage()->GetDescriptor();
     int count = 0;
     while (const std::optional<WireField> field = takeField(bytes)) {
         const google::protobuf::FieldDescriptor* known = schema.FindFieldByNumber(field->number);
@@ -83,8 +74,9 @@ Detected detectBinary(std::string_view bytes, const Progress& progress)
 {
     // The likeliest reading comes first, so that never two are in memory at once.
     std::set<std::pair<int, Container>> readings;
-    for (const Container container : plainContainers)
-        readings.emplace(foreignFieldCount(bytes, container), container);
+    for (const FormatEntry& format : formatTable())
+        if (format.emptyMessage)
+            readings.emplace(foreignFieldCount(bytes, format.container), format.container);
     for (const auto& [foreign, container] : readings) {
         progress.throwIfCancelled();
         if (const auto message = parseContainer(bytes, container))
@@ -100,7 +92,7 @@ Detected detectBinary(std::string_view bytes, const Progress& progress)
 
 std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes, Container container)
 {
-    const auto message = emptyMessage(container);
+    const auto message = formatEntry(container).emptyMessage();
     return parseBinary(bytes, *message) && holdsNodes(*message) ? message : nullptr;
 }
 

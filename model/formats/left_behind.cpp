@@ -1,6 +1,7 @@
+#include "model/formats/left_behind.h"
+
 #include "model/base/text.h"
 #include "model/formats/container_writer.h"
-#include "model/formats/save.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"

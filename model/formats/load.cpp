@@ -129,16 +129,4 @@ Model parseModel(std::string_view bytes, const std::string& path, const LoadOpti
     }
 }
 
-std::string containerKey(Container container)
-{
-    constexpr std::array keys{"graphdef", "metagraph", "savedmodel", "events"};
-    return keys[static_cast<std::size_t>(container)];
-}
-
-std::string describeFormat(FileFormat format)
-{
-    constexpr std::array names{"GraphDef", "MetaGraphDef", "SavedModel", "TensorBoard events file"};
-    return cat(format.encoding == Encoding::Text ? "text " : "", names[static_cast<std::size_t>(format.container)],
-               format.gzipped ? ", gzipped" : "");
-}
 } // namespace graft

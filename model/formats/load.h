@@ -19,8 +19,4 @@ struct LoadOptions {
 [[nodiscard]] Model parseModel(std::string_view bytes, const std::string& path, const LoadOptions& options = {},
                                const Progress& progress = {});
 
-/// `graphdef`, `metagraph`, `savedmodel` or `events`.
-[[nodiscard]] std::string containerKey(Container container);
-/// For people: "text GraphDef, gzipped".
-[[nodiscard]] std::string describeFormat(FileFormat format);
 } // namespace graft

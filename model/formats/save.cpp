@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/formats/container_writer.h"
 #include "model/formats/events.h"
+#include "model/formats/format_table.h"
 #include "model/formats/saved_model_folder.h"
 #include "model/proto/messages.h"
 
@@ -12,13 +13,13 @@
 
 namespace graft {
 namespace {
-std::optional<Container> containerOfSuffix(const QString& suffix, bool gzipped)
+std::optional<Container> containerOfSuffix(const std::string& suffix, bool gzipped)
 {
-    if (suffix == "pb" || suffix == "pbtxt" || suffix == "graphdef")
-        return Container::GraphDef;
-    if (suffix == "meta")
-        return Container::MetaGraph;
-    return suffix.isEmpty() && !gzipped ? std::optional(Container::SavedModel) : std::nullopt;
+    for (const FormatEntry& entry : formatTable())
+        if (suffix.empty() ? entry.isFolder && !gzipped
+                           : suffix == entry.textSuffix || std::ranges::count(entry.suffixes, suffix) > 0)
+            return entry.container;
+    return std::nullopt;
 }
 
 /// Whether the path is the file that the model came from or, for a SavedModel, its folder.
@@ -48,15 +49,16 @@ FileFormat formatFor(const Model& model, const std::string& path, FormatChoice c
         QString name = toQt(path);
         format.gzipped = name.endsWith(".gz");
         name.chop(format.gzipped ? 3 : 0);
-        const QString suffix = QFileInfo(name).suffix().toLower();
-        format.encoding = suffix == "pbtxt" ? Encoding::Text : Encoding::Binary;
+        const std::string suffix = QFileInfo(name).suffix().toLower().toStdString();
         container = containerOfSuffix(suffix, format.gzipped);
+        const bool namesText = container && !suffix.empty() && suffix == formatEntry(*container).textSuffix;
+        format.encoding = namesText ? Encoding::Text : Encoding::Binary;
         if (!container && QFileInfo(toQt(path)).isDir())
             container = Container::SavedModel;
     }
     if (!container && !choice.container)
         throw UsageError(
-            cat("cannot tell a format from the name ", path, " (end it in .pb, .pbtxt or .meta, or use --as)"));
+            cat("cannot tell a format from the name ", path, " (end it in ", writableSuffixes(), ", or use --as)"));
     format.container = choice.container ? *choice.container : *container;
     format.encoding = choice.encoding.value_or(format.encoding);
     // No loader unpacks a file in a SavedModel folder.
@@ -76,6 +78,6 @@ void saveModel(const Model& model, const std::string& path, FileFormat format, c
     if (format.container == Container::SavedModel && !isLoneFile)
         writeSavedModelFolder(model, path, format, progress);
     else
-        writeMessage(path, *messageOf(model, format.container), format, progress);
+        writeMessage(path, *messageOf(model, format.container), format.encoding, format.gzipped, progress);
 }
 } // namespace graft

@@ -13,9 +13,6 @@ struct FormatChoice {
 /// nothing.
 [[nodiscard]] FileFormat formatFor(const Model& model, const std::string& path, FormatChoice choice = {});
 
-/// What the model has that this format cannot hold, such as "2 signatures". Empty if saving loses nothing.
-[[nodiscard]] std::vector<std::string> leftBehind(const Model& model, FileFormat format);
-
 /// Atomic and deterministic: on any failure the path is as it was. Throws FileError.
 void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress = {});
 } // namespace graft

@@ -74,14 +74,14 @@ void writeFolderAt(const Model& model, const Path& folder, FileFormat format, co
     if (isInPlace && holdsWorkingDirectory(folder)) {
         // An exchange would leave the user's shell in a deleted folder. Loaders prefer the binary file, so either
         // writing it or removing it switches them over at once.
-        writeMessage((folder / graphFile).string(), *message, format, progress);
+        writeMessage((folder / graphFile).string(), *message, format.encoding, format.gzipped, progress);
         for (const char* name : graphFiles)
             if (name != graphFile)
                 remove(folder / name);
         return;
     }
     StagedFolder staged(folder);
-    writeMessage((staged.path() / graphFile).string(), *message, format, progress);
+    writeMessage((staged.path() / graphFile).string(), *message, format.encoding, format.gzipped, progress);
     if (!isInPlace)
         copyCompanions(model, source, staged, progress);
     if (exists(folder)) {

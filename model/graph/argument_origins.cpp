@@ -1,3 +1,5 @@
+#include "model/graph/argument_origins.h"
+
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/names.h"

@@ -1,5 +1,6 @@
 #pragma once
 #include "model/graph/library.h"
+#include "model/proto/encoding.h"
 
 #include <set>
 
@@ -10,7 +11,6 @@ class SavedModel;
 
 namespace graft {
 enum class Container { GraphDef, MetaGraph, SavedModel, Events };
-enum class Encoding { Binary, Text };
 
 struct FileFormat {
     Container container = Container::GraphDef;

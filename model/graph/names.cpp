@@ -5,6 +5,7 @@
 #include "model/graph/ports.h"
 
 #include <algorithm>
+#include <set>
 
 namespace graft {
 namespace {
@@ -142,6 +143,20 @@ std::string illegalNameMessage(std::string_view name)
 {
     return cat('"', name,
                "\" is not a legal name: it must start with a letter, a digit or a dot, and go on with those or _ - /");
+}
+
+std::string freeScope(const Graph& graph, const std::string& wanted)
+{
+    std::set<std::string_view> used;
+    for (const OpId id : graph.ops()) {
+        const std::string_view name = graph.op(id).name;
+        if (name.starts_with(wanted))
+            used.insert(name.substr(0, name.find('/', wanted.size())));
+    }
+    std::string scope = wanted;
+    for (int suffix = 1; used.contains(scope); ++suffix)
+        scope = cat(wanted, '_', suffix);
+    return scope;
 }
 
 std::string_view baseName(std::string_view name)

@@ -33,6 +33,9 @@ struct OpOrTensor {
 [[nodiscard]] bool isLegalName(std::string_view name);
 /// Why it does not, as a sentence.
 [[nodiscard]] std::string illegalNameMessage(std::string_view name);
+/// `wanted`, or the first of `wanted_1`, `wanted_2` that is neither an op nor a scope of the graph.
+[[nodiscard]] std::string freeScope(const Graph& graph, const std::string& wanted);
+
 /// The part after the last slash.
 [[nodiscard]] std::string_view baseName(std::string_view name);
 /// The part up to and with the last slash; empty if there is none.

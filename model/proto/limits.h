@@ -1,5 +1,5 @@
 #pragma once
-#include "model/values/dtype.h"
+#include "model/proto/schema.h"
 
 namespace graft {
 /// In all graphs and functions of a file together. A function counts as one too.

@@ -13,6 +13,8 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
 
+#include <set>
+
 #if GOOGLE_PROTOBUF_VERSION >= 4022000
 #include <absl/log/globals.h>
 #endif
@@ -165,7 +167,8 @@ std::string printBinary(const pb::Message& message)
     return encodedMessage(message, Encoding::Binary);
 }
 
-void writeMessage(const std::string& path, const pb::Message& message, FileFormat format, const Progress& progress)
+void writeMessage(const std::string& path, const pb::Message& message, Encoding encoding, bool gzipped,
+                  const Progress& progress)
 {
     const std::size_t size = message.ByteSizeLong();
     if (size > maxFileBytes)
@@ -174,12 +177,12 @@ void writeMessage(const std::string& path, const pb::Message& message, FileForma
     writeFile(path, [&](QIODevice& device) {
         DeviceOutput output(device, progress, size + 1);
         pb::io::CopyingOutputStreamAdaptor stream(&output, 1 << 20);
-        if (format.gzipped) {
+        if (gzipped) {
             pb::io::GzipOutputStream packed(&stream);
-            encodeMessage(message, format.encoding, packed);
+            encodeMessage(message, encoding, packed);
             std::ignore = packed.Close();
         } else {
-            encodeMessage(message, format.encoding, stream);
+            encodeMessage(message, encoding, stream);
         }
         std::ignore = stream.Flush();
         progress.throwIfCancelled();

@@ -1,6 +1,9 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/graph/model.h"
+#include "model/proto/encoding.h"
+#include "model/proto/schema.h"
+
+#include <optional>
 
 namespace graft {
 /// Where and why text could not be parsed. Lines and columns count from 1.
@@ -26,7 +29,7 @@ struct TextError {
 [[nodiscard]] std::string printBinary(const google::protobuf::Message& message);
 
 /// Writes atomically and deterministically. Throws FileError, also for a message over 2 GiB.
-void writeMessage(const std::string& path, const google::protobuf::Message& message, FileFormat format,
+void writeMessage(const std::string& path, const google::protobuf::Message& message, Encoding encoding, bool gzipped,
                   const Progress& progress = {});
 
 /// A phrase for each kind of thing in the message, at any depth, that text cannot hold.

@@ -1,4 +1,7 @@
 #pragma once
+#include <google/protobuf/io/coded_stream.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -16,15 +19,14 @@ struct WireField {
 /// These take an item off the front. They give nothing at the end, or if the bytes are malformed.
 [[nodiscard]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
 {
+    constexpr std::size_t longestVarint = 10;
+    google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                  static_cast<int>(std::min(bytes.size(), longestVarint)));
     std::uint64_t value = 0;
-    for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-        const auto byte = static_cast<unsigned char>(bytes.front());
-        bytes.remove_prefix(1);
-        value |= std::uint64_t{byte & 0x7fU} << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    return std::nullopt;
+    if (!stream.ReadVarint64(&value))
+        return std::nullopt;
+    bytes.remove_prefix(stream.CurrentPosition());
+    return value;
 }
 
 [[nodiscard]] inline std::optional<WireField> takeField(std::string_view& bytes)

@@ -1,6 +1,7 @@
 #include "model/shapes/costs.h"
 
 #include "model/base/text.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/loop_frames.h"
 

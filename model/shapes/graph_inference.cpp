@@ -4,6 +4,7 @@
 #include "model/graph/names.h"
 #include "model/shapes/call_inference.h"
 #include "model/shapes/rule_table.h"
+#include "model/shapes/shape_rules.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>

@@ -33,17 +33,4 @@ std::vector<std::string_view> RuleTable::types() const
     return names;
 }
 
-const RuleTable& shapeRules()
-{
-    static const RuleTable rules = [] {
-        RuleTable table;
-        for (const auto addFamily :
-             {addSourceRules, addElementwiseRules, addLayerRules, addConvolutionRules, addMatrixRules,
-              addReductionRules, addReshapingRules, addBlockRules, addJoiningRules, addSlicingRules, addIndexingRules,
-              addStateRules, addFlowRules, addSignalRules, addDataRules})
-            addFamily(table);
-        return table;
-    }();
-    return rules;
-}
 } // namespace graft

@@ -23,22 +23,4 @@ private:
     std::unordered_map<std::string_view, ShapeRule> m_rules;
 };
 
-[[nodiscard]] const RuleTable& shapeRules();
-
-/// One for each file in `rules/`.
-void addSourceRules(RuleTable& table);
-void addElementwiseRules(RuleTable& table);
-void addLayerRules(RuleTable& table);
-void addConvolutionRules(RuleTable& table);
-void addMatrixRules(RuleTable& table);
-void addReductionRules(RuleTable& table);
-void addReshapingRules(RuleTable& table);
-void addBlockRules(RuleTable& table);
-void addJoiningRules(RuleTable& table);
-void addSlicingRules(RuleTable& table);
-void addIndexingRules(RuleTable& table);
-void addStateRules(RuleTable& table);
-void addFlowRules(RuleTable& table);
-void addSignalRules(RuleTable& table);
-void addDataRules(RuleTable& table);
 } // namespace graft

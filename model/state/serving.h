@@ -12,9 +12,6 @@ constexpr const char* mainOpCollection = "saved_model_main_op";
 /// The ops that do its work: itself or, where it only groups others, those. In file order.
 [[nodiscard]] std::vector<OpId> initialisersOf(const Model& model);
 
-/// The ops that fill the tables which these top-level ops use, also inside functions.
-[[nodiscard]] std::vector<OpId> tableInitialisersFor(const Model& model, const OpSet& ops);
-
 /// Throws a Refusal that lists the signatures, unless there is one with this key.
 void requireSignature(const Model& model, const std::string& key);
 /// What running a signature runs: all that its outputs need, up to its inputs.

@@ -1,3 +1,5 @@
+#include "model/state/table_initialisers.h"
+
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/proto/containers.pb.h"

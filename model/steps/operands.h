@@ -14,9 +14,6 @@ namespace graft {
 /// The tensor's dtype, else what its consumers need, else `DT_INVALID`.
 [[nodiscard]] DType evidentType(const Graph& graph, Tensor tensor);
 
-/// Sets each `K=V` or `K:TYPE=V`, reading V as the attr's type.
-void assignAttrs(Op& op, const std::vector<Arguments::Entry>& pairs, const StepInput& input);
-
 /// Commits, and removes the functions that the top level no longer reaches.
 void removeUnreachedFunctions(PatchBuilder& patch);
 } // namespace graft

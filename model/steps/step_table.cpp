@@ -1,31 +1,37 @@
 #include "model/steps/step_table.h"
 
-#include "model/base/error.h"
-#include "model/base/text.h"
+#include "model/steps/attrs/portability.h"
+#include "model/steps/attrs/set_attr.h"
+#include "model/steps/attrs/set_shape.h"
+#include "model/steps/branches/pin.h"
+#include "model/steps/calls/inline.h"
+#include "model/steps/state/freeze.h"
+#include "model/steps/state/signature_steps.h"
+#include "model/steps/wiring/add.h"
+#include "model/steps/wiring/bypass.h"
+#include "model/steps/wiring/const.h"
+#include "model/steps/wiring/cut.h"
+#include "model/steps/wiring/delete.h"
+#include "model/steps/wiring/edges.h"
+#include "model/steps/wiring/extract.h"
+#include "model/steps/wiring/import.h"
+#include "model/steps/wiring/rename.h"
+#include "model/steps/wiring/replace.h"
+#include "model/steps/wiring/reroute.h"
 
 namespace graft {
-const std::vector<StepKind>& stepKinds()
+const StepTable& allSteps()
 {
-    static const std::vector<StepKind> kinds = [] {
+    static const StepTable table = [] {
         std::vector<StepKind> all{
             rerouteStep(), replaceStep(), cutStep(),   extractStep(),  pinStep(),    bypassStep(),
             deleteStep(),  renameStep(),  constStep(), setShapeStep(), inlineStep(), freezeStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));
-        for (StepKind& kind : all)
-            kind.syntax.parameters.push_back({"--function", Arity::Optional, "Work in this function's body.", "NAME"});
-        return all;
+        return StepTable(std::move(all));
     }();
-    return kinds;
+    return table;
 }
 
-const StepKind& stepKind(std::string_view name)
-{
-    std::vector<std::string_view> known;
-    for (const StepKind& kind : stepKinds())
-        if (known.emplace_back(kind.syntax.name) == name)
-            return kind;
-    throw UsageError(cat("there is no step named ", name, suggest(name, known)));
-}
 } // namespace graft

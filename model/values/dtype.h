@@ -1,11 +1,10 @@
 #pragma once
-#include "model/proto/graph.pb.h"
+#include "model/proto/schema.h"
 
 #include <string>
 #include <string_view>
 
 namespace graft {
-namespace tf = tensorflow;
 
 /// `DT_INVALID` stands for a dtype that is not known.
 using DType = tf::DataType;

@@ -1,19 +1,9 @@
 #pragma once
-#include "model/base/progress.h"
 #include "model/values/shape.h"
 
 namespace graft {
-class Elements;
-
-/// Room for the most elements of the widest dtype.
-constexpr std::int64_t maxNpyBytes = std::int64_t{1} << 35;
 
 /// The array in the bytes of a `.npy` file. Throws an Error that gives the cause but no path.
 [[nodiscard]] tf::TensorProto parseNpy(std::string_view bytes);
 
-/// The dtype that a `.npy` file holds the elements in: their own, or a wider one where NumPy lacks that.
-[[nodiscard]] DType npyTypeFor(DType type);
-/// Writes piece by piece, and replaces the file atomically. Strings are padded to the longest with zero bytes.
-/// Throws a Refusal if they would then pass maxNpyBytes, or a FileError.
-void writeNpy(const std::string& path, const Elements& elements, const Progress& progress = {});
 } // namespace graft

@@ -1,7 +1,8 @@
+#include "model/values/npy_writer.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"
-#include "model/values/elements.h"
 #include "model/values/npy.h"
 #include "model/values/small_floats.h"
 

@@ -2,10 +2,12 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/edit/run_steps.h"
+#include "model/formats/format_table.h"
 #include "model/formats/load.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
+#include "model/steps/step_table.h"
 #include "tests/bench/measures.h"
 
 #include <QDir>
@@ -19,7 +21,7 @@ double bareParseMilliseconds(const Model& model)
     for (double& time : times) {
         QProcess parse;
         parse.start(QFileInfo(QFile::symLinkTarget("/proc/self/exe")).dir().filePath("graft-parse"),
-                    {toQt(model.origin.path), toQt(containerKey(format.container)),
+                    {toQt(model.origin.path), toQt(formatEntry(format.container).key),
                      format.encoding == Encoding::Text ? "text" : "binary", format.gzipped ? "gzipped" : "plain"});
         if (!parse.waitForFinished(-1) || parse.exitCode() != 0)
             throw std::runtime_error("libprotobuf alone cannot parse the file");
@@ -64,7 +66,7 @@ void measureSteps(const Model& model)
     const std::string output = tensorName(graph, ends.outputs[0].tensor);
     const std::string scope = op.find('/') == std::string::npos ? op : op.substr(0, op.find('/') + 1);
     // Operands that not every model has.
-    const Model prepared = withOutcomes(model, runSteps(model,
+    const Model prepared = withOutcomes(model, runSteps(allSteps(), model,
                                                         {{{"const", "bench_constant", "1"}},
                                                          {{"add-control", op, "bench_constant"}},
                                                          {{"add", "bench_twin", "Identity", "--input", source}},
@@ -104,7 +106,7 @@ void measureSteps(const Model& model)
         bool isRefused = false;
         const double time = medianMilliseconds(5, [&] {
             try {
-                outcomes.push_back(runSteps(prepared, {{words}}));
+                outcomes.push_back(runSteps(allSteps(), prepared, {{words}}));
             } catch (const Error&) {
                 isRefused = true;
             }

@@ -1,6 +1,7 @@
 #include "app/windows/window_manager.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/steps/step_table.h"
 #include "tests/bench/measures.h"
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/overlay.h"
@@ -107,7 +108,7 @@ Words localEdit(const Focus& focus)
     const std::string op = opName(focus.graph(), middleOp(focus.graph()));
     try {
         const Gesture cut = Gesture::of({"cut", op}, {.function = focus.function()});
-        std::ignore = runSteps(focus.model(), cut.steps, cut.options);
+        std::ignore = runSteps(allSteps(), focus.model(), cut.steps, cut.options);
         return {"cut", op};
     } catch (const Refusal&) {
         return {"set-attr", op, "_note=1"};

@@ -2,10 +2,10 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/edit/run_steps.h"
-#include "model/edit/step_kind.h"
 #include "model/formats/container_writer.h"
 #include "model/formats/load.h"
 #include "model/proto/containers.pb.h"
+#include "model/steps/step_table.h"
 #include "tests/fuzz/mutation.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/containers.h"
@@ -81,7 +81,7 @@ void runAndUndoSteps(const std::string& input)
             if (step.text().find("--checkpoint") != std::string::npos)
                 return;
             expect(splitWords(step.text()) == step.words, "a step's text gives its words back");
-            patches.push_back(runSteps(model, {step}, {.force = true}).at(0).patch);
+            patches.push_back(runSteps(allSteps(), model, {step}, {.force = true}).at(0).patch);
             applyPatch(model, patches.back(), Direction::Forward);
         });
     if (patches.empty())
@@ -96,7 +96,7 @@ void runAndUndoSteps(const std::string& input)
 
 Inputs stepSeeds()
 {
-    for (const StepKind& kind : stepKinds())
+    for (const StepKind& kind : allSteps().kinds())
         expect(
             std::ranges::any_of(sampleSteps, [&](const char* line) { return splitWords(line)[0] == kind.syntax.name; }),
             "every kind of step has a sample");

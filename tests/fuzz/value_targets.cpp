@@ -2,6 +2,7 @@
 #include "model/ops/attr_parsing.h"
 #include "model/platform/files.h"
 #include "model/values/npy.h"
+#include "model/values/npy_writer.h"
 #include "model/values/statistics.h"
 #include "model/values/tensor_text.h"
 #include "tests/fuzz/mutation.h"

@@ -6,6 +6,7 @@
 #include "model/graph/names.h"
 #include "model/proto/arena.h"
 #include "model/proto/messages.h"
+#include "model/steps/step_table.h"
 #include "model/values/tensor_text.h"
 
 #include <QRegularExpression>
@@ -124,7 +125,7 @@ std::vector<StepOutcome> outcomesOf(const Model& model, std::string_view steps)
     std::vector<Step> list;
     for (const std::string& line : split(steps, ';'))
         list.push_back({splitWords(line)});
-    return runSteps(model, list);
+    return runSteps(allSteps(), model, list);
 }
 
 Model edited(const Model& model, std::string_view steps)

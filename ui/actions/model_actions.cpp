@@ -7,6 +7,7 @@
 #include "model/ops/op_list_file.h"
 #include "model/platform/files.h"
 #include "model/state/weights.h"
+#include "model/steps/step_table.h"
 #include "ui/actions/action_context.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/dialogs/step_dialog.h"
@@ -162,7 +163,7 @@ void addRecipeActions(ActionContext& context)
              askFileToWrite(&context.window, "Export Recipe", "recipe.txt", {"Recipe (*.txt)"},
                             [&](const std::string& path) {
                                 context.exportFile(path, [path, steps = document.stepsDone()](const Progress&) {
-                                    writeRecipe(path, steps);
+                                    writeRecipe(allSteps(), path, steps);
                                 });
                             });
          },

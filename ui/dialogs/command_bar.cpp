@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/step_kind.h"
+#include "model/steps/step_table.h"
 #include "ui/document/descriptions.h"
 #include "ui/widgets/action_set.h"
 #include "ui/widgets/banner.h"
@@ -20,8 +20,8 @@ namespace {
 const StepKind* typedStep(const QString& text)
 {
     const auto kind = std::ranges::find_if(
-        stepKinds(), [&](const StepKind& kind) { return text.startsWith(toQt(kind.syntax.name) + ' '); });
-    return kind == stepKinds().end() ? nullptr : &*kind;
+        allSteps().kinds(), [&](const StepKind& kind) { return text.startsWith(toQt(kind.syntax.name) + ' '); });
+    return kind == allSteps().kinds().end() ? nullptr : &*kind;
 }
 } // namespace
 
@@ -86,7 +86,7 @@ void CommandBar::offer()
             return namesAnOp || !offer.text.startsWith(text, Qt::CaseInsensitive);
         });
     const bool preselects = !step || !m_offers.empty();
-    for (const StepKind& kind : stepKinds())
+    for (const StepKind& kind : allSteps().kinds())
         if (const QString name = toQt(kind.syntax.name); hasModel && !step && name.contains(text.trimmed()))
             m_offers.insert(name == text ? m_offers.begin() : m_offers.end(),
                             {"Step: " + name, toQt(kind.syntax.summary), {}, name + ' '});
@@ -148,7 +148,7 @@ void CommandBar::runTypedStep()
         const Words words = splitWords(m_field->text().toStdString());
         if (words.empty())
             return;
-        std::ignore = parseArguments(stepKind(words[0]).syntax, {words.begin() + 1, words.end()});
+        std::ignore = parseArguments(allSteps().kind(words[0]).syntax, {words.begin() + 1, words.end()});
         m_workspace.focus.applyStep(words);
         accept();
     } catch (const Error& error) {

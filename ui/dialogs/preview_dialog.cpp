@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/stale_shapes.h"
+#include "model/steps/step_table.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
@@ -117,7 +118,7 @@ void PreviewDialog::preview()
     m_line->setText(labelText(join(tried, ";  ", [](const Step& step) { return step.text(); })));
     const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function(), tried,
                        query](const Progress& progress) {
-        return forecastOf(*model, function, runSteps(*model, tried, {function}, progress),
+        return forecastOf(*model, function, runSteps(allSteps(), *model, tried, {function}, progress),
                           query ? runWalk(model->graph(function), *query) : OpSet());
     };
     const auto show = [this](Forecast forecast) {

@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/step_kind.h"
+#include "model/steps/step_table.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/widgets/icons.h"
@@ -20,11 +20,6 @@ QString fieldLabel(const Parameter& parameter)
     QString label = toQt(parameter.name).toLower().remove("--").replace('-', ' ');
     label[0] = label[0].toUpper();
     return label;
-}
-
-bool isOneOf(const Parameter& parameter, std::initializer_list<std::string_view> kinds)
-{
-    return std::ranges::find(kinds, parameter.value.empty() ? parameter.name : parameter.value) != kinds.end();
 }
 
 class StepDialog : public PreviewDialog {
@@ -65,9 +60,9 @@ public:
 private:
     QLineEdit* makeField(const Parameter& parameter)
     {
-        const bool namesTensor = isOneOf(parameter, {"TENSOR", "A", "B"});
-        const bool namesOp = isOneOf(parameter, {"OP", "X", "FROM", "PLACEHOLDER", "CONST"});
-        const bool completes = namesTensor || namesOp || isOneOf(parameter, {"OLD", "K=TENSOR", "THEIRS=OURS"});
+        const bool namesTensor = parameter.takes == Takes::Tensor;
+        const bool namesOp = parameter.takes == Takes::Op;
+        const bool completes = namesTensor || namesOp || parameter.takes == Takes::Names;
         auto* names = completes ? new NameEdit(workspace().focus, {}) : nullptr;
         QLineEdit* edit = names ? names : new QLineEdit;
         edit->setAccessibleName(fieldLabel(parameter));
@@ -78,10 +73,10 @@ private:
         edit->setToolTip(toQt(parameter.help));
         if (namesTensor || namesOp)
             names->allowPicking(namesTensor);
-        if (isOneOf(parameter, {"FILE", "OPLIST", "PREFIX"})) {
+        if (parameter.takes == Takes::File || parameter.takes == Takes::Checkpoint) {
             QAction* browse = edit->addAction(lineIcon("open"), QLineEdit::TrailingPosition);
             browse->setToolTip("Choose a file");
-            connect(browse, &QAction::triggered, this, [this, edit, isPrefix = parameter.value == "PREFIX"] {
+            connect(browse, &QAction::triggered, this, [this, edit, isPrefix = parameter.takes == Takes::Checkpoint] {
                 askFileToRead(this, "Choose a File", {}, [edit, isPrefix](const std::string& path) {
                     edit->setText(toQt(isPrefix ? path.substr(0, path.rfind('.')) : path));
                 });
@@ -102,7 +97,7 @@ private:
             }
             const std::string text = static_cast<QLineEdit*>(field)->text().trimmed().toStdString();
             const bool mayBeEmpty = parameter->arity == Arity::Optional || parameter->arity == Arity::Any;
-            if (text.empty() && !mayBeEmpty && parameter->name != "DEVICE")
+            if (text.empty() && !mayBeEmpty && parameter->takes != Takes::TextOrNothing)
                 throw UsageError("Fill in " + fieldLabel(*parameter).toStdString());
             const bool repeats = parameter->arity == Arity::Any || parameter->arity == Arity::OneOrMore;
             for (const std::string& value : repeats || (text.empty() && mayBeEmpty) ? splitWords(text) : Words{text}) {
@@ -122,6 +117,10 @@ private:
 void askStep(Workspace& workspace, QWidget* parent, const QString& title, std::string_view step,
              const std::map<std::string, std::string>& given)
 {
-    (new StepDialog(workspace, parent, title, stepKind(step).syntax, given))->show();
+    const Syntax& syntax = allSteps().kind(step).syntax;
+    for (const auto& [name, text] : given)
+        if (std::ranges::count(syntax.parameters, name, &Parameter::name) == 0)
+            throw std::logic_error(cat(step, " has no parameter named ", name));
+    (new StepDialog(workspace, parent, title, syntax, given))->show();
 }
 } // namespace graft

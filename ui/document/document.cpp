@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/formats/save.h"
+#include "model/steps/step_table.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 
@@ -111,7 +112,8 @@ void Document::apply(Gesture gesture)
 void Document::runGesture(const Gesture& gesture)
 {
     const auto work = [model = m_snapshot, gesture](const Progress& progress) {
-        return runSteps(*model, gesture.steps, {gesture.options.function, gesture.options.force, false}, progress);
+        return runSteps(allSteps(), *model, gesture.steps, {gesture.options.function, gesture.options.force, false},
+                        progress);
     };
     const auto done = [this, model = m_snapshot, gesture](std::vector<StepOutcome> outcomes) {
         // An undo came in between, so the patches no longer fit.

@@ -1,6 +1,6 @@
 #include "ui/document/job.h"
 
-#include <sys/resource.h>
+#include "model/platform/this_process.h"
 
 namespace graft {
 bool JobBoard::isIdle() const
@@ -62,9 +62,8 @@ void Job::start(const QString& title, JobRunner::Work work, Failure failure)
         failure = [this](const QString& message) { Q_EMIT m_board.failed(message); };
     m_held = [urgency = m_urgency, work = std::move(work),
               failure = std::move(failure)](const Progress& progress) -> JobRunner::Action {
-        // On Linux, niceness belongs to the thread.
         if (urgency == Urgency::Patient)
-            setpriority(PRIO_PROCESS, 0, 5);
+            lowerThreadPriority();
         try {
             return work(progress);
         } catch (const Cancelled&) {

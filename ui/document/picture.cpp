@@ -1,6 +1,7 @@
 #include "ui/document/picture.h"
 
 #include "layout/engine/lay_out.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"

@@ -1,6 +1,7 @@
 #include "ui/inspector/op_properties.h"
 
 #include "model/base/text.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
 #include "model/state/weights.h"

@@ -2,6 +2,8 @@
 #include "ui/inspector/selection_properties.h"
 
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/ports.h"

@@ -1,9 +1,11 @@
 #include "ui/values/value_dialog.h"
 
 #include "model/base/text.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/state/weights.h"
 #include "model/values/npy.h"
+#include "model/values/npy_writer.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"

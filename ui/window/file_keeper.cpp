@@ -2,6 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
+#include "model/formats/left_behind.h"
 #include "model/formats/save.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
@@ -10,6 +12,28 @@
 #include <QWidget>
 
 namespace graft {
+namespace {
+/// A file dialog's filter for each format that can be written, with the model's own first.
+QStringList saveFilters(FileFormat own)
+{
+    QStringList filters;
+    const auto add = [&](const std::string& filter, bool isOwn) {
+        filters.insert(isOwn ? 0 : filters.size(), toQt(filter));
+    };
+    for (const FormatEntry& entry : formatTable()) {
+        const bool hasText = !entry.textSuffix.empty();
+        const bool isOwn = entry.container == own.container;
+        if (entry.isFolder)
+            add(entry.name + " folder (*)", isOwn);
+        else if (entry.isWritable())
+            add(cat(hasText ? "Binary " : "", entry.name, " (*.", join(entry.suffixes, " *."), ')'), isOwn);
+        if (hasText)
+            add(cat("Text ", entry.name, " (*.", entry.textSuffix, ')'), isOwn && own.encoding == Encoding::Text);
+    }
+    return filters;
+}
+} // namespace
+
 FileKeeper::FileKeeper(ActionContext& context, Banner& fileBanner)
     : m_actionContext(context)
     , m_document(context.workspace.document)
@@ -83,7 +107,7 @@ void FileKeeper::whenSafe(const std::function<void()>& action)
 
 void FileKeeper::save(const std::function<void()>& then)
 {
-    if (isSample(m_document.path()) || m_document.format().container == Container::Events)
+    if (isSample(m_document.path()) || !formatEntry(m_document.format().container).isWritable())
         saveElsewhere(true, then);
     else
         saveTo(m_document.path(), m_document.format(), true, then);
@@ -91,16 +115,8 @@ void FileKeeper::save(const std::function<void()>& then)
 
 void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
 {
-    QStringList filters{"Binary GraphDef (*.pb *.graphdef)", "Text GraphDef (*.pbtxt)", "MetaGraphDef (*.meta)",
-                        "SavedModel folder (*)"};
-    const FileFormat own = m_document.format();
-    const int likeliest = own.container == Container::SavedModel  ? 3
-                          : own.container == Container::MetaGraph ? 2
-                          : own.encoding == Encoding::Text        ? 1
-                                                                  : 0;
-    filters.move(likeliest, 0);
     const QString suggestion = QFileInfo(fileLabel(m_document.path())).baseName() + "-edited";
-    askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, filters,
+    askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, saveFilters(m_document.format()),
                    [this, adopt, then](const std::string& path) {
                        try {
                            saveTo(path, formatFor(*m_document.snapshot(), path), adopt, then);

@@ -1,6 +1,7 @@
 #include "ui/window/main_window.h"
 
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
 #include "ui/actions/edit_actions.h"
 #include "ui/actions/model_actions.h"
 #include "ui/actions/op_actions.h"

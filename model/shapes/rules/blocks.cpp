@@ -1,5 +1,6 @@
+#include "model/shapes/rules/blocks.h"
+
 // Ops that move blocks of space into the batch or the channels, and back.
-#include "model/shapes/rule_table.h"
 
 namespace graft {
 namespace {

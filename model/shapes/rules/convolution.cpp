@@ -1,6 +1,7 @@
+#include "model/shapes/rules/convolution.h"
+
 // Ops that slide a window: convolution, pooling, and their gradients.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 namespace graft {
 namespace {

@@ -1,7 +1,8 @@
+#include "model/shapes/rules/data.h"
+
 // Getting data in and out: strings, parsing, queues, datasets, files and summaries.
 #include "model/graph/ports.h"
 #include "model/ops/op_table.h"
-#include "model/shapes/rule_table.h"
 
 namespace graft {
 namespace {

@@ -1,5 +1,6 @@
+#include "model/shapes/rules/elementwise.h"
+
 // Ops that work element by element, with or without broadcasting.
-#include "model/shapes/rule_table.h"
 
 #include <cfloat>
 #include <cmath>

@@ -1,5 +1,6 @@
+#include "model/shapes/rules/flow.h"
+
 // Ops that pass tensors on: identities, Switch and Merge, and the ends of loops.
-#include "model/shapes/rule_table.h"
 
 namespace graft {
 namespace {

@@ -1,6 +1,7 @@
+#include "model/shapes/rules/indexing.h"
+
 // Gather, scatter, and sparse and ragged tensors.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 #include <algorithm>
 

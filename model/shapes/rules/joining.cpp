@@ -1,6 +1,7 @@
+#include "model/shapes/rules/joining.h"
+
 // Ops that join several tensors into one, or split one into several.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
+#include "model/shapes/rules/layers.h"
+
 // Bias, normalisation, losses and quantisation.
-#include "model/shapes/rule_table.h"
 
 namespace graft {
 namespace {

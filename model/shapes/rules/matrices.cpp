@@ -1,6 +1,7 @@
+#include "model/shapes/rules/matrices.h"
+
 // Matrix products, linear algebra and fused recurrent cells.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
+#include "model/shapes/rules/reductions.h"
+
 // Ops that sum up, choose or count along axes or segments.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 #include <algorithm>
 #include <array>

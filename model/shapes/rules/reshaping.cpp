@@ -1,6 +1,7 @@
+#include "model/shapes/rules/reshaping.h"
+
 // Ops that rearrange, repeat or pad one tensor.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 #include <algorithm>
 

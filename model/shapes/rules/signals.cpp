@@ -1,5 +1,6 @@
+#include "model/shapes/rules/signals.h"
+
 // Images, sound and Fourier transforms.
-#include "model/shapes/rule_table.h"
 
 #include <bit>
 

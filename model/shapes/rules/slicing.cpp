@@ -1,6 +1,7 @@
+#include "model/shapes/rules/slicing.h"
+
 // Slice and StridedSlice.
 #include "model/base/text.h"
-#include "model/shapes/rule_table.h"
 
 #include <algorithm>
 #include <bit>

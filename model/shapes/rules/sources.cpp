@@ -1,6 +1,7 @@
+#include "model/shapes/rules/sources.h"
+
 // Ops that make a tensor from attrs, from a shape or from chance, and ops that report a shape.
 #include "model/base/error.h"
-#include "model/shapes/rule_table.h"
 #include "model/shapes/shapes.h"
 #include "model/values/elements.h"
 

@@ -1,5 +1,6 @@
+#include "model/shapes/rules/state.h"
+
 // Variables, optimisers, TensorArrays, lists, stacks and tables.
-#include "model/shapes/rule_table.h"
 
 namespace graft {
 namespace {

@@ -1,6 +1,7 @@
+#include "model/steps/attrs/portability.h"
+
 #include "model/base/text.h"
 #include "model/ops/op_list_file.h"
-#include "model/steps/step_table.h"
 
 namespace graft {
 namespace {
@@ -76,7 +77,8 @@ std::vector<StepKind> portabilitySteps()
         {{"strip-defaults",
           "Drops attrs that equal their default, in functions too.",
           "strip-defaults --against ops-1.14.pbtxt",
-          {{"--against", Arity::Optional, "Only those that the runtime with this OpList lacks.", "OPLIST"}}},
+          {{"--against", Arity::Optional, "Only those that the runtime with this OpList lacks.", "OPLIST",
+            Takes::File}}},
          stripDefaults},
     };
 }

@@ -1,34 +1,14 @@
+#include "model/steps/attrs/set_attr.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/ops/attr_parsing.h"
+#include "model/steps/attrs/attr_pairs.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 
 #include <algorithm>
 
 namespace graft {
 namespace {
-/// Empty if only the value's text can tell.
-std::string expectedAttrType(const Op& op, const std::string& key)
-{
-    if (const tf::OpDef::AttrDef* declared = op.definition ? findAttrDef(*op.definition, key) : nullptr)
-        return declared->type();
-    if (key == "_class")
-        return "list(string)";
-    return key == "_output_shapes" ? "list(shape)" : attrTypeOf(op.attr(key));
-}
-
-tf::AttrValue tensorAttrFor(const Op& op, const std::string& text, const StepInput& input)
-{
-    const DType declared = op.attr("dtype").type();
-    const bool namesItsType = text.find('[') != std::string::npos && text[0] >= 'a' && text[0] <= 'z';
-    if (namesItsType)
-        return parseAttr(text, "tensor");
-    tf::AttrValue value;
-    *value.mutable_tensor() = input.value(text, declared == tf::DT_INVALID ? std::nullopt : std::optional(declared));
-    return value;
-}
-
 void setAttrs(PatchBuilder& patch, const StepInput& input)
 {
     Op& op = patch.edit(resolveNode(patch.graph(), input.one("OP")));
@@ -76,52 +56,32 @@ void setDevices(PatchBuilder& patch, const StepInput& input)
 }
 } // namespace
 
-void assignAttrs(Op& op, const std::vector<Arguments::Entry>& pairs, const StepInput& input)
-{
-    // A tensor is read as the dtype that another pair may give.
-    for (const bool tensors : {false, true}) {
-        for (const auto& [name, text] : pairs) {
-            const std::string key = name.substr(0, name.find(':'));
-            if (key.empty() || std::ranges::any_of(key, [](char letter) { return letter <= ' ' || letter > '~'; }))
-                throw UsageError(cat('"', key, "\" cannot be the name of an attr"));
-            const std::string type = key == name ? expectedAttrType(op, key) : name.substr(key.size() + 1);
-            if ((type == "tensor") != tensors)
-                continue;
-            try {
-                op.attrs.set(key, tensors ? tensorAttrFor(op, text, input) : parseAttr(text, type));
-            } catch (const UsageError& error) {
-                throw UsageError(cat("attr ", key, ": ", error.what()));
-            }
-        }
-    }
-}
-
 std::vector<StepKind> attrSteps()
 {
     return {
         {{"set-attr",
           "Sets attrs of one op.",
           "set-attr conv1 strides=[1,2,2,1] padding=SAME",
-          {{"OP", Arity::One, "The op."},
+          {{"OP", Arity::One, "The op.", {}, Takes::Op},
            {"K=V", Arity::OneOrMore, "V is read as the attr's type. K:TYPE=V names the type."}}},
          setAttrs},
         {{"unset-attr",
           "Removes attrs of one op, so that their defaults apply.",
           "unset-attr conv1 dilations",
-          {{"OP", Arity::One, "The op."}, {"K", Arity::OneOrMore, "An attr's name."}}},
+          {{"OP", Arity::One, "The op.", {}, Takes::Op}, {"K", Arity::OneOrMore, "An attr's name."}}},
          unsetAttrs},
         {{"set-value",
           "Gives a Const another value.",
           "set-value flatten/shape [-1,1024]",
-          {{"CONST", Arity::One, "The Const."},
+          {{"CONST", Arity::One, "The Const.", {}, Takes::Op},
            {"VALUE", Arity::One, "false, 0.5, [[1,2],[3,4]] or @file.npy."},
            {"--dtype", Arity::Optional, "Default: the dtype that it has.", "T"}}},
          setConstValue},
         {{"set-device",
           "Places ops on a device.",
           "set-device /device:CPU:0 embedding/",
-          {{"DEVICE", Arity::One, "The device, or '' for none."},
-           {"OP", Arity::OneOrMore, "An op, or a scope with its slash."}}},
+          {{"DEVICE", Arity::One, "The device, or '' for none.", {}, Takes::TextOrNothing},
+           {"OP", Arity::OneOrMore, "An op, or a scope with its slash.", {}, Takes::Op}}},
          setDevices},
     };
 }

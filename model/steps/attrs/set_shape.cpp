@@ -1,9 +1,10 @@
+#include "model/steps/attrs/set_shape.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/values/elements.h"
 #include "model/walk/walk.h"
 
@@ -84,7 +85,8 @@ StepKind setShapeStep()
     return {{"set-shape",
              "Changes a Placeholder's shape, in signatures too.",
              "set-shape images [?,224,224,3]",
-             {{"PLACEHOLDER", Arity::One, "The Placeholder."}, {"SHAPE", Arity::One, "[?,3], [] or unknown."}}},
+             {{"PLACEHOLDER", Arity::One, "The Placeholder.", {}, Takes::Op},
+              {"SHAPE", Arity::One, "[?,3], [] or unknown."}}},
             setPlaceholderShape};
 }
 } // namespace graft

@@ -1,3 +1,5 @@
+#include "model/steps/branches/pin.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/branches.h"
@@ -9,7 +11,6 @@
 #include "model/steps/branches/branch_folding.h"
 #include "model/steps/branches/call_folding.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/values/elements.h"
 
 #include <algorithm>
@@ -116,7 +117,8 @@ StepKind pinStep()
     return {{"pin",
              "Makes a tensor a constant, resolves the conds that this decides, and removes their dead branches.",
              "pin is_training false",
-             {{"TENSOR", Arity::One, "The tensor."}, {"VALUE", Arity::One, "false, 0.5, [1,2] or @file.npy."}}},
+             {{"TENSOR", Arity::One, "The tensor.", {}, Takes::Tensor},
+              {"VALUE", Arity::One, "false, 0.5, [1,2] or @file.npy."}}},
             pinTensor};
 }
 } // namespace graft

@@ -1,3 +1,5 @@
+#include "model/steps/calls/inline.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/calls.h"
@@ -5,7 +7,6 @@
 #include "model/proto/limits.h"
 #include "model/state/serving.h"
 #include "model/steps/calls/call_expansion.h"
-#include "model/steps/step_table.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
@@ -212,7 +213,7 @@ StepKind inlineStep()
     return {{"inline",
              "Replaces function calls by their bodies. Each call's outputs keep their names.",
              "inline StatefulPartitionedCall",
-             {{"OP", Arity::Any, "A call. Default: all that can be, and the calls in those."}}},
+             {{"OP", Arity::Any, "A call. Default: all that can be, and the calls in those.", {}, Takes::Op}}},
             inlineCalls};
 }
 } // namespace graft

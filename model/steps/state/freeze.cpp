@@ -1,3 +1,5 @@
+#include "model/steps/state/freeze.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/object_graph.h"
@@ -8,10 +10,10 @@
 #include "model/proto/containers.pb.h"
 #include "model/state/meta_references.h"
 #include "model/state/serving.h"
+#include "model/state/table_initialisers.h"
 #include "model/state/variables.h"
 #include "model/steps/operands.h"
 #include "model/steps/state/variable_reads.h"
-#include "model/steps/step_table.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
@@ -202,9 +204,10 @@ StepKind freezeStep()
     return {{"freeze",
              "Turns variables into constants with their stored values, and keeps what the outputs need.",
              "freeze --checkpoint model.ckpt-1000 --to logits",
-             {{"--checkpoint", Arity::Optional, "Default: the SavedModel's or the .meta file's own.", "PREFIX"},
+             {{"--checkpoint", Arity::Optional, "Default: the SavedModel's or the .meta file's own.", "PREFIX",
+               Takes::Checkpoint},
               {"--signature", Arity::Optional, "Keep this signature. Default: serving_default.", "KEY"},
-              {"--to", Arity::Any, "Keep this op or tensor instead of a signature.", "X"}}},
+              {"--to", Arity::Any, "Keep this op or tensor instead of a signature.", "X", Takes::Op}}},
             freeze};
 }
 } // namespace graft

@@ -1,3 +1,5 @@
+#include "model/steps/state/signature_steps.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/object_graph.h"
@@ -6,7 +8,6 @@
 #include "model/graph/names.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/serving.h"
-#include "model/steps/step_table.h"
 
 namespace graft {
 namespace {
@@ -79,8 +80,8 @@ std::vector<StepKind> signatureSteps()
               "Adds or replaces a signature, by which a SavedModel is served.",
               "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
               {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
-               {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR"},
-               {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR"},
+               {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR", Takes::Names},
+               {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR", Takes::Names},
                {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
              setSignature},
             {{"remove-signature",

@@ -1,11 +1,13 @@
+#include "model/steps/wiring/add.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/branches.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
+#include "model/steps/attrs/attr_pairs.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/steps/wiring/copying.h"
 
 #include <algorithm>
@@ -91,7 +93,7 @@ std::vector<StepKind> addingSteps()
           "add probabilities Softmax --input logits",
           {{"NAME", Arity::One, "Its name."},
            {"TYPE", Arity::One, "An op type, or a function's name."},
-           {"--input", Arity::Any, "A tensor that it reads, or ^OP to wait for.", "T"},
+           {"--input", Arity::Any, "A tensor that it reads, or ^OP to wait for.", "T", Takes::Tensor},
            {"--attr", Arity::Any, "V is read as the attr's type.", "K=V"},
            {"--device", Arity::Optional, "Its device.", "D"},
            {"--custom", Arity::Flag, "Accept a type that Graft does not know."}}},
@@ -99,14 +101,14 @@ std::vector<StepKind> addingSteps()
         {{"name-output",
           "Gives a tensor a name to fetch it by: an Identity.",
           "name-output head/BiasAdd logits",
-          {{"TENSOR", Arity::One, "The tensor."},
+          {{"TENSOR", Arity::One, "The tensor.", {}, Takes::Tensor},
            {"NAME", Arity::One, "The Identity's name."},
            {"--dtype", Arity::Optional, "The tensor's dtype, if it is not known.", "T"}}},
          nameOutput},
         {{"duplicate",
           "Copies ops under free names. Edges among them join the copies.",
           "duplicate head/",
-          {{"OP", Arity::OneOrMore, "An op, or a scope with its slash."},
+          {{"OP", Arity::OneOrMore, "An op, or a scope with its slash.", {}, Takes::Op},
            {"--scope", Arity::Optional, "Put the copies in this scope.", "S"}}},
          duplicateOps},
     };

@@ -1,3 +1,5 @@
+#include "model/steps/wiring/bypass.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/ends.h"
@@ -5,7 +7,6 @@
 #include "model/graph/op_set.h"
 #include "model/proto/containers.pb.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 
 #include <algorithm>
 
@@ -170,7 +171,7 @@ StepKind bypassStep()
     return {{"bypass",
              "Removes ops. Their consumers read their first data input, and wait for what they waited for.",
              "bypass fc1/CheckNumerics --type Identity",
-             {{"OP", Arity::Any, "An op, or a scope with its slash."},
+             {{"OP", Arity::Any, "An op, or a scope with its slash.", {}, Takes::Op},
               {"--type", Arity::Any, "All ops of this type, but for outputs and branch pivots.", "TYPE"}}},
             bypassOps};
 }

@@ -1,4 +1,4 @@
-#include "model/steps/step_table.h"
+#include "model/steps/wiring/const.h"
 
 namespace graft {
 StepKind constStep()

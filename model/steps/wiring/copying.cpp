@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/colocation.h"
+#include "model/graph/names.h"
 
 #include <algorithm>
 
@@ -12,20 +13,6 @@ std::string withoutEndSlashes(const std::string& scope)
     return scope.substr(0, scope.find_last_not_of('/') + 1);
 }
 } // namespace
-
-std::string freeScope(const Graph& graph, const std::string& wanted)
-{
-    std::set<std::string_view> used;
-    for (const OpId id : graph.ops()) {
-        const std::string_view name = graph.op(id).name;
-        if (name.starts_with(wanted))
-            used.insert(name.substr(0, name.find('/', wanted.size())));
-    }
-    std::string scope = wanted;
-    for (int suffix = 1; used.contains(scope); ++suffix)
-        scope = cat(wanted, '_', suffix);
-    return scope;
-}
 
 FreshLabels::FreshLabels(const Model& model, std::string_view attr)
 {

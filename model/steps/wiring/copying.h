@@ -14,9 +14,6 @@ struct CopyNaming {
 /// fresh frame names, and their TensorArrays and Stacks fresh names. Inputs from elsewhere stay.
 std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId> ops, const CopyNaming& naming);
 
-/// `wanted`, or the first of `wanted_1`, `wanted_2` that is neither an op nor a scope of the graph.
-[[nodiscard]] std::string freeScope(const Graph& graph, const std::string& wanted);
-
 /// Hands out labels, such as frame names, that no op of a model has in a given attr.
 class FreshLabels {
 public:

@@ -1,7 +1,8 @@
+#include "model/steps/wiring/cut.h"
+
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
-#include "model/steps/step_table.h"
 #include "model/steps/wiring/stand_ins.h"
 
 namespace graft {
@@ -25,7 +26,7 @@ StepKind cutStep()
     return {{"cut",
              "The tensor's consumers read a new Placeholder, typed and shaped like it.",
              "cut decode/output --name audio",
-             {{"TENSOR", Arity::One, "Where to cut."},
+             {{"TENSOR", Arity::One, "Where to cut.", {}, Takes::Tensor},
               {"--name", Arity::Optional, "The Placeholder's name.", "N"},
               {"--dtype", Arity::Optional, "Its dtype.", "T"},
               {"--shape", Arity::Optional, "Its shape.", "S"}}},

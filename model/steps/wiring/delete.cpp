@@ -1,10 +1,11 @@
+#include "model/steps/wiring/delete.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/branches.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/steps/wiring/stand_ins.h"
 #include "model/walk/walk.h"
 
@@ -69,7 +70,7 @@ StepKind deleteStep()
     return {{"delete",
              "Removes ops, and the control edges from them.",
              "delete summaries/ check/Assert",
-             {{"OP", Arity::OneOrMore, "An op, or a scope with its slash."},
+             {{"OP", Arity::OneOrMore, "An op, or a scope with its slash.", {}, Takes::Op},
               {"--cut", Arity::Flag, "Ops that still read one read a Placeholder instead."},
               {"--with-readers", Arity::Flag, "Also remove every op that needs their data."}}},
             deleteOps};

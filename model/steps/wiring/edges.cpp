@@ -1,10 +1,11 @@
+#include "model/steps/wiring/edges.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/branches.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 
 #include <algorithm>
 #include <ranges>
@@ -92,20 +93,20 @@ void removeControlEdge(PatchBuilder& patch, const StepInput& input)
 
 std::vector<StepKind> wiringSteps()
 {
-    const std::vector<Parameter> edge{{"OP", Arity::One, "The op that waits."},
-                                      {"FROM", Arity::One, "The op that runs first."}};
+    const std::vector<Parameter> edge{{"OP", Arity::One, "The op that waits.", {}, Takes::Op},
+                                      {"FROM", Arity::One, "The op that runs first.", {}, Takes::Op}};
     return {
         {{"swap",
           "A's consumers read B, and B's read A.",
           "swap split:0 split:1",
-          {{"A", Arity::One, "A tensor."}, {"B", Arity::One, "Another."}}},
+          {{"A", Arity::One, "A tensor.", {}, Takes::Tensor}, {"B", Arity::One, "Another.", {}, Takes::Tensor}}},
          swapConsumers},
         {{"set-input",
           "Changes one data edge.",
           "set-input concat 1 resized",
-          {{"OP", Arity::One, "The consumer."},
+          {{"OP", Arity::One, "The consumer.", {}, Takes::Op},
            {"INDEX", Arity::One, "Which data input, from 0. One past the last adds an input."},
-           {"TENSOR", Arity::One, "What it reads."}}},
+           {"TENSOR", Arity::One, "What it reads.", {}, Takes::Tensor}}},
          setOneInput},
         {{"add-control", "Makes an op wait for another.", "add-control logits check/Assert", edge}, addControlEdge},
         {{"remove-control", "Removes a control edge.", "remove-control logits check/Assert", edge}, removeControlEdge},

@@ -1,10 +1,12 @@
+#include "model/steps/wiring/extract.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
 #include "model/state/serving.h"
+#include "model/state/table_initialisers.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/steps/wiring/stand_ins.h"
 #include "model/walk/walk.h"
 
@@ -100,8 +102,8 @@ StepKind extractStep()
     return {{"extract",
              "Keeps only what the targets need. Stops become Placeholders.",
              "extract --to logits --stop preprocess/output",
-             {{"--to", Arity::OneOrMore, "An op or a tensor to keep.", "X"},
-              {"--stop", Arity::Any, "A tensor to feed instead of computing it.", "TENSOR"}}},
+             {{"--to", Arity::OneOrMore, "An op or a tensor to keep.", "X", Takes::Op},
+              {"--stop", Arity::Any, "A tensor to feed instead of computing it.", "TENSOR", Takes::Tensor}}},
             extract};
 }
 } // namespace graft

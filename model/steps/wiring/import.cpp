@@ -1,9 +1,10 @@
+#include "model/steps/wiring/import.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/formats/load.h"
 #include "model/graph/names.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/steps/wiring/copying.h"
 #include "model/steps/wiring/joining.h"
 
@@ -97,14 +98,14 @@ std::vector<StepKind> joiningSteps()
         {{"import",
           "Joins another graph in, with its frames, resources and clashing functions renamed.",
           "import decoder.pb --scope decoder --map code=encoder/output",
-          {{"FILE", Arity::One, "Any model that Graft opens."},
+          {{"FILE", Arity::One, "Any model that Graft opens.", {}, Takes::File},
            {"--scope", Arity::One, "The scope for its ops.", "S"},
-           {"--map", Arity::Any, "The consumers of their tensor read ours.", "THEIRS=OURS"}}},
+           {"--map", Arity::Any, "The consumers of their tensor read ours.", "THEIRS=OURS", Takes::Names}}},
          importGraph},
         {{"paste",
           "Adds a GraphDef's ops under free names. Inputs that it lacks read the op of that name here.",
           "paste head.pbtxt",
-          {{"FILE", Arity::One, "A text or binary GraphDef."}}},
+          {{"FILE", Arity::One, "A text or binary GraphDef.", {}, Takes::File}}},
          pasteGraph},
     };
 }

@@ -1,8 +1,9 @@
+#include "model/steps/wiring/rename.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 
 namespace graft {
 namespace {
@@ -47,7 +48,7 @@ StepKind renameStep()
     return {{"rename",
              "Renames an op or a scope, and every reference to it.",
              "rename import/ detector/",
-             {{"OLD", Arity::One, "An op, or a scope with its slash."},
+             {{"OLD", Arity::One, "An op, or a scope with its slash.", {}, Takes::Names},
               {"NEW", Arity::One, "The new name. For a scope, / moves its ops to the top."}}},
             renameOpOrScope};
 }

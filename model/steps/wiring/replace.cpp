@@ -1,9 +1,10 @@
+#include "model/steps/wiring/replace.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/steps/wiring/copying.h"
 #include "model/walk/walk.h"
 
@@ -117,8 +118,8 @@ StepKind replaceStep()
     return {{"replace",
              "Copies the ops between the OLDs and the targets, reading the NEWs. The originals stay.",
              "replace images=augmented --target logits --scope again",
-             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once."},
-              {"--target", Arity::OneOrMore, "A tensor to compute anew.", "T"},
+             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once.", {}, Takes::Names},
+              {"--target", Arity::OneOrMore, "A tensor to compute anew.", "T", Takes::Tensor},
               {"--scope", Arity::Optional, "Put the copies in this scope.", "S"},
               {"--from-scope", Arity::Optional, "Take this scope off the copies' names.", "S"},
               {"--reuse-scope", Arity::Flag, "Enter the scope even if it is in use."},

@@ -1,8 +1,9 @@
+#include "model/steps/wiring/reroute.h"
+
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/steps/operands.h"
-#include "model/steps/step_table.h"
 #include "model/walk/walk.h"
 
 namespace graft {
@@ -62,8 +63,8 @@ StepKind rerouteStep()
     return {{"reroute",
              "In place: OLD's consumers read NEW. Ops that NEW itself needs keep OLD.",
              "reroute dropout/mul=fc1/Relu",
-             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once."},
-              {"--only", Arity::Any, "Change only this consumer.", "OP"}}},
+             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once.", {}, Takes::Names},
+              {"--only", Arity::Any, "Change only this consumer.", "OP", Takes::Op}}},
             reroute};
 }
 } // namespace graft

@@ -2,6 +2,7 @@
 #include "model/check/check.h"
 #include "model/ops/op_list_file.h"
 #include "model/proto/messages.h"
+#include "model/steps/step_table.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -29,7 +30,7 @@ class CheckTest : public QObject {
         std::vector<Step> steps;
         for (const Words& words : problem.fix.value().steps)
             steps.push_back({words});
-        return withOutcomes(model, runSteps(model, steps));
+        return withOutcomes(model, runSteps(allSteps(), model, steps));
     }
 
 private Q_SLOTS:

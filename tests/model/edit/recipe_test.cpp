@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
 #include "model/platform/files.h"
+#include "model/steps/step_table.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -58,24 +59,26 @@ private Q_SLOTS:
     void aFailingLineIsNamed()
     {
         const std::vector<Step> steps = stepsOf("const k 1\r\n\r\ndelete q\r\n");
-        VERIFY_CONTAINS(errorOf([&] { return runSteps(modelFrom("x = Const"), steps); }), "line 3: cannot delete q");
+        VERIFY_CONTAINS(errorOf([&] { return runSteps(allSteps(), modelFrom("x = Const"), steps); }),
+                        "line 3: cannot delete q");
     }
 
     void aNoBreakSpaceIsPointedOut()
     {
         const std::vector<Step> steps = stepsOf("delete\u00a0x\n");
-        VERIFY_CONTAINS(errorOf([&] { return runSteps(modelFrom("x = Const"), steps); }), "no-break space");
+        VERIFY_CONTAINS(errorOf([&] { return runSteps(allSteps(), modelFrom("x = Const"), steps); }), "no-break space");
     }
 
     void anExportedRecipeOutlivesItsFiles()
     {
         const Model model = modelFrom("x = Const");
         writeFile(pathOf("other"), bytesOf(model).toStdString());
-        const std::vector<StepOutcome> outcomes = runSteps(model, stepsOf("import other --scope other\n"));
+        const std::vector<StepOutcome> outcomes = runSteps(allSteps(), model, stepsOf("import other --scope other\n"));
         QVERIFY(QFile::remove(m_folder.filePath("other")));
-        writeRecipe(pathOf("exported.txt"), {outcomes[0].step});
+        writeRecipe(allSteps(), pathOf("exported.txt"), {outcomes[0].step});
         QVERIFY(readFile(pathOf("exported.txt")).starts_with("# graft recipe 1\n"));
-        QCOMPARE(namesOf(withOutcomes(model, runSteps(model, readRecipe(pathOf("exported.txt")))).top), "x other/x");
+        QCOMPARE(namesOf(withOutcomes(model, runSteps(allSteps(), model, readRecipe(pathOf("exported.txt")))).top),
+                 "x other/x");
     }
 };
 GRAFT_SUITE(RecipeTest)

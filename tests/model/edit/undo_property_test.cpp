@@ -2,6 +2,7 @@
 #include "model/check/check.h"
 #include "model/formats/graph_writer.h"
 #include "model/graph/names.h"
+#include "model/steps/step_table.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -84,7 +85,7 @@ class UndoPropertyTest : public QObject {
             const Step step = randomStep(model);
             RC_LOG() << step.text() << '\n';
             std::vector<StepOutcome> outcomes;
-            if (!errorOf([&] { outcomes = runSteps(model, {step}, {.force = force}); }).isEmpty())
+            if (!errorOf([&] { outcomes = runSteps(allSteps(), model, {step}, {.force = force}); }).isEmpty())
                 continue;
             history.emplace_back(outcomes[0].patch, bytesOf(model));
             applyPatch(model, outcomes[0].patch, Direction::Forward);

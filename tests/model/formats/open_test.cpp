@@ -1,5 +1,6 @@
 #include "model/base/crc32c.h"
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
 #include "model/formats/load.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
@@ -68,7 +69,7 @@ private Q_SLOTS:
         for (const auto& [container, message] : messages) {
             for (const int variant : {0, 1, 2, 3}) {
                 const FileFormat format{container, variant < 2 ? Encoding::Binary : Encoding::Text, variant % 2 == 1};
-                writeMessage(path, *message, format);
+                writeMessage(path, *message, format.encoding, format.gzipped);
                 const Model model = loadModel(path);
                 QVERIFY2(model.origin.format == format, describeFormat(format).c_str());
                 QCOMPARE(namesOf(model.top), "serve");
@@ -110,7 +111,7 @@ private Q_SLOTS:
     {
         const QTemporaryDir folder;
         const std::string path = folder.filePath("packed").toStdString();
-        writeMessage(path, m_graph, {.gzipped = true});
+        writeMessage(path, m_graph, Encoding::Binary, true);
         const std::string packed = readFile(path);
         for (std::size_t size = 2; size < packed.size(); ++size)
             VERIFY_CONTAINS(failureOf(packed.substr(0, size)), "gzip data is damaged or cut short");

@@ -1,4 +1,6 @@
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
+#include "model/formats/left_behind.h"
 #include "model/formats/load.h"
 #include "model/formats/save.h"
 #include "model/platform/files.h"

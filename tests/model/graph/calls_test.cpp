@@ -1,4 +1,5 @@
 #include "model/base/text.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/walk/across_calls.h"
 #include "tests/support/containers.h"

@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/graph/colocation.h"
 #include "model/graph/names.h"
+#include "model/steps/step_table.h"
 #include "model/steps/wiring/clipboard.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
@@ -15,7 +16,7 @@ class JoiningTest : public QObject {
     static Model joined(const Model& ours, const std::string& line, const std::string& content, bool force = false)
     {
         const Step step{.words = splitWords(line), .files = {{"other", std::make_shared<const std::string>(content)}}};
-        return withOutcomes(ours, runSteps(ours, {step}, {.force = force}));
+        return withOutcomes(ours, runSteps(allSteps(), ours, {step}, {.force = force}));
     }
 
     static Model imported(const Model& ours, const Model& theirs, const std::string& flags)

@@ -1,7 +1,7 @@
 #include "model/base/text.h"
-#include "model/edit/step_kind.h"
 #include "model/formats/graph_writer.h"
 #include "model/graph/names.h"
+#include "model/steps/step_table.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -276,7 +276,7 @@ private Q_SLOTS:
 
     void everyExampleFitsItsSyntax()
     {
-        for (const StepKind& kind : stepKinds()) {
+        for (const StepKind& kind : allSteps().kinds()) {
             const Words words = splitWords(kind.syntax.example);
             QCOMPARE(words[0], kind.syntax.name);
             QCOMPARE(errorOf([&] { return parseArguments(kind.syntax, {words.begin() + 1, words.end()}); }), "");

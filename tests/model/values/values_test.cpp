@@ -3,6 +3,7 @@
 #include "model/proto/messages.h"
 #include "model/state/weights.h"
 #include "model/values/npy.h"
+#include "model/values/npy_writer.h"
 #include "model/values/statistics.h"
 #include "model/values/tensor_text.h"
 #include "tests/support/graphs.h"

@@ -1,4 +1,4 @@
-#include "layout/engine/helper_process.h"
+#include "model/platform/child_process.h"
 
 #include <poll.h>
 #include <spawn.h>
@@ -8,15 +8,14 @@
 
 #include <array>
 #include <csignal>
-#include <filesystem>
 #include <utility>
 
 namespace graft {
-bool HelperProcess::start()
+bool ChildProcess::start()
 {
     if (m_socket >= 0)
         return true;
-    // A socket, because writing to the pipe of a dead helper would raise SIGPIPE.
+    // A socket, because writing to the pipe of a dead program would raise SIGPIPE.
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         return false;
@@ -35,7 +34,7 @@ bool HelperProcess::start()
     return started;
 }
 
-void HelperProcess::kill()
+void ChildProcess::kill()
 {
     if (m_socket < 0)
         return;
@@ -44,8 +43,8 @@ void HelperProcess::kill()
     waitpid(m_process, nullptr, 0);
 }
 
-std::optional<std::string> HelperProcess::ask(std::string_view request, std::chrono::milliseconds timeLimit,
-                                              const std::stop_token& stop)
+std::optional<std::string> ChildProcess::ask(std::string_view request, std::chrono::milliseconds timeLimit,
+                                             const std::stop_token& stop)
 {
     constexpr int stopCheckMilliseconds = 20;
     constexpr std::size_t longestAnswer = 1 << 20;
@@ -72,12 +71,4 @@ std::optional<std::string> HelperProcess::ask(std::string_view request, std::chr
     return std::nullopt;
 }
 
-std::string installedHelper()
-{
-    namespace fs = std::filesystem;
-    std::error_code ignored;
-    const fs::path folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-    const fs::path beside = folder / "graft-layout";
-    return fs::exists(beside, ignored) ? beside : folder / GRAFT_HELPER_FOLDER / "graft-layout";
-}
 } // namespace graft

@@ -1,0 +1,10 @@
+#include "layout/engine/helper_path.h"
+
+#include "model/platform/this_process.h"
+
+namespace graft {
+std::string installedHelper()
+{
+    return findBesideProgram("graft-layout", GRAFT_HELPER_FOLDER);
+}
+} // namespace graft

@@ -1,0 +1,7 @@
+#pragma once
+#include "model/check/inspection.h"
+
+namespace graft {
+/// Shapes that conflict.
+void checkShapes(Inspection& inspection);
+} // namespace graft

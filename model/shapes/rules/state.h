@@ -1,0 +1,6 @@
+#pragma once
+#include "model/shapes/rule_table.h"
+
+namespace graft {
+void addStateRules(RuleTable& table);
+} // namespace graft

@@ -1,0 +1,7 @@
+#pragma once
+#include "model/edit/step_kind.h"
+
+namespace graft {
+/// set-attr, unset-attr, set-value and set-device.
+[[nodiscard]] std::vector<StepKind> attrSteps();
+} // namespace graft
