@@ -18,7 +18,7 @@ constexpr int scopeSample = 300;
 
 std::string declaredShapeLabel(const Op& op)
 {
-    if (op.type == "VarHandleOp" && op.attr("shape").has_shape())
+    if (isResourceVariable(op) && op.attr("shape").has_shape())
         return shapeLabel(shapeFromProto(op.attr("shape").shape()));
     // Without the file's version, an empty shape is taken the old way: as unknown.
     return shapeLabel(storedShape(op, 0, 0));
@@ -34,7 +34,7 @@ std::string parameterValue(const Hierarchy& hierarchy, OpId id)
         const auto caption = hierarchy.captions().find(id);
         return caption == hierarchy.captions().end() ? op.name : caption->second;
     }
-    if (op.type == "Const")
+    if (isConst(op))
         if (const auto literal = tensorLiteral(op.attr("value").tensor(), 4);
             literal && literal->size() <= longestLiteral)
             return *literal;
@@ -69,9 +69,9 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
         face.subtitle = name;
     if (const auto caption = hierarchy.captions().find(opId); caption != hierarchy.captions().end())
         face.rows.push_back({RowKind::Note, caption->second});
-    if (op.type == "Const" || isVariable(op))
+    if (isConst(op) || isVariable(op))
         face.rows.push_back({RowKind::Note, dtypeName(op.attr("dtype").type()),
-                             op.type == "Const" ? parameterValue(hierarchy, opId) : declaredShapeLabel(op)});
+                             isConst(op) ? parameterValue(hierarchy, opId) : declaredShapeLabel(op)});
     else if (face.category == Category::End)
         face.rows.push_back({RowKind::Note, dtypeName(op.attr(op.kind == OpKind::Node ? "dtype" : "T").type()),
                              declaredShapeLabel(op)});

@@ -25,12 +25,12 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
         const Op& op = graph.op(id);
         const OpId read = op.inputs.empty() || op.inputs[0].isControl() ? noOp : parameter[op.inputs[0].op];
         // What a text graph for OpenCV lacks is its weights.
-        if (op.type == "Const" || standsForVariable(op) || op.kind == OpKind::Missing) {
+        if (isConst(op) || standsForVariable(op) || op.kind == OpKind::Missing) {
             parameter[id] = id;
             values.insert(id);
         } else if (read == noOp) {
             continue;
-        } else if (op.is({"Identity", "ReadVariableOp"}) && values.contains(op.inputs[0].op) &&
+        } else if (op.has(Trait::GivesVariableValue) && values.contains(op.inputs[0].op) &&
                    (!graph.uses(id).empty() || liesUnder(op, graph.op(read)))) {
             parameter[id] = read;
             values.insert(id);

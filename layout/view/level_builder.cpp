@@ -189,7 +189,7 @@ private:
             if (degree[hub] <= hubDegree || !isBox(leg.*other) || leg.*other == nearest[hub])
                 continue;
             const bool concatenates = isFanIn && isBox(hub) && itemAt(hub).op != noOp &&
-                                      m_hierarchy.graph().op(itemAt(hub).op).type.starts_with("Concat");
+                                      m_hierarchy.graph().op(itemAt(hub).op).has(Trait::Concatenation);
             leg.cut = leg.cut || !concatenates || degree[hub] > mostConcatInputs;
         }
     }

@@ -175,7 +175,7 @@ void checkOpType(Inspection& inspection, OpId id)
         checkOutputCounts(inspection, id);
         if (op.definition->has_deprecation())
             checkDeprecation(inspection, id);
-        if (op.type == "Const")
+        if (isConst(op))
             checkConstValue(inspection, id);
     }
 }

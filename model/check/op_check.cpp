@@ -65,7 +65,7 @@ void reportDanglingInput(Inspection& inspection, OpId id, int slot)
         problem.fix = fixIn(inspection, "Add a Placeholder named " + name,
                             {{"add", name, "Placeholder", "--attr", "dtype=" + dtypeName(type)}});
     // Only the loader of object graphs looks at a function's control outputs.
-    if (op.type == "_ControlRetval" && !(inspection.model.meta && inspection.model.meta->has_object_graph_def()))
+    if (isControlResult(op) && !(inspection.model.meta && inspection.model.meta->has_object_graph_def()))
         problem.severity = Severity::Warning;
 }
 
@@ -159,7 +159,7 @@ void checkOpInputs(Inspection& inspection, OpId id)
     }
     if (!isOrdered)
         reportControlOrder(inspection, id);
-    if (op.kind == OpKind::Result && op.type == "_Retval" && data == 0)
+    if (isDataResult(op) && data == 0)
         inspection.error(id, "input-count", cat("nothing is returned as the result ", op.name));
     else if (const std::optional<int> count = inputCount(op); count && data != *count)
         reportInputCount(inspection, id, data, *count);

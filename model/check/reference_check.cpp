@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/formats/function_equality.h"
+#include "model/graph/calls.h"
 #include "model/graph/colocation.h"
 #include "model/graph/names.h"
 
@@ -99,11 +100,9 @@ void checkCalledFunctions(Inspection& inspection, OpId id)
             }))
             problem.severity = Severity::Warning;
     }
-    if (!op.is({"PartitionedCall", "StatefulPartitionedCall", "If", "StatelessIf"}))
-        return;
-    for (const char* key : {"f", "then_branch", "else_branch"})
-        if (const Function* callee = inspection.model.library.find(op.attr(key).func().name()))
-            checkCallTypes(inspection, id, *callee);
+    if (isPartitionedCall(op) || op.has(Trait::If))
+        for (const Callee& callee : calleesOf(inspection.model, op))
+            checkCallTypes(inspection, id, *inspection.model.library.find(callee.function));
 }
 
 void checkVersions(Inspection& inspection)

@@ -137,7 +137,7 @@ void diffFunctions(const Function& a, const Function& b, ModelDiff& diff, const 
     diffGraphs(a.body, b.body, b.name(), diff, progress);
     const auto order = [](const Graph& body, OpKind kind) {
         std::vector<OpId> ids = body.ops(kind);
-        std::erase_if(ids, [&](OpId id) { return body.op(id).type == "_ControlRetval"; });
+        std::erase_if(ids, [&](OpId id) { return isControlResult(body.op(id)); });
         return join(ids, ", ", [&](OpId id) { return body.op(id).name; });
     };
     for (const auto& [kind, noun] : {std::pair(OpKind::Argument, "arguments"), std::pair(OpKind::Result, "results")})

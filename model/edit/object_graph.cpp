@@ -42,7 +42,7 @@ std::string reasonToDropObjects(const PatchBuilder& patch)
     for (const auto& [id, old] : edits->second.before) {
         if (!served.contains(id))
             continue;
-        const Op* now = after.top.records()[id].get();
+        const Op* now = after.top.record(id).get();
         // That loader reads a captured Const from the top level.
         const bool isSeen =
             now && ((now->type == "Const" && captured.contains(now->name)) || computesTheSame(*old, *now));

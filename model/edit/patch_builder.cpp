@@ -225,13 +225,10 @@ void PatchBuilder::commit()
         std::shared_ptr<Op> record = std::move(m_drafts[id]);
         if (record && record->kind == OpKind::Node)
             record->definition = m_model.definition(record->type);
-        changes.push_back({id, m_graph.contains(id) ? m_graph.records()[id] : nullptr, std::move(record)});
+        changes.push_back({id, m_graph.record(id), std::move(record)});
         before.try_emplace(before.end(), id, changes.back().before);
     }
     m_addedNames.clear();
-    // Or the model's share in the tables would have them copied at each commit.
-    if (m_function.empty())
-        m_model.top = {};
     m_graph.apply(changes, Direction::Forward);
     if (m_function.empty())
         m_model.top = m_graph;
@@ -251,7 +248,7 @@ Patch PatchBuilder::finish(bool force, bool warnOfShapes)
 
     Patch patch{{}, m_original, m_model};
     for (const auto& [id, before] : m_edits[{}].before) {
-        const OpPtr& after = m_model.top.records()[id];
+        const OpPtr after = m_model.top.record(id);
         if (before != after)
             patch.ops.push_back({id, before, after});
     }

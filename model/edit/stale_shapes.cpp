@@ -60,7 +60,7 @@ private:
         const OpSet reshaped = walkForward(graph, seeds.reshaped, {});
         std::optional<Shapes> shapes;
         for (const OpId id : stale) {
-            if (graph.op(id).type == "_Retval" && m_climbed.insert(function).second)
+            if (isDataResult(graph.op(id)) && m_climbed.insert(function).second)
                 markCallers(function);
             for (const Callee& callee : calleesOf(m_patch.model(), graph.op(id))) {
                 if (!shapes)
@@ -151,7 +151,7 @@ std::vector<OpId> reshapedInputs(const Graph& graph, const GraphEdits& edits)
 {
     std::vector<OpId> ops;
     for (const auto& [id, before] : edits.before)
-        if (before && graph.contains(id) && graph.op(id).type.starts_with("Placeholder") &&
+        if (before && graph.contains(id) && graph.op(id).has(Trait::Feedable) &&
             !sameAttr(before->attr("shape"), graph.op(id).attr("shape")))
             ops.push_back(id);
     return ops;

@@ -29,7 +29,7 @@ Problems problemsOfEdits(const Model& model, const std::string& function, const 
     OpSet suspects;
     bool restructured = false;
     for (const auto& [id, before] : edits.before) {
-        restructured = restructured || mayChangeStructure(before.get(), graph.records()[id].get());
+        restructured = restructured || mayChangeStructure(before.get(), graph.record(id).get());
         if (!graph.contains(id) || (before && !differsBeyondShapes(*before, graph.op(id))))
             continue;
         suspects.insert(id);
@@ -68,7 +68,7 @@ std::vector<OpId> reshapingOps(const Graph& graph, const GraphEdits& edits)
 {
     std::vector<OpId> ops;
     for (const auto& [id, before] : edits.before) {
-        const Op* after = graph.records()[id].get();
+        const Op* after = graph.record(id).get();
         if (after && (before ? before->type != after->type || before->attrs != after->attrs ||
                                    before->dataInputs() != after->dataInputs()
                              : !after->inputs.empty()))

@@ -31,7 +31,7 @@ public:
     void addArguments(const tf::OpDef& signature)
     {
         for (const auto& argument : signature.input_arg())
-            add(pseudoOp(OpKind::Argument, "_Arg", argument));
+            add(pseudoOp(OpKind::Argument, argumentType, argument));
     }
 
     void addNodes(const std::vector<tf::NodeDef*>& nodes, const Progress& progress)
@@ -55,14 +55,14 @@ public:
     void addResults(const tf::FunctionDef& function)
     {
         for (const auto& argument : function.signature().output_arg()) {
-            Op result = pseudoOp(OpKind::Result, "_Retval", argument);
+            Op result = pseudoOp(OpKind::Result, dataResultType, argument);
             if (const auto entry = function.ret().find(argument.name()); entry != function.ret().end())
                 connect(entry->second, result.inputs);
             add(std::move(result));
         }
         for (const auto& [key, node] :
              std::map<std::string, std::string>(function.control_ret().begin(), function.control_ret().end())) {
-            Op result{.kind = OpKind::Result, .name = key, .type = "_ControlRetval"};
+            Op result{.kind = OpKind::Result, .name = key, .type = controlResultType};
             connect('^' + node, result.inputs);
             add(std::move(result));
         }
@@ -83,7 +83,7 @@ private:
         const auto id = static_cast<OpId>(m_records.size());
         const auto record = std::make_shared<Op>(std::move(op));
         m_ops.push_back(record.get());
-        m_records.push_back(record);
+        m_records.append(record);
         if (record->kind != OpKind::Result)
             m_names.insert(m_records, id);
         return id;
@@ -154,7 +154,7 @@ private:
     std::int64_t& m_listedEdges;
     std::vector<Op*> m_ops;
     const Op* m_lastLong = nullptr;
-    std::vector<OpPtr> m_records;
+    PagedVector<OpPtr> m_records;
     NameIndex m_names;
 };
 

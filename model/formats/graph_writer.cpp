@@ -92,7 +92,7 @@ void fillFunction(const Function& function, tf::FunctionDef& stored)
         stored.mutable_signature()->mutable_input_arg(index++)->set_name(body.op(id).name);
     for (const OpId id : body.ops(OpKind::Result)) {
         const Op& result = body.op(id);
-        if (result.type == "_Retval") {
+        if (isDataResult(result)) {
             if (result.inputs.empty())
                 continue;
             std::string& name = (*stored.mutable_ret())[result.name];

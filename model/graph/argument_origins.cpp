@@ -54,7 +54,7 @@ private:
 
     bool isLoopInvariant(const Op& loop, int index)
     {
-        const std::string& body = loop.attr("body").func().name();
+        const std::string body = decodeCall(m_model, loop).callees[0].function;
         return m_model.library.find(body) && m_interfaces.of(body).passesThrough(index);
     }
 

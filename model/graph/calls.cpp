@@ -9,34 +9,6 @@
 namespace graft {
 namespace {
 
-std::vector<Callee> namedCallees(const Op& op)
-{
-    const auto in = [&](std::string_view key) { return op.attr(key).func().name(); };
-    if (isPartitionedCall(op) || op.is({"BatchFunction", "TPUPartitionedCall"}))
-        return {{in("f"), "", 0, true}};
-    if (op.type == "RemoteCall")
-        return {{in("f"), "", 1, true}};
-    if (op.is({"If", "StatelessIf", "_If", "XlaIf"}))
-        return {{in("then_branch"), "then", 1, true}, {in("else_branch"), "else", 1, true}};
-    if (isWhile(op))
-        return {{in("body"), "body", 0, true}, {in("cond"), "cond", 0, false}};
-    std::vector<Callee> callees;
-    if (op.is({"Case", "StatelessCase"})) {
-        for (const auto& branch : op.attr("branches").list().func())
-            callees.push_back({branch.name(), cat("branch ", callees.size()), 1, true});
-        return callees;
-    }
-    for (const auto& [key, value] : op.attrs) {
-        if (!value->has_func() && !value->has_list())
-            continue;
-        Op holder;
-        holder.attrs.set(key, value);
-        for (const std::string& name : functionsInAttrs(holder))
-            callees.push_back({name, key});
-    }
-    return callees;
-}
-
 /// The one function that the tensors come from, if the graph does nothing else but hand values on.
 const Function* wrappedFunction(const Model& model, const Graph& graph, const std::vector<End>& outputs)
 {
@@ -64,12 +36,55 @@ const Function* wrappedFunction(const Model& model, const Graph& graph, const st
 }
 } // namespace
 
+Call decodeCall(const Model& model, const Op& op)
+{
+    const auto inAttr = [&](const std::string& key, std::string label, int firstInput, bool givesOutputs = true) {
+        return Callee{op.attr(key).func().name(), std::move(label), firstInput, givesOutputs, key};
+    };
+    if (isPartitionedCall(op) || op.type == "TPUPartitionedCall")
+        return {CallKind::Once, {inAttr("f", "", 0)}};
+    if (op.type == "RemoteCall")
+        return {CallKind::Once, {inAttr("f", "", 1)}};
+    if (op.type == "BatchFunction")
+        return {CallKind::Batched, {inAttr("f", "", 0)}};
+    if (op.has(Trait::If))
+        return {CallKind::Branch, {inAttr("then_branch", "then", 1), inAttr("else_branch", "else", 1)}};
+    if (isWhile(op))
+        return {CallKind::Loop, {inAttr("body", "body", 0), inAttr("cond", "cond", 0, false)}};
+
+    Call call;
+    if (op.has(Trait::Case)) {
+        call.kind = CallKind::Branch;
+        for (int item = 0; const auto& branch : op.attr("branches").list().func()) {
+            call.callees.push_back({branch.name(), cat("branch ", item), 1, true, "branches", item});
+            ++item;
+        }
+        return call;
+    }
+    if (model.library.find(op.type))
+        call = {CallKind::Once, {{op.type, "", 0, true}}};
+    for (const auto& [key, value] : op.attrs)
+        for (std::string& name : functionsIn(*value))
+            call.callees.push_back({.function = std::move(name), .label = key, .attr = key});
+    return call;
+}
+
+void setCallee(Op& op, const Callee& callee, const std::string& function)
+{
+    if (callee.attr.empty()) {
+        op.type = function;
+        return;
+    }
+    tf::AttrValue value = op.attr(callee.attr);
+    (callee.item ? value.mutable_list()->mutable_func(*callee.item) : value.mutable_func())->set_name(function);
+    op.attrs.set(callee.attr, std::move(value));
+}
+
 std::vector<Callee> calleesOf(const Model& model, const Op& op)
 {
     if (op.kind != OpKind::Node || model.library.functions().empty())
         return {};
-    std::vector<Callee> callees = namedCallees(op);
-    callees.insert(callees.begin(), {op.type, "", 0, true});
+    std::vector<Callee> callees = decodeCall(model, op).callees;
     std::erase_if(callees, [&](const Callee& callee) { return !model.library.find(callee.function); });
     return callees;
 }
@@ -102,7 +117,7 @@ std::vector<OpId> resultsOf(const Function& function)
 {
     std::map<std::string_view, OpId> byName;
     for (const OpId id : function.body.ops(OpKind::Result))
-        if (function.body.op(id).type == "_Retval")
+        if (isDataResult(function.body.op(id)))
             byName.emplace(function.body.op(id).name, id);
     std::vector<OpId> results;
     for (const auto& output : function.header->signature().output_arg())
@@ -123,8 +138,7 @@ Tensor behindIdentities(const Graph& graph, Tensor tensor)
     // A broken graph may have a cycle of them.
     for (OpId hops = 0; hops < graph.idLimit() && !tensor.isControl(); ++hops) {
         const Op& op = graph.op(tensor.op);
-        if ((!isIdentity(op) && op.type != "IdentityN") || tensor.port >= std::ssize(op.inputs) ||
-            op.inputs[tensor.port].isControl())
+        if (!op.has(Trait::PassesInputs) || tensor.port >= std::ssize(op.inputs) || op.inputs[tensor.port].isControl())
             break;
         tensor = op.inputs[tensor.port];
     }

@@ -11,16 +11,43 @@ struct Callee {
     std::optional<int> firstInput;
     /// Whether the function's results are the op's outputs.
     bool givesOutputs = false;
+    /// The attr that names it, and its place if that is a list. No attr means that the op's type does.
+    std::string attr = {};
+    std::optional<int> item = {};
 };
 
-/// Those that are in the library. A While's body comes before its condition, an If's `then` before its `else`.
+enum class CallKind {
+    /// The op names no function, or what it does with its functions is not known.
+    Other,
+    /// Runs its one function once.
+    Once,
+    /// Runs one of its functions, chosen by its first input.
+    Branch,
+    /// Runs its body while its condition holds.
+    Loop,
+    /// Runs its one function on the inputs of several runs together, so their sizes differ from the op's own.
+    Batched,
+};
+
+/// How an op uses functions. A While's body comes before its condition, an If's `then` before its `else`.
+struct Call {
+    CallKind kind = CallKind::Other;
+    std::vector<Callee> callees = {};
+};
+
+/// The one place that knows which attrs name functions, and how inputs become arguments. The library may lack them.
+[[nodiscard]] Call decodeCall(const Model& model, const Op& op);
+/// Makes the op run another function in the callee's place.
+void setCallee(Op& op, const Callee& callee, const std::string& function);
+
+/// The callees that are in the library.
 [[nodiscard]] std::vector<Callee> calleesOf(const Model& model, const Op& op);
 /// The function that a (Stateful)PartitionedCall, or an op whose type is a function, runs. Otherwise null.
 [[nodiscard]] const Function* plainCallee(const Model& model, const Op& op);
 
 [[nodiscard]] inline bool isWhile(const Op& op)
 {
-    return op.is({"While", "StatelessWhile", "_While", "XlaWhile"});
+    return op.has(Trait::While);
 }
 
 /// An op that runs a function.

@@ -52,7 +52,7 @@ std::vector<End> likelyResults(const Graph& graph, const std::vector<Role>& role
         }
         const bool isRead =
             std::ranges::any_of(graph.uses(id), [&](const Use& use) { return roles[use.op] == Role::Main; });
-        const bool isScaffold = isSwitch(op) || isExit(op) || op.is({"Shape", "Rank", "Size"}) ||
+        const bool isScaffold = isSwitch(op) || isExit(op) || op.has(Trait::MeasuresInput) ||
                                 (isIdentity(op) && depth[id] > 0 && isSwitch(graph.op(op.inputs[0].op)));
         if (roles[id] == Role::Main && !isRead && !isScaffold && depth[id] > 0 && graph.portCount(id) > 0)
             sinks.push_back(id);

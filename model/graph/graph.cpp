@@ -4,6 +4,8 @@
 #include "model/graph/ports.h"
 
 #include <algorithm>
+#include <cassert>
+#include <unordered_map>
 
 namespace graft {
 namespace {
@@ -18,38 +20,71 @@ std::shared_ptr<const std::vector<Use>> sharedUses(std::vector<Use> uses)
 }
 } // namespace
 
-Graph::Graph(std::vector<OpPtr> records) : m_tables(std::make_shared<Tables>(Tables{std::move(records)}))
+Graph::Graph(const std::vector<OpPtr>& records)
 {
-    for (OpId id = 0; id < idLimit(); ++id)
-        if (isFoundByName(m_tables->records[id]))
-            m_tables->names.insert(m_tables->records, id);
-    m_tables->names.promoteShadowed(m_tables->records);
-    indexUses();
+    PagedVector<OpPtr> paged;
+    NameIndex names;
+    for (const OpPtr& record : records) {
+        paged.append(record);
+        if (isFoundByName(record))
+            names.insert(paged, static_cast<OpId>(paged.size()) - 1);
+    }
+    *this = Graph(std::move(paged), std::move(names));
 }
 
-Graph::Graph(std::vector<OpPtr> records, NameIndex names)
-    : m_tables(std::make_shared<Tables>(Tables{std::move(records), std::move(names)}))
+Graph::Graph(PagedVector<OpPtr> records, NameIndex names)
 {
-    m_tables->names.promoteShadowed(m_tables->records);
-    indexUses();
+    Tables tables{std::move(records), std::move(names)};
+    tables.names.promoteShadowed(tables.records);
+    tables.indexUses();
+    m_tables = std::make_shared<const Tables>(std::move(tables));
+    assert(isConsistent());
 }
 
-void Graph::indexUses()
+void Graph::Tables::indexUses()
 {
-    const std::vector<OpId> ids = ops();
-    std::vector<int> counts(idLimit());
-    for (const OpId id : ids)
-        for (const Tensor input : op(id).inputs)
-            ++counts[input.op];
-    std::vector<std::vector<Use>> lists(idLimit());
-    for (const OpId id : ids)
+    const auto limit = static_cast<OpId>(records.size());
+    std::vector<int> counts(limit);
+    for (OpId id = 0; id < limit; ++id)
+        if (records[id])
+            for (const Tensor input : records[id]->inputs)
+                ++counts[input.op];
+    std::vector<std::vector<Use>> lists(limit);
+    for (OpId id = 0; id < limit; ++id)
         lists[id].reserve(counts[id]);
-    for (const OpId id : ids)
-        for (int slot = 0; const Tensor input : op(id).inputs)
-            lists[input.op].push_back({id, slot++, input.port});
-    m_tables->uses.reserve(lists.size());
+    for (OpId id = 0; id < limit; ++id)
+        if (records[id])
+            for (int slot = 0; const Tensor input : records[id]->inputs)
+                lists[input.op].push_back({id, slot++, input.port});
     for (std::vector<Use>& list : lists)
-        m_tables->uses.push_back(sharedUses(std::move(list)));
+        uses.append(sharedUses(std::move(list)));
+}
+
+bool Graph::isConsistent() const
+{
+    std::int64_t unlistedEdges = 0;
+    for (const OpId id : ops()) {
+        const auto isRead = [&](const Use& use) {
+            return contains(use.op) && use.slot < std::ssize(op(use.op).inputs) &&
+                   op(use.op).inputs[use.slot] == Tensor{id, use.port};
+        };
+        const OpId first = find(op(id).name);
+        const bool isNamed = op(id).kind == OpKind::Result || first == id ||
+                             (first != noOp && first < id && std::ranges::count(shadowed(), id) == 1);
+        const bool usesAscend = std::ranges::adjacent_find(uses(id), std::greater_equal()) == uses(id).end();
+        if (!isNamed || !usesAscend || !std::ranges::all_of(uses(id), isRead))
+            return false;
+        unlistedEdges += std::ssize(op(id).inputs) - std::ssize(uses(id));
+    }
+    return unlistedEdges == 0;
+}
+
+std::vector<OpPtr> Graph::records() const
+{
+    std::vector<OpPtr> all(idLimit());
+    for (OpId id = 0; id < idLimit(); ++id)
+        all[id] = m_tables->records[id];
+    return all;
 }
 
 std::vector<OpId> Graph::ops() const
@@ -115,12 +150,10 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
 {
     if (changes.empty())
         return;
-    // Dropping the extra pointer orders this thread after any other that has just let go. use_count() alone does not.
-    if (const bool isShared = std::shared_ptr(m_tables).use_count() > 2; isShared)
-        m_tables = std::make_shared<Tables>(*m_tables);
-    auto& [records, names, useLists] = *m_tables;
-    records.resize(std::max(idLimit(), std::ranges::max(changes, {}, &OpChange::id).id + 1));
-    useLists.resize(records.size());
+    Tables tables = *m_tables;
+    auto& [records, names, useLists] = tables;
+    records.growTo(std::ranges::max(changes, {}, &OpChange::id).id + 1);
+    useLists.growTo(records.size());
 
     OpSet rewired;
     OpSet producers;
@@ -143,33 +176,36 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
                     if (!other || slot >= other->inputs.size() || other->inputs[slot] != one->inputs[slot])
                         producers.insert(one->inputs[slot].op);
         }
-        records[change.id] = next;
+        records.edit(change.id) = next;
     }
     for (const OpId id : renamed)
         names.insert(records, id);
     names.promoteShadowed(records);
-    reindexUses(producers, rewired);
+    tables.reindexUses(producers, rewired);
+    m_tables = std::make_shared<const Tables>(std::move(tables));
+    assert(isConsistent());
 }
 
-void Graph::reindexUses(const OpSet& producers, const OpSet& rewired)
+void Graph::Tables::reindexUses(const OpSet& producers, const OpSet& rewired)
 {
     const std::vector<OpId> ids = producers.ids();
-    std::vector<int> positions(ids.empty() ? 0 : idLimit());
+    std::vector<int> positions(ids.empty() ? 0 : ids.back() + 1);
     for (int position = 0; const OpId id : ids)
         positions[id] = position++;
     std::vector<std::vector<Use>> lists(ids.size());
     for (const OpId id : rewired.ids())
-        for (int slot = 0; contains(id) && slot < std::ssize(op(id).inputs); ++slot)
-            if (const Tensor input = op(id).inputs[slot]; producers.contains(input.op))
+        for (int slot = 0; records[id] && slot < std::ssize(records[id]->inputs); ++slot)
+            if (const Tensor input = records[id]->inputs[slot]; producers.contains(input.op))
                 lists[positions[input.op]].push_back({id, slot, input.port});
     for (const OpId producer : ids) {
         // No consumer is in both parts, and both are in order.
         std::vector<Use>& list = lists[positions[producer]];
         const auto added = std::ssize(list);
-        std::ranges::copy_if(uses(producer), std::back_inserter(list),
-                             [&](const Use& use) { return !rewired.contains(use.op); });
+        if (uses[producer])
+            std::ranges::copy_if(*uses[producer], std::back_inserter(list),
+                                 [&](const Use& use) { return !rewired.contains(use.op); });
         std::ranges::inplace_merge(list, list.begin() + added, {}, &Use::op);
-        m_tables->uses[producer] = sharedUses(std::move(list));
+        uses.edit(producer) = sharedUses(std::move(list));
     }
 }
 

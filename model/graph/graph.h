@@ -21,9 +21,9 @@ class Graph {
 public:
     Graph() = default;
     /// A record's position is its id, and null ones are gaps. Every input must refer to a record.
-    explicit Graph(std::vector<OpPtr> records);
+    explicit Graph(const std::vector<OpPtr>& records);
     /// For a reader that needed the index to resolve inputs. It must hold every record but the Results.
-    Graph(std::vector<OpPtr> records, NameIndex names);
+    Graph(PagedVector<OpPtr> records, NameIndex names);
 
     /// All ids are below this.
     [[nodiscard]] OpId idLimit() const { return static_cast<OpId>(m_tables->records.size()); }
@@ -32,7 +32,11 @@ public:
 
     [[nodiscard]] const Op& op(OpId id) const { return *m_tables->records[id]; }
 
-    [[nodiscard]] const std::vector<OpPtr>& records() const { return m_tables->records; }
+    /// Null if the graph has no op of that id.
+    [[nodiscard]] OpPtr record(OpId id) const { return contains(id) ? m_tables->records[id] : nullptr; }
+
+    /// By id, with null for a gap.
+    [[nodiscard]] std::vector<OpPtr> records() const;
 
     /// Ops of every kind, in file order.
     [[nodiscard]] std::vector<OpId> ops() const;
@@ -64,21 +68,26 @@ public:
     /// The op's outputs; for an op of unknown type, up to the last that is read, and at least one.
     [[nodiscard]] int portCount(OpId id) const;
 
-    /// Updates only the entries of the changed ops and of their inputs, after copying the tables if a snapshot has
-    /// them. An id occurs at most once, and afterwards every input must again refer to a record.
+    /// Makes new tables, which share with the old all but the entries of the changed ops and of their inputs.
+    /// An id occurs at most once, and afterwards every input must again refer to a record.
     void apply(std::span<const OpChange> changes, Direction direction);
 
+    /// Whether every input refers to a record, and both indexes agree with the records. Builds with assertions check
+    /// this after each change.
+    [[nodiscard]] bool isConsistent() const;
+
 private:
+    /// Never changed once a graph has them, so that threads can share them without a lock.
     struct Tables {
-        std::vector<OpPtr> records;
+        PagedVector<OpPtr> records;
         NameIndex names = {};
-        std::vector<std::shared_ptr<const std::vector<Use>>> uses = {};
+        PagedVector<std::shared_ptr<const std::vector<Use>>> uses = {};
+
+        void indexUses();
+        void reindexUses(const OpSet& producers, const OpSet& rewired);
     };
 
-    void indexUses();
-    void reindexUses(const OpSet& producers, const OpSet& rewired);
-
-    std::shared_ptr<Tables> m_tables = std::make_shared<Tables>();
+    std::shared_ptr<const Tables> m_tables = std::make_shared<const Tables>();
 };
 
 /// The one edge that may close a cycle: data from a NextIteration into a Merge.

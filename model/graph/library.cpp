@@ -25,7 +25,7 @@ void Library::set(FunctionPtr function)
     *this = Library(std::move(m_functions));
 }
 
-std::vector<std::string> functionsInAttrs(const Op& op)
+std::vector<std::string> functionsIn(const tf::AttrValue& attr)
 {
     std::vector<std::string> names;
     std::vector<const tf::NameAttrList*> references;
@@ -36,8 +36,7 @@ std::vector<std::string> functionsInAttrs(const Op& op)
             for (const auto& function : value.list().func())
                 references.push_back(&function);
     };
-    for (const auto& [key, value] : op.attrs)
-        collect(*value);
+    collect(attr);
     for (std::size_t next = 0; next < references.size();) {
         const tf::NameAttrList& reference = *references[next++];
         if (!reference.name().empty())
@@ -45,6 +44,15 @@ std::vector<std::string> functionsInAttrs(const Op& op)
         for (const auto& [key, value] : reference.attr())
             collect(value);
     }
+    return names;
+}
+
+std::vector<std::string> functionsInAttrs(const Op& op)
+{
+    std::vector<std::string> names;
+    for (const auto& [key, value] : op.attrs)
+        if (value->has_func() || value->list().func_size() > 0)
+            std::ranges::move(functionsIn(*value), std::back_inserter(names));
     return names;
 }
 } // namespace graft

@@ -37,6 +37,8 @@ private:
     std::shared_ptr<const Index> m_index = std::make_shared<Index>();
 };
 
-/// The names in the op's func attrs, however nested. Its type may name a function as well.
+/// The names in a func attr, however nested.
+[[nodiscard]] std::vector<std::string> functionsIn(const tf::AttrValue& attr);
+/// The same for all the op's attrs. Its type may name a function as well.
 [[nodiscard]] std::vector<std::string> functionsInAttrs(const Op& op);
 } // namespace graft

@@ -6,7 +6,10 @@
 namespace graft {
 bool hasLoopFrames(const Graph& graph)
 {
-    return std::ranges::any_of(graph.records(), [](const OpPtr& op) { return op && (isEnter(*op) || isExit(*op)); });
+    for (OpId id = 0; id < graph.idLimit(); ++id)
+        if (graph.contains(id) && (isEnter(graph.op(id)) || isExit(graph.op(id))))
+            return true;
+    return false;
 }
 
 LoopFrames::LoopFrames(const Graph& graph) : m_ops(graph.idLimit())

@@ -27,15 +27,16 @@ OpId NameIndex::find(Records records, std::string_view name) const
 
 void NameIndex::grow()
 {
-    const std::vector<Slot> old = std::exchange(m_slots, std::vector<Slot>(m_slots.size() * 2));
+    const PagedVector<Slot> old = std::exchange(m_slots, PagedVector<Slot>(m_slots.size() * 2));
     const std::size_t mask = m_slots.size() - 1;
-    for (const Slot slot : old) {
+    for (std::size_t index = 0; index < old.size(); ++index) {
+        const Slot slot = old[index];
         if (slot.op == noOp)
             continue;
         std::size_t at = slot.hash & mask;
         while (m_slots[at].op != noOp)
             at = (at + 1) & mask;
-        m_slots[at] = slot;
+        m_slots.edit(at) = slot;
     }
 }
 
@@ -44,7 +45,7 @@ void NameIndex::insert(Records records, OpId op)
     if (2 * m_used >= m_slots.size())
         grow();
     const std::uint32_t hash = hashOfName(records[op]->name);
-    Slot& slot = m_slots[probe(records, records[op]->name, hash)];
+    Slot& slot = m_slots.edit(probe(records, records[op]->name, hash));
     if (slot.op == noOp) {
         slot = {hash, op};
         ++m_used;
@@ -63,11 +64,11 @@ void NameIndex::erase(Records records, OpId op)
     const std::size_t mask = m_slots.size() - 1;
     for (std::size_t at = (hole + 1) & mask; m_slots[at].op != noOp; at = (at + 1) & mask) {
         if (((at - m_slots[at].hash) & mask) >= ((at - hole) & mask)) {
-            m_slots[hole] = m_slots[at];
+            m_slots.edit(hole) = m_slots[at];
             hole = at;
         }
     }
-    m_slots[hole] = {};
+    m_slots.edit(hole) = {};
     --m_used;
 }
 

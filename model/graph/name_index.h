@@ -1,14 +1,15 @@
 #pragma once
+#include "model/base/paged_vector.h"
 #include "model/graph/op.h"
 
 #include <span>
 
 namespace graft {
-/// Op ids by name, in one flat table: copying it for a snapshot is a single block copy.
+/// Op ids by name, in an open hash table. Like a PagedVector, it must not be changed once it has been copied.
 /// It stores no names, so each call is given the records that the ids refer to.
 class NameIndex {
 public:
-    using Records = std::span<const OpPtr>;
+    using Records = const PagedVector<OpPtr>&;
 
     /// The first op of that name, or noOp.
     [[nodiscard]] OpId find(Records records, std::string_view name) const;
@@ -32,7 +33,7 @@ private:
     [[nodiscard]] std::size_t probe(Records records, std::string_view name, std::uint32_t hash) const;
     void grow();
 
-    std::vector<Slot> m_slots = std::vector<Slot>(16);
+    PagedVector<Slot> m_slots{16};
     std::size_t m_used = 0;
     std::vector<OpId> m_shadowed;
 };

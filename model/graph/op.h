@@ -2,6 +2,7 @@
 #include "model/graph/tensor.h"
 #include "model/ops/attrs.h"
 #include "model/ops/op_table.h"
+#include "model/ops/traits.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -33,6 +34,9 @@ struct Op {
     /// Where the ports of an op in a function cannot be worked out: how consumers spell each one (`out:0`).
     std::vector<std::string> opaqueOutputs;
 
+    [[nodiscard]] bool has(Trait trait) const { return hasTrait(type, trait); }
+
+    /// For types that one algorithm singles out. What several rely on is a Trait.
     [[nodiscard]] bool is(std::initializer_list<std::string_view> types) const
     {
         return std::ranges::find(types, std::string_view(type)) != types.end();
@@ -54,44 +58,75 @@ using OpPtr = std::shared_ptr<const Op>;
 [[nodiscard]] Op makeConst(std::string name, tf::TensorProto value);
 [[nodiscard]] Op makeIdentity(std::string name, Tensor input, DType type);
 
+/// The types of the ops that stand for a function's arguments, results and control results.
+constexpr const char* argumentType = "_Arg";
+constexpr const char* dataResultType = "_Retval";
+constexpr const char* controlResultType = "_ControlRetval";
+
+[[nodiscard]] inline bool isDataResult(const Op& op)
+{
+    return op.kind == OpKind::Result && op.type == dataResultType;
+}
+
+[[nodiscard]] inline bool isControlResult(const Op& op)
+{
+    return op.kind == OpKind::Result && op.type == controlResultType;
+}
+
+[[nodiscard]] inline bool isConst(const Op& op)
+{
+    return op.type == "Const";
+}
+
+[[nodiscard]] inline bool isNoOp(const Op& op)
+{
+    return op.type == "NoOp";
+}
+
+/// A variable that is passed on as a handle, and not as a reference.
+[[nodiscard]] inline bool isResourceVariable(const Op& op)
+{
+    return op.type == "VarHandleOp";
+}
+
 [[nodiscard]] inline bool isEnter(const Op& op)
 {
-    return op.is({"Enter", "RefEnter"});
+    return op.has(Trait::Enter);
 }
 
 [[nodiscard]] inline bool isExit(const Op& op)
 {
-    return op.is({"Exit", "RefExit"});
+    return op.has(Trait::Exit);
 }
 
 [[nodiscard]] inline bool isMerge(const Op& op)
 {
-    return op.is({"Merge", "RefMerge"});
+    return op.has(Trait::Merge);
 }
 
 [[nodiscard]] inline bool isSwitch(const Op& op)
 {
-    return op.is({"Switch", "RefSwitch"});
+    return op.has(Trait::Switch);
 }
 
 [[nodiscard]] inline bool isNextIteration(const Op& op)
 {
-    return op.is({"NextIteration", "RefNextIteration"});
+    return op.has(Trait::NextIteration);
 }
 
 [[nodiscard]] inline bool isIdentity(const Op& op)
 {
-    return op.is({"Identity", "RefIdentity"});
+    return op.has(Trait::Identity);
 }
 
 [[nodiscard]] inline bool isVariable(const Op& op)
 {
-    return op.is({"Variable", "VariableV2", "VarHandleOp"});
+    return op.has(Trait::Variable);
 }
 
 [[nodiscard]] inline bool isPlaceholder(const Op& op)
 {
-    return op.is({"Placeholder", "PlaceholderV2"});
+    return op.has(Trait::Placeholder);
 }
 
 /// A variable, or a function's argument that takes a resource.
@@ -103,7 +138,7 @@ using OpPtr = std::shared_ptr<const Op>;
 /// A Placeholder, or the end of an input pipeline.
 [[nodiscard]] inline bool isDataSource(const Op& op)
 {
-    return isPlaceholder(op) || op.type.starts_with("IteratorGetNext") || op.type.starts_with("QueueDequeue");
+    return op.has(Trait::DataSource);
 }
 
 /// A data source, or a function's argument.
@@ -114,7 +149,7 @@ using OpPtr = std::shared_ptr<const Op>;
 
 [[nodiscard]] inline bool isPartitionedCall(const Op& op)
 {
-    return op.is({"PartitionedCall", "StatefulPartitionedCall"});
+    return op.has(Trait::PartitionedCall);
 }
 
 /// The last graph version in which a Placeholder's `shape {}` meant an unknown rank.

@@ -27,24 +27,21 @@ Role roleOfScopes(std::string_view name)
 
 Role evidentRole(const Op& op, Role byScope)
 {
-    const std::string_view type = op.type;
+
     if (op.kind != OpKind::Node)
         return Role::Main;
-    if (type.ends_with("Summary") || type.ends_with("SummaryV2") || type.starts_with("InitializeTable") ||
-        op.is({"Save", "SaveV2", "SaveSlices", "Restore", "RestoreV2", "RestoreSlice", "MergeV2Checkpoints",
-               "ShardedFilename", "IsVariableInitialized", "VarIsInitializedOp", "LookupTableImportV2"}) ||
-        byScope == Role::Housekeeping || op.name == "saver_filename")
+    if (op.has(Trait::Summary) || op.has(Trait::FillsTable) || op.has(Trait::Saves) || op.has(Trait::Restores) ||
+        op.has(Trait::TestsVariable) || byScope == Role::Housekeeping || op.name == "saver_filename")
         return Role::Housekeeping;
-    if (type.starts_with("Apply") || type.starts_with("ResourceApply") || type.starts_with("SparseApply") ||
-        type.starts_with("ResourceSparseApply"))
+    if (op.has(Trait::TrainsVariable))
         return Role::Training;
     return byScope;
 }
 
 bool isUnreadWrite(const Graph& graph, OpId id)
 {
-    return graph.op(id).is({"Assign", "AssignVariableOp"}) && std::ranges::all_of(graph.uses(id), [&](const Use& use) {
-               return use.isControl() && graph.op(use.op).type == "NoOp";
+    return graph.op(id).has(Trait::AssignsVariable) && std::ranges::all_of(graph.uses(id), [&](const Use& use) {
+               return use.isControl() && isNoOp(graph.op(use.op));
            });
 }
 } // namespace
@@ -71,12 +68,12 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
             continue;
         const auto has = [&](Role role) { return [&roles, role](Tensor input) { return roles[input.op] == role; }; };
         const bool readsSaverName = !op.inputs.empty() && graph.op(op.inputs[0].op).name == "saver_filename";
-        const bool isIdleRead = op.is({"ReadVariableOp", "Identity"}) && graph.uses(id).empty() && !op.inputs.empty() &&
+        const bool isIdleRead = op.has(Trait::GivesVariableValue) && graph.uses(id).empty() && !op.inputs.empty() &&
                                 isVariable(graph.op(op.inputs[0].op));
         if (std::ranges::any_of(op.inputs, has(Role::Training)) && !isMerge(op))
             roles[id] = Role::Training;
         else if (readsSaverName || isIdleRead || isUnreadWrite(graph, id) ||
-                 (op.type == "NoOp" && std::ranges::all_of(op.inputs, has(Role::Housekeeping))))
+                 (isNoOp(op) && std::ranges::all_of(op.inputs, has(Role::Housekeeping))))
             roles[id] = Role::Housekeeping;
     }
     // So is what serves only side work and needs no input of the model. A loss stays, though only training reads it.

@@ -117,12 +117,12 @@ const Inferred* CallInference::call(std::string_view name, const std::vector<Fac
     return &known->second;
 }
 
-void CallInference::followBranches(ShapeContext& context, const std::vector<std::string>& names, CallOutcome& outcome)
+void CallInference::followBranches(ShapeContext& context, const Call& branches, CallOutcome& outcome)
 {
     const std::vector<Fact> arguments = argumentsFrom(context, 1);
     std::optional<std::vector<Fact>> results;
-    for (const std::string& name : names) {
-        const Inferred* branch = call(name, arguments, outcome);
+    for (const Callee& callee : branches.callees) {
+        const Inferred* branch = call(callee.function, arguments, outcome);
         std::vector<Fact> own = branch ? branch->results : std::vector<Fact>();
         own.resize(context.outputCount());
         if (results)
@@ -134,39 +134,36 @@ void CallInference::followBranches(ShapeContext& context, const std::vector<std:
     setCallResults(context, results.value_or(std::vector<Fact>()), true);
 }
 
-void CallInference::followLoop(ShapeContext& context, CallOutcome& outcome)
+void CallInference::followLoop(ShapeContext& context, const Call& loop, CallOutcome& outcome)
 {
     std::vector<Fact> carried = argumentsFrom(context, 0);
     // Each round but the last forgets something of `carried`, so they end.
     for (std::vector<Fact> before; before != carried;) {
         before = carried;
         outcome = {};
-        const Inferred* body = call(context.op().attr("body").func().name(), carried, outcome);
+        const Inferred* body = call(loop.callees[0].function, carried, outcome);
         if (!body || body->results.size() != carried.size()) {
             setCallResults(context, {}, true);
             return;
         }
         std::ranges::transform(carried, body->results, carried.begin(), eitherFact);
     }
-    call(context.op().attr("cond").func().name(), carried, outcome);
+    call(loop.callees[1].function, carried, outcome);
     setCallResults(context, std::move(carried), true);
 }
 
 CallOutcome CallInference::follow(ShapeContext& context)
 {
-    const Op& op = context.op();
+    const Call decoded = decodeCall(m_model, context.op());
     CallOutcome outcome;
-    if (op.is({"If", "StatelessIf"})) {
-        followBranches(context, {op.attr("then_branch").func().name(), op.attr("else_branch").func().name()}, outcome);
-    } else if (op.is({"Case", "StatelessCase"})) {
-        followBranches(context, functionsInAttrs(op), outcome);
-    } else if (op.is({"While", "StatelessWhile"})) {
-        followLoop(context, outcome);
-    } else {
-        const bool isPartitioned = isPartitionedCall(op);
-        if (const Inferred* callee =
-                call(isPartitioned ? op.attr("f").func().name() : op.type, argumentsFrom(context, 0), outcome))
-            setCallResults(context, callee->results, false);
+    if (decoded.kind == CallKind::Branch) {
+        followBranches(context, decoded, outcome);
+    } else if (decoded.kind == CallKind::Loop) {
+        followLoop(context, decoded, outcome);
+    } else if (decoded.kind == CallKind::Once) {
+        const Callee& callee = decoded.callees[0];
+        if (const Inferred* body = call(callee.function, argumentsFrom(context, *callee.firstInput), outcome))
+            setCallResults(context, body->results, false);
     }
     if (!outcome.bodies.empty())
         context.goBeyondImport();

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/graph/calls.h"
 #include "model/shapes/graph_inference.h"
 
 #include <unordered_map>
@@ -28,8 +29,8 @@ public:
 
 private:
     const Inferred* call(std::string_view name, const std::vector<Fact>& arguments, CallOutcome& outcome);
-    void followBranches(ShapeContext& context, const std::vector<std::string>& names, CallOutcome& outcome);
-    void followLoop(ShapeContext& context, CallOutcome& outcome);
+    void followBranches(ShapeContext& context, const Call& branches, CallOutcome& outcome);
+    void followLoop(ShapeContext& context, const Call& loop, CallOutcome& outcome);
 
     const Model& m_model;
     const Progress& m_progress;

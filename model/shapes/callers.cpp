@@ -9,12 +9,9 @@ using CallerMap = std::unordered_map<const Function*, std::set<const Function*>>
 
 std::vector<const Function*> functionsNamedBy(const Model& model, const Op& op)
 {
-    std::vector<std::string> names = functionsInAttrs(op);
-    names.push_back(op.type);
     std::vector<const Function*> functions;
-    for (const std::string& name : names)
-        if (const Function* function = model.library.find(name))
-            functions.push_back(function);
+    for (const Callee& callee : calleesOf(model, op))
+        functions.push_back(model.library.find(callee.function));
     return functions;
 }
 

@@ -65,23 +65,21 @@ Figure ownMultiplyAdds(const Op& op, OpId id, const Shapes& shapes)
         return shapes.of(slot < op.inputs.size() ? op.inputs[slot] : Tensor());
     };
     const Shape& out = shapes.of({id, 0});
-    if (op.is({"MatMul", "SparseMatMul", "QuantizedMatMul", "_FusedMatMul", "BatchMatMul", "BatchMatMulV2",
-               "BatchMatMulV3"})) {
+    if (op.has(Trait::MatrixProduct)) {
         const Figure fromLeft = lateDimFigure(in(0), op.attr("transpose_a").b() || op.attr("adj_x").b() ? 2 : 1);
         const Figure fromRight = lateDimFigure(in(1), op.attr("transpose_b").b() || op.attr("adj_y").b() ? 1 : 2);
         return volumeFigure(out) * (fromLeft.restsOnUnknown ? fromRight : fromLeft);
     }
     if (op.type == "Einsum")
         return einsumMultiplyAdds(op, shapes);
-    if (op.type.find("Conv") == std::string::npos)
-        return {};
+
     // Each element of a convolution's result sums over one output channel's share of the filter.
-    const int channelAxes = op.type.starts_with("Depthwise") ? 2 : 1;
-    if (op.is({"Conv", "Conv2D", "Conv3D", "QuantizedConv2D", "_FusedConv2D", "DepthwiseConv2dNative"}))
+    const int channelAxes = op.has(Trait::Depthwise) ? 2 : 1;
+    if (op.has(Trait::Convolution))
         return volumeFigure(out) * volumeFigure(in(1), channelAxes);
-    if (op.is({"Conv2DBackpropInput", "Conv3DBackpropInputV2", "DepthwiseConv2dNativeBackpropInput"}))
+    if (op.has(Trait::ConvolutionInputGradient))
         return volumeFigure(in(2)) * volumeFigure(in(1), channelAxes);
-    if (op.is({"Conv2DBackpropFilter", "Conv3DBackpropFilterV2", "DepthwiseConv2dNativeBackpropFilter"}))
+    if (op.has(Trait::ConvolutionFilterGradient))
         return volumeFigure(in(2)) * volumeFigure(out, channelAxes);
     return {};
 }
@@ -103,7 +101,7 @@ Figure multiplyAddsOf(const Graph& graph, OpId id, const Shapes& shapes, BodyTot
         // Of the branches of an If or a Case, the dearest counts.
         most = std::max(most, totals[call.shapes.get()], [](Figure a, Figure b) { return a.value < b.value; });
     }
-    most.restsOnUnknown = most.restsOnUnknown || (most.value > 0 && op.is({"While", "StatelessWhile"}));
+    most.restsOnUnknown = most.restsOnUnknown || (most.value > 0 && isWhile(op));
     return most;
 }
 
@@ -111,7 +109,7 @@ Cost storageCost(const Op& op, bool constantsAreParameters)
 {
     const DType type = op.attr("dtype").type();
     const Figure elements =
-        volumeFigure(op.type == "VarHandleOp" ? shapeFromProto(op.attr("shape").shape()) : storedShape(op, 0, 0));
+        volumeFigure(isResourceVariable(op) ? shapeFromProto(op.attr("shape").shape()) : storedShape(op, 0, 0));
     const bool isWeight = elementSize(type) > 0 && type != tf::DT_INT32 && type != tf::DT_INT64 && type != tf::DT_BOOL;
     Cost cost{isVariable(op) || (constantsAreParameters && isWeight) ? elements : Figure(),
               elements * Figure{elementSize(type), elementSize(type) == 0 && isVariable(op)}};
@@ -133,7 +131,7 @@ std::vector<Cost> costsWithin(const Graph& graph, const Shapes& shapes)
     BodyTotals totals;
     for (const OpId id : nodes) {
         const Op& op = graph.op(id);
-        if (isVariable(op) || op.type == "Const")
+        if (isVariable(op) || isConst(op))
             costs[id] = storageCost(op, isFrozen);
         else
             costs[id].multiplyAdds = multiplyAddsOf(graph, id, shapes, totals);

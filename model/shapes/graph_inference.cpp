@@ -164,7 +164,7 @@ private:
         for (const OpId id : m_graph.ops(OpKind::Result)) {
             const Op& result = m_graph.op(id);
             const Fact* fact = result.inputs.empty() ? nullptr : factOf(result.inputs[0]);
-            if (result.type == "_Retval")
+            if (isDataResult(result))
                 inferred.results.push_back(fact ? *fact : Fact());
         }
         std::vector<std::vector<Shape>> shapes(m_facts.size());

@@ -45,10 +45,9 @@ Shapes shapesUpTo(const Model& model, std::span<const OpId> ops, const Progress&
 
 Shape storedShape(const Op& op, int port, int producerVersion)
 {
-    if (op.type == "Const" && op.attr("value").has_tensor())
+    if (isConst(op) && op.attr("value").has_tensor())
         return shapeFromProto(op.attr("value").tensor().tensor_shape());
-    if (op.is({"Placeholder", "PlaceholderV2", "PlaceholderWithDefault", "Variable", "VariableV2"}) &&
-        op.attr("shape").has_shape()) {
+    if (op.has(Trait::DeclaresShape) && op.attr("shape").has_shape()) {
         const Shape shape = shapeFromProto(op.attr("shape").shape());
         // Old files wrote an unknown rank as a scalar.
         const bool isAmbiguous =

@@ -59,7 +59,7 @@ Model withSaver(const Model& model)
     const OpId restored = builder.add(std::move(restore));
     Op restoreAll = makeOp(scope + "restore_all", "NoOp");
     for (int port = 0; const OpId id : variables) {
-        const bool isResource = model.top.op(id).type == "VarHandleOp";
+        const bool isResource = isResourceVariable(model.top.op(id));
         const OpId assign = addVariableAccess(builder, scope, isResource ? "AssignVariableOp" : "Assign",
                                               {{id, 0}, {restored, port++}});
         restoreAll.inputs.push_back({assign, controlPort});

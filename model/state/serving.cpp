@@ -32,7 +32,7 @@ std::vector<OpId> initialisersOf(const Model& model)
         pending.pop_back();
         if (id == noOp || !seen.insert(id))
             continue;
-        if (model.top.op(id).type == "NoOp")
+        if (isNoOp(model.top.op(id)))
             std::ranges::copy(model.top.op(id).controlInputs(), std::back_inserter(pending));
         else
             workers.insert(id);

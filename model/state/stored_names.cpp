@@ -12,7 +12,7 @@ namespace {
 std::optional<std::string> constantString(const Graph& graph, Tensor tensor, int index)
 {
     const Op& op = graph.op(behindIdentities(graph, tensor).op);
-    if (op.type != "Const" || op.attr("value").tensor().dtype() != tf::DT_STRING)
+    if (!isConst(op) || op.attr("value").tensor().dtype() != tf::DT_STRING)
         return std::nullopt;
     try {
         const Elements strings(op.attr("value").tensor());
@@ -28,7 +28,7 @@ std::optional<StoredName> nameRestoredTo(const Graph& graph, Tensor value)
     if (graph.op(value.op).type == "Reshape" && !graph.op(value.op).inputs.empty())
         value = behindIdentities(graph, graph.op(value.op).inputs[0]);
     const Op& restore = graph.op(value.op);
-    if (!restore.is({"RestoreV2", "RestoreSlice", "Restore"}) || restore.inputs.size() < 2 || value.isControl())
+    if (!restore.has(Trait::Restores) || restore.inputs.size() < 2 || value.isControl())
         return std::nullopt;
     const std::optional<std::string> key = constantString(graph, restore.inputs[1], value.port);
     if (!key)
@@ -73,7 +73,7 @@ std::map<OpId, StoredName> restoredNames(const Model& model)
         pending.pop_back();
         for (const OpId id : part.ops) {
             const Op& op = part.graph->op(id);
-            if (op.is({"Assign", "AssignVariableOp"}) && op.inputs.size() >= 2) {
+            if (op.has(Trait::AssignsVariable) && op.inputs.size() >= 2) {
                 const OpId variable = part.variableAt(op.inputs[0]);
                 if (const auto name = nameRestoredTo(*part.graph, op.inputs[1]); name && variable != noOp)
                     names[variable] = *name;

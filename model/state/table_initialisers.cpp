@@ -57,12 +57,11 @@ OpSet initialiserCandidates(const Model& model)
             if (const OpId id = model.top.find(splitPort(name).first); id != noOp)
                 candidates.insert(id);
     const auto isRestored = [&](Tensor input) {
-        return model.top.op(behindIdentities(model.top, input).op).type.starts_with("Restore");
+        return model.top.op(behindIdentities(model.top, input).op).has(Trait::Restores);
     };
     for (const OpId id : model.top.nodes()) {
         const Op& op = model.top.op(id);
-        if ((op.type.starts_with("InitializeTable") || op.type.starts_with("LookupTableImport")) &&
-            std::ranges::none_of(op.inputs, isRestored))
+        if (op.has(Trait::FillsTable) && std::ranges::none_of(op.inputs, isRestored))
             candidates.insert(id);
     }
     return candidates;

@@ -8,7 +8,7 @@
 namespace graft {
 bool holdsValue(const Op& op)
 {
-    return op.is({"Const", "HostConst"}) || isVariable(op);
+    return op.has(Trait::Constant) || isVariable(op);
 }
 
 ValuePtr valueOf(const Model& model, std::string_view function, OpId id, const Progress& progress)
@@ -23,7 +23,7 @@ ValuePtr valueOf(const Model& model, std::string_view function, OpId id, const P
         return std::make_shared<const tf::TensorProto>(readVariable(model, id, progress));
     if (!op.attr("value").has_tensor())
         throw Refusal(cat(op.name, " has no tensor in its attr value"));
-    return {graph.records()[id], &op.attr("value").tensor()};
+    return {graph.record(id), &op.attr("value").tensor()};
 }
 
 NonFiniteSearch findNonFinite(const Model& model, const Progress& progress)

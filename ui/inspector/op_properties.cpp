@@ -38,7 +38,7 @@ PropertyRow attrRow(const std::string& name, const Op& op, const std::string& ke
         row.follow = [function = value.func().name()](Focus& focus) { focus.enter(function); };
     if (value.has_tensor()) {
         row.showsValue = holdsValue(op);
-        if (const auto literal = tensorLiteral(value.tensor(), mostTypedElements); literal && op.type == "Const")
+        if (const auto literal = tensorLiteral(value.tensor(), mostTypedElements); literal && isConst(op))
             row.editor = {[name](const std::string& text) -> Words { return {"set-value", name, text}; }, *literal};
         return row;
     }

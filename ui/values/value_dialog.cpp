@@ -64,7 +64,7 @@ ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QW
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
             &ValueDialog::exportValue);
-    if (workspace.focus.model().graph(m_function).op(op).type == "Const")
+    if (isConst(workspace.focus.model().graph(m_function).op(op)))
         connect(buttons->addButton("&Replace from .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
                 &ValueDialog::replaceValue);
     auto* layout = new QVBoxLayout(this);

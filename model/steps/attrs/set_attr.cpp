@@ -13,8 +13,7 @@ void setAttrs(PatchBuilder& patch, const StepInput& input)
 {
     Op& op = patch.edit(resolveNode(patch.graph(), input.one("OP")));
     assignAttrs(op, input.pairs("K=V"), input);
-    if (op.type == "Const" && op.attr("value").has_tensor() &&
-        op.attr("value").tensor().dtype() != op.attr("dtype").type())
+    if (isConst(op) && op.attr("value").has_tensor() && op.attr("value").tensor().dtype() != op.attr("dtype").type())
         throw Refusal(cat(op.name, " would hold ", dtypeName(op.attr("value").tensor().dtype()), " but declare ",
                           dtypeName(op.attr("dtype").type()), " (set-value with --dtype changes both)"));
 }
@@ -37,7 +36,7 @@ void unsetAttrs(PatchBuilder& patch, const StepInput& input)
 void setConstValue(PatchBuilder& patch, const StepInput& input)
 {
     Op& op = patch.edit(resolveNode(patch.graph(), input.one("CONST")));
-    if (op.type != "Const")
+    if (!isConst(op))
         throw Refusal(cat(op.name, " is a ", op.type, ", not a Const (pin makes any tensor a constant)"));
     std::optional<DType> type = input.dtype("--dtype");
     if (!type && op.attr("dtype").type() != tf::DT_INVALID)

@@ -31,7 +31,7 @@ const Op* constantWithSize(const Graph& graph, const Op& reshape, const std::set
     for (const Tensor part : parts) {
         const Op& op = graph.op(part.op);
         const tf::TensorProto& value = op.attr("value").tensor();
-        if (op.type != "Const" || (value.dtype() != tf::DT_INT32 && value.dtype() != tf::DT_INT64))
+        if (!isConst(op) || (value.dtype() != tf::DT_INT32 && value.dtype() != tf::DT_INT64))
             continue;
         try {
             const Elements elements(value);
@@ -68,7 +68,7 @@ void setPlaceholderShape(PatchBuilder& patch, const StepInput& input)
     const Shape shape = parseShape(input.one("SHAPE"));
     const OpId id = resolveNode(graph, input.one("PLACEHOLDER"));
     const Op& op = graph.op(id);
-    if (!isPlaceholder(op) && op.type != "PlaceholderWithDefault")
+    if (!op.has(Trait::Feedable))
         throw Refusal(cat(op.name, " is a ", op.type, ", not a Placeholder (cut it with --shape)"));
     const int producer = patch.model().producer();
     if (shape && shape->empty() && op.type == "Placeholder" && producer <= lastVersionWithoutScalars)

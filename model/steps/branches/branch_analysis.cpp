@@ -82,7 +82,7 @@ std::optional<BranchAnalysis::Known> BranchAnalysis::evaluate(OpId id) const
     }
     if (!first)
         return std::nullopt;
-    if (isIdentity(op) || op.is({"StopGradient", "Snapshot", "Squeeze"}) || (isMerge(op) && live.size() == 1))
+    if (op.has(Trait::KeepsValue) || op.type == "Squeeze" || (isMerge(op) && live.size() == 1))
         return *first;
     if (isEnter(op))
         return Known{first->value, true};

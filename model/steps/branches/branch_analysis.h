@@ -44,6 +44,6 @@ private:
 
 [[nodiscard]] inline bool isIfOrCase(const Op& op)
 {
-    return op.is({"If", "StatelessIf", "Case", "StatelessCase"});
+    return op.has(Trait::If) || op.has(Trait::Case);
 }
 } // namespace graft

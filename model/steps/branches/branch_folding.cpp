@@ -11,7 +11,7 @@ namespace graft {
 namespace {
 const tf::NameAttrList& takenBranch(const Op& op, double selector)
 {
-    if (op.type.ends_with("If"))
+    if (op.has(Trait::If))
         return op.attr(selector != 0 ? "then_branch" : "else_branch").func();
     const auto& branches = op.attr("branches").list().func();
     if (branches.empty())

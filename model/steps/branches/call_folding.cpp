@@ -22,56 +22,19 @@ struct KnownArgument {
     auto operator<=>(const KnownArgument&) const = default;
 };
 
-/// Where an op names a function that it passes its inputs to: an attr, an item of a list attr, or else its type.
-struct CallSlot {
-    std::string key;
-    std::optional<int> item = {};
-
-    [[nodiscard]] const std::string& function(const Op& op) const
-    {
-        if (key.empty())
-            return op.type;
-        return item ? op.attr(key).list().func(*item).name() : op.attr(key).func().name();
-    }
-
-    void setFunction(Op& op, const std::string& name) const
-    {
-        if (key.empty()) {
-            op.type = name;
-            return;
-        }
-        tf::AttrValue value = op.attr(key);
-        (item ? value.mutable_list()->mutable_func(*item) : value.mutable_func())->set_name(name);
-        op.attrs.set(key, std::move(value));
-    }
-};
-
-std::vector<CallSlot> callSlotsOf(const Model& model, const Op& op)
+/// The values that the op passes to one of its functions, by argument.
+std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const Callee& callee,
+                                       const BranchAnalysis& analysis)
 {
-    if (isPartitionedCall(op))
-        return {{"f"}};
-    if (op.is({"If", "StatelessIf"}))
-        return {{"then_branch"}, {"else_branch"}};
-    if (isWhile(op))
-        return {{"cond"}, {"body"}};
-    std::vector<CallSlot> slots;
-    for (int item = 0; isIfOrCase(op) && item < op.attr("branches").list().func_size(); ++item)
-        slots.push_back({"branches", item});
-    if (model.library.find(op.type))
-        slots.emplace_back();
-    return slots;
-}
-
-/// The values that the op passes to its functions, by argument.
-std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const BranchAnalysis& analysis)
-{
-    const Function* loopBody = model.library.find(op.attr("body").func().name());
-    const int first = isIfOrCase(op) ? 1 : 0;
+    const Call call = decodeCall(model, op);
     std::map<int, double> values;
-    for (int slot = first; slot < std::ssize(op.inputs); ++slot) {
+    if (!callee.firstInput || call.kind == CallKind::Batched)
+        return values;
+    const Function* loopBody = call.kind == CallKind::Loop ? model.library.find(call.callees[0].function) : nullptr;
+    for (int slot = *callee.firstInput; slot < std::ssize(op.inputs); ++slot) {
         const BranchAnalysis::Known* known = analysis.known(op.inputs[slot]);
         if (known && !std::isnan(known->value) && (!loopBody || FunctionInterface(*loopBody).passesThrough(slot)))
-            values[slot - first] = known->value;
+            values[slot - *callee.firstInput] = known->value;
     }
     return values;
 }
@@ -87,12 +50,12 @@ public:
         const BranchAnalysis analysis(graph, source, value);
         for (const OpId id : graph.nodes()) {
             const Op& op = graph.op(id);
-            for (const CallSlot& slot : callSlotsOf(m_patch.model(), op)) {
-                std::string name = slot.function(op);
-                for (const auto& [index, known] : knownArgumentsOf(m_patch.model(), op, analysis))
+            for (const Callee& callee : calleesOf(m_patch.model(), op)) {
+                std::string name = callee.function;
+                for (const auto& [index, known] : knownArgumentsOf(m_patch.model(), op, callee, analysis))
                     name = specialised({name, index, known}, depth + 1);
-                if (name != slot.function(op))
-                    slot.setFunction(m_patch.edit(id), name);
+                if (name != callee.function)
+                    setCallee(m_patch.edit(id), callee, name);
             }
         }
         m_patch.commit();
@@ -121,9 +84,9 @@ private:
         const BranchAnalysis analysis(body, arguments[argument.index], argument.value);
         entry->second = std::ranges::any_of(body.nodes(), [&](OpId id) {
             const Op& op = body.op(id);
-            for (const CallSlot& slot : callSlotsOf(model, op))
-                for (const auto& [index, value] : knownArgumentsOf(model, op, analysis))
-                    if (decidesBranch({slot.function(op), index, value}, depth + 1))
+            for (const Callee& callee : calleesOf(model, op))
+                for (const auto& [index, value] : knownArgumentsOf(model, op, callee, analysis))
+                    if (decidesBranch({callee.function, index, value}, depth + 1))
                         return true;
             return analysis.decision(id) != nullptr;
         });

@@ -37,7 +37,7 @@ OpId pinInPlace(PatchBuilder& patch, OpId id, Op constant)
         constant.addControlInput(from);
     if (op.type == "PlaceholderWithDefault" && !op.inputs.empty()) {
         const OpId fallback = op.inputs[0].op;
-        if (graph.op(fallback).type == "Const" && graph.uses(fallback).size() == 1)
+        if (isConst(graph.op(fallback)) && graph.uses(fallback).size() == 1)
             patch.remove(fallback);
     }
     patch.edit(id) = std::move(constant);

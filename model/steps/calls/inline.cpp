@@ -29,9 +29,8 @@ public:
         const std::vector<Callee> callees = calleesOf(m_model, op);
         if (!callees.empty())
             return std::ranges::any_of(callees, [&](const Callee& c) { return m_writers.contains(c.function); });
-        const bool onlyReads = op.inputs.empty() || op.type.starts_with("ResourceGather") ||
-                               op.is({"ReadVariableOp", "VarIsInitializedOp", "VariableShape", "LookupTableFindV2"});
-        return op.type.starts_with("Assign") || op.type.starts_with("Scatter") ||
+        const bool onlyReads = op.inputs.empty() || op.has(Trait::ReadsVariable) || op.has(Trait::ReadsTable);
+        return op.has(Trait::WritesVariable) ||
                (!onlyReads && op.kind == OpKind::Node && (!op.definition || op.definition->is_stateful()));
     }
 

@@ -56,8 +56,7 @@ std::map<OpId, OpId> initialAssignments(const Model& model)
     std::map<OpId, OpId> assignments;
     for (const OpId id : walkBackward(model.top, initialisersOf(model), {.control = true}).ids()) {
         const Op& op = model.top.op(id);
-        if (op.is({"Assign", "AssignVariableOp"}) && op.dataInputs().size() == 2 &&
-            isVariable(model.top.op(op.inputs[0].op)))
+        if (op.has(Trait::AssignsVariable) && op.dataInputs().size() == 2 && isVariable(model.top.op(op.inputs[0].op)))
             assignments[op.inputs[0].op] = id;
     }
     return assignments;
@@ -69,7 +68,7 @@ void refuseRestoredTables(const Model& model, const OpSet& kept)
     const OpId restore = model.meta ? model.top.find(model.meta->saver_def().restore_op_name()) : noOp;
     if (restore != noOp)
         for (const OpId id : intersection(kept, walkBackward(model.top, {&restore, 1}, {.control = true})).ids())
-            if (const Op& op = model.top.op(id); op.type.starts_with("Mutable"))
+            if (const Op& op = model.top.op(id); op.has(Trait::MutableTable))
                 throw Refusal(cat("the outputs need the table ", op.name,
                                   ", whose content is in the checkpoint and cannot become a constant"));
 }
@@ -92,7 +91,7 @@ void requireRoomFor(const Model& model, std::int64_t valueBytes)
     std::int64_t total = valueBytes;
     const auto add = [&](const Graph& graph) {
         for (const OpId id : graph.nodes())
-            if (graph.op(id).type == "Const")
+            if (isConst(graph.op(id)))
                 total += static_cast<std::int64_t>(graph.op(id).attr("value").ByteSizeLong());
     };
     add(model.top);
@@ -137,7 +136,7 @@ std::map<OpId, Op> shortCutAssignments(PatchBuilder& patch, const OpSet& served)
         const Graph& before = patch.original().top;
         const Tensor value = before.op(assign).inputs[1];
         const Op& source = before.op(behindIdentities(before, value).op);
-        if (served.contains(assign) || (served.contains(variable) && source.type != "Const"))
+        if (served.contains(assign) || (served.contains(variable) && !isConst(source)))
             throw Refusal(cat("the outputs need ", graph.op(variable).name, ", which ", before.op(assign).name,
                               " writes when the model is loaded"));
         const DType type = before.dtype(value);

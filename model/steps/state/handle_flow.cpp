@@ -55,8 +55,7 @@ private:
 
     void follow(const std::string& function, const Op& op, const Use& use, const CarriedVariable& handle)
     {
-        if (op.is({"ReadVariableOp", "ResourceGather", "ResourceGatherNd", "VariableShape", "VarIsInitializedOp",
-                   "IsVariableInitialized", "DisableCopyOnRead"}))
+        if (op.has(Trait::ReadsVariable))
             return;
         if (isIdentity(op) || isEnter(op) || isExit(op) || isMerge(op) || isNextIteration(op) || isSwitch(op)) {
             reach(function, {use.op, 0}, handle);
@@ -84,8 +83,7 @@ private:
     void passInto(const std::string& function, const Op& op, const Use& use, const CarriedVariable& handle)
     {
         const std::vector<Callee> callees = calleesOf(m_model, op);
-        const auto mayWrite = [&](std::string_view word) { return op.type.find(word) != std::string::npos; };
-        if (std::ranges::any_of(std::array{"Assign", "Scatter", "Apply", "CountUpTo", "Destroy"}, mayWrite))
+        if (op.has(Trait::WritesVariable))
             throw Refusal(cat("the outputs need ", placeOf(function, op), ", which writes to ", handle.variable));
         const auto refusal = [&] {
             return Refusal(cat(placeOf(function, op), " needs the variable ", handle.variable, ", not its value"));

@@ -91,7 +91,7 @@ void retypeCarrier(Op& op, OpId id, const Handles& handles)
         lists.setShape(output->first.port, output->second.shape);
     }
     op.attrs.erase("_read_only_resource_inputs");
-    if (op.is({"RefIdentity", "RefSwitch", "RefEnter", "RefExit", "RefMerge", "RefNextIteration"}))
+    if (op.has(Trait::KeepsRef))
         op.type.erase(0, 3);
 }
 
@@ -128,7 +128,7 @@ bool readByValue(PatchBuilder& patch, OpId id, DType type)
         op.inputs.insert(op.inputs.begin() + 2, {patch.add(std::move(axis)), 0});
         op.attrs.set("Taxis", typeAttr(tf::DT_INT32));
         become("GatherV2", "Tparams");
-    } else if (op.is({"VarIsInitializedOp", "IsVariableInitialized"})) {
+    } else if (op.has(Trait::TestsVariable)) {
         Op answer = makeConst(op.name, parseTensor("true", tf::DT_BOOL));
         answer.inputs.assign(op.inputs.begin() + 1, op.inputs.end());
         // A control edge from a Switch fires on both branches.

@@ -17,7 +17,7 @@ namespace {
 /// Fills in what follows from other attrs: a Const's dtype, and the result types of a call or a branch.
 void implyOutputAttrs(const Model& model, Op& op)
 {
-    if (op.type == "Const" && !op.attrs.contains("dtype") && op.attr("value").has_tensor())
+    if (isConst(op) && !op.attrs.contains("dtype") && op.attr("value").has_tensor())
         op.attrs.set("dtype", typeAttr(op.attr("value").tensor().dtype()));
     const std::vector<std::string> called = functionsInAttrs(op);
     const Function* function = called.empty() ? nullptr : model.library.find(called[0]);

@@ -52,7 +52,7 @@ public:
             for (int port = 0; port < std::ssize(detour.sources); ++port)
                 m_patch.forwardReferences({id, port}, detour.sources[port]);
             for (const Use& use : m_graph.uses(id))
-                if (!m_detours.contains(use.op) && m_graph.op(use.op).type != "_ControlRetval")
+                if (!m_detours.contains(use.op) && !isControlResult(m_graph.op(use.op)))
                     consumers.insert(use.op);
         }
         for (const OpId id : consumers.ids()) {

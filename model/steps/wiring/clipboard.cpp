@@ -16,7 +16,7 @@ std::string clipboardText(const Model& model, std::string_view function, std::sp
         const Op& op = graph.op(id);
         unwired.push_back(std::make_shared<const Op>(Op{.name = op.name, .type = op.type, .attrs = op.attrs}));
     }
-    const std::set<std::string> needed = reachOf(model, Graph(std::move(unwired))).functions;
+    const std::set<std::string> needed = reachOf(model, Graph(unwired)).functions;
     std::vector<FunctionPtr> functions = model.library.functions();
     std::erase_if(functions, [&](const FunctionPtr& candidate) { return !needed.contains(candidate->name()); });
 

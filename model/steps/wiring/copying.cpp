@@ -37,7 +37,7 @@ std::optional<Attrs> withOwnResource(const Op& op, FreshLabels& sharedNames, con
     constexpr std::string_view anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
     const std::string& label = op.attr("shared_name").s();
     // Other ops fall back on their own name, but all VarHandleOps without a label are one variable.
-    if (label == anonymous || (label.empty() && op.type != "VarHandleOp"))
+    if (label == anonymous || (label.empty() && !isResourceVariable(op)))
         return std::nullopt;
     const std::string& fresh = sharedNames.insteadOf(label.empty() ? "unnamed_variable" : label, prefix);
     if (fresh == label)

@@ -44,7 +44,7 @@ void setOneInput(PatchBuilder& patch, const StepInput& input)
     if (!index || *index < 0)
         throw UsageError(cat(input.one("INDEX"), " is not an index (inputs count from 0)"));
     const OpId id = resolveOp(graph, input.one("OP"));
-    const bool isResult = graph.op(id).type == "_Retval" && graph.op(id).kind == OpKind::Result;
+    const bool isResult = isDataResult(graph.op(id));
     const Tensor tensor = resolveTensor(graph, input.one("TENSOR"));
     Op& op = patch.edit(isResult ? id : resolveNode(graph, input.one("OP")));
     int data = 0;

@@ -122,7 +122,7 @@ private:
         std::vector<OpPtr> records = function.body.records();
         for (const OpId id : function.body.nodes())
             records[id] = std::make_shared<const Op>(adopted(*records[id]));
-        return {header, Graph(std::move(records))};
+        return {header, Graph(records)};
     }
 
     OpId addNode(const Op& stored, bool ownFrames)

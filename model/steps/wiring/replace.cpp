@@ -15,12 +15,12 @@ namespace {
 OpId perRunResource(const Graph& graph, OpId user)
 {
     const Op& op = graph.op(user);
-    if (!(op.type.starts_with("TensorArray") || op.type.starts_with("Stack")) || op.inputs.empty())
+    if (!op.has(Trait::UsesPerRunResource) || op.inputs.empty())
         return noOp;
     OpId id = op.inputs[0].op;
     for (OpSet seen; seen.insert(id); id = graph.op(id).inputs[0].op) {
         const Op& source = graph.op(id);
-        if (source.is({"TensorArray", "TensorArrayV2", "TensorArrayV3", "Stack", "StackV2"}))
+        if (source.has(Trait::PerRunResource))
             return id;
         if (source.inputs.empty() ||
             !(isEnter(source) || isSwitch(source) || isIdentity(source) || source.type.starts_with("TensorArrayGrad")))

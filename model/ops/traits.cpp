@@ -1,0 +1,91 @@
+#include "model/ops/traits.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace graft {
+namespace {
+/// Separated by spaces.
+constexpr std::string_view listedTypes(Trait trait)
+{
+    switch (trait) {
+    case Trait::Constant: return "Const HostConst";
+    case Trait::Placeholder: return "Placeholder PlaceholderV2";
+    case Trait::Feedable: return "Placeholder*";
+    case Trait::DataSource: return "Placeholder PlaceholderV2 IteratorGetNext* QueueDequeue*";
+    case Trait::DeclaresShape: return "Placeholder* Variable VariableV2";
+    case Trait::Identity: return "Identity RefIdentity";
+    case Trait::PassesInputs: return "Identity RefIdentity IdentityN";
+    case Trait::KeepsValue: return "Identity RefIdentity StopGradient Snapshot";
+    case Trait::KeepsRef: return "RefIdentity RefSwitch RefEnter RefExit RefMerge RefNextIteration";
+    case Trait::MeasuresInput: return "Shape Rank Size";
+    case Trait::Enter: return "Enter RefEnter";
+    case Trait::Exit: return "Exit RefExit";
+    case Trait::Merge: return "Merge RefMerge";
+    case Trait::Switch: return "Switch RefSwitch";
+    case Trait::NextIteration: return "NextIteration RefNextIteration";
+    case Trait::PartitionedCall: return "PartitionedCall StatefulPartitionedCall";
+    case Trait::If: return "If StatelessIf _If XlaIf";
+    case Trait::Case: return "Case StatelessCase";
+    case Trait::While: return "While StatelessWhile _While XlaWhile";
+    case Trait::Variable: return "Variable VariableV2 VarHandleOp";
+    case Trait::GivesVariableValue: return "ReadVariableOp Identity";
+    case Trait::ReadsVariable:
+        return "ReadVariableOp ResourceGather ResourceGatherNd VariableShape VarIsInitializedOp IsVariableInitialized "
+               "DisableCopyOnRead";
+    case Trait::TestsVariable: return "VarIsInitializedOp IsVariableInitialized";
+    case Trait::AssignsVariable: return "Assign AssignVariableOp";
+    case Trait::TrainsVariable: return "Apply* ResourceApply* SparseApply* ResourceSparseApply*";
+    case Trait::WritesVariable:
+        return "Assign* *Assign ScatterAdd ScatterSub ScatterMul ScatterDiv ScatterMin ScatterMax ScatterUpdate "
+               "ScatterNdAdd ScatterNdSub ScatterNdMin ScatterNdMax ScatterNdUpdate ResourceScatter* Apply* "
+               "ResourceApply* SparseApply* ResourceSparseApply* *CountUpTo Destroy*";
+    case Trait::MutableTable: return "Mutable*";
+    case Trait::ReadsTable: return "LookupTableFind* LookupTableSize* LookupTableExport*";
+    case Trait::FillsTable: return "InitializeTable* LookupTableImport*";
+    case Trait::Restores: return "Restore RestoreV2 RestoreSlice";
+    case Trait::Saves: return "Save SaveV2 SaveSlices MergeV2Checkpoints ShardedFilename";
+    case Trait::Summary: return "*Summary *SummaryV2";
+    case Trait::PerRunResource: return "TensorArray TensorArrayV2 TensorArrayV3 Stack StackV2";
+    case Trait::UsesPerRunResource: return "TensorArray* Stack*";
+    case Trait::MatrixProduct:
+        return "MatMul SparseMatMul QuantizedMatMul _FusedMatMul BatchMatMul BatchMatMulV2 BatchMatMulV3";
+    case Trait::Convolution: return "Conv Conv2D Conv3D QuantizedConv2D _FusedConv2D DepthwiseConv2dNative";
+    case Trait::ConvolutionInputGradient:
+        return "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput";
+    case Trait::ConvolutionFilterGradient:
+        return "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter";
+    case Trait::Depthwise: return "Depthwise*";
+    case Trait::Concatenation: return "Concat ConcatV2";
+    case Trait::Count: break;
+    }
+    return {};
+}
+
+bool fitsListedType(std::string_view type, std::string_view listed)
+{
+    if (listed.back() == '*')
+        return type.starts_with(listed.substr(0, listed.size() - 1));
+    return listed.front() == '*' ? type.ends_with(listed.substr(1)) : type == listed;
+}
+} // namespace
+
+const std::vector<std::string_view>& typesWith(Trait trait)
+{
+    static const auto lists = [] {
+        std::array<std::vector<std::string_view>, static_cast<std::size_t>(Trait::Count)> all;
+        for (std::size_t index = 0; index < all.size(); ++index)
+            for (const auto word : std::views::split(listedTypes(static_cast<Trait>(index)), ' '))
+                all[index].emplace_back(word.begin(), word.end());
+        return all;
+    }();
+    return lists[static_cast<std::size_t>(trait)];
+}
+
+bool hasTrait(std::string_view type, Trait trait)
+{
+    return std::ranges::any_of(typesWith(trait),
+                               [type](std::string_view listed) { return fitsListedType(type, listed); });
+}
+} // namespace graft

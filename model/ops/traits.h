@@ -1,0 +1,71 @@
+#pragma once
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace graft {
+/// What a family of op types has in common. traits.cpp lists the types of each, and no other code does.
+enum class Trait : std::uint8_t {
+    Constant,
+    /// Has no value unless it is fed.
+    Placeholder,
+    /// A Placeholder, with or without a default.
+    Feedable,
+    /// A Placeholder, or the end of an input pipeline.
+    DataSource,
+    /// Its attr `shape` is that of its output.
+    DeclaresShape,
+    Identity,
+    /// Each output is the input of the same number.
+    PassesInputs,
+    /// Its output equals its one input.
+    KeepsValue,
+    /// The variant for references of the op whose name follows `Ref`.
+    KeepsRef,
+    MeasuresInput,
+    Enter,
+    Exit,
+    Merge,
+    Switch,
+    NextIteration,
+    PartitionedCall,
+    If,
+    Case,
+    While,
+    Variable,
+    /// The usual op between a variable and those that read it.
+    GivesVariableValue,
+    /// Takes a variable, and leaves its value as it is.
+    ReadsVariable,
+    TestsVariable,
+    /// Gives the variable that is its first input the value of its second.
+    AssignsVariable,
+    TrainsVariable,
+    WritesVariable,
+    MutableTable,
+    ReadsTable,
+    /// Gives a table all its content.
+    FillsTable,
+    /// Reads a checkpoint.
+    Restores,
+    /// Writes a checkpoint, or helps to.
+    Saves,
+    Summary,
+    /// Makes a resource that lives for one run.
+    PerRunResource,
+    UsesPerRunResource,
+    MatrixProduct,
+    Convolution,
+    ConvolutionInputGradient,
+    ConvolutionFilterGradient,
+    Depthwise,
+    Concatenation,
+
+    /// Not a trait: the number of traits.
+    Count,
+};
+
+[[nodiscard]] bool hasTrait(std::string_view type, Trait trait);
+/// The trait's types as they are listed. A `*` at the start or the end stands for any letters.
+[[nodiscard]] const std::vector<std::string_view>& typesWith(Trait trait);
+} // namespace graft
