@@ -37,6 +37,9 @@ add_compile_definitions(QT_NO_KEYWORDS)
 # header brings in. It is named by its path, or Ninja would miss it and run moc at every build.
 set(CMAKE_AUTOMOC_MOC_OPTIONS --include ${PROJECT_SOURCE_DIR}/model/base/error.h)
 
+# Only the check below reads the intermediate code that the parts carry.
+add_link_options($<$<CXX_COMPILER_ID:GNU>:-fno-lto>)
+
 # One of the four parts: a library of every source below the current folder, but for EXCLUDE.
 function(graft_add_part name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCLUDE" "")
@@ -46,6 +49,7 @@ function(graft_add_part name)
     endif()
     add_library(${name} STATIC ${sources})
     target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_compile_options(${name} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-flto;-ffat-lto-objects>")
 endfunction()
 
 # The sources that must exist before clang-tidy can read the rest.
@@ -62,6 +66,17 @@ add_subdirectory(app)
 add_subdirectory(resources)
 if(BUILD_TESTING)
     add_subdirectory(tests)
+endif()
+
+# Two types of one name link without a word, and then share their inline functions. GCC sees that when it merges the
+# parts' intermediate code, which takes seconds as long as no machine code is made from it.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(parts graft_app graft_ui graft_layout graft_model)
+    list(TRANSFORM parts REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+    add_custom_command(OUTPUT merged-parts.o DEPENDS ${parts} COMMENT "Checking that each type has one definition"
+        COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -flto -flinker-output=rel -Werror=odr -Werror=lto-type-mismatch
+                -Wl,--whole-archive ${archives} -o merged-parts.o)
+    add_custom_target(graft_one_definition ALL DEPENDS merged-parts.o)
 endif()
 
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/graft)

@@ -79,7 +79,9 @@ int runCommandLine(const Words& words, Console console)
         return runWindows(words);
     } catch (const UsageError& error) {
         console.err << "graft: " << error.what() << "\nSee graft --help.\n";
-        return exitFailed;
+    } catch (const std::exception& fault) {
+        console.err << "graft: this is a fault in Graft: " << fault.what() << '\n';
     }
+    return exitFailed;
 }
 } // namespace graft

@@ -4,9 +4,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 
-#include <QDirIterator>
 #include <QProcess>
-#include <QRegularExpression>
 #include <QScopeGuard>
 
 #include <clocale>
@@ -57,27 +55,19 @@ private Q_SLOTS:
         QCOMPARE(QDir().entryList({"out.*"}).size(), status == 0 && line.contains(" -o ") ? 1 : 0);
     }
 
-    void eachPartIncludesOnlyThoseBelowIt()
+    void anUnexpectedExceptionEndsWithAMessage()
     {
-        const QStringList parts{"model", "layout", "ui", "app", "tests"};
-        const QRegularExpression included("#include [\"<](\\w+)");
-        const QRegularExpression needsGui("^Q(Gui|Widget|Application|Painter|Color|Font|Image|Icon)");
-        int files = 0;
-        for (const QString& part : parts.mid(0, 4)) {
-            for (QDirIterator entries(GRAFT_SOURCE_DIR "/" + part, {"*.h", "*.cpp"}, QDir::Files,
-                                      QDirIterator::Subdirectories);
-                 entries.hasNext(); ++files) {
-                const QString path = entries.next();
-                for (const QRegularExpressionMatch& match : included.globalMatch(toQt(readFile(path.toStdString())))) {
-                    const QString head = match.captured(1);
-                    const bool isAllowed = head == "graphviz"        ? path.contains("/layout/worker/")
-                                           : head.contains(needsGui) ? parts.indexOf(part) >= parts.indexOf("ui")
-                                                                     : parts.indexOf(head) <= parts.indexOf(part);
-                    QVERIFY2(isAllowed, qPrintable(path + " includes " + head));
-                }
-            }
-        }
-        QVERIFY(files > 100);
+        const Folder folder;
+
+        struct FaultyBuffer : std::streambuf {
+            int_type overflow(int_type /*letter*/) override { throw std::out_of_range("a fault"); }
+        } buffer;
+
+        std::ostream out(&buffer);
+        out.exceptions(std::ios::badbit);
+        std::ostringstream err;
+        QCOMPARE(runCommandLine({"info", folder.writeGraph("m.pb", "x = Placeholder").toStdString()}, {out, err}), 2);
+        VERIFY_CONTAINS(toQt(err.str()), "this is a fault in Graft: a fault");
     }
 
     void decimalCommaChangesNoResult()

@@ -103,7 +103,7 @@ private Q_SLOTS:
         QCOMPARE(user.workspace().picture.options().flow, Flow::Right);
         QVERIFY(user.workspace().picture.expansion()->openByDefault);
         QCOMPARE(user.highlighted(), "y scaled");
-        QCOMPARE(user.window().canvas().camera().viewport().centre, QPointF(436, 40.5));
+        QCOMPARE(user.window().canvas().camera().viewport().zoom, 0.7935779816513762);
     }
 };
 

@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+// BranchAnalysis says which ops can never run and which Switches, Ifs and Cases are decided. Dead ops go. A decided
+// Switch gives way to its input, a Merge keeps its live inputs, and an If becomes a call of the branch that it takes.
+// Control edges need the most care: they are what ties a constant to a branch or a loop frame.
+
 namespace graft {
 namespace {
 const tf::NameAttrList& takenBranch(const Op& op, double selector)

@@ -9,6 +9,10 @@
 #include <algorithm>
 #include <cmath>
 
+// A known value that is passed to a function may decide branches there too. Other callers may pass other values, so the
+// function is copied, the copy is folded with that argument known, and only this call is pointed at it. Copies are made
+// once for each function, argument and value, and only where a branch is really decided.
+
 namespace graft {
 namespace {
 /// Bounds the recursion. Conds in calls nested deeper stay, and still compute the right result.

@@ -8,6 +8,10 @@
 
 #include <algorithm>
 
+// A call runs its body after its control inputs, and ends when the body's results and side effects are done. To keep
+// both promises, the copied body waits for one NoOp, the gate, wherever order could matter, and the call itself lives
+// on as an Identity of the results that waits for the side effects. So every name that could be fetched still can.
+
 namespace graft {
 namespace {
 class CallExpansion {

@@ -18,6 +18,10 @@
 
 #include <algorithm>
 
+// Freezing prunes first, so that only variables which the outputs need are read from the checkpoint. Then all that took
+// a variable by handle is rewritten to take its value (variable_reads.h), and each variable becomes a Const of its
+// name.
+
 namespace graft {
 namespace {
 std::string signatureToFreeze(const Model& model, const StepInput& input)

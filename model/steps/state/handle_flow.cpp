@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+// A work list carries each variable along the tensors that pass it on, into the arguments of called functions and out
+// of their results. A tensor is visited again only if the shape that it carries has become less known, so the walk
+// ends.
+
 namespace graft {
 namespace {
 class HandleTracer {

@@ -10,6 +10,10 @@
 
 #include <algorithm>
 
+// Each bypassed op becomes a detour: the tensor that stands for it, and the ops that it waited for. Ops are taken
+// producers first, so a detour through other bypassed ops is already resolved when it is needed. Then every remaining
+// consumer is rewired once.
+
 namespace graft {
 namespace {
 /// What stands for a bypassed op.

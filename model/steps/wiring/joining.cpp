@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+// Their ops are added first and wired afterwards, so that their order and their loops do not matter. Everything that is
+// matched by a label and not by an edge (loop frames, shared resources, functions) gets a label that the model does not
+// use. A function that must be renamed forces a new name on all that call it.
+
 namespace graft {
 namespace {
 

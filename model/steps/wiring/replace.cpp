@@ -8,6 +8,11 @@
 #include "model/steps/wiring/copying.h"
 #include "model/walk/walk.h"
 
+// The ops to copy are those that lie both behind an old tensor and before a target. A loop cannot be copied in part,
+// and a TensorArray or Stack takes each write only once, so a copied op pulls in its whole loop and its per-run
+// resource. That may put more ops between the tensors and the targets, so the two walks are repeated until nothing is
+// added.
+
 namespace graft {
 namespace {
 /// The op that makes the TensorArray or Stack which this op works on, or noOp. Such a resource lives for one run

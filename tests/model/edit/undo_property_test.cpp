@@ -78,15 +78,17 @@ class UndoPropertyTest : public QObject {
     }
 
     /// Applies some random steps, and returns the patch of each that was accepted, with the bytes from before it.
-    static std::vector<std::pair<Patch, QByteArray>> editRandomly(Model& model, bool force)
+    std::vector<std::pair<Patch, QByteArray>> editRandomly(Model& model, bool force)
     {
         std::vector<std::pair<Patch, QByteArray>> history;
         for (int count = 1 + below(8); count > 0; --count) {
             const Step step = randomStep(model);
             RC_LOG() << step.text() << '\n';
             std::vector<StepOutcome> outcomes;
+            ++m_tried;
             if (!errorOf([&] { outcomes = runSteps(allSteps(), model, {step}, {.force = force}); }).isEmpty())
                 continue;
+            ++m_accepted[step.words[0]];
             history.emplace_back(outcomes[0].patch, bytesOf(model));
             applyPatch(model, outcomes[0].patch, Direction::Forward);
             requireFreshIndexes(model);
@@ -94,11 +96,31 @@ class UndoPropertyTest : public QObject {
         return history;
     }
 
+    int m_tried = 0;
+    /// By the step's name.
+    std::map<std::string, int> m_accepted;
+
 private Q_SLOTS:
+
+    void init()
+    {
+        m_tried = 0;
+        m_accepted.clear();
+    }
+
+    /// Refused steps change nothing, and so would satisfy any property.
+    void cleanup()
+    {
+        int accepted = 0;
+        for (const auto& [name, count] : m_accepted)
+            accepted += count;
+        QVERIFY2(2 * accepted > m_tried, cat(accepted, " of ", m_tried, " steps were accepted").c_str());
+        QVERIFY2(m_accepted.size() >= 20, cat("only ", m_accepted.size(), " kinds of step were accepted").c_str());
+    }
 
     void undoAndRedoGiveBackTheSameBytes()
     {
-        QVERIFY(rc::check([] {
+        QVERIFY(rc::check([this] {
             Model model = randomModel(below(2) == 0);
             const auto history = editRandomly(model, below(2) == 0);
             const QByteArray last = bytesOf(model);
@@ -115,7 +137,7 @@ private Q_SLOTS:
 
     void acceptedStepsSaveASoundGraph()
     {
-        QVERIFY(rc::check([] {
+        QVERIFY(rc::check([this] {
             Model model = randomModel(false);
             editRandomly(model, false);
             const Model reopened = modelOf(*graphDefOf(model));

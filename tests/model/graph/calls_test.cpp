@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
+#include "model/shapes/shapes.h"
 #include "model/walk/across_calls.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
@@ -51,6 +52,20 @@ private Q_SLOTS:
         const auto describe = [](const Callee& callee) { return cat(callee.label, '=', callee.function); };
         QCOMPARE(join(calleesOf(m_loop, opNamed(m_loop.top, "loop")), " ", describe), "body=turn cond=test");
         QVERIFY(calleesOf(m_loop, opNamed(m_loop.top, "x")).empty());
+    }
+
+    void shapesFollowEveryKindOfCall()
+    {
+        const Model model =
+            modelFrom("x = Placeholder[shape=[2]]; p = Placeholder[dtype=bool]; to = Placeholder[dtype=string];"
+                      "branch = XlaIf[Tin={list {type: DT_FLOAT}}, Tout={list {type: DT_FLOAT}}, then_branch={func "
+                      "{name: 'F'}}, else_branch={func {name: 'F'}}](p, x);"
+                      "remote = RemoteCall[Tin={list {type: DT_FLOAT}}, Tout={list {type: DT_FLOAT}}, f={func {name: "
+                      "'F'}}](to, x)",
+                      unaryFunction("F", "Neg"));
+        const Shapes shapes = shapesOf(model);
+        for (const char* name : {"branch", "remote"})
+            QCOMPARE(shapeText(shapes.of({model.top.find(name), 0})), "[2]");
     }
 
     void findsCallers()
