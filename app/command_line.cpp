@@ -6,6 +6,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 
+#include <QFileInfo>
+
 #include <algorithm>
 #include <iomanip>
 #include <ostream>

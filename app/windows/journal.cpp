@@ -1,12 +1,17 @@
 #include "app/windows/journal.h"
 
 #include "app/json/json_list.h"
+#include "app/windows/journal_base.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"
+#include "model/steps/step_table.h"
+#include "ui/document/descriptions.h"
 
+#include <QCoreApplication>
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QPointer>
 #include <QUuid>
 
 namespace graft {
@@ -14,6 +19,35 @@ namespace {
 QString uniqueFileName()
 {
     return QUuid::createUuid().toString(QUuid::Id128);
+}
+
+/// The checkpoints, and the models with a checkpoint, that a step which has run names.
+std::vector<FileState> weightsNamedBy(const Step& step)
+{
+    const Syntax& syntax = allSteps().kind(step.words[0]).syntax;
+    const Arguments arguments = parseArguments(syntax, {step.words.begin() + 1, step.words.end()});
+    std::vector<FileState> weights;
+    for (const Parameter& parameter : syntax.parameters) {
+        if (parameter.takes != Takes::Checkpoint && parameter.takes != Takes::File)
+            continue;
+        for (const std::string& given : arguments.all(parameter.name.substr(0, parameter.name.find(',')))) {
+            std::string path = QDir(toQt(step.folder)).absoluteFilePath(toQt(given)).toStdString();
+            // A checkpoint is named by its prefix or by one of its files, and its index changes with any value.
+            if (parameter.takes == Takes::Checkpoint)
+                path = (QFileInfo::exists(toQt(path + ".index")) ? path : path.substr(0, path.rfind('.'))) + ".index";
+            const FileStamp stamp = FileStamp::of(path);
+            if (parameter.takes == Takes::Checkpoint ? stamp.exists() : !stamp.companions.isEmpty())
+                weights.push_back({path, {}, stamp});
+        }
+    }
+    return weights;
+}
+
+QString notRestoredMessage(const JournalRecord& record)
+{
+    return QString("The work on %1 could not be restored whole. It is kept, and the next start offers it again, also "
+                   "as a recipe.")
+        .arg(fileLabel(record.current.path));
 }
 } // namespace
 
@@ -29,9 +63,16 @@ Journal::Journal(Document& document, QString root, QObject* parent)
     , m_document(document)
     , m_root(std::move(root))
 {
-    connect(&document, &Document::opened, this, &Journal::beginAfresh);
-    connect(&document, &Document::applied, this, &Journal::recordGestures);
-    connect(&document, &Document::saved, this, &Journal::recordSave);
+    connect(&document, &Document::opened, this, &Journal::followOpening);
+    connect(&document, &Document::applied, this, [this] {
+        create();
+        appendGesture(m_document.history().index() - 1);
+    });
+    connect(&document, &Document::saved, this, [this](const std::string& /*path*/, bool adopted) {
+        if (adopted)
+            appendFileState();
+    });
+    connect(&document, &Document::versionKept, this, &Journal::appendFileState);
     connect(&document, &Document::failed, this, &Journal::giveUpReplay);
     connect(&document, &Document::abandoned, this, &Journal::giveUpReplay);
     connect(&document, &Document::changed, this, [this] {
@@ -39,31 +80,31 @@ Journal::Journal(Document& document, QString root, QObject* parent)
         if (m_file.isOpen() && !m_document.isPushing())
             append({{"index", m_document.history().index()}});
     });
-    document.prepareSave = [this](const std::string& path) { return baseKeeper(path); };
+    document.secureStart = [this] { return baseKeeper(); };
 }
 
-void Journal::beginAfresh()
+void Journal::followOpening()
 {
-    if (m_replayed)
-        return;
     discard();
-    m_source = {m_document.path(), m_document.format(), FileStamp::of(m_document.path())};
+    m_source = {m_document.path(), m_document.format(), m_document.stamp()};
+    if (std::optional<Resumption> resumed = std::exchange(m_resuming, std::nullopt))
+        endReplay(std::move(*resumed));
 }
 
 void Journal::discard()
 {
     m_file.close();
     m_lock.reset();
-    m_earlySave.reset();
     m_hasFailed = false;
-    // What has not been replayed yet is kept for another try.
-    if (!m_folder.isEmpty() && !m_replayed)
+    if (!m_folder.isEmpty())
         QDir(m_folder).removeRecursively();
     m_folder.clear();
 }
 
 void Journal::create()
 {
+    if (!m_folder.isEmpty())
+        return;
     m_folder = QDir(m_root).filePath(uniqueFileName());
     QDir().mkpath(m_folder);
     m_lock = lockJournal(m_folder);
@@ -72,8 +113,6 @@ void Journal::create()
     append({{"journal", journalVersion},
             {"source", fileStateJson(m_source)},
             {"choice", m_document.asOpened()->origin.metaIndex}});
-    if (m_earlySave)
-        append(*m_earlySave);
 }
 
 void Journal::append(const QJsonObject& line)
@@ -87,25 +126,14 @@ void Journal::append(const QJsonObject& line)
                       .arg(m_file.fileName(), m_file.errorString()));
 }
 
-void Journal::recordGestures()
-{
-    if (m_replayed)
-        return;
-    // After a replay that was given up, a new journal finds gestures that came before it.
-    const int count = m_document.history().index();
-    const int first = m_folder.isEmpty() ? 0 : count - 1;
-    if (m_folder.isEmpty())
-        create();
-    for (int index = first; index < count; ++index)
-        appendGesture(index);
-}
-
 void Journal::appendGesture(int index)
 try {
     const Gesture& gesture = m_document.gesture(index);
     QJsonArray steps;
+    QJsonArray weights;
     for (const Step& step : gesture.steps) {
-
+        for (const FileState& file : weightsNamedBy(step))
+            weights.append(fileStateJson(file));
         QJsonObject files;
         for (const auto& [written, content] : step.files) {
             const QString name = uniqueFileName();
@@ -115,82 +143,83 @@ try {
         steps.append(QJsonObject{
             {"words", jsonList(step.words)}, {"folder", QDir(toQt(step.folder)).absolutePath()}, {"files", files}});
     }
-    append({{"index", index}, {"steps", steps}, {"force", gesture.options.force}});
+    append({{"index", index}, {"steps", steps}, {"force", gesture.options.force}, {"weights", weights}});
 } catch (const Error& error) {
     m_hasFailed = true;
     Q_EMIT failed(QString("The recovery journal cannot keep this step, so it would not outlast a crash: ") +
                   error.what());
 }
 
-void Journal::recordSave(const std::string& path, bool adopted)
+void Journal::appendFileState()
 {
-    if (m_folder.isEmpty() && path == m_source.path)
-        m_source.stamp = FileStamp::of(path);
-    if (!adopted)
-        return;
-    const QJsonObject line{{"index", m_document.history().index()},
-                           {"clean", m_document.history().isClean()},
-                           {"saved", fileStateJson({path, m_document.format(), FileStamp::of(path)})}};
-    if (m_folder.isEmpty())
-        m_earlySave = line;
-    else
-        append(line);
+    create();
+    append({{"index", m_document.history().index()},
+            {"clean", m_document.history().isClean()},
+            {"saved", fileStateJson({m_document.path(), m_document.format(), m_document.stamp()})}});
 }
 
-std::function<void()> Journal::baseKeeper(const std::string& path)
+Document::Task Journal::baseKeeper()
 {
-    const QDir folder(m_folder);
-    const QString source = toQt(graphFileAt(m_source.path));
-    if (m_folder.isEmpty() || folder.exists(journalBaseName) ||
-        QFileInfo(toQt(graphFileAt(path))) != QFileInfo(source) || FileStamp::of(m_source.path) != m_source.stamp)
-        return {};
-    // Without the copy, recovery finds the source changed and says so; that is no reason to fail the save.
-    return [source, base = folder.filePath(journalBaseName)] { QFile::copy(source, base); };
+    create();
+    return [journal = QPointer(this), folder = QDir(m_folder), source = m_source,
+            opened = m_document.asOpened()](const Progress& progress) {
+        try {
+            keepBase(folder, source, *opened, progress);
+        } catch (const Error& error) {
+            // That is no reason to fail a save.
+            const QString message = QString("The recovery journal cannot keep the model as it was opened, so only "
+                                            "steps after the last save would outlast a crash: ") +
+                                    error.what();
+            QMetaObject::invokeMethod(qApp, [journal, message] {
+                if (journal)
+                    Q_EMIT journal->failed(message);
+            });
+        }
+    };
 }
 
 void Journal::resume(JournalRecord record, std::unique_ptr<QLockFile> lock)
 {
-    discard();
-    m_folder = record.folder;
-    m_lock = std::move(lock);
-    m_source = record.source;
-    m_document.open(
-        record.current.path, [record](const Progress& progress) { return record.readStart(progress); },
-        record.current.format);
-    for (const Gesture& gesture : record.gestures)
-        m_document.apply(gesture);
-    m_replayed = std::move(record);
-    m_document.afterwards([this] { endReplay(); });
+    const auto outcome = std::make_shared<Replay>();
+    m_resuming = Resumption{record, std::move(lock), outcome};
+    m_document.restore(record.current.path, record.current.format, [record, outcome](const Progress& progress) {
+        *outcome = replay(record, progress);
+        return std::exchange(outcome->work, {});
+    });
 }
 
 void Journal::giveUpReplay()
 {
-    if (!m_replayed)
-        return;
-    discard();
-    const QString name = fileLabel(m_replayed->current.path);
-    m_replayed.reset();
-    Q_EMIT failed(QString("The work on %1 could not be restored whole. It is kept, and the next start offers it "
-                          "again, also as a recipe.")
-                      .arg(name));
-    m_source = {m_document.path(), m_document.format(), {}};
+    if (const std::optional<Resumption> resumed = std::exchange(m_resuming, std::nullopt))
+        Q_EMIT failed(notRestoredMessage(resumed->record));
 }
 
-void Journal::endReplay()
+void Journal::endReplay(Resumption resumed)
 {
-    QUndoStack& history = m_document.history();
-    history.resetClean();
-    if (m_replayed->savedIndex >= 0 && !m_replayed->isOutdated()) {
-        history.setIndex(m_replayed->savedIndex);
-        history.setClean();
+    const Replay& outcome = *resumed.outcome;
+    if (outcome.isWhole && outcome.start.index == 0) {
+        m_source = resumed.record.source;
+        m_folder = resumed.record.folder;
+        m_lock = std::move(resumed.lock);
+        m_file.setFileName(QDir(m_folder).filePath(journalFileName));
+        // The last line may have been cut short.
+        if (m_file.open(QIODevice::Append))
+            m_file.write("\n");
+    } else {
+        // The history is no longer the one in the record, so it gets a journal of its own.
+        m_source = outcome.start.file;
+        create();
+        for (int index = 0; index < m_document.history().count(); ++index)
+            appendGesture(index);
+        if (m_source.path != m_document.path())
+            appendFileState();
+        resumed.lock.reset();
+        if (outcome.isWhole && !m_hasFailed)
+            QDir(resumed.record.folder).removeRecursively();
     }
-    const int index = m_replayed->index;
-    m_replayed.reset();
-    history.setIndex(index);
-    m_file.setFileName(QDir(m_folder).filePath(journalFileName));
-    // The last line may have been cut short.
-    if (m_file.open(QIODevice::Append))
-        m_file.write("\n");
-    append({{"index", history.index()}});
+    if (!outcome.failure.empty())
+        Q_EMIT failed((outcome.isWhole ? "The work is restored, but not all of the steps that had been undone."
+                                       : notRestoredMessage(resumed.record)) +
+                      '\n' + asSentence(toQt(outcome.failure)));
 }
 } // namespace graft

@@ -1,5 +1,5 @@
 #pragma once
-#include "app/windows/journal_record.h"
+#include "app/windows/replay.h"
 
 #include <QFile>
 #include <QLockFile>
@@ -17,7 +17,7 @@ class Journal : public QObject {
 public:
     Journal(Document& document, QString root, QObject* parent = nullptr);
 
-    /// Replays the record into the document, history included, and goes on in the record's folder.
+    /// Replays the record into the document, history included, and goes on from there. The document must be idle.
     void resume(JournalRecord record, std::unique_ptr<QLockFile> lock);
     void discard();
 
@@ -26,24 +26,30 @@ Q_SIGNALS:
     void failed(const QString& message);
 
 private:
-    void beginAfresh();
-    void recordGestures();
-    void appendGesture(int index);
-    void recordSave(const std::string& path, bool adopted);
-    void append(const QJsonObject& line);
+    /// A record that is being replayed in the background.
+    struct Resumption {
+        JournalRecord record;
+        std::unique_ptr<QLockFile> lock;
+        /// Filled in by the replay, without the work, which goes to the document.
+        std::shared_ptr<Replay> outcome;
+    };
+
+    void followOpening();
     void create();
-    void endReplay();
+    void append(const QJsonObject& line);
+    void appendGesture(int index);
+    void appendFileState();
+    [[nodiscard]] Document::Task baseKeeper();
+    void endReplay(Resumption resumed);
     void giveUpReplay();
-    [[nodiscard]] std::function<void()> baseKeeper(const std::string& path);
 
     Document& m_document;
     QString m_root;
-    /// Empty until the first step.
+    /// Empty until the first step or save.
     QString m_folder;
+    /// What the document's history starts from.
     FileState m_source;
-    /// Where the model was saved to before the first step, if anywhere.
-    std::optional<QJsonObject> m_earlySave;
-    std::optional<JournalRecord> m_replayed;
+    std::optional<Resumption> m_resuming;
     std::unique_ptr<QLockFile> m_lock;
     QFile m_file;
     bool m_hasFailed = false;

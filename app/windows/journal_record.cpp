@@ -2,25 +2,15 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/formats/format_table.h"
 #include "model/platform/files.h"
 
+#include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
 
 namespace graft {
 namespace {
-FileState fileStateFrom(const QJsonObject& object)
-{
-    FileFormat format{.encoding = object["text"].toBool() ? Encoding::Text : Encoding::Binary,
-                      .gzipped = object["gzipped"].toBool()};
-    if (const FormatEntry* entry = formatWithKey(object["format"].toString().toStdString()))
-        format.container = entry->container;
-    return {
-        object["path"].toString().toStdString(), format, {object["size"].toInteger(), object["modified"].toInteger()}};
-}
-
-Gesture gestureFrom(const QJsonObject& line, const QDir& folder)
+RecordedGesture gestureFrom(const QJsonObject& line, const QDir& folder)
 {
     Gesture gesture{{}, {.force = line["force"].toBool()}};
     for (const auto& entry : line["steps"].toArray()) {
@@ -33,19 +23,12 @@ Gesture gestureFrom(const QJsonObject& line, const QDir& folder)
             step.files[written.toStdString()] =
                 std::make_shared<const std::string>(readFile(folder.filePath(files[written].toString()).toStdString()));
     }
-    return gesture;
+    std::vector<FileState> weights;
+    for (const auto& file : line["weights"].toArray())
+        weights.push_back(fileStateFrom(file.toObject()));
+    return {std::move(gesture), std::move(weights)};
 }
 } // namespace
-
-QJsonObject fileStateJson(const FileState& state)
-{
-    return {{"path", toQt(state.path)},
-            {"format", toQt(formatEntry(state.format.container).key)},
-            {"text", state.format.encoding == Encoding::Text},
-            {"gzipped", state.format.gzipped},
-            {"size", state.stamp.size},
-            {"modified", state.stamp.modified}};
-}
 
 JournalRecord readJournal(const QString& folder)
 {
@@ -76,26 +59,16 @@ JournalRecord readJournal(const QString& folder)
     return record;
 }
 
-bool JournalRecord::isOutdated() const
+bool JournalRecord::hasUnsavedWork() const
 {
-    return FileStamp::of(current.path) != current.stamp || (!hasBase() && FileStamp::of(source.path) != source.stamp);
-}
-
-Model JournalRecord::readStart(const Progress& progress) const
-{
-    const bool offersChoice = formatEntry(source.format.container).holdsSeveralGraphs;
-    const LoadOptions options{.choice = offersChoice ? std::optional(choice) : std::nullopt};
-    if (!hasBase())
-        return loadModel(source.path, options, progress);
-    return parseModel(readFile(QDir(folder).filePath(journalBaseName).toStdString(), progress),
-                      graphFileAt(source.path), options, progress);
+    return index != savedIndex || !FileStamp::of(current.path).exists();
 }
 
 std::vector<Step> JournalRecord::stepsDone() const
 {
     std::vector<Step> steps;
-    for (const Gesture& gesture : std::span(gestures).first(index))
-        std::ranges::copy(gesture.steps, std::back_inserter(steps));
+    for (const RecordedGesture& recorded : std::span(gestures).first(index))
+        std::ranges::copy(recorded.gesture.steps, std::back_inserter(steps));
     return steps;
 }
 } // namespace graft

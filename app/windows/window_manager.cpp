@@ -79,6 +79,7 @@ MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
     m_settings.restoreLayout(*window);
     connect(window, &QObject::destroyed, this, [this, window] { std::erase(m_windows, window); });
     connect(window, &MainWindow::openRequested, this, [this, window](const QString& path) { open(path, window); });
+    connect(window, &MainWindow::quitRequested, this, &WindowManager::quit);
     connect(window, &MainWindow::appearanceChosen, this, [this](Appearance appearance) {
         m_settings.setAppearance(appearance);
         applyAppearance();
@@ -100,6 +101,16 @@ MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
     QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall);
     window->show();
     return *window;
+}
+
+void WindowManager::quit()
+{
+    const auto open = std::ranges::find_if(m_windows, &QWidget::isVisible);
+    if (open == m_windows.end())
+        return;
+    (*open)->raise();
+    (*open)->activateWindow();
+    (*open)->closeThen([this] { quit(); });
 }
 
 void WindowManager::noteFile(const std::string& path)
@@ -129,7 +140,7 @@ void WindowManager::offerRecovery(MainWindow& window, QStringList folders)
         try {
             if (!lock)
                 continue;
-            if (const JournalRecord record = readJournal(folder); record.index != record.savedIndex) {
+            if (const JournalRecord record = readJournal(folder); record.hasUnsavedWork()) {
                 offerRecord(window, record, std::move(lock), folders);
                 return;
             }
@@ -159,8 +170,8 @@ void WindowManager::offerRecord(MainWindow& window, const JournalRecord& record,
     };
     const auto restore = [this, &window, record, held, next] {
         Document& own = window.workspace().document;
-        const bool isFree =
-            !own.isBusy() && (!own.isOpen() || (own.path() == record.current.path && own.history().count() == 0));
+        const bool isUntouched = own.history().count() == 0 && own.history().isClean();
+        const bool isFree = !own.isBusy() && (!own.isOpen() || (own.path() == record.current.path && isUntouched));
         const MainWindow& target = isFree ? window : addWindow(std::make_unique<Workspace>());
         target.findChild<Journal*>()->resume(record, std::move(*held));
         next();
@@ -181,10 +192,14 @@ void WindowManager::offerRecord(MainWindow& window, const JournalRecord& record,
         QDir(folder).removeRecursively();
         next();
     };
-    const bool isOutdated = record.isOutdated();
-    const std::string text = cat(
-        "Graft ended with unsaved work on ", record.current.path, " (", counted(std::ssize(record.gestures), "step"),
-        ").", isOutdated ? " The file has changed since, so the steps may no longer do what they did." : "");
+    const std::vector<std::string> outdated = outdatedInputs(record);
+    const bool isOutdated = !outdated.empty();
+    std::string text = cat("Graft ended with unsaved work on ", record.current.path, " (",
+                           counted(std::ssize(record.gestures), "step"), ").");
+    if (isOutdated)
+        text +=
+            cat(' ', outdated[0] == record.current.path ? "The model" : outdated[0],
+                " has changed since, so the steps may meet another graph or other weights than they were made for.");
     window.recoveryBanner().post(isOutdated ? Tone::Warning : Tone::Info, toQt(text),
                                  {{isOutdated ? "Replay Anyway" : "Restore", restore},
                                   {"Export Recipe…", exportSteps},

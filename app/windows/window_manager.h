@@ -30,6 +30,8 @@ public:
 
 private:
     MainWindow& addWindow(std::unique_ptr<Workspace> workspace);
+    /// Closes one window after the other, until one stays open.
+    void quit();
     void noteFile(const std::string& path);
     void applyAppearance();
     /// One journal at a time, in the window's banner.

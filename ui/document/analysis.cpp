@@ -31,7 +31,7 @@ int Analysis::errorCount() const
 void Analysis::whenChecked(std::function<void()> action)
 {
     if (m_checkJob.isBusy())
-        m_afterCheck = std::move(action);
+        m_afterCheck.push_back(std::move(action));
     else
         action();
 }
@@ -82,8 +82,7 @@ void Analysis::check()
         m_problems = std::move(problems);
         m_isChecked = true;
         Q_EMIT problemsChanged();
-        const std::function<void()> action = std::exchange(m_afterCheck, nullptr);
-        if (action)
+        for (const std::function<void()>& action : std::exchange(m_afterCheck, {}))
             action();
     };
     m_checkJob.run({}, work, show, [show](const QString& message) {

@@ -58,7 +58,7 @@ private:
     std::shared_ptr<const std::vector<Cost>> m_costs = std::make_shared<const std::vector<Cost>>();
     Problems m_problems;
     bool m_isChecked = false;
-    std::function<void()> m_afterCheck;
+    std::vector<std::function<void()>> m_afterCheck;
     std::shared_ptr<const tf::OpList> m_runtime;
     QString m_runtimeName;
     ModelPtr m_baseline;

@@ -11,6 +11,20 @@
 #include <ranges>
 
 namespace graft {
+namespace {
+/// The graph with that label, which is likeliest at that index, or else the file's default one.
+Model loadGraphLabelled(const std::string& path, const std::string& label, int index, const Progress& progress)
+{
+    Model model = loadModel(path, {}, progress);
+    const std::vector<std::string>& labels = model.origin.choices;
+    if (index >= std::ssize(labels) || labels[index] != label)
+        index = static_cast<int>(std::ranges::find(labels, label) - labels.begin());
+    if (index == std::ssize(labels) || index == model.origin.metaIndex)
+        return model;
+    return loadModel(path, {.choice = index}, progress);
+}
+} // namespace
+
 class Document::Command : public QUndoCommand {
 public:
     Command(Model& model, std::vector<StepOutcome> outcomes, bool forced)
@@ -75,21 +89,39 @@ Document::~Document()
     m_history.disconnect();
 }
 
-void Document::open(const std::string& path, std::function<Model(const Progress&)> read,
-                    std::optional<FileFormat> format)
+void Document::open(const std::string& path, const LoadOptions& options)
+{
+    restore(path, {}, [path, options](const Progress& progress) {
+        // Taken first, so that a change while the file is read is noticed.
+        const FileStamp stamp = FileStamp::of(path);
+        return PastWork{.start = loadModel(path, options, progress), .stamp = stamp};
+    });
+}
+
+void Document::reload()
+{
+    const Origin& origin = m_opened->origin;
+    if (origin.choices.size() < 2) {
+        open(m_path);
+        return;
+    }
+    restore(
+        m_path, {},
+        [path = m_path, label = origin.choices[origin.metaIndex], index = origin.metaIndex](const Progress& progress) {
+            const FileStamp stamp = FileStamp::of(path);
+            return PastWork{.start = loadGraphLabelled(path, label, index, progress), .stamp = stamp};
+        });
+}
+
+void Document::restore(const std::string& path, std::optional<FileFormat> format,
+                       std::function<PastWork(const Progress&)> read)
 {
     enqueue([this, path, format, read = std::move(read)] {
-        const auto done = [this, path, format](Model model) {
+        const auto done = [this, path, format](PastWork work) {
             Q_EMIT aboutToOpen();
-            disconnect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
-            m_history.clear();
-            m_history.setClean();
-            connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
-            m_model = std::move(model);
-            m_snapshot = std::make_shared<const Model>(m_model);
-            m_opened = m_snapshot;
             m_path = path;
-            m_format = format.value_or(m_model.origin.format);
+            m_format = format.value_or(work.start.origin.format);
+            takeOver(std::move(work));
             Q_EMIT opened();
             Q_EMIT changed();
             startNext();
@@ -98,9 +130,24 @@ void Document::open(const std::string& path, std::function<Model(const Progress&
     });
 }
 
-void Document::open(const std::string& path, const LoadOptions& options)
+void Document::takeOver(PastWork work)
 {
-    open(path, [path, options](const Progress& progress) { return loadModel(path, options, progress); });
+    disconnect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
+    m_history.clear();
+    m_model = std::move(work.start);
+    m_opened = std::make_shared<const Model>(m_model);
+    m_stamp = work.stamp;
+    for (PastWork::Entry& entry : work.gestures)
+        m_history.push(new Command(m_model, std::move(entry.outcomes), entry.forced));
+    if (work.savedIndex >= 0) {
+        m_history.setIndex(work.savedIndex);
+        m_history.setClean();
+    } else {
+        m_history.resetClean();
+    }
+    m_history.setIndex(work.index);
+    m_snapshot = work.index == 0 ? m_opened : std::make_shared<const Model>(m_model);
+    connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
 }
 
 void Document::apply(Gesture gesture)
@@ -136,16 +183,17 @@ void Document::save(const std::string& path, FileFormat format, bool adopt)
 {
     enqueue([this, path, format, adopt] {
         const auto work = [model = m_snapshot, path, format,
-                           prepare = prepareSave ? prepareSave(path) : nullptr](const Progress& progress) {
-            if (prepare)
-                prepare();
+                           secure = adopt ? secureStart() : Task()](const Progress& progress) {
+            if (secure)
+                secure(progress);
             saveModel(*model, path, format, progress);
-            return model;
+            return FileStamp::of(path);
         };
-        const auto done = [this, path, format, adopt](const ModelPtr& model) {
+        const auto done = [this, model = m_snapshot, path, format, adopt](const FileStamp& stamp) {
             if (adopt) {
                 m_path = path;
                 m_format = format;
+                m_stamp = stamp;
                 if (model == m_snapshot)
                     m_history.setClean();
                 else
@@ -157,6 +205,22 @@ void Document::save(const std::string& path, FileFormat format, bool adopt)
         // A save that is cancelled at its very end would have replaced the file without the window knowing.
         m_job.cancellable = false;
         m_job.run("Saving " + fileLabel(path), work, done, [this](const QString& message) { fail(message); });
+    });
+}
+
+void Document::keepVersion()
+{
+    m_history.resetClean();
+    enqueue([this] {
+        const auto work = [secure = secureStart()](const Progress& progress) {
+            secure(progress);
+            return true;
+        };
+        const auto done = [this](bool /*isSecured*/) {
+            Q_EMIT versionKept();
+            startNext();
+        };
+        m_job.run("Keeping this version", work, done, [this](const QString& message) { fail(message); });
     });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include "model/edit/run_steps.h"
 #include "model/formats/load.h"
+#include "ui/document/file_stamp.h"
 #include "ui/document/job.h"
 
 #include <QUndoStack>
@@ -19,22 +20,46 @@ struct Gesture {
     [[nodiscard]] static Gesture ofAll(std::span<const Words> steps, StepOptions options = {});
 };
 
+/// A model with a history that has already been run, though not yet applied to it.
+struct PastWork {
+    struct Entry {
+        std::vector<StepOutcome> outcomes;
+        bool forced = false;
+    };
+
+    Model start;
+    std::vector<Entry> gestures = {};
+    /// How many gestures are done, and how many the file holds; -1 if it holds no state of this history.
+    int index = 0;
+    int savedIndex = 0;
+    /// The file as it was last read or written.
+    FileStamp stamp = {};
+};
+
 /// An open model with its history. Opening, editing and saving run in the background, in the order asked for.
 class Document : public QObject {
     Q_OBJECT
 
 public:
+    using Task = std::function<void(const Progress&)>;
+
     explicit Document(JobBoard& jobs);
     ~Document() override;
 
-    /// Drops the history. `read` runs in the background. The model is saved to `path`, in `format` or else as it came.
-    void open(const std::string& path, std::function<Model(const Progress&)> read,
-              std::optional<FileFormat> format = {});
+    /// Drops the history, as the next two do.
     void open(const std::string& path, const LoadOptions& options = {});
+    /// Reads the file again. Of several graphs, it takes the one that is open, if that is still there.
+    void reload();
+    /// `read` runs in the background, and its whole history arrives at once, so that no undo or edit comes in between.
+    /// The model is saved to `path`, in `format` or else as it came.
+    void restore(const std::string& path, std::optional<FileFormat> format,
+                 std::function<PastWork(const Progress&)> read);
     /// All of its steps, or none.
     void apply(Gesture gesture);
     /// With `adopt`, the file becomes the document's own and its present state counts as saved.
     void save(const std::string& path, FileFormat format, bool adopt);
+    /// The file has changed or gone, and the model in memory is the one to go on with. It then counts as unsaved.
+    void keepVersion();
     /// Runs once everything asked for so far has ended. It is dropped if any of that fails.
     void afterwards(std::function<void()> action);
 
@@ -54,6 +79,9 @@ public:
 
     [[nodiscard]] FileFormat format() const { return m_format; }
 
+    /// The file as it was last read or written.
+    [[nodiscard]] const FileStamp& stamp() const { return m_stamp; }
+
     [[nodiscard]] QUndoStack& history() { return m_history; }
 
     /// One entry of the history, with `--function` spelt out and the files that it read.
@@ -61,8 +89,9 @@ public:
     /// The steps that led to the present state.
     [[nodiscard]] std::vector<Step> stepsDone() const;
 
-    /// Asked when a save begins. What it gives runs in the background before anything is written.
-    std::function<std::function<void()>(const std::string& path)> prepareSave;
+    /// Asked when the file that was opened is about to stop being the model's file. What it gives runs in the
+    /// background before anything is written.
+    std::function<Task()> secureStart = [] { return [](const Progress&) {}; };
 
 Q_SIGNALS:
     /// The model that is open is about to give way to one just read.
@@ -73,6 +102,7 @@ Q_SIGNALS:
     void changed();
     void applied(const std::vector<graft::StepOutcome>& outcomes);
     void saved(const std::string& path, bool adopted);
+    void versionKept();
     /// Nothing has changed, and what was still waiting is dropped.
     void failed(const QString& message);
     /// The same, at the user's wish.
@@ -85,6 +115,7 @@ private:
     void startNext();
     void fail(const QString& message);
     void runGesture(const Gesture& gesture);
+    void takeOver(PastWork work);
     void publish();
 
     Model m_model;
@@ -92,6 +123,7 @@ private:
     ModelPtr m_opened;
     std::string m_path;
     FileFormat m_format;
+    FileStamp m_stamp;
     bool m_isPushing = false;
     QUndoStack m_history;
     std::deque<std::function<void()>> m_waiting;

@@ -1,30 +1,28 @@
 #pragma once
-#include "model/base/text.h"
-#include "model/formats/load.h"
+#include <QStringList>
 
-#include <QDateTime>
-#include <QFileInfo>
+#include <string>
 
 namespace graft {
-
-/// Tells whether a file has changed, without reading it.
+/// Tells whether a model on disk has changed, without reading it.
 struct FileStamp {
-    /// Negative if there is no such file.
+    /// Of the file that holds the graph. Negative if there is no such file.
     qint64 size = -1;
     qint64 modified = 0;
+    /// A digest of the names, sizes and times of its companion files. Empty if it has none.
+    QString companions = {};
 
-    [[nodiscard]] static FileStamp of(const std::string& path)
-    {
-        const QFileInfo info(toQt(graphFileAt(path)));
-        return info.exists() ? FileStamp{info.size(), info.lastModified().toMSecsSinceEpoch()} : FileStamp();
-    }
+    [[nodiscard]] static FileStamp of(const std::string& path);
+
+    [[nodiscard]] bool exists() const { return size >= 0; }
 
     bool operator==(const FileStamp&) const = default;
 };
 
+/// The files that belong to the model at a path, besides its graph: a SavedModel's checkpoint, assets and metadata, or
+/// a `.meta` file's checkpoint. Sorted, and all in or below the folder of the graph's file.
+[[nodiscard]] QStringList companionFilesOf(const std::string& path);
+
 /// Whether the path names one of the samples inside the program.
-[[nodiscard]] inline bool isSample(const std::string& path)
-{
-    return path.starts_with(":/");
-}
+[[nodiscard]] bool isSample(const std::string& path);
 } // namespace graft

@@ -5,11 +5,12 @@
 #include "model/formats/format_table.h"
 #include "model/formats/left_behind.h"
 #include "model/formats/save.h"
+#include "model/graph/summary.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 
 #include <QDir>
-#include <QWidget>
+#include <QMessageBox>
 
 namespace graft {
 namespace {
@@ -32,12 +33,24 @@ QStringList saveFilters(FileFormat own)
     }
     return filters;
 }
+
+/// What speaks against writing this model there, whatever the window's own file is.
+QStringList doubtsAboutWriting(const Model& model, FileFormat format)
+{
+    QStringList doubts;
+    if (const std::vector<std::string> lost = leftBehind(model, format); !lost.empty())
+        doubts += toQt(cat("A ", describeFormat(format), " leaves behind ", join(lost, ", "), '.'));
+    if (format.container == Container::SavedModel && signatureKeys(model).empty())
+        doubts += "The SavedModel will have no signature, so it cannot be served. The step set-signature adds one.";
+    return doubts;
+}
 } // namespace
 
 FileKeeper::FileKeeper(ActionContext& context, Banner& fileBanner)
     : m_actionContext(context)
     , m_document(context.workspace.document)
     , m_fileBanner(fileBanner)
+    , m_preparation(context.workspace.jobs)
 {
     // A program that writes a file touches it many times.
     m_settling.setSingleShot(true);
@@ -45,26 +58,49 @@ FileKeeper::FileKeeper(ActionContext& context, Banner& fileBanner)
     connect(&m_settling, &QTimer::timeout, this, &FileKeeper::lookAtFile);
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, &m_settling, qOverload<>(&QTimer::start));
     connect(&m_watcher, &QFileSystemWatcher::directoryChanged, &m_settling, qOverload<>(&QTimer::start));
+    m_turnTimer.setInterval(10);
+    // Queued, so that it comes after the answer to a question, which is queued too.
+    connect(&m_turnTimer, &QTimer::timeout, this, &FileKeeper::takeTurns, Qt::QueuedConnection);
     connect(&m_document, &Document::opened, this, [this] {
         m_isOwnWriting = false;
-        watch();
+        watchAfresh();
     });
-    connect(&m_document, &Document::saved, this, [this](const std::string& path, bool adopted) {
-        if (adopted || path == m_document.path()) {
+    connect(&m_document, &Document::saved, this, [this](const std::string& /*path*/, bool adopted) {
+        if (adopted) {
             m_isOwnWriting = true;
-            watch();
+            watchAfresh();
         }
     });
+    // The window stays, to show what failed.
+    const auto stayOpen = [this] { m_closeRequest = nullptr; };
+    connect(&m_document, &Document::failed, this, stayOpen);
+    connect(&context.workspace.jobs, &JobBoard::failed, this, stayOpen);
+}
+
+void FileKeeper::watchAfresh()
+{
+    m_fileBanner.hide();
+    m_noticed = m_document.stamp();
+    watch();
+    // It may have changed while it was read, or before the work on it was restored.
+    m_settling.start();
 }
 
 void FileKeeper::watch()
 {
-    m_fileBanner.hide();
-    m_noticed = m_stamp = FileStamp::of(m_document.path());
     if (const QStringList watched = m_watcher.files() + m_watcher.directories(); !watched.empty())
         m_watcher.removePaths(watched);
-    if (!isSample(m_document.path()))
-        m_watcher.addPaths({toQt(graphFileAt(m_document.path())), QFileInfo(toQt(m_document.path())).absolutePath()});
+    const std::string& path = m_document.path();
+    if (isSample(path))
+        return;
+    // The folders tell of files that come, and the files of being overwritten.
+    QStringList paths = companionFilesOf(path) << toQt(graphFileAt(path)) << toQt(path);
+    for (const QString& file : QStringList(paths))
+        paths += QFileInfo(file).absolutePath();
+    paths.removeDuplicates();
+    paths.removeIf([](const QString& each) { return !QFileInfo::exists(each); });
+    if (!paths.empty())
+        m_watcher.addPaths(paths);
 }
 
 void FileKeeper::lookAtFile()
@@ -73,44 +109,127 @@ void FileKeeper::lookAtFile()
         m_settling.start();
         return;
     }
-    const FileStamp now = FileStamp::of(m_document.path());
     // A file that was replaced is no longer watched.
-    if (now.size >= 0 && m_watcher.files().empty())
-        m_watcher.addPath(toQt(graphFileAt(m_document.path())));
+    watch();
+    const FileStamp now = FileStamp::of(m_document.path());
     if (m_noticed == now)
         return;
     m_noticed = now;
     const QString name = fileLabel(m_document.path());
-    const Choice keep{"Keep This Version", [this] { m_document.history().resetClean(); }};
-    if (now.size < 0)
+    const FileStamp& known = m_document.stamp();
+    const Choice keep{"Keep This Version", [this] { m_document.keepVersion(); }};
+    const Choice reread{"Reload", [this] { reload(); }};
+    if (now == known)
+        m_fileBanner.hide();
+    else if (!now.exists())
         m_fileBanner.post(Tone::Warning, name + " is no longer on disk. The model is still whole in this window.",
                           {keep});
+    else if (now.size == known.size && now.modified == known.modified)
+        m_fileBanner.post(Tone::Warning, "The checkpoint or the assets of " + name + " have changed on disk.",
+                          {reread, keep});
     else
-        m_fileBanner.post(Tone::Warning, name + " has changed on disk.", {{"Reload", [this] { reload({}); }}, keep});
+        m_fileBanner.post(Tone::Warning, name + " has changed on disk.", {reread, keep});
 }
 
-void FileKeeper::reload(const LoadOptions& options)
+void FileKeeper::inTurn(std::function<void()> request)
 {
-    whenSafe([this, options] { m_document.open(m_document.path(), options); });
+    m_requests.push_back(std::move(request));
+    takeTurns();
 }
 
-void FileKeeper::whenSafe(const std::function<void()>& action)
+void FileKeeper::takeTurns()
 {
-    if (m_document.history().isClean()) {
-        action();
+    while (!m_requests.empty() && !isTurnTaken()) {
+        const std::function<void()> request = std::move(m_requests.front());
+        m_requests.pop_front();
+        request();
+    }
+    if (m_closeRequest && m_requests.empty() && !isTurnTaken() && !isExporting())
+        std::exchange(m_closeRequest, nullptr)();
+    if (m_requests.empty() && !m_closeRequest)
+        m_turnTimer.stop();
+    else
+        m_turnTimer.start();
+}
+
+bool FileKeeper::isTurnTaken() const
+{
+    const auto questions = m_actionContext.window.findChildren<QMessageBox*>();
+    return m_document.isBusy() || m_awaitsCheck || m_preparation.isBusy() ||
+           std::ranges::any_of(questions, &QWidget::isVisible);
+}
+
+bool FileKeeper::isExporting() const
+{
+    return std::ranges::any_of(m_actionContext.spareJobs, &Job::isBusy);
+}
+
+void FileKeeper::reload(std::optional<int> choice)
+{
+    const auto read = [this, choice] {
+        if (choice)
+            m_document.open(m_document.path(), {.choice = choice});
+        else
+            m_document.reload();
+    };
+    inTurn([this, choice, read] {
+        if (m_document.history().isClean())
+            read();
+        else
+            askToSave("has changes that are not saved.", [this, choice] { reload(choice); }, read);
+    });
+}
+
+QString FileKeeper::lossOnClosing() const
+{
+    if (!m_document.history().isClean())
+        return "has changes that are not saved.";
+    const FileStamp now = FileStamp::of(m_document.path());
+    if (!now.exists())
+        return "is no longer on disk, so this window may hold the only copy.";
+    if (m_isOwnWriting && now != m_document.stamp())
+        return "has changed on disk since you saved it, so this window may hold the only copy of your version.";
+    return {};
+}
+
+bool FileKeeper::isSafeToClose() const
+{
+    return !m_document.isOpen() ||
+           (m_requests.empty() && !isTurnTaken() && !isExporting() && lossOnClosing().isEmpty());
+}
+
+void FileKeeper::whenSafeToClose(std::function<void()> close)
+{
+    if (isSafeToClose()) {
+        close();
         return;
     }
-    askChoice(&m_actionContext.window, "Unsaved Changes",
-              fileLabel(m_document.path()) + " has changes that are not saved.",
-              {{"&Save", [this, action] { save(action); }}, {"&Discard", action}});
+    m_closeRequest = [this, close = std::move(close)] {
+        // After the save it is asked anew, since an edit may have come in the meantime.
+        if (const QString loss = lossOnClosing(); !loss.isEmpty())
+            askToSave(loss, [this, close] { whenSafeToClose(close); }, close);
+        else
+            close();
+    };
+    takeTurns();
+}
+
+void FileKeeper::askToSave(const QString& loss, const std::function<void()>& afterSaving,
+                           const std::function<void()>& afterDiscarding)
+{
+    askChoice(&m_actionContext.window, "Unsaved Changes", fileLabel(m_document.path()) + ' ' + loss,
+              {{"&Save", [this, afterSaving] { save(afterSaving); }}, {"&Discard", afterDiscarding}});
 }
 
 void FileKeeper::save(const std::function<void()>& then)
 {
-    if (isSample(m_document.path()) || !formatEntry(m_document.format().container).isWritable())
-        saveElsewhere(true, then);
-    else
-        saveTo(m_document.path(), m_document.format(), true, then);
+    // A Save As before it may still change which file that is.
+    inTurn([this, then] {
+        if (isSample(m_document.path()) || !formatEntry(m_document.format().container).isWritable())
+            saveElsewhere(true, then);
+        else
+            saveTo(m_document.path(), m_document.format(), true, then);
+    });
 }
 
 void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
@@ -119,11 +238,19 @@ void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
     askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, saveFilters(m_document.format()),
                    [this, adopt, then](const std::string& path) {
                        try {
-                           saveTo(path, formatFor(*m_document.snapshot(), path), adopt, then);
+                           const FileFormat format =
+                               isOwnFile(path) ? m_document.format() : formatFor(*m_document.snapshot(), path);
+                           inTurn([=, this] { saveTo(path, format, adopt || isOwnFile(path), then); });
                        } catch (const Error& error) {
                            m_actionContext.banner.post(Tone::Error, asSentence(error.what()));
                        }
                    });
+}
+
+bool FileKeeper::isOwnFile(const std::string& path) const
+{
+    const QFileInfo file(toQt(graphFileAt(path)));
+    return file.exists() && file == QFileInfo(toQt(graphFileAt(m_document.path())));
 }
 
 QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) const
@@ -132,9 +259,9 @@ QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) 
     if (const int errors = m_actionContext.workspace.analysis.errorCount(); errors > 0)
         doubts += toQt(cat("The model has ", counted(errors, "error"),
                            ", so TensorFlow may refuse it. The Problems panel has them."));
-    if (path != m_document.path())
+    if (!isOwnFile(path))
         return doubts;
-    if (FileStamp::of(path) != m_stamp && FileStamp::of(path).size >= 0)
+    if (FileStamp::of(m_document.path()) != m_document.stamp())
         doubts += "The file has changed on disk since it was read, and those changes will be lost.";
     if (format.encoding == Encoding::Text && !m_isOwnWriting)
         doubts += "The text is written anew, so any comments in the file will go.";
@@ -144,27 +271,29 @@ QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) 
 void FileKeeper::saveTo(const std::string& path, FileFormat format, bool adopt, const std::function<void()>& then)
 {
     const auto write = [this, path, format, adopt, then] {
-        m_document.save(path, format, adopt);
-        if (then)
-            m_document.afterwards(then);
+        // In its turn, since the document would drop it behind an edit that fails.
+        m_requests.emplace_front([this, path, format, adopt, then] {
+            m_document.save(path, format, adopt);
+            if (then)
+                m_document.afterwards(then);
+        });
+        takeTurns();
     };
-    const auto decide = [this, path, format, write](const std::vector<std::string>& lost) {
-        QStringList doubts = doubtsAbout(path, format);
-        if (!lost.empty())
-            doubts += toQt(cat("A ", describeFormat(format), " leaves behind ", join(lost, ", "), '.'));
+    const auto decide = [this, path, format, write](const QStringList& found) {
+        const QStringList doubts = doubtsAbout(path, format) + found;
         if (doubts.empty())
             write();
         else
             askChoice(&m_actionContext.window, "Save " + fileLabel(path) + '?', doubts.join("\n\n"),
                       {{"&Save Anyway", write}});
     };
-    m_document.afterwards([this, format, decide] {
-        m_actionContext.workspace.analysis.whenChecked([this, format, decide] {
-            m_actionContext.spareJob().run(
-                "Preparing to save",
-                [model = m_document.snapshot(), format](const Progress&) { return leftBehind(*model, format); },
-                decide);
-        });
+    m_awaitsCheck = true;
+    m_actionContext.workspace.analysis.whenChecked([this, path, format, decide] {
+        m_awaitsCheck = false;
+        const auto work = [model = m_document.snapshot(), format](const Progress&) {
+            return doubtsAboutWriting(*model, format);
+        };
+        m_preparation.run("Preparing to save", work, decide);
     });
 }
 } // namespace graft

@@ -5,9 +5,11 @@
 #include <QFileSystemWatcher>
 #include <QTimer>
 
+#include <deque>
+
 namespace graft {
 /// Stands between a window's document and its file: it asks before anything could be lost, and notices when another
-/// program changes the file.
+/// program changes the file. Requests take turns: each waits until those before it are answered and written.
 class FileKeeper : public QObject {
     Q_OBJECT
 
@@ -19,24 +21,43 @@ public:
     void save(const std::function<void()>& then = {});
     /// With `adopt` it is Save As; without, the document keeps its own file.
     void saveElsewhere(bool adopt, const std::function<void()>& then = {});
-    /// Runs `action` at once if all is saved, and else as the user decides.
-    void whenSafe(const std::function<void()>& action);
-    void reload(const LoadOptions& options);
+    /// Of several graphs, the one that is open is read again, unless there is a choice.
+    void reload(std::optional<int> choice = {});
+
+    /// Whether nothing is unsaved or still being written.
+    [[nodiscard]] bool isSafeToClose() const;
+    /// Runs `close` once that is so, or the user gives up what is unsaved. Cancel or a failure drops it.
+    void whenSafeToClose(std::function<void()> close);
 
 private:
+    void inTurn(std::function<void()> request);
+    void takeTurns();
+    [[nodiscard]] bool isTurnTaken() const;
+    [[nodiscard]] bool isExporting() const;
+    /// Why closing would lose something. Empty if it would not.
+    [[nodiscard]] QString lossOnClosing() const;
+    void askToSave(const QString& loss, const std::function<void()>& afterSaving,
+                   const std::function<void()>& afterDiscarding);
     void saveTo(const std::string& path, FileFormat format, bool adopt, const std::function<void()>& then);
+    [[nodiscard]] bool isOwnFile(const std::string& path) const;
     [[nodiscard]] QStringList doubtsAbout(const std::string& path, FileFormat format) const;
+    void watchAfresh();
     void watch();
     void lookAtFile();
 
     ActionContext& m_actionContext;
     Document& m_document;
     Banner& m_fileBanner;
-    FileStamp m_stamp;
     FileStamp m_noticed;
     /// The file has been written by Graft, so it has no comments left to lose.
     bool m_isOwnWriting = false;
     QFileSystemWatcher m_watcher;
     QTimer m_settling;
+    std::deque<std::function<void()>> m_requests;
+    /// It comes after all other requests.
+    std::function<void()> m_closeRequest;
+    QTimer m_turnTimer;
+    bool m_awaitsCheck = false;
+    Job m_preparation;
 };
 } // namespace graft

@@ -21,7 +21,6 @@
 #include "ui/window/panels.h"
 #include "ui/window/start_page.h"
 
-#include <QApplication>
 #include <QCloseEvent>
 #include <QDialog>
 #include <QDockWidget>
@@ -89,7 +88,7 @@ void MainWindow::addWindowActions()
                          "open"});
     m_actions.addAlways({"file.folder", "Open Saved&Model Folder…", "Ctrl+Shift+O", "Open a SavedModel",
                          [this, request] { askFolder(this, "Open SavedModel Folder", request); }});
-    m_actions.add({"file.reload", "Re&load", "F5", "Read the file again", [this] { m_files->reload({}); }});
+    m_actions.add({"file.reload", "Re&load", "F5", "Read the file again", [this] { m_files->reload(); }});
     m_actions.add(
         {"file.save", "&Save", "Ctrl+S", "Save the model to its file", [this] { m_files->save(); }, {}, {}, "save"});
     m_actions.add({"file.saveAs", "Save &As…", "Ctrl+Shift+S", "Save the model under another name or format",
@@ -97,7 +96,7 @@ void MainWindow::addWindowActions()
     m_actions.add({"file.export", "&Export…", "", "Write a copy, in any format, and go on with this file",
                    [this] { m_files->saveElsewhere(false); }});
     m_actions.addAlways({"file.close", "&Close Window", "Ctrl+W", "Close this window", [this] { close(); }});
-    m_actions.addAlways({"file.quit", "&Quit", "Ctrl+Q", "Close all windows", &QApplication::closeAllWindows});
+    m_actions.addAlways({"file.quit", "&Quit", "Ctrl+Q", "Close all windows", [this] { Q_EMIT quitRequested(); }});
     m_actions.addAlways({"help.shortcuts", "&Shortcuts", "F1", "List the keys and what the mouse does",
                          [this] { showShortcuts(m_actions, this); }});
     m_actions.addAlways({"help.about", "&About Graft", "", "Show the version", [this] { showAbout(this); }});
@@ -194,8 +193,8 @@ void MainWindow::showModel()
     m_menus.graphs->clear();
     m_menus.graphs->menuAction()->setVisible(choices.size() > 1);
     for (int index = 0; index < std::ssize(choices); ++index) {
-        QAction* action = m_menus.graphs->addAction(plainCaption(choices[index]), this,
-                                                    [this, index] { m_files->reload({.choice = index}); });
+        QAction* action =
+            m_menus.graphs->addAction(plainCaption(choices[index]), this, [this, index] { m_files->reload(index); });
         action->setEnabled(index != model.origin.metaIndex);
     }
     if (choices.size() > 1)
@@ -241,21 +240,27 @@ void MainWindow::showAppearance(Appearance appearance)
     m_actions.refresh();
 }
 
+void MainWindow::closeThen(std::function<void()> then)
+{
+    m_files->whenSafeToClose([this, then = std::move(then)] {
+        // Queued, because a window cannot be closed from within its own close event.
+        const auto closeNow = [this, then] {
+            m_mayClose = true;
+            if (close() && then)
+                then();
+        };
+        QMetaObject::invokeMethod(this, closeNow, Qt::QueuedConnection);
+    });
+}
+
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    Document& document = m_workspace->document;
-    const bool isWorking = document.isOpen() && document.isBusy();
-    if (m_mayClose || (document.history().isClean() && !isWorking)) {
+    if (m_mayClose || m_files->isSafeToClose()) {
         Q_EMIT closing();
         return;
     }
     event->ignore();
-    document.afterwards([this] {
-        m_files->whenSafe([this] {
-            m_mayClose = true;
-            QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
-        });
-    });
+    closeThen({});
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

@@ -38,6 +38,9 @@ public:
     /// For what comes from outside the window, such as an offer to recover work.
     [[nodiscard]] Banner& recoveryBanner() { return *m_recoveryBanner; }
 
+    /// Closes, after any question about unsaved work. `then` runs only if it does close.
+    void closeThen(std::function<void()> then);
+
     void setRecentFiles(const QStringList& paths);
     void showAppearance(Appearance appearance);
 
@@ -47,6 +50,7 @@ public:
 Q_SIGNALS:
     /// By the menu, the start page or a drop.
     void openRequested(const QString& path);
+    void quitRequested();
     void appearanceChosen(graft::Appearance appearance);
     /// Nothing is unsaved that the user wants to keep.
     void closing();

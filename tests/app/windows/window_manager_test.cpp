@@ -1,7 +1,6 @@
-#include "app/windows/window_manager.h"
 #include "model/platform/files.h"
+#include "tests/app/windows/program_run.h"
 #include "tests/support/suite.h"
-#include "tests/support/window/driver.h"
 
 #include <QScreen>
 
@@ -9,33 +8,37 @@ using namespace graft;
 using namespace graft::test;
 
 namespace {
-/// One run of the program. Destroying it without closing its windows leaves on disk what a kill would.
-struct ProgramRun {
-    ProgramRun(const Folder& home, const QStringList& files)
-        : manager({home.filePath("settings.ini"), home.filePath("recovery")})
-    {
-        manager.start(files);
-        user.emplace(*manager.windows()[0]);
-    }
-
-    void apply(const char* step) const
-    {
-        user->workspace().focus.applyStep(splitWords(step));
-        user->settle();
-    }
-
-    [[nodiscard]] QString offer() const { return user->window().recoveryBanner().text(); }
-
-    WindowManager manager;
-    std::optional<Driver> user;
-};
-
 constexpr auto scopedChain = "x = Placeholder; s/a = Neg(x); s/b = Relu(s/a); y = Tanh(s/b)";
 
 QString onlyJournal(const Folder& home)
 {
     return QDir(home.filePath("recovery")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot).value(0).filePath() + '/' +
            journalFileName;
+}
+
+/// Two windows with an unsaved step each, which a test may still ask whether they are open.
+struct TwoEditedWindows {
+    explicit TwoEditedWindows(const Folder& home, const QString& first)
+        : run(home, {first, home.writeGraph("second.pb", scopedChain)})
+    {
+        for (MainWindow* window : run.manager.windows()) {
+            window->setAttribute(Qt::WA_DeleteOnClose, false);
+            window->workspace().focus.applyStep({"add", "extra", "NoOp"});
+            users.emplace_back(*window);
+        }
+    }
+
+    [[nodiscard]] bool isAsking(int index) const { return users[index].labels().contains("not saved"); }
+
+    [[nodiscard]] bool isOpen(int index) const { return users[index].window().isVisible(); }
+
+    ProgramRun run;
+    std::vector<Driver> users;
+};
+
+bool hasExtraOp(const QString& path)
+{
+    return loadModel(path.toStdString()).top.find("extra") != noOp;
 }
 } // namespace
 
@@ -178,6 +181,54 @@ private Q_SLOTS:
         const Driver second(run.manager.open(home.writeGraph("b.pb", "k = Const"), &run.user->window()));
         QCOMPARE(&run.manager.open(first, &second.window()), &run.user->window());
         QCOMPARE(run.manager.windows().size(), 2);
+    }
+
+    void quittingGoesOnToTheNextWindow()
+    {
+        for (const QString answer : {"Save", "Discard"}) {
+            const Folder home;
+            const QString first = home.writeGraph("first.pb", scopedChain);
+            const TwoEditedWindows two(home, first);
+            two.users[1].trigger("file.quit");
+            two.users[0].pushButton(answer);
+            QTRY_VERIFY(two.isAsking(1));
+            two.users[1].pushButton("Save");
+            QTRY_VERIFY(!two.isOpen(0) && !two.isOpen(1));
+            QCOMPARE(hasExtraOp(first), answer == "Save");
+            QVERIFY(hasExtraOp(home.filePath("second.pb")));
+            QVERIFY(QDir(home.filePath("recovery")).isEmpty());
+        }
+    }
+
+    void quittingGoesOnAfterASaveAs()
+    {
+        const Folder home;
+        const TwoEditedWindows two(home, ":/samples/" + QDir(":/samples").entryList(QDir::Files).value(0));
+        two.users[0].trigger("file.quit");
+        two.users[0].pushButton("Save");
+        two.users[0].chooseFile(home.filePath("mine.pb"));
+        QTRY_VERIFY(two.isAsking(1));
+        QVERIFY(hasExtraOp(home.filePath("mine.pb")));
+    }
+
+    void cancelOrAFailingSaveEndsQuitting()
+    {
+        for (const QString answer : {"Cancel", "Save"}) {
+            const Folder home;
+            QVERIFY(QDir(home.path()).mkdir("lost"));
+            const TwoEditedWindows two(home, home.writeGraph("lost/first.pb", scopedChain));
+            QVERIFY(QDir(home.filePath("lost")).removeRecursively());
+            home.write("lost", "no longer a folder");
+            two.users[0].trigger("file.quit");
+            two.users[0].pushButton(answer);
+            QCOMPARE(two.users[0].window().banner().text().contains("first.pb"), answer == "Save");
+            QVERIFY(two.isOpen(0) && two.isOpen(1) && !two.isAsking(1));
+            // Closing that window later is no longer part of quitting.
+            two.users[0].trigger("file.close");
+            two.users[0].pushButton("Discard");
+            two.users[1].settle();
+            QVERIFY(!two.isOpen(0) && two.isOpen(1) && !two.isAsking(1));
+        }
     }
 
     void firstWindowFitsTheScreen()

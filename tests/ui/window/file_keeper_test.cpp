@@ -1,6 +1,13 @@
 #include "model/platform/files.h"
+#include "model/proto/containers.pb.h"
+#include "tests/support/containers.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
+
+#include <QAction>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QThread>
 
 #include <sys/resource.h>
 
@@ -16,6 +23,50 @@ void cutA(const Driver& user)
 {
     user.click("a");
     user.press("C");
+}
+
+/// While it lives, a check of the model stays pending.
+class HeldCheck {
+public:
+    explicit HeldCheck(Workspace& workspace) : m_job(workspace.jobs)
+    {
+        // A check gives way to a job that the user waits for.
+        const auto wait = [](const Progress& progress) {
+            for (;; QThread::msleep(1))
+                progress.throwIfCancelled();
+            return 0;
+        };
+        m_job.run({}, wait, [](int /*never*/) {});
+    }
+
+    ~HeldCheck() { m_job.cancel(); }
+
+private:
+    Job m_job;
+};
+
+/// Unlike the driver's calls, it does not wait for the window.
+void exportAtOnce(const Driver& user, const char* action, const QString& path)
+{
+    user.window().actionSet().action(action)->trigger();
+    static_cast<QLineEdit&>(user.widget("fileNameEdit")).setText(path);
+    static_cast<QDialog&>(user.foremost()).accept();
+}
+
+QString namesInFile(const QString& path)
+{
+    return QFile::exists(path) ? namesOf(loadModel(path.toStdString()).top) : QString();
+}
+
+/// A SavedModel with a graph for each tag, whose one op has that name.
+void writeTaggedGraphs(const Folder& folder, const std::vector<std::string>& tags)
+{
+    tf::SavedModel saved;
+    for (const std::string& tag : tags)
+        std::ignore = saved.add_meta_graphs()->ParseFromString(
+            metaGraphBytes(tag + " = Placeholder", cat("meta_info_def { tags: '", tag, "' }")));
+    QDir(folder.path()).mkdir("tagged");
+    folder.write("tagged/saved_model.pb", QByteArray::fromStdString(saved.SerializeAsString()));
 }
 } // namespace
 
@@ -105,6 +156,129 @@ private Q_SLOTS:
         session.user.chooseFile(session.folder.filePath("new"));
         QCOMPARE(session.window.windowFilePath(), session.folder.filePath("new.pb"));
         QVERIFY(!session.window.isWindowModified());
+    }
+
+    void saveAndExportBothHappenWhileACheckIsPending()
+    {
+        Session session(shortChain);
+        const QString copy = session.folder.filePath("copy.pb");
+        Workspace& workspace = session.window.workspace();
+        int heard = 0;
+        {
+            const HeldCheck held(workspace);
+            workspace.focus.applyStep({"rename", "y", "out"});
+            QTRY_COMPARE(workspace.document.history().count(), 1);
+            session.window.actionSet().action("file.save")->trigger();
+            exportAtOnce(session.user, "file.export", copy);
+            workspace.analysis.whenChecked([&heard] { ++heard; });
+            QCOMPARE(heard, 0);
+        }
+        QTRY_COMPARE(namesInFile(copy), "x a out");
+        QCOMPARE(namesInFile(session.path), "x a out");
+        QCOMPARE(heard, 1);
+    }
+
+    void saveAfterAPendingSaveAsGoesToTheNewFile()
+    {
+        Session session(shortChain);
+        const QString copy = session.folder.filePath("copy.pb");
+        int saves = 0;
+        connect(&session.window.workspace().document, &Document::saved, [&saves] { ++saves; });
+        session.window.workspace().focus.applyStep({"rename", "y", "out"});
+        exportAtOnce(session.user, "file.saveAs", copy);
+        session.window.actionSet().action("file.save")->trigger();
+        QTRY_COMPARE(saves, 2);
+        QCOMPARE(session.window.windowFilePath(), copy);
+        QCOMPARE(namesInFile(session.path), "x a y");
+    }
+
+    void saveOutlastsARefusedStepBeforeIt()
+    {
+        Session session(shortChain);
+        session.window.workspace().focus.applyStep({"rename", "y", "out"});
+        session.window.workspace().focus.applyStep({"rename", "missing", "other"});
+        session.window.actionSet().action("file.save")->trigger();
+        QTRY_COMPARE(namesInFile(session.path), "x a out");
+    }
+
+    void closingWaitsForAnExport()
+    {
+        Session session(shortChain);
+        const QString copy = session.folder.filePath("copy.pb");
+        exportAtOnce(session.user, "file.export", copy);
+        QVERIFY(!session.window.close());
+        QTRY_VERIFY(!session.window.isVisible());
+        QCOMPARE(namesInFile(copy), "x a y");
+    }
+
+    void reloadAsksAboutAStepStillRunning()
+    {
+        Session session(shortChain);
+        session.window.workspace().focus.applyStep({"rename", "y", "out"});
+        session.window.actionSet().action("file.reload")->trigger();
+        QTRY_VERIFY(session.user.labels().contains("not saved"));
+        session.user.pushButton("Cancel");
+        QCOMPARE(session.user.history(), "rename y out");
+    }
+
+    void exportOverTheOwnFileIsASave()
+    {
+        Session session(shortChain);
+        cutA(session.user);
+        session.user.trigger("file.export");
+        static_cast<QFileDialog&>(session.user.foremost()).setOption(QFileDialog::DontConfirmOverwrite);
+        session.user.chooseFile(session.path);
+        QVERIFY(!session.window.isWindowModified());
+        session.user.press("Ctrl+Z");
+        QVERIFY(session.window.isWindowModified());
+    }
+
+    void closingAsksIfTheSavedFileIsGoneOrOverwritten()
+    {
+        for (const bool isGone : {true, false}) {
+            const Session session(shortChain);
+            cutA(session.user);
+            session.user.press("Ctrl+S");
+            const QString saved = namesInFile(session.path);
+            if (isGone)
+                QFile::remove(session.path);
+            else
+                session.folder.writeGraph("model.pb", "other = Placeholder");
+            session.user.press("Ctrl+W");
+            VERIFY_CONTAINS(session.user.labels(), "only copy");
+            session.user.pushButton("Save");
+            if (!isGone)
+                session.user.pushButton("Save Anyway");
+            QTRY_VERIFY(!session.window.isVisible());
+            QCOMPARE(namesInFile(session.path), saved);
+        }
+    }
+
+    void reloadKeepsTheChosenGraph()
+    {
+        Session session(shortChain);
+        writeTaggedGraphs(session.folder, {"serve", "train"});
+        session.window.workspace().document.open(session.folder.filePath("tagged").toStdString(), {.choice = 1});
+        session.user.settle();
+        session.user.press("F5");
+        QCOMPARE(namesOf(session.user.graph()), "train");
+        writeTaggedGraphs(session.folder, {"train", "eval", "serve"});
+        QTRY_VERIFY(session.window.fileBanner().text().contains("changed on disk"));
+        session.user.pushButton("Reload");
+        QCOMPARE(namesOf(session.user.graph()), "train");
+        writeTaggedGraphs(session.folder, {"serve"});
+        session.user.press("F5");
+        QCOMPARE(namesOf(session.user.graph()), "serve");
+    }
+
+    void savingAsksAboutASavedModelWithoutASignature()
+    {
+        Session session(shortChain);
+        writeTaggedGraphs(session.folder, {"serve"});
+        session.window.workspace().document.open(session.folder.filePath("tagged").toStdString());
+        session.user.settle();
+        session.user.press("Ctrl+S");
+        VERIFY_CONTAINS(session.user.labels(), "no signature");
     }
 };
 

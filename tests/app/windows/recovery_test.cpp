@@ -1,0 +1,227 @@
+#include "model/platform/files.h"
+#include "model/proto/containers.pb.h"
+#include "model/state/variables.h"
+#include "tests/app/windows/program_run.h"
+#include "tests/support/containers.h"
+#include "tests/support/suite.h"
+
+#include <QAction>
+#include <QDateTime>
+#include <QPushButton>
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+constexpr auto threeOps = "x = Placeholder; a = Neg(x); y = Relu(a)";
+
+void setAge(const QString& path, int seconds)
+{
+    QFile file(path);
+    if (!file.open(QIODevice::ReadWrite) ||
+        !file.setFileTime(QDateTime::currentDateTime().addSecs(-seconds), QFile::FileModificationTime))
+        throw std::runtime_error("cannot set the file's time");
+}
+
+void exportWeight(const Folder& home, const QString& name, float weight)
+{
+    QDir(home.path()).mkpath(name + "/variables");
+    writeCheckpoint(home.filePath(name + "/variables/variables").toStdString(), {{"w", {weight}}});
+    // Two exports within one tick of the clock would look the same.
+    setAge(home.filePath(name + "/variables/variables.index"), static_cast<int>(weight) * 100);
+}
+
+/// A SavedModel that multiplies by the variable `w`, and has one asset.
+QString exportWeighted(const Folder& home, const QString& name, float weight)
+{
+    const auto strings = [](const char* op, const char* shape, const char* value) {
+        return cat(op, " = Const[dtype=string, value={tensor {dtype: DT_STRING tensor_shape {", shape,
+                   "} string_val: '", value, "'}}];");
+    };
+    tf::SavedModel saved;
+    std::ignore = saved.add_meta_graphs()->ParseFromString(metaGraphBytes(
+        cat("x = Placeholder; w = VariableV2[shape=[1]]; y = Mul(x, w);", strings("file", "", "model"),
+            strings("keys", "dim {size: 1}", "w"), strings("slices", "dim {size: 1}", ""),
+            "stored = RestoreV2[dtypes={list {type: DT_FLOAT}}](file, keys, slices); restore = Assign(w, stored);"
+            "save = SaveV2[dtypes={list {type: DT_FLOAT}}](file, keys, slices, w);"
+            "done = Identity[T=string](file, ^save)"),
+        cat("meta_info_def { tags: 'serve' } saver_def { filename_tensor_name: 'file:0' save_tensor_name: 'done:0' "
+            "restore_op_name: 'restore' version: V2 }",
+            signatureText("serving_default", "x:0", "y:0"))));
+    exportWeight(home, name, weight);
+    QDir(home.path()).mkpath(name + "/assets");
+    home.write(name + "/assets/words", QByteArray::number(weight));
+    home.write(name + "/saved_model.pb", QByteArray::fromStdString(saved.SerializeAsString()));
+    return home.filePath(name);
+}
+
+void saveAs(const ProgramRun& run, const QString& path)
+{
+    run.user->press("Ctrl+Shift+S");
+    run.user->chooseFile(path);
+}
+
+QDir journalFolderIn(const Folder& home)
+{
+    return QDir(home.filePath("recovery")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot).value(0).filePath();
+}
+} // namespace
+
+class RecoveryTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void nothingComesBetweenTheStepsOfAReplay()
+    {
+        const Folder home;
+        const QString path = home.writeGraph("model.pb", threeOps);
+        {
+            const ProgramRun run(home, {path});
+            for (int step = 0; step < 12; ++step)
+                run.apply(cat("add n", step, " NoOp").c_str());
+        }
+        {
+            const ProgramRun run(home, {path});
+            Workspace& workspace = run.user->workspace();
+            QUndoStack& history = workspace.document.history();
+            for (QPushButton* button : run.user->window().recoveryBanner().findChildren<QPushButton*>())
+                if (button->text() == "Restore")
+                    button->click();
+            workspace.focus.applyStep({"add", "late", "NoOp"});
+            QVERIFY(workspace.document.isBusy());
+            const QDeadlineTimer patience(std::chrono::minutes(1));
+            while (history.count() < 12 && !patience.hasExpired()) {
+                for (const char* action : {"edit.undo", "edit.redo", "edit.undo"})
+                    run.user->window().actionSet().action(action)->trigger();
+                history.setIndex(0);
+                QCoreApplication::processEvents();
+            }
+            run.user->settle();
+            QCOMPARE(history.index(), 13);
+        }
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(namesOf(run.user->graph()), "x a y n0 n1 n2 n3 n4 n5 n6 n7 n8 n9 n10 n11 late");
+    }
+
+    void stepSavedOverATouchedFileRunsOnce()
+    {
+        const Folder home;
+        const QString path = home.writeGraph("model.pb", threeOps);
+        {
+            const ProgramRun run(home, {path});
+            run.apply("rename y saved");
+            setAge(path, 50);
+            run.user->press("Ctrl+S");
+            run.user->pushButton("Save Anyway");
+            run.apply("rename x unsaved");
+        }
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(namesOf(run.user->graph()), "unsaved a saved");
+        run.user->press("Ctrl+Z");
+        QVERIFY(!run.user->window().isWindowModified());
+        run.user->press("Ctrl+Z");
+        QCOMPARE(namesOf(run.user->graph()), "x a y");
+    }
+
+    void workAfterSaveAsNeedsNoOriginal()
+    {
+        for (const bool undoesFirst : {false, true}) {
+            const Folder home;
+            const QString path = home.writeGraph("model.pb", threeOps);
+            {
+                const ProgramRun run(home, {path});
+                run.apply("rename y saved");
+                saveAs(run, home.filePath("copy.pb"));
+                QVERIFY(QFile::remove(path));
+                if (undoesFirst)
+                    run.user->press("Ctrl+Z");
+                run.apply("rename x unsaved");
+            }
+            const ProgramRun run(home, {});
+            run.user->pushButton("Restore");
+            QCOMPARE(namesOf(run.user->graph()), undoesFirst ? "unsaved a y" : "unsaved a saved");
+            QCOMPARE(run.user->window().windowFilePath(), home.filePath("copy.pb"));
+        }
+    }
+
+    void withoutItsBaseReplayStartsFromTheLastSave()
+    {
+        const Folder home;
+        {
+            const ProgramRun run(home, {home.writeGraph("model.pb", threeOps)});
+            run.apply("rename y saved");
+            run.user->press("Ctrl+S");
+            run.apply("rename x unsaved");
+        }
+        QVERIFY(journalFolderIn(home).remove("base") && journalFolderIn(home).remove("base.json"));
+        {
+            const ProgramRun run(home, {});
+            run.user->pushButton("Restore");
+            QCOMPARE(run.user->history(), "rename x unsaved");
+            run.apply("rename a later");
+        }
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(namesOf(run.user->graph()), "unsaved later saved");
+        QCOMPARE(run.offer(), "");
+    }
+
+    void savedWorkIsOfferedIfItsFileIsGone()
+    {
+        const Folder home;
+        const QString path = home.writeGraph("model.pb", threeOps);
+        {
+            const ProgramRun run(home, {path});
+            run.apply("rename y saved");
+            run.user->press("Ctrl+S");
+        }
+        QVERIFY(QFile::remove(path));
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(namesOf(run.user->graph()), "x a saved");
+        QVERIFY(run.user->window().isWindowModified());
+    }
+
+    void restoredWorkAsksBeforeItOverwritesANewerFile()
+    {
+        const Folder home;
+        const QString path = home.writeGraph("model.pb", threeOps);
+        {
+            const ProgramRun run(home, {path});
+            run.user->press("Ctrl+S");
+            run.apply("rename y unsaved");
+        }
+        home.writeGraph("model.pb", "other = Placeholder");
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(namesOf(run.user->graph()), "x a unsaved");
+        run.user->press("Ctrl+S");
+        VERIFY_CONTAINS(run.user->labels(), "changed on disk since it was read");
+    }
+
+    void otherWeightsAreNotReplayedOnSilently()
+    {
+        const Folder home;
+        ProgramRun(home, {exportWeighted(home, "model", 1)}).apply("rename y out");
+        QVERIFY(!ProgramRun(home, {}).offer().contains("other weights"));
+        exportWeight(home, "model", 2);
+        VERIFY_CONTAINS(ProgramRun(home, {}).offer(), "other weights");
+    }
+
+    void changedCheckpointThatAStepNamesIsPointedOut()
+    {
+        const Folder home;
+        exportWeight(home, "later", 2);
+        ProgramRun(home, {exportWeighted(home, "model", 1)})
+            .apply(qPrintable("freeze --checkpoint " + home.filePath("later/variables/variables")));
+        QVERIFY(!ProgramRun(home, {}).offer().contains("other weights"));
+        exportWeight(home, "later", 3);
+        VERIFY_CONTAINS(ProgramRun(home, {}).offer(), "later/variables/variables.index has changed");
+    }
+};
+
+GRAFT_SUITE(RecoveryTest)
+#include "recovery_test.moc"
