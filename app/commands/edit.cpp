@@ -50,6 +50,7 @@ int runEdit(const Arguments& arguments, Console console)
         runSteps(allSteps(), original, steps, {arguments.one("--function"), arguments.has("--force")});
     const Model edited = withOutcomes(original, outcomes);
     const std::vector<std::string> lost = leftBehind(edited, format);
+    const std::vector<std::string> warnings = saveWarnings(edited, out, format);
     saveModel(edited, out, format);
 
     for (const StepOutcome& outcome : outcomes) {
@@ -58,6 +59,8 @@ int runEdit(const Arguments& arguments, Console console)
         for (const std::string& warning : outcome.report.warnings)
             console.err << "graft: warning: " << outcome.step.words[0] << ": " << warning << '\n';
     }
+    for (const std::string& warning : warnings)
+        console.err << "graft: warning: " << warning << '\n';
     if (!lost.empty())
         console.err << "graft: warning: as a " << describeFormat(format) << ", " << out << " leaves behind "
                     << join(lost, ", ") << '\n';

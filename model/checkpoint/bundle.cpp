@@ -4,69 +4,15 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/bundle_index.h"
+#include "model/checkpoint/shard_encoding.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"
-#include "model/proto/wire.h"
-
-#include <QDir>
-#include <QFileInfo>
-#include <QtEndian>
 
 namespace graft {
 namespace {
 /// A shard's name has five digits for the count.
 constexpr int mostShards = 99'999;
-
-/// Returns the checksum of what it read.
-std::uint32_t readShardPart(const std::string& path, const tf::BundleEntryProto& entry, std::string& bytes,
-                            const Progress& progress)
-{
-    QFile file(toQt(path));
-    if (!file.open(QIODevice::ReadOnly | QIODevice::Unbuffered))
-        throw FileError(cat("cannot read the checkpoint's shard ", path, ": ", file.errorString().toStdString()));
-    if (entry.offset() > file.size() - entry.size() || !file.seek(entry.offset()))
-        throw FileError(cat("the checkpoint's shard ", path, " is cut short"));
-    std::uint32_t crc = 0;
-    bytes.reserve(entry.size());
-    // Pieces that fit the cache are cleared, filled and summed in one trip to memory.
-    for (std::int64_t done = 0; done < entry.size(); done = std::ssize(bytes)) {
-        progress.report(static_cast<double>(done) / static_cast<double>(entry.size()));
-        const std::int64_t size = std::min<std::int64_t>(1 << 18, entry.size() - done);
-        bytes.resize(done + size);
-        if (file.read(&bytes[done], size) != size)
-            throw FileError(cat("cannot read the checkpoint's shard ", path, ": ", file.errorString().toStdString()));
-        crc = crc32c(std::string_view(bytes).substr(done), crc);
-    }
-    return crc;
-}
-
-/// Strings are stored as all their lengths, a checksum of those, and all their contents. Returns the checksum of the
-/// whole, in which each length counts as four bytes; or nothing if the bytes are not of that form.
-std::optional<std::uint32_t> unpackStoredStrings(std::string_view bytes, std::int64_t count, tf::TensorProto& tensor)
-{
-    std::vector<quint32> lengths;
-    for (std::uint64_t total = 0; std::ssize(lengths) < count;) {
-        const std::optional<std::uint64_t> length = takeVarint(bytes);
-        if (!length || *length > bytes.size() || total + *length > bytes.size())
-            return std::nullopt;
-        total += lengths.emplace_back(*length);
-    }
-    if (bytes.size() < 4)
-        return std::nullopt;
-    std::uint32_t crc = 0;
-    std::string_view contents = bytes.substr(4);
-    for (const quint32 length : lengths) {
-        std::array<char, 4> stored{};
-        qToLittleEndian(length, stored.data());
-        crc = crc32c({stored.data(), stored.size()}, crc);
-        if (length > contents.size())
-            return std::nullopt;
-        tensor.add_string_val(contents.data(), length);
-        contents.remove_prefix(length);
-    }
-    return crc32c(bytes, crc);
-}
 
 void requireFittingSize(const tf::BundleEntryProto& entry, const std::string& shownAs, const std::string& prefix)
 {
@@ -90,57 +36,104 @@ void copySharedElements(const tf::TensorProto& piece, const Slice& from, tf::Ten
 }
 } // namespace
 
-bool isV1Checkpoint(const std::string& prefix)
+Bundle::Bundle(CheckpointFiles files) : m_files(std::move(files))
 {
-    const QFileInfo whole(toQt(prefix));
-    if (QFileInfo::exists(toQt(prefix + ".index")))
-        return false;
-    QStringList names = whole.dir().entryList({whole.fileName() + "-00000-of-?????"}, QDir::Files);
-    if (whole.isFile())
-        names.append(whole.fileName());
-    return std::ranges::any_of(names, [&](const QString& name) {
-        QFile file(whole.dir().filePath(name));
-        return file.open(QIODevice::ReadOnly) && file.size() > 8 && file.seek(file.size() - 8) &&
-               file.read(8).toStdString() == tableMagic;
-    });
-}
-
-Bundle::Bundle(std::string prefix) : m_prefix(std::move(prefix))
-{
-    if (isV1Checkpoint(m_prefix))
-        throw FileError(cat(m_prefix, " is a V1 checkpoint, which is not supported (restore it in TensorFlow and save "
-                                      "it again)"));
-    m_entries = readBundleIndex(m_prefix + ".index");
+    const auto index = m_files.bySuffix.find(".index");
+    if (index == m_files.bySuffix.end()) {
+        if (!m_files.fault.empty())
+            throw FileError(m_files.fault);
+        if (std::ranges::any_of(m_files.bySuffix, [](const auto& file) { return !file.first.starts_with('.'); }))
+            throw FileError(cat(m_files.prefix,
+                                " is a V1 checkpoint, which is not supported (restore it in TensorFlow and "
+                                "save it again)"));
+        throw FileError(cat("cannot read the checkpoint: there is no ", m_files.prefix, ".index"));
+    }
+    m_entries = parseBundleIndex(index->second->bytes(), m_files.prefix + ".index");
     tf::BundleHeaderProto header;
     if (!m_entries.contains("") || !parseBinary(m_entries.at(""), header) || header.num_shards() < 0 ||
         header.num_shards() > mostShards)
-        throw FileError(cat(m_prefix, ".index has no valid header"));
+        throw FileError(cat(m_files.prefix, ".index has no valid header"));
     if (header.endianness() != tf::BundleHeaderProto::LITTLE)
-        throw FileError(cat(m_prefix, " is a big-endian checkpoint, which is not supported"));
+        throw FileError(cat(m_files.prefix, " is a big-endian checkpoint, which is not supported"));
     m_shardCount = header.num_shards();
 }
 
-std::string Bundle::shardPath(int shard) const
+Bundle::Bundle(const std::string& key, const tf::TensorProto& tensor) : m_files{"of edited values"}, m_shardCount(1)
 {
-    return m_prefix + QString::asprintf(".data-%05d-of-%05d", shard, m_shardCount).toStdString();
+    ShardBytes stored = shardBytesOf(tensor);
+    tf::BundleEntryProto entry;
+    entry.set_dtype(tensor.dtype());
+    *entry.mutable_shape() = shapeToProto(shapeFromProto(tensor.tensor_shape()));
+    entry.set_size(std::ssize(stored.bytes));
+    entry.set_crc32c(stored.checksum);
+    m_entries[key] = entry.SerializeAsString();
+    m_files.bySuffix[shardSuffix(0, 1)] = std::make_shared<const HeldFile>(std::move(stored.bytes));
 }
 
-std::vector<std::string> Bundle::files() const
+std::vector<std::string> Bundle::entryKeys() const
 {
-    std::vector<std::string> paths{m_prefix + ".index"};
-    for (int shard = 0; shard < m_shardCount; ++shard)
-        paths.push_back(shardPath(shard));
-    return paths;
+    std::vector<std::string> keys;
+    for (const auto& [key, entry] : m_entries)
+        if (!key.empty())
+            keys.push_back(key);
+    return keys;
 }
 
-tf::BundleEntryProto Bundle::entry(const std::string& key, const std::string& shownAs) const
+tf::BundleEntryProto Bundle::entry(const std::string& key) const
 {
+    const std::string shownAs = key.starts_with('\0') ? "a part of a partitioned value" : key;
     if (!contains(key))
-        throw Refusal(cat("the checkpoint ", m_prefix, " lacks ", key == shownAs ? "" : "a part of ", shownAs));
+        throw Refusal(cat("the checkpoint ", m_files.prefix, " lacks ", shownAs));
     tf::BundleEntryProto entry;
     const bool parses = parseBinary(m_entries.at(key), entry);
     if (!parses || !elementCount(shapeFromProto(entry.shape())) || entry.offset() < 0 || entry.size() < 0)
-        throw FileError(cat(m_prefix, ".index has a damaged entry for ", shownAs));
+        throw FileError(cat(m_files.prefix, ".index has a damaged entry for ", shownAs));
+    return entry;
+}
+
+std::string Bundle::faultOf(const std::string& key) const
+{
+    try {
+        const tf::BundleEntryProto listed = entry(key);
+        const ShardPlace place = listedPlaceOf(listed);
+        if (!listed.slices().empty() || place.holds(listed.size()))
+            return {};
+        const std::string path = m_files.prefix + shardSuffix(listed.shard_id(), m_shardCount);
+        if (place.shard)
+            return cat("the checkpoint's shard ", path, " is cut short");
+        return m_files.fault.empty() ? cat("cannot read the checkpoint's shard ", path, ": it is missing")
+                                     : m_files.fault;
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+ShardPlace Bundle::listedPlaceOf(const tf::BundleEntryProto& entry) const
+{
+    const auto shard = m_files.bySuffix.find(shardSuffix(entry.shard_id(), m_shardCount));
+    return {shard == m_files.bySuffix.end() ? nullptr : shard->second, entry.offset()};
+}
+
+ShardPlace Bundle::placeOf(const std::string& key) const
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto moved = m_moved.find(key);
+    return moved == m_moved.end() ? listedPlaceOf(entry(key)) : moved->second;
+}
+
+void Bundle::moveTo(const std::string& key, ShardPlace copy) const
+{
+    if (const HeldFilePtr shard = placeOf(key).shard; shard && shard->isInMemory())
+        return;
+    const std::scoped_lock lock(m_mutex);
+    m_moved[key] = std::move(copy);
+}
+
+tf::BundleEntryProto Bundle::readableEntry(const std::string& key, const std::string& shownAs) const
+{
+    if (!contains(key))
+        throw Refusal(cat("the checkpoint ", m_files.prefix, " lacks ", key == shownAs ? "" : "a part of ", shownAs));
+    tf::BundleEntryProto entry = this->entry(key);
     if (entry.dtype() != tf::DT_STRING && elementSize(entry.dtype()) == 0)
         throw Refusal(cat(shownAs, " is stored as ", dtypeName(entry.dtype()), ", which Graft cannot read"));
     return entry;
@@ -148,7 +141,7 @@ tf::BundleEntryProto Bundle::entry(const std::string& key, const std::string& sh
 
 std::int64_t Bundle::byteSize(const StoredName& name) const
 {
-    const tf::BundleEntryProto whole = entry(name.key, name.key);
+    const tf::BundleEntryProto whole = readableEntry(name.key, name.key);
     if (whole.dtype() == tf::DT_STRING && whole.slices().empty() && name.slice.empty())
         return whole.size();
     Dims dims = parseSlice(name.slice, *shapeFromProto(whole.shape())).size;
@@ -156,80 +149,97 @@ std::int64_t Bundle::byteSize(const StoredName& name) const
     return elementCount(dims).value_or(INT64_MAX);
 }
 
-tf::TensorProto Bundle::readEntry(const tf::BundleEntryProto& entry, const std::string& shownAs,
-                                  const Progress& progress) const
+tf::TensorProto Bundle::readEntry(const std::string& key, const std::string& shownAs, const Progress& progress) const
 {
-    const std::int64_t count = *elementCount(shapeFromProto(entry.shape()));
-    requireFittingSize(entry, shownAs, m_prefix);
+    const tf::BundleEntryProto listed = entry(key);
+    requireFittingSize(listed, shownAs, m_files.prefix);
+    const ShardPlace place = placeOf(key);
+    if (!place.holds(listed.size()))
+        throw FileError(faultOf(key));
     tf::TensorProto tensor;
-    tensor.set_dtype(entry.dtype());
-    *tensor.mutable_tensor_shape() = entry.shape();
-    const std::string path = shardPath(entry.shard_id());
+    tensor.set_dtype(listed.dtype());
+    *tensor.mutable_tensor_shape() = listed.shape();
     std::string bytes;
-    std::optional<std::uint32_t> crc = readShardPart(path, entry, bytes, progress);
-    if (entry.dtype() == tf::DT_STRING)
-        crc = unpackStoredStrings(bytes, count, tensor);
+    bytes.reserve(listed.size());
+    std::uint32_t crc = 0;
+    place.shard->readPieces(place.offset, listed.size(), [&](std::string_view piece) {
+        progress.report(static_cast<double>(bytes.size()) / static_cast<double>(listed.size()));
+        crc = crc32c(piece, crc);
+        bytes += piece;
+    });
+    std::optional<std::uint32_t> checksum = maskedCrc(crc);
+    if (listed.dtype() == tf::DT_STRING)
+        checksum = unpackStoredStrings(bytes, *elementCount(shapeFromProto(listed.shape())), tensor);
     else
         tensor.set_tensor_content(std::move(bytes));
-    if (!crc || maskedCrc(*crc) != entry.crc32c())
-        throw FileError(cat("the checkpoint's shard ", path, " is damaged: the checksum of ", shownAs, " is wrong"));
+    if (checksum != listed.crc32c())
+        throwWrongChecksum(*place.shard, shownAs);
     return tensor;
 }
 
 tf::TensorProto Bundle::read(const StoredName& name, const Progress& progress) const
 {
-    const tf::BundleEntryProto whole = entry(name.key, name.key);
+    const tf::BundleEntryProto whole = readableEntry(name.key, name.key);
     const Dims dims = *shapeFromProto(whole.shape());
     const Slice wanted = parseSlice(name.slice, dims);
     if (byteSize(name) > maxFileBytes)
         throw Refusal(cat(name.key, " takes over 2 GiB, which is more than a constant can hold"));
 
-    std::vector<std::pair<Slice, tf::BundleEntryProto>> pieces;
+    std::vector<std::pair<Slice, std::string>> pieces;
     if (whole.slices().empty())
-        pieces.emplace_back(Slice::whole(dims), whole);
+        pieces.emplace_back(Slice::whole(dims), name.key);
     for (const tf::TensorSliceProto& listed : whole.slices()) {
         Slice slice = sliceAsListed(listed);
         const std::string key = sliceKey(name.key, slice);
         for (std::size_t axis = 0; axis < std::min(dims.size(), slice.size.size()); ++axis)
             if (slice.size[axis] == -1)
                 slice.size[axis] = dims[axis];
-        const tf::BundleEntryProto piece = entry(key, name.key);
-        if (!slice.fits(dims) || piece.dtype() != whole.dtype() || shapeFromProto(piece.shape()) != slice.size)
-            throw FileError(cat(m_prefix, ".index lists a part that does not fit ", name.key));
-        pieces.emplace_back(std::move(slice), piece);
+        const tf::BundleEntryProto piece = readableEntry(key, name.key);
+        if (!slice.fits(dims) || !piece.slices().empty() || piece.dtype() != whole.dtype() ||
+            shapeFromProto(piece.shape()) != slice.size)
+            throw FileError(cat(m_files.prefix, ".index lists a part that does not fit ", name.key));
+        pieces.emplace_back(std::move(slice), key);
     }
 
     const std::int64_t count = *elementCount(wanted.size);
     std::int64_t covered = 0;
-    for (const auto& [slice, piece] : pieces) {
+    for (const auto& [slice, key] : pieces) {
         if (slice == wanted)
-            return readEntry(piece, name.key, progress);
+            return readEntry(key, name.key, progress);
         covered += overlapSize(slice, wanted);
     }
     if (covered != count)
-        throw Refusal(cat("the checkpoint ", m_prefix, " lacks a part of ", name.key));
+        throw Refusal(cat("the checkpoint ", m_files.prefix, " lacks a part of ", name.key));
     std::erase_if(pieces, [&](const auto& piece) { return overlapSize(piece.first, wanted) == 0; });
     // Room for the whole is taken only if the shards are large enough to hold its pieces.
-    std::map<int, std::int64_t> claimed;
-    for (const auto& [slice, piece] : pieces) {
-        requireFittingSize(piece, name.key, m_prefix);
-        const QFileInfo shard(toQt(shardPath(piece.shard_id())));
-        if (!shard.exists())
-            throw FileError(cat("cannot read the checkpoint's shard ", shardPath(piece.shard_id()), ": it is missing"));
-        claimed[piece.shard_id()] += piece.size();
-        if (claimed[piece.shard_id()] > shard.size())
-            throw FileError(cat("the checkpoint's shard ", shardPath(piece.shard_id()), " is cut short"));
+    std::map<HeldFilePtr, std::int64_t> claimed;
+    for (const auto& [slice, key] : pieces) {
+        const tf::BundleEntryProto piece = entry(key);
+        requireFittingSize(piece, name.key, m_files.prefix);
+        const ShardPlace place = listedPlaceOf(piece);
+        if (!place.holds(piece.size()))
+            throw FileError(faultOf(key));
+        claimed[place.shard] += piece.size();
+        if (claimed[place.shard] > place.shard->size())
+            throw FileError(cat("the checkpoint's shard ", place.shard->path(), " is cut short"));
     }
     tf::TensorProto tensor;
     tensor.set_dtype(whole.dtype());
     *tensor.mutable_tensor_shape() = shapeToProto(wanted.size);
-    for (const auto& [slice, piece] : pieces) {
-        const tf::TensorProto part = readEntry(piece, name.key, progress);
+    for (const auto& [slice, key] : pieces) {
+        const tf::TensorProto part = readEntry(key, name.key, progress);
         tensor.mutable_tensor_content()->resize(count * elementSize(whole.dtype()));
         while (whole.dtype() == tf::DT_STRING && tensor.string_val_size() < count)
             tensor.add_string_val();
         copySharedElements(part, slice, tensor, wanted);
     }
     return tensor;
+}
+
+void throwWrongChecksum(const HeldFile& shard, const std::string& shownAs)
+{
+    shard.requireUnchanged();
+    throw FileError(
+        cat("the checkpoint's shard ", shard.path(), " is damaged: the checksum of ", shownAs, " is wrong"));
 }
 } // namespace graft

@@ -2,7 +2,6 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/platform/files.h"
 #include "model/proto/wire.h"
 
 #include <leveldb/env.h>
@@ -56,9 +55,8 @@ bool hasSaneFooter(std::string_view bytes)
 }
 } // namespace
 
-std::map<std::string, std::string> readBundleIndex(const std::string& path)
+std::map<std::string, std::string> parseBundleIndex(std::string_view bytes, const std::string& path)
 {
-    const std::string bytes = readFile(path);
     const auto damaged = [&] { return FileError(cat(path, " is damaged, or is not a checkpoint's index")); };
     TableInMemory file(bytes);
     leveldb::Options options;

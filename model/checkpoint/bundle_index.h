@@ -4,6 +4,6 @@
 
 namespace graft {
 /// Every key and value of a checkpoint's `.index` file, which is a LevelDB table. Verifies its checksums.
-/// Throws FileError.
-[[nodiscard]] std::map<std::string, std::string> readBundleIndex(const std::string& path);
+/// Throws a FileError that names `path`.
+[[nodiscard]] std::map<std::string, std::string> parseBundleIndex(std::string_view bytes, const std::string& path);
 } // namespace graft

@@ -65,7 +65,7 @@ struct StoredPair {
 std::optional<StoredPair> openCheckpoints(const Model& a, const Model& b, ModelDiff& diff)
 {
     try {
-        if (checkpointPrefix(a) != checkpointPrefix(b) && hasCheckpoint(a) && hasCheckpoint(b))
+        if (a.values && b.values && a.values != b.values)
             return StoredPair{StoredVariables(a), StoredVariables(b)};
     } catch (const Error& error) {
         diff.warnings.push_back(cat("the stored variables were not compared: ", error.what()));

@@ -2,15 +2,20 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/stored_values.h"
+#include "model/formats/companions.h"
 #include "model/formats/detect.h"
 #include "model/formats/events.h"
 #include "model/formats/graph_reader.h"
+#include "model/formats/saved_model_folder.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/stored_names.h"
 
 #include <QDir>
 #include <QFileInfo>
+
+#include <filesystem>
 
 namespace graft {
 namespace {
@@ -110,7 +115,40 @@ Model loadModel(const std::string& path, const LoadOptions& options, const Progr
                             QDir(toQt(path)).exists("saved_model.cpb")
                                 ? ": it holds a chunked saved_model.cpb, which is not supported"
                                 : ": the folder holds no saved_model.pb or saved_model.pbtxt"));
-    return parseModel(readFile(file, progress), file, options, progress);
+    Model model = parseModel(readFile(file, progress), file, options, progress);
+    holdCompanions(model, progress);
+    return model;
+}
+
+void holdCompanions(Model& model, const Progress& progress)
+{
+    const std::string& file = model.origin.path;
+    const Container container = model.origin.format.container;
+    if (container == Container::MetaGraph)
+        model.values = StoredValues::open(prefixBesideMetaFile(file));
+    if (container != Container::SavedModel)
+        return;
+    const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+    model.values = StoredValues::open(folder / prefixInFolder);
+    model.files = holdFolderFiles(file, progress);
+}
+
+std::string contentStamp(const std::string& path)
+{
+    const std::string file = graphFileAt(path);
+    const auto stampOf = [](const std::string& each) {
+        const FileStatus status = statusOf(each);
+        return cat(status.size, '@', status.modified, '#', status.inode);
+    };
+    const std::string prefix = namesSavedModelFile(file)
+                                   ? (std::filesystem::path(file).parent_path() / prefixInFolder).string()
+                                   : prefixBesideMetaFile(file);
+    std::string stamp = stampOf(file);
+    // A frozen model.pb often lies beside the checkpoint of model.meta, which is not its own.
+    if (namesSavedModelFile(file) || !file.ends_with(".pb"))
+        for (const std::string& suffix : checkpointSuffixesAt(prefix))
+            stamp += ' ' + stampOf(prefix + suffix);
+    return stamp;
 }
 
 Model parseModel(std::string_view bytes, const std::string& path, const LoadOptions& options, const Progress& progress)

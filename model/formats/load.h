@@ -19,4 +19,9 @@ struct LoadOptions {
 [[nodiscard]] Model parseModel(std::string_view bytes, const std::string& path, const LoadOptions& options = {},
                                const Progress& progress = {});
 
+/// Gives a parsed model the checkpoint and the files that lie with its origin's path now. loadModel does this itself.
+void holdCompanions(Model& model, const Progress& progress = {});
+
+/// Differs whenever the graph's file or its checkpoint has changed on disk. It reads neither.
+[[nodiscard]] std::string contentStamp(const std::string& path);
 } // namespace graft

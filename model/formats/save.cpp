@@ -2,6 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/stored_values.h"
+#include "model/formats/companions.h"
 #include "model/formats/container_writer.h"
 #include "model/formats/events.h"
 #include "model/formats/format_table.h"
@@ -64,6 +66,18 @@ FileFormat formatFor(const Model& model, const std::string& path, FormatChoice c
     // No loader unpacks a file in a SavedModel folder.
     format.gzipped = format.gzipped && (isOrigin || format.container != Container::SavedModel);
     return format;
+}
+
+std::vector<std::string> saveWarnings(const Model& model, const std::string& path, FileFormat format)
+{
+    std::vector<std::string> warnings;
+    if (format.container == Container::SavedModel && !isOriginOf(model, path) &&
+        !checkpointSuffixesAt(cat(path, '/', prefixInFolder)).empty())
+        warnings.push_back(
+            cat("The variables of the model in ", path, model.values ? " are replaced." : " are deleted."));
+    if (format.container != Container::GraphDef && model.values && !model.values->fault().empty())
+        warnings.push_back(cat("The checkpoint was incomplete when it was opened: ", model.values->fault(), '.'));
+    return warnings;
 }
 
 void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress)

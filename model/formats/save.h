@@ -13,6 +13,9 @@ struct FormatChoice {
 /// nothing.
 [[nodiscard]] FileFormat formatFor(const Model& model, const std::string& path, FormatChoice choice = {});
 
+/// Whole sentences on what saving there would destroy or leave undone. Ask before saving.
+[[nodiscard]] std::vector<std::string> saveWarnings(const Model& model, const std::string& path, FileFormat format);
+
 /// Atomic and deterministic: on any failure the path is as it was. Throws FileError.
 void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress = {});
 } // namespace graft

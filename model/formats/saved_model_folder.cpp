@@ -48,8 +48,8 @@ void copyCompanions(const Model& model, const Path& source, const StagedFolder& 
     } else if (hasCheckpoint(model) &&
                std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); })) {
         const std::string prefix = checkpointPrefix(model);
-        for (const std::string& file : Bundle(prefix).files())
-            staged.copy(file, "variables/variables" + file.substr(prefix.size()), progress);
+        for (const std::string& suffix : checkpointSuffixesAt(prefix))
+            staged.copy(prefix + suffix, "variables/variables" + suffix, progress);
     }
 }
 

@@ -19,7 +19,9 @@ struct FileFormat {
     bool operator==(const FileFormat&) const = default;
 };
 
+struct FolderFiles;
 struct StoredName;
+class StoredValues;
 
 /// Where a model was read from.
 struct Origin {
@@ -45,6 +47,10 @@ struct ModelParts {
     std::shared_ptr<const tf::GraphDef> graphHeader = std::make_shared<tf::GraphDef>();
     /// The MetaGraphDef without its graph: signatures, savers, collections. Null for a bare GraphDef.
     std::shared_ptr<const tf::MetaGraphDef> meta;
+    /// The checkpoint of a SavedModel or of a .meta file. May be null.
+    std::shared_ptr<const StoredValues> values;
+    /// A SavedModel's assets and other files. May be null.
+    std::shared_ptr<const FolderFiles> files;
     bool operator==(const ModelParts&) const = default;
 };
 

@@ -4,28 +4,22 @@
 #include "model/base/text.h"
 #include "model/state/stored_names.h"
 
-#include <QFileInfo>
-
 #include <filesystem>
 
 namespace graft {
 namespace {
-std::string prefixToOpen(const Model& model, const std::string& given)
+std::shared_ptr<const StoredValues> valuesToRead(const Model& model, const std::string& given)
 {
-    if (!given.empty()) {
-        // People name one of the checkpoint's files as often as its prefix.
-        const std::string stem = given.substr(0, given.rfind('.'));
-        const bool namesAFile = !QFileInfo::exists(toQt(given + ".index")) && QFileInfo(toQt(given)).isFile() &&
-                                QFileInfo::exists(toQt(stem + ".index"));
-        return namesAFile ? stem : given;
-    }
-    std::string own = checkpointPrefix(model);
+    const std::shared_ptr<const StoredValues> values = given.empty() ? model.values : StoredValues::openNamed(given);
+    if (values && values->isUnreadable())
+        throw FileError(values->fault());
+    if (values)
+        return values;
+    const std::string own = checkpointPrefix(model);
     if (own.empty())
         throw Refusal("this kind of file holds no values of variables (only a SavedModel or a .meta file has a "
                       "checkpoint of its own)");
-    if (!hasCheckpoint(model) && !isV1Checkpoint(own))
-        throw Refusal(cat("the model has no checkpoint: there is no ", own, ".index"));
-    return own;
+    throw Refusal(cat("the model has no checkpoint: there is no ", own, ".index"));
 }
 } // namespace
 
@@ -43,13 +37,12 @@ std::string checkpointPrefix(const Model& model)
 
 bool hasCheckpoint(const Model& model)
 {
-    const std::string prefix = checkpointPrefix(model);
-    return !prefix.empty() && QFileInfo::exists(toQt(prefix + ".index"));
+    return model.values != nullptr;
 }
 
 StoredVariables::StoredVariables(const Model& model, const std::string& prefix)
     : m_model(model)
-    , m_bundle(prefixToOpen(model, prefix))
+    , m_values(valuesToRead(model, prefix))
     , m_names(restoredNames(model))
 {
     if (model.origin.storedNames)
@@ -66,7 +59,7 @@ std::optional<StoredName> StoredVariables::nameOf(OpId variable) const
         if (!shared.empty() && m_model.top.contains(id) && m_model.top.op(id).attr("shared_name").s() == shared)
             return name;
     for (const std::string& key : {shared, op.name})
-        if (m_bundle.contains(key))
+        if (m_values->contains(key))
             return StoredName{key};
     return std::nullopt;
 }
@@ -84,7 +77,7 @@ StoredName StoredVariables::requireName(OpId variable) const
 
 tf::TensorProto StoredVariables::read(OpId variable, const Progress& progress) const
 {
-    tf::TensorProto value = m_bundle.read(requireName(variable), progress);
+    tf::TensorProto value = m_values->read(requireName(variable), progress);
     const Op& op = m_model.top.op(variable);
     const Shape stored = shapeFromProto(value.tensor_shape());
     const Shape declared = shapeFromProto(op.attr("shape").shape());

@@ -1,5 +1,5 @@
 #pragma once
-#include "model/checkpoint/bundle.h"
+#include "model/checkpoint/stored_values.h"
 #include "model/graph/model.h"
 
 namespace graft {
@@ -7,7 +7,7 @@ namespace graft {
 /// its `.meta`. Empty for other files.
 [[nodiscard]] std::string checkpointPrefix(const Model& model);
 
-/// Whether that checkpoint's index exists. It reads nothing.
+/// Whether the model has stored values.
 [[nodiscard]] bool hasCheckpoint(const Model& model);
 
 /// A model's top-level variables, matched with the values in a checkpoint. The model must outlive it.
@@ -20,7 +20,7 @@ public:
     [[nodiscard]] std::optional<StoredName> nameOf(OpId variable) const;
 
     /// These throw an Error that says why the value cannot be had.
-    [[nodiscard]] std::int64_t byteSize(OpId variable) const { return m_bundle.byteSize(requireName(variable)); }
+    [[nodiscard]] std::int64_t byteSize(OpId variable) const { return m_values->byteSize(requireName(variable)); }
 
     [[nodiscard]] tf::TensorProto read(OpId variable, const Progress& progress = {}) const;
 
@@ -28,7 +28,7 @@ private:
     [[nodiscard]] StoredName requireName(OpId variable) const;
 
     const Model& m_model;
-    Bundle m_bundle;
+    std::shared_ptr<const StoredValues> m_values;
     std::map<OpId, StoredName> m_names;
 };
 

@@ -71,7 +71,7 @@ class LimitsTest : public QObject {
         std::string footer = cat("\0\0"s, varint(data.size()), varint(index.size() - 5));
         footer.resize(40);
         writeFile(path, cat(data, index, footer, tableMagic));
-        return readBundleIndex(path);
+        return parseBundleIndex(readFile(path), path);
     }
 
     /// One restart point at the start, and the mark for no compression.
