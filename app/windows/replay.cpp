@@ -45,8 +45,11 @@ Model readReplayStart(const JournalRecord& record, const ReplayStart& start, con
     const Container container = start.file.format.container;
     const bool keepsChoice = container == record.source.format.container && formatEntry(container).holdsSeveralGraphs;
     const LoadOptions options{.choice = keepsChoice ? std::optional(record.choice) : std::nullopt};
-    if (const auto graph = graphOnlyBase(record); graph && graph->file.path == start.file.path)
-        return parseModel(readFile(start.file.path, progress), graphFileAt(start.origin), options, progress);
+    if (const auto graph = graphOnlyBase(record); graph && graph->file.path == start.file.path) {
+        Model model = parseModel(readFile(start.file.path, progress), graphFileAt(start.origin), options, progress);
+        holdCompanions(model, progress);
+        return model;
+    }
     Model model = loadModel(start.file.path, options, progress);
     model.origin.path = graphFileAt(start.origin);
     return model;

@@ -5,6 +5,7 @@
 #include "model/formats/format_table.h"
 #include "model/formats/left_behind.h"
 #include "model/formats/save.h"
+#include "model/formats/saved_model_folder.h"
 #include "model/graph/summary.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
@@ -34,7 +35,7 @@ QStringList saveFilters(FileFormat own)
     return filters;
 }
 
-/// What speaks against writing this model there, whatever the window's own file is.
+/// What speaks against writing this model in that format, wherever it goes.
 QStringList doubtsAboutWriting(const Model& model, FileFormat format)
 {
     QStringList doubts;
@@ -236,15 +237,22 @@ void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
 {
     const QString suggestion = QFileInfo(fileLabel(m_document.path())).baseName() + "-edited";
     askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, saveFilters(m_document.format()),
-                   [this, adopt, then](const std::string& path) {
-                       try {
-                           const FileFormat format =
-                               isOwnFile(path) ? m_document.format() : formatFor(*m_document.snapshot(), path);
-                           inTurn([=, this] { saveTo(path, format, adopt || isOwnFile(path), then); });
-                       } catch (const Error& error) {
-                           m_actionContext.banner.post(Tone::Error, asSentence(error.what()));
-                       }
-                   });
+                   [this, adopt, then](const std::string& path) { saveToChosen(path, adopt, then); });
+}
+
+void FileKeeper::saveToChosen(const std::string& chosen, bool adopt, const std::function<void()>& then)
+try {
+    // The dialog enters a folder that exists, so a SavedModel there is chosen by its graph's file.
+    const QFileInfo file(toQt(chosen));
+    const bool isSavedModel = namesSavedModelFile(chosen) && file.exists();
+    const std::string path = isSavedModel ? file.absolutePath().toStdString() : chosen;
+    const FileFormat format = isOwnFile(path)
+                                  ? m_document.format()
+                                  : formatFor(*m_document.snapshot(), chosen,
+                                              {isSavedModel ? std::optional(Container::SavedModel) : std::nullopt, {}});
+    inTurn([=, this] { saveTo(path, format, adopt || isOwnFile(path), then); });
+} catch (const Error& error) {
+    m_actionContext.banner.post(Tone::Error, asSentence(error.what()));
 }
 
 bool FileKeeper::isOwnFile(const std::string& path) const
@@ -290,8 +298,14 @@ void FileKeeper::saveTo(const std::string& path, FileFormat format, bool adopt, 
     m_awaitsCheck = true;
     m_actionContext.workspace.analysis.whenChecked([this, path, format, decide] {
         m_awaitsCheck = false;
-        const auto work = [model = m_document.snapshot(), format](const Progress&) {
-            return doubtsAboutWriting(*model, format);
+        // After Save As, the model's home is the new file, and the one that it was read from is like any other.
+        Model rehomed = *m_document.snapshot();
+        rehomed.origin.path = graphFileAt(m_document.path());
+        rehomed.origin.format = m_document.format();
+        const auto work = [model = m_document.snapshot(), rehomed, path, format](const Progress&) {
+            QStringList doubts = doubtsAboutWriting(*model, format);
+            std::ranges::transform(saveWarnings(rehomed, path, format), std::back_inserter(doubts), toQt);
+            return doubts;
         };
         m_preparation.run("Preparing to save", work, decide);
     });

@@ -38,6 +38,7 @@ private:
     [[nodiscard]] QString lossOnClosing() const;
     void askToSave(const QString& loss, const std::function<void()>& afterSaving,
                    const std::function<void()>& afterDiscarding);
+    void saveToChosen(const std::string& chosen, bool adopt, const std::function<void()>& then);
     void saveTo(const std::string& path, FileFormat format, bool adopt, const std::function<void()>& then);
     [[nodiscard]] bool isOwnFile(const std::string& path) const;
     [[nodiscard]] QStringList doubtsAbout(const std::string& path, FileFormat format) const;

@@ -7,6 +7,7 @@
 
 #include <QAction>
 #include <QDateTime>
+#include <QFileDialog>
 #include <QPushButton>
 
 using namespace graft;
@@ -53,6 +54,22 @@ QString exportWeighted(const Folder& home, const QString& name, float weight)
     home.write(name + "/assets/words", QByteArray::number(weight));
     home.write(name + "/saved_model.pb", QByteArray::fromStdString(saved.SerializeAsString()));
     return home.filePath(name);
+}
+
+float weightOf(const Model& model)
+{
+    const tf::TensorProto value = readVariable(model, model.top.find("w"), {});
+    float weight = 0;
+    value.tensor_content().copy(reinterpret_cast<char*>(&weight), sizeof weight);
+    return value.float_val().empty() ? weight : value.float_val(0);
+}
+
+/// The weight, the asset and whether the op is there.
+QString contentOf(const QString& folder, const char* op)
+{
+    const Model model = loadModel(folder.toStdString());
+    return toQt(cat(weightOf(model), ' ', readFile(folder.toStdString() + "/assets/words"), ' ',
+                    model.top.find(op) == noOp ? "" : op));
 }
 
 void saveAs(const ProgramRun& run, const QString& path)
@@ -220,6 +237,19 @@ private Q_SLOTS:
         QVERIFY(!ProgramRun(home, {}).offer().contains("other weights"));
         exportWeight(home, "later", 3);
         VERIFY_CONTAINS(ProgramRun(home, {}).offer(), "later/variables/variables.index has changed");
+    }
+
+    void savingAsksBeforeItDeletesVariables()
+    {
+        const Folder home;
+        const QString target = exportWeighted(home, "target", 2);
+        const ProgramRun run(home, {home.writeGraph("plain.pb", threeOps)});
+        run.user->press("Ctrl+Shift+S");
+        static_cast<QFileDialog&>(run.user->foremost()).setOption(QFileDialog::DontConfirmOverwrite);
+        run.user->chooseFile(target + "/saved_model.pb");
+        VERIFY_CONTAINS(run.user->labels(), "are deleted");
+        run.user->pushButton("Cancel");
+        QCOMPARE(contentOf(target, "y"), "2 2 y");
     }
 };
 
