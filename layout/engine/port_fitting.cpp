@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 
 // The rows are swept down and up a few times. Each node wishes for the place where its edges to the row before would be
 // straightest: their weighted median. A row is set as near to these wishes as its widths allow, once in its present
@@ -21,6 +22,28 @@ struct Pull {
     int weight = 1;
 };
 
+/// How many pairs of edges cross, given each edge's two ends. With one end in order, these are the pairs that are out
+/// of order at the other, which a merge sort counts as it goes.
+std::int64_t crossingsAmong(std::vector<std::pair<double, double>> ends)
+{
+    std::ranges::sort(ends);
+    std::vector<std::pair<double, double>> merged(ends.size());
+    std::int64_t crossings = 0;
+    for (std::size_t run = 1; run < ends.size(); run *= 2) {
+        for (std::size_t start = 0; start < ends.size(); start += 2 * run) {
+            const std::size_t middle = std::min(start + run, ends.size());
+            const std::size_t stop = std::min(middle + run, ends.size());
+            for (std::size_t left = start, right = middle, to = start; to < stop; ++to) {
+                const bool overtakes = left == middle || (right < stop && ends[right].second < ends[left].second);
+                crossings += overtakes ? static_cast<std::int64_t>(middle - left) : 0;
+                merged[to] = ends[overtakes ? right++ : left++];
+            }
+        }
+        ends.swap(merged);
+    }
+    return crossings;
+}
+
 class PortFitter {
 public:
     PortFitter(const LayeredGraph& graph, std::span<const OffsetEdge> offsetEdges, std::vector<double>& centres)
@@ -29,6 +52,7 @@ public:
         , m_original(centres)
         , m_rows(graph.rows())
         , m_hasPorts(graph.nodes.size())
+        , m_wishes(graph.nodes.size())
     {
         m_pulls.fill(std::vector<std::vector<Pull>>(graph.nodes.size()));
         for (const auto& [edge, upperOffset, lowerOffset] : offsetEdges) {
@@ -53,9 +77,9 @@ private:
     static constexpr int below = 1;
 
     /// The crossings and the total sway of a row's edges.
-    std::pair<int, double> costOf(const std::vector<int>& row) const
+    std::pair<std::int64_t, double> costOf(const std::vector<int>& row) const
     {
-        std::pair<int, double> cost;
+        std::pair<std::int64_t, double> cost;
         for (const auto& pulls : m_pulls) {
             std::vector<std::pair<double, double>> ends;
             for (const int node : row) {
@@ -65,9 +89,7 @@ private:
                     cost.second += pull.weight * std::abs(own - other);
                 }
             }
-            for (std::size_t a = 0; a < ends.size(); ++a)
-                for (std::size_t b = 0; b < a; ++b)
-                    cost.first += (ends[a].first - ends[b].first) * (ends[a].second - ends[b].second) < 0 ? 1 : 0;
+            cost.first += crossingsAmong(std::move(ends));
         }
         return cost;
     }
@@ -86,7 +108,7 @@ private:
     }
 
     /// Sets the row as near to its wishes as its order allows: neighbours that collide move on as one block.
-    void place(const std::vector<int>& row, int side)
+    void place(const std::vector<int>& row)
     {
         struct Block {
             std::size_t end;
@@ -103,7 +125,7 @@ private:
             offsets.push_back(
                 i == 0 ? 0 : offsets.back() + (m_graph.nodes[row[i - 1]].width + width) / 2.0 + LayeredGraph::gap);
             const double weight = m_hasPorts[row[i]] ? 1000 : 1;
-            blocks.push_back({i + 1, weight * (wishOf(row[i], side) - offsets[i]), weight});
+            blocks.push_back({i + 1, weight * (m_wishes[row[i]] - offsets[i]), weight});
             while (blocks.size() > 1 && blocks[blocks.size() - 2].start() > blocks.back().start()) {
                 const Block last = blocks.back();
                 blocks.pop_back();
@@ -120,15 +142,17 @@ private:
     /// An equal cost is taken too, so that a kink can slide along a chain and off its end.
     void improve(std::vector<int>& row, int side)
     {
+        for (const int node : row)
+            m_wishes[node] = wishOf(node, side);
         std::vector<int> sorted = row;
-        std::ranges::stable_sort(sorted, {}, [&](int node) { return wishOf(node, side); });
+        std::ranges::stable_sort(sorted, {}, [&](int node) { return m_wishes[node]; });
         for (const std::vector<int>& order : std::array{row, sorted}) {
             std::vector<double> before;
             before.reserve(order.size());
             for (const int node : order)
                 before.push_back(m_centres[node]);
             const auto [crossings, sway] = costOf(row);
-            place(order, side);
+            place(order);
             if (costOf(order) <= std::pair(crossings, sway + 0.01))
                 row = order;
             else
@@ -142,6 +166,8 @@ private:
     std::vector<double> m_original;
     std::vector<std::vector<int>> m_rows;
     std::vector<bool> m_hasPorts;
+    /// By node, for the row at hand.
+    std::vector<double> m_wishes;
     /// By side, then by node.
     std::array<std::vector<std::vector<Pull>>, 2> m_pulls;
 };
