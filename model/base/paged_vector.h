@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <vector>
@@ -10,6 +11,28 @@ namespace graft {
 template <typename Item>
 class PagedVector {
 public:
+    class Iterator {
+    public:
+        using value_type = Item;
+        using difference_type = std::ptrdiff_t;
+
+        Iterator() = default;
+
+        Iterator(const PagedVector* items, std::size_t index) : m_items(items), m_index(index) {}
+
+        const Item& operator*() const { return (*m_items)[m_index]; }
+
+        Iterator& operator++() { return *this = {m_items, m_index + 1}; }
+
+        Iterator operator++(int) { return {m_items, m_index++}; }
+
+        bool operator==(const Iterator&) const = default;
+
+    private:
+        const PagedVector* m_items = nullptr;
+        std::size_t m_index = 0;
+    };
+
     PagedVector() = default;
 
     explicit PagedVector(std::size_t size) { growTo(size); }
@@ -22,6 +45,19 @@ public:
     ~PagedVector() = default;
 
     [[nodiscard]] std::size_t size() const { return m_size; }
+
+    [[nodiscard]] bool empty() const { return m_size == 0; }
+
+    [[nodiscard]] Iterator begin() const { return {this, 0}; }
+
+    [[nodiscard]] Iterator end() const { return {this, m_size}; }
+
+    /// Does not look into the pages that both share.
+    bool operator==(const PagedVector& other) const
+    {
+        const auto isSame = [](const auto& a, const auto& b) { return a == b || *a == *b; };
+        return m_size == other.m_size && std::ranges::equal(m_pages, other.m_pages, isSame);
+    }
 
     const Item& operator[](std::size_t index) const { return (*m_pages[index / pageSize])[index % pageSize]; }
 

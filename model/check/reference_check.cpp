@@ -90,7 +90,7 @@ void checkCalledFunctions(Inspection& inspection, OpId id)
     if (names.empty())
         return;
     for (const std::string& name : std::set(names.begin(), names.end())) {
-        if (inspection.model.definition(name))
+        if (inspection.model.library.find(name) || inspection.model.definition(name))
             continue;
         Problem& problem = inspection.error(
             id, "function/" + name, cat(op.name, " refers to the function ", name, ", which is not in the library"));

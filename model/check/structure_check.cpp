@@ -96,6 +96,39 @@ void checkLoopWiring(Inspection& inspection)
 }
 } // namespace
 
+bool leadsToCycle(const Graph& graph, std::span<const OpId> ops)
+{
+    // A depth-first search, which has found a cycle when it meets an op on its own path.
+    OpSet seen;
+    OpSet onPath;
+    std::vector<std::pair<OpId, std::span<const Use>>> path;
+    const auto enter = [&](OpId id) {
+        if (!seen.insert(id))
+            return;
+        onPath.insert(id);
+        path.emplace_back(id, graph.uses(id));
+    };
+    for (const OpId start : ops) {
+        enter(start);
+        while (!path.empty()) {
+            auto& [id, unvisited] = path.back();
+            if (unvisited.empty()) {
+                onPath.erase(id);
+                path.pop_back();
+                continue;
+            }
+            const Use use = unvisited.front();
+            unvisited = unvisited.subspan(1);
+            if (isBackEdge(graph, {id, use.port}, use.op))
+                continue;
+            if (onPath.contains(use.op))
+                return true;
+            enter(use.op);
+        }
+    }
+    return false;
+}
+
 void checkStructure(Inspection& inspection)
 {
     checkCycles(inspection);

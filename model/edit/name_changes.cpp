@@ -24,6 +24,15 @@ NameChanges::NameChanges(const Graph& graph, const GraphEdits& edits) : m_graph(
     }
 }
 
+std::vector<std::string> NameChanges::formerNames() const
+{
+    std::vector<std::string> names;
+    names.reserve(m_changed.size());
+    for (const auto& [name, id] : m_changed)
+        names.push_back(name);
+    return names;
+}
+
 std::string NameChanges::op(const std::string& name) const
 {
     const auto changed = m_changed.find(name);

@@ -10,6 +10,9 @@ public:
 
     [[nodiscard]] bool empty() const { return m_changed.empty(); }
 
+    /// The names that now mean another op, or none.
+    [[nodiscard]] std::vector<std::string> formerNames() const;
+
     /// The op's name now; empty if it is gone. A new op that took over a removed one's name counts as the same.
     [[nodiscard]] std::string op(const std::string& name) const;
     /// The same for a reference spelt `a` or `a:1`, which keeps its spelling. An output of a removed op follows to

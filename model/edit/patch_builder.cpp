@@ -33,19 +33,17 @@ void PatchBuilder::enter(std::string function)
 std::shared_ptr<Op>& PatchBuilder::draftOf(OpId id)
 {
     m_pending.insert(id);
-    if (id >= std::ssize(m_drafts))
-        m_drafts.resize(id + 1);
     return m_drafts[id];
 }
 
 const Op& PatchBuilder::op(OpId id) const
 {
-    return m_pending.contains(id) && m_drafts[id] ? *m_drafts[id] : m_graph.op(id);
+    return m_pending.contains(id) && m_drafts.at(id) ? *m_drafts.at(id) : m_graph.op(id);
 }
 
 bool PatchBuilder::isRemoved(OpId id) const
 {
-    return m_pending.contains(id) ? !m_drafts[id] : !m_graph.contains(id);
+    return m_pending.contains(id) ? !m_drafts.at(id) : !m_graph.contains(id);
 }
 
 Op& PatchBuilder::edit(OpId id)
@@ -118,9 +116,12 @@ tf::GraphDef& PatchBuilder::editGraphHeader()
 tf::MetaGraphDef& PatchBuilder::editMeta()
 {
     commit();
-    const auto meta = std::make_shared<tf::MetaGraphDef>(m_model.meta ? *m_model.meta : tf::MetaGraphDef());
-    m_model.meta = meta;
-    return *meta;
+    const bool isUnshared = m_model.meta == m_ownMeta && m_ownMeta.use_count() == 2;
+    if (!isUnshared) {
+        m_ownMeta = std::make_shared<tf::MetaGraphDef>(m_model.meta ? *m_model.meta : tf::MetaGraphDef());
+        m_model.meta = m_ownMeta;
+    }
+    return *m_ownMeta;
 }
 
 void PatchBuilder::setFunction(Function function)
@@ -133,13 +134,8 @@ void PatchBuilder::setFunction(Function function)
 void PatchBuilder::removeFunctionsIf(const std::function<bool(const Function&)>& isRemoved)
 {
     commit();
-    std::vector<FunctionPtr> kept = m_model.library.functions();
-    const auto goes = [&](const FunctionPtr& function) {
-        return function->name() != m_function && isRemoved(*function);
-    };
-    if (std::erase_if(kept, goes) == 0)
-        return;
-    m_model.library = Library(std::move(kept));
+    m_model.library.removeIf(
+        [&](const Function& function) { return function.name() != m_function && isRemoved(function); });
     std::erase_if(m_edits,
                   [this](const auto& entry) { return !entry.first.empty() && !m_model.library.find(entry.first); });
 }
@@ -228,6 +224,7 @@ void PatchBuilder::commit()
         changes.push_back({id, m_graph.record(id), std::move(record)});
         before.try_emplace(before.end(), id, changes.back().before);
     }
+    m_drafts = decltype(m_drafts)();
     m_addedNames.clear();
     m_graph.apply(changes, Direction::Forward);
     if (m_function.empty())
@@ -238,13 +235,13 @@ void PatchBuilder::commit()
     requireDistinctNames(changes);
 }
 
-Patch PatchBuilder::finish(bool force, bool warnOfShapes)
+Patch PatchBuilder::finish(bool force)
 {
     commit();
     dropStaleShapes(*this);
     followReferences(*this);
     commit();
-    validateEdits(*this, force, warnOfShapes);
+    validateEdits(*this, force);
 
     Patch patch{{}, m_original, m_model};
     for (const auto& [id, before] : m_edits[{}].before) {

@@ -72,7 +72,7 @@ public:
 
     /// These commit, and give a copy to change. The reference is good until the next call of the same function.
     tf::GraphDef& editGraphHeader();
-    /// The model gets an empty MetaGraphDef if it had none.
+    /// The model gets an empty MetaGraphDef if it had none. It is copied again only if someone has kept `model().meta`.
     tf::MetaGraphDef& editMeta();
     /// Commits, and adds or replaces a function. Callers that it no longer fits are the step's to edit.
     void setFunction(Function function);
@@ -90,7 +90,7 @@ public:
 
     void commit();
     /// Follows references, drops stale shapes, and, unless forced, refuses errors that the model did not have.
-    [[nodiscard]] Patch finish(bool force = false, bool warnOfShapes = true);
+    [[nodiscard]] Patch finish(bool force = false);
 
 private:
     std::shared_ptr<Op>& draftOf(OpId id);
@@ -104,8 +104,10 @@ private:
     Graph m_graph;
     Progress m_progress;
     OpSet m_pending;
-    /// By id, for the pending ops. Null for a removed one.
-    std::vector<std::shared_ptr<Op>> m_drafts;
+    /// Of the pending ops. Null for a removed one.
+    std::unordered_map<OpId, std::shared_ptr<Op>> m_drafts;
+    /// The copy that editMeta() last made.
+    std::shared_ptr<tf::MetaGraphDef> m_ownMeta;
     std::unordered_set<std::string> m_addedNames;
     std::unordered_map<std::string, int> m_lastSuffix;
     OpId m_nextId;

@@ -14,7 +14,7 @@ namespace graft {
 namespace {
 void followColocation(PatchBuilder& patch, const NameChanges& names)
 {
-    for (const OpId id : patch.graph().nodes())
+    for (const OpId id : patch.graph().opsColocatedWith(names.formerNames()))
         if (auto attrs = mapColocation(patch.op(id), [&](const std::string& name) { return names.op(name); }))
             patch.edit(id).attrs = std::move(*attrs);
 }

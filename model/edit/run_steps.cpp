@@ -2,11 +2,13 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/conflict_watch.h"
 
 namespace graft {
 namespace {
-StepOutcome runOneStep(const StepTable& table, const Model& model, Step step, const StepOptions& options,
-                       const Progress& progress)
+/// Leaves the model as the step has made it.
+StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const StepOptions& options,
+                       ConflictWatch& conflicts, const Progress& progress)
 {
     if (step.words.empty())
         throw UsageError("the step is empty");
@@ -20,7 +22,10 @@ StepOutcome runOneStep(const StepTable& table, const Model& model, Step step, co
         step.words.insert(std::ranges::find(step.words, "--"), {"--function", options.function});
     PatchBuilder builder(model, input.optional("--function").value_or(options.function), progress);
     kind.run(builder, input);
-    Patch patch = builder.finish(options.force, options.warnOfShapes);
+    Patch patch = builder.finish(options.force);
+    if (options.warnOfShapes)
+        conflicts.note(builder);
+    model = builder.model();
     return {std::move(step), std::move(patch), std::move(builder.report())};
 }
 
@@ -41,11 +46,10 @@ std::vector<StepOutcome> runSteps(const StepTable& table, const Model& model, co
 {
     std::vector<StepOutcome> outcomes;
     Model current = model;
+    ConflictWatch conflicts;
     for (const Step& step : steps) {
         try {
-            if (!outcomes.empty())
-                applyPatch(current, outcomes.back().patch, Direction::Forward);
-            outcomes.push_back(runOneStep(table, current, step, options, progress));
+            outcomes.push_back(runOneStep(table, current, step, options, conflicts, progress));
         } catch (const UsageError& error) {
             throw UsageError(explainFailure(step, error));
         } catch (const FileError& error) {
@@ -54,6 +58,8 @@ std::vector<StepOutcome> runSteps(const StepTable& table, const Model& model, co
             throw Refusal(explainFailure(step, error));
         }
     }
+    for (std::size_t at = 0; std::vector<std::string> & warnings : conflicts.warnings(model, current, progress))
+        std::ranges::move(warnings, std::back_inserter(outcomes[at++].report.warnings));
     return outcomes;
 }
 

@@ -7,7 +7,7 @@ struct StepOptions {
     std::string function;
     /// Lets a step add errors.
     bool force = false;
-    /// Infers all shapes after each step, to warn of new conflicts. Off for a caller that checks the result anyway.
+    /// Infers shapes after the last step, to warn of new conflicts. Off for a caller that checks the result anyway.
     bool warnOfShapes = true;
 };
 

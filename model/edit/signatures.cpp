@@ -17,7 +17,7 @@ void feedNewPlaceholders(PatchBuilder& patch, const std::string& key, tf::Signat
     const Model& before = patch.original();
     const Graph& graph = patch.model().top;
     const std::vector<OpId> unfed = unfedPlaceholders(graph, signatureEnds(graph, signature));
-    if (unfed.empty() || !before.meta || !before.meta->signature_def().contains(key))
+    if (unfed.empty())
         return;
     const OpSet known(unfedPlaceholders(before.top, signatureEnds(before.top, before.meta->signature_def().at(key))));
     for (const OpId id : unfed) {
@@ -33,17 +33,48 @@ void feedNewPlaceholders(PatchBuilder& patch, const std::string& key, tf::Signat
     }
 }
 
+/// The top-level ops that have come in, or have another type or other inputs, and all that need those.
+OpSet opsBehindRewiring(const PatchBuilder& patch)
+{
+    const Graph& graph = patch.model().top;
+    std::vector<OpId> rewired;
+    if (const auto edits = patch.edits().find({}); edits != patch.edits().end())
+        for (const auto& [id, before] : edits->second.before)
+            if (graph.contains(id) &&
+                (!before || before->type != graph.op(id).type || before->inputs != graph.op(id).inputs))
+                rewired.push_back(id);
+    return walkForward(graph, rewired, {.control = true});
+}
+
+/// Whether the step has changed the signature itself, or rewired what it runs.
+bool mayNeedMoreInputs(const PatchBuilder& patch, const std::string& key, const OpSet& behindRewiring)
+{
+    const Model& before = patch.original();
+    const tf::SignatureDef& signature = patch.model().meta->signature_def().at(key);
+    if (!before.meta || !before.meta->signature_def().contains(key))
+        return false;
+    return printBinary(signature) != printBinary(before.meta->signature_def().at(key)) ||
+           std::ranges::any_of(signatureEnds(patch.model().top, signature).outputs,
+                               [&](const End& end) { return behindRewiring.contains(end.tensor.op); });
+}
+
 /// Works out shapes at most once, and only if a signature asks.
 class SignatureTypes {
 public:
     explicit SignatureTypes(const PatchBuilder& patch) : m_patch(patch), m_graph(patch.model().top)
     {
-        if (const auto edits = patch.edits().find({}); edits != patch.edits().end()) {
-            m_changed = walkForward(m_graph, changedOps(m_graph, edits->second), {});
-            m_loosened = walkForward(m_graph, reshapedInputs(m_graph, edits->second), {});
+        if (patch.keepsShapes())
+            return;
+        for (const auto& [function, edits] : patch.edits()) {
+            const std::vector<OpId> changed = changedOps(patch.model().graph(function), edits);
+            if (function.empty())
+                m_changed = walkForward(m_graph, changed, {});
+            else
+                m_bodiesChanged = m_bodiesChanged || !changed.empty();
         }
-        m_bodiesChanged = patch.original().library != patch.model().library;
     }
+
+    [[nodiscard]] bool mayBeStale() const { return m_bodiesChanged || !m_changed.empty(); }
 
     void correct(tf::TensorInfo& info)
     {
@@ -53,8 +84,10 @@ public:
             return;
         if (const DType type = m_graph.dtype(tensor); !accepts(baseType(info.dtype()), type))
             info.set_dtype(baseType(type));
-        if (!m_shapes)
+        if (!m_shapes) {
             m_shapes = shapesOf(m_patch.model(), {}, m_patch.progress());
+            m_loosened = walkForward(m_graph, loosenedOps(*m_shapes), {});
+        }
         const Shape& shape = m_shapes->of(tensor);
         if (m_loosened.contains(tensor.op) ||
             (info.has_tensor_shape() && !compatible(shapeFromProto(info.tensor_shape()), shape)))
@@ -62,6 +95,24 @@ public:
     }
 
 private:
+    /// The Placeholders that have another shape, and the ops that now read a tensor of less certain shape.
+    [[nodiscard]] std::vector<OpId> loosenedOps(const Shapes& shapes) const
+    {
+        const auto edits = m_patch.edits().find({});
+        if (edits == m_patch.edits().end())
+            return {};
+        std::vector<OpId> ops = reshapedInputs(m_graph, edits->second);
+        for (const auto& [id, before] : edits->second.before) {
+            if (!before || !m_graph.contains(id))
+                continue;
+            const std::vector<Tensor>& inputs = m_graph.op(id).inputs;
+            for (std::size_t slot = 0; slot < std::min(inputs.size(), before->inputs.size()); ++slot)
+                if (!inputs[slot].isControl() && !alwaysFits(shapes.of(inputs[slot]), shapes.of(before->inputs[slot])))
+                    ops.push_back(id);
+        }
+        return ops;
+    }
+
     const PatchBuilder& m_patch;
     const Graph& m_graph;
     OpSet m_changed;
@@ -83,18 +134,22 @@ tf::TensorInfo tensorInfoOf(const Graph& graph, Tensor tensor, const Shape& shap
 void updateSignatures(PatchBuilder& patch)
 {
     patch.commit();
-    const std::vector<std::string> keys = signatureKeys(patch.model());
-    if (keys.empty())
+    if (!patch.model().meta || patch.model().meta->signature_def().empty())
         return;
     SignatureTypes types(patch);
-    for (const std::string& key : keys) {
+    const OpSet behindRewiring = opsBehindRewiring(patch);
+    const auto hasOldName = [&](OpId id) { return patch.original().top.find(patch.model().top.op(id).name) != noOp; };
+    if (patch.model().meta == patch.original().meta && !types.mayBeStale() &&
+        std::ranges::none_of(behindRewiring.ids(), hasOldName))
+        return;
+    for (const std::string& key : signatureKeys(patch.model())) {
         tf::SignatureDef signature = patch.model().meta->signature_def().at(key);
         const std::string before = printBinary(signature);
-        feedNewPlaceholders(patch, key, signature);
+        if (mayNeedMoreInputs(patch, key, behindRewiring))
+            feedNewPlaceholders(patch, key, signature);
         for (auto* infos : {signature.mutable_inputs(), signature.mutable_outputs()})
             for (auto& [name, info] : *infos)
-                if (!patch.keepsShapes())
-                    types.correct(info);
+                types.correct(info);
         if (printBinary(signature) != before)
             patch.editMeta().mutable_signature_def()->at(key) = std::move(signature);
     }

@@ -2,73 +2,167 @@
 
 #include "model/edit/patch_builder.h"
 #include "model/graph/calls.h"
+#include "model/shapes/dims.h"
 #include "model/shapes/shapes.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
+#include <climits>
+#include <utility>
+
+// Staleness spreads from the changed ops along data edges, down into a function whose records no longer fit what it is
+// passed, and up from a function's results to its callers. Whether a record still fits is decided by inference that
+// believes nothing which callees have recorded. Records only ever widen, so the sweep ends, and a function stays right
+// for all its callers.
 
 namespace graft {
 namespace {
-Shape recordedArgumentShape(const tf::FunctionDef& header, int index)
+/// Whether it had to change.
+bool widenRecord(tf::TensorShapeProto& record, const Shape& shape)
 {
-    if (const auto all = header.attr().find("_input_shapes");
-        all != header.attr().end() && index < all->second.list().shape_size())
-        return shapeFromProto(all->second.list().shape(index));
-    if (const auto own = header.arg_attr().find(index); own != header.arg_attr().end())
-        if (const auto shapes = own->second.attr().find("_output_shapes");
-            shapes != own->second.attr().end() && shapes->second.list().shape_size() > 0)
-            return shapeFromProto(shapes->second.list().shape(0));
-    return std::nullopt;
+    const Shape recorded = shapeFromProto(record);
+    if (alwaysFits(shape, recorded))
+        return false;
+    record = shapeToProto(eitherShape(recorded, shape));
+    return true;
+}
+
+/// The places where a header records an argument's shape: none, one or two.
+std::vector<tf::TensorShapeProto*> argumentRecords(tf::FunctionDef& header, int index)
+{
+    std::vector<tf::TensorShapeProto*> records;
+    const auto add = [&](google::protobuf::Map<std::string, tf::AttrValue>& attrs, const std::string& key, int item) {
+        if (attrs.contains(key) && item < attrs.at(key).list().shape_size())
+            records.push_back(attrs.at(key).mutable_list()->mutable_shape(item));
+    };
+    add(*header.mutable_attr(), "_input_shapes", index);
+    if (header.arg_attr().contains(index))
+        add(*header.mutable_arg_attr()->at(index).mutable_attr(), "_output_shapes", 0);
+    return records;
+}
+
+/// TensorFlow looks through a captured tensor of sizes when it works out the shapes in a body.
+bool mayHoldSizes(DType type, const Shape& shape)
+{
+    return (type == tf::DT_INT32 || type == tf::DT_INT64) && shape && shape->size() <= 1;
 }
 
 class StaleShapeSweep {
 public:
     explicit StaleShapeSweep(PatchBuilder& patch) : m_patch(patch)
     {
-        for (const auto& [function, edits] : patch.edits()) {
-            const Graph& graph = patch.model().graph(function);
-            m_pending[function] = {changedOps(graph, edits), reshapedInputs(graph, edits)};
-        }
+        for (const auto& [function, edits] : patch.edits())
+            if (std::vector<OpId> changed = changedOps(patch.model().graph(function), edits); !changed.empty())
+                m_pending[function] = std::move(changed);
     }
 
+    /// In rounds, so that a graph is not swept anew for each function that it calls.
     void run()
     {
-        while (!m_pending.empty()) {
-            const auto next = m_pending.extract(m_pending.begin());
-            if (!next.mapped().changed.empty())
-                sweep(next.key(), next.mapped());
-        }
+        while (!m_pending.empty())
+            for (const auto& [function, seeds] : std::exchange(m_pending, {}))
+                sweep(function, seeds);
     }
 
 private:
-    struct Seeds {
-        std::vector<OpId> changed;
-        /// Those among them that were given another shape outright.
-        std::vector<OpId> reshaped;
+    struct Passing {
+        Shape shape;
+        /// What was passed before the step, if anything.
+        Tensor former;
+        bool mayHaveOtherValue = false;
     };
 
-    void sweep(const std::string& function, const Seeds& seeds)
+    /// By argument.
+    using Passed = std::map<int, Passing>;
+
+    void sweep(const std::string& function, const std::vector<OpId>& seeds)
     {
         m_patch.enter(function);
         const Graph& graph = m_patch.graph();
-        const std::vector<OpId> stale = walkForward(graph, seeds.changed, {}).ids();
-        for (const OpId id : stale)
-            if (graph.op(id).attrs.contains("_output_shapes"))
+        if (graph.census().recordedShapes == 0 && m_patch.model().library.functions().empty())
+            return;
+        const OpSet stale = walkForward(graph, seeds, {});
+        std::vector<OpId> calls;
+        for (const OpId id : stale.ids()) {
+            const Op& op = graph.op(id);
+            if (op.attrs.contains("_output_shapes"))
                 m_patch.edit(id).attrs.erase("_output_shapes");
-        m_patch.commit();
-
-        const OpSet reshaped = walkForward(graph, seeds.reshaped, {});
-        std::optional<Shapes> shapes;
-        for (const OpId id : stale) {
-            if (isDataResult(graph.op(id)) && m_climbed.insert(function).second)
+            if (isDataResult(op) && m_climbed.insert(function).second)
                 markCallers(function);
-            for (const Callee& callee : calleesOf(m_patch.model(), graph.op(id))) {
-                if (!shapes)
-                    shapes = shapesOf(m_patch.model(), function, m_patch.progress());
-                if (callee.firstInput)
-                    markArguments(callee, graph.op(id).dataInputs(), reshaped, *shapes);
-            }
+            if (!calleesOf(m_patch.model(), op).empty())
+                calls.push_back(id);
         }
+        m_patch.commit();
+        if (calls.empty())
+            return;
+        const Shapes shapes = shapesWithoutCallRecords(m_patch.model(), function, m_patch.progress());
+        const OpSet changed(seeds);
+        for (const OpId id : calls)
+            sweepCall(id, changed.contains(id), stale, shapes);
+        m_patch.commit();
+    }
+
+    void sweepCall(OpId id, bool isChanged, const OpSet& stale, const Shapes& shapes)
+    {
+        const OpPtr op = m_patch.graph().record(id);
+        const std::vector<Tensor> inputs = op->dataInputs();
+        const std::vector<Callee> callees = calleesOf(m_patch.model(), *op);
+        bool isAffected = isChanged;
+        for (const Callee& callee : callees) {
+            Passed passed;
+            for (int slot = callee.firstInput.value_or(INT_MAX); slot < std::ssize(inputs); ++slot)
+                if (stale.contains(inputs[slot].op) || formerInput(id, slot) != op->inputs[slot])
+                    passed[slot - *callee.firstInput] = {shapes.of(inputs[slot]), formerInput(id, slot), true};
+            isAffected = markArguments(callee.function, passed) || isAffected;
+        }
+        if (!isAffected)
+            return;
+        const CallKind kind = decodeCall(m_patch.model(), *op).kind;
+        if (kind == CallKind::Loop) {
+            // Later iterations are passed what the body returns, which the loop's outputs sum up.
+            Passed carried;
+            for (int port = 0; port < std::ssize(inputs); ++port)
+                carried[port] = {shapes.of({id, port}), {id, port}};
+            for (const Callee& callee : callees)
+                markArguments(callee.function, carried);
+        }
+        if (kind == CallKind::Loop || kind == CallKind::Branch)
+            widenOutputs(id, shapes);
+    }
+
+    /// What the call passed there before the step. No tensor if it is new, or called other functions.
+    [[nodiscard]] Tensor formerInput(OpId id, int slot) const
+    {
+        const Op& now = m_patch.graph().op(id);
+        const auto edits = m_patch.edits().find(m_patch.function());
+        if (edits == m_patch.edits().end() || !edits->second.before.contains(id))
+            return now.inputs[slot];
+        const OpPtr& before = edits->second.before.at(id);
+        const bool isSameCall =
+            before && before->type == now.type && functionsInAttrs(*before) == functionsInAttrs(now);
+        return isSameCall && slot < std::ssize(before->inputs) ? before->inputs[slot] : Tensor();
+    }
+
+    /// For a function that does not say what shape it was made for.
+    bool hasFormerShape(const Passing& passing)
+    {
+        const std::string& function = m_patch.function();
+        if (!passing.shape || (!function.empty() && !m_patch.original().library.find(function)))
+            return false;
+        const auto [shapes, isNew] = m_formerShapes.try_emplace(function);
+        if (isNew)
+            shapes->second = declaredShapesOf(m_patch.original(), function, m_patch.progress());
+        return shapes->second.of(passing.former) == passing.shape;
+    }
+
+    void widenOutputs(OpId id, const Shapes& shapes)
+    {
+        tf::AttrValue records = m_patch.op(id).attr("output_shapes");
+        bool isWidened = false;
+        for (int port = 0; port < records.list().shape_size(); ++port)
+            isWidened = widenRecord(*records.mutable_list()->mutable_shape(port), shapes.of({id, port})) || isWidened;
+        if (isWidened)
+            m_patch.edit(id).attrs.set("output_shapes", std::move(records));
     }
 
     void markCallers(const std::string& function)
@@ -76,39 +170,59 @@ private:
         if (m_callers.empty())
             m_callers = callersByFunction(m_patch.model());
         for (const Caller& caller : m_callers[function])
-            m_pending[caller.function].changed.push_back(caller.op);
+            m_pending[caller.function].push_back(caller.op);
     }
 
-    void markArguments(const Callee& callee, const std::vector<Tensor>& inputs, const OpSet& reshaped,
-                       const Shapes& shapes)
+    /// Makes the function's records fit what it is passed. Returns whether shapes in its body may be others now.
+    bool markArguments(const std::string& name, const Passed& passed)
     {
-        const Function& function = *m_patch.model().library.find(callee.function);
-        const std::vector<OpId> arguments = function.body.ops(OpKind::Argument);
-        std::shared_ptr<tf::FunctionDef> header;
-        for (int index = 0; index < std::ssize(arguments) && index + *callee.firstInput < std::ssize(inputs); ++index) {
-            const Tensor input = inputs[index + *callee.firstInput];
-            const bool differs = reshaped.contains(input.op) ||
-                                 !compatible(recordedArgumentShape(*function.header, index), shapes.of(input));
-            if (!differs || function.body.dtype({arguments[index], 0}) == tf::DT_RESOURCE ||
-                !m_entered.emplace(callee.function, index).second)
+        if (passed.empty())
+            return false;
+        m_patch.commit();
+        const FunctionPtr function = m_patch.model().library.share(name);
+        const std::vector<OpId> arguments = function->body.ops(OpKind::Argument);
+        const auto header = std::make_shared<tf::FunctionDef>(*function->header);
+        bool isAffected = false;
+        bool isHeaderChanged = false;
+        for (const auto& [index, passing] : passed) {
+            if (index >= std::ssize(arguments))
+                break;
+            const DType type = function->body.dtype({arguments[index], 0});
+            if (type == tf::DT_RESOURCE)
                 continue;
-            if (!header)
-                header = std::make_shared<tf::FunctionDef>(*function.header);
-            recordArgumentShape(*header, index, std::nullopt);
-            m_pending[callee.function].changed.push_back(arguments[index]);
-            m_pending[callee.function].reshaped.push_back(arguments[index]);
+            const std::vector<tf::TensorShapeProto*> records = argumentRecords(*header, index);
+            bool isWidened = false;
+            for (tf::TensorShapeProto* record : records)
+                isWidened = widenRecord(*record, passing.shape) || isWidened;
+            const std::pair argument(name, index);
+            const bool isUnsure = (records.empty() && !hasFormerShape(passing)) ||
+                                  (passing.mayHaveOtherValue && mayHoldSizes(type, passing.shape));
+            if (!isWidened && !isUnsure && !m_entered.contains(argument))
+                continue;
+            isAffected = true;
+            isHeaderChanged = isHeaderChanged || isWidened;
+            if (m_entered.insert(argument).second || isWidened)
+                m_pending[name].push_back(arguments[index]);
         }
-        if (header)
-            m_patch.setFunction({header, function.body});
+        if (isHeaderChanged)
+            m_patch.setFunction({header, function->body});
+        return isAffected;
     }
 
     PatchBuilder& m_patch;
-    std::map<std::string, Seeds> m_pending;
+    /// By function, the ops from which staleness has yet to spread.
+    std::map<std::string, std::vector<OpId>> m_pending;
     std::map<std::string, std::vector<Caller>> m_callers;
+    std::map<std::string, Shapes> m_formerShapes;
     std::set<std::string> m_climbed;
     std::set<std::pair<std::string, int>> m_entered;
 };
 } // namespace
+
+bool alwaysFits(const Shape& shape, const Shape& recorded)
+{
+    return eitherShape(shape, recorded) == recorded;
+}
 
 bool computesTheSame(const Op& before, const Op& after)
 {

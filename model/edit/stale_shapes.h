@@ -13,11 +13,15 @@ class PatchBuilder;
 /// The Placeholders that were given another shape.
 [[nodiscard]] std::vector<OpId> reshapedInputs(const Graph& graph, const GraphEdits& edits);
 
+/// Whether every tensor of the first shape also has the second.
+[[nodiscard]] bool alwaysFits(const Shape& shape, const Shape& recorded);
+
 /// Records another shape for one of a function's arguments, in both places where a header does.
 void recordArgumentShape(tf::FunctionDef& header, int index, const Shape& shape);
 
 /// Erases `_output_shapes` from each op whose data inputs, type or attrs the step changed, and from all behind it:
-/// in the callers of a changed function too, and in the functions that are passed another shape.
+/// in the callers of a changed function too, and in the functions that are passed another shape. The shapes that
+/// functions record for their arguments, and an If, a Case or a While for its outputs, are widened until they hold.
 /// TensorFlow believes a recorded shape, so a stale one gives wrong answers or refuses good input.
 void dropStaleShapes(PatchBuilder& patch);
 } // namespace graft

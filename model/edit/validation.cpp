@@ -6,11 +6,8 @@
 #include "model/check/structure_check.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
+#include "model/graph/loop_frames.h"
 #include "model/graph/op_set.h"
-#include "model/shapes/shapes.h"
-#include "model/walk/walk.h"
-
-#include <future>
 
 namespace graft {
 namespace {
@@ -18,33 +15,71 @@ constexpr std::size_t mostWarnings = 10;
 
 bool mayChangeStructure(const Op* before, const Op* after)
 {
-    return !before || !after || before->inputs != after->inputs || before->type != after->type ||
+    if (!before || !after)
+        return (before && !before->inputs.empty()) || (after && !after->inputs.empty());
+    return before->inputs != after->inputs || before->type != after->type ||
            (isEnter(*after) && before->attrs != after->attrs);
 }
 
-Problems problemsOfEdits(const Model& model, const std::string& function, const GraphEdits& edits)
+/// Whether it has another type, or a new input from an op that is not a source.
+bool mayCloseCycle(const Graph& graph, const Op* before, const Op& after)
+{
+    if (before && before->type != after.type)
+        return true;
+    for (std::size_t slot = 0; slot < after.inputs.size(); ++slot) {
+        const bool isOld = before && slot < before->inputs.size() && before->inputs[slot] == after.inputs[slot];
+        if (!isOld && !graph.op(after.inputs[slot].op).inputs.empty())
+            return true;
+    }
+    return false;
+}
+
+/// False if the step cannot have made a cycle or spoilt a loop, which is found without a look at the whole graph.
+bool needsStructureCheck(const Graph& graph, const GraphEdits& edits)
+{
+    std::vector<OpId> rewired;
+    for (const auto& [id, before] : edits.before) {
+        const OpPtr after = graph.record(id);
+        if (!mayChangeStructure(before.get(), after.get()))
+            continue;
+        if (hasLoopFrames(graph))
+            return true;
+        if (after && mayCloseCycle(graph, before.get(), *after))
+            rewired.push_back(id);
+    }
+    return leadsToCycle(graph, rewired);
+}
+
+/// Whether the op may have other outputs than before, in number or in dtype.
+bool mayUpsetConsumers(const Op* before, const Op& after)
+{
+    return !before || before->type != after.type || before->attrs != after.attrs ||
+           before->definition != after.definition || before->opaqueOutputs != after.opaqueOutputs;
+}
+
+Problems problemsOfEdits(const Model& model, const std::string& function, const GraphEdits& edits, bool withStructure)
 {
     Inspection inspection{model, model.graph(function), function};
     const Graph& graph = inspection.graph;
     OpSet suspects;
-    bool restructured = false;
     for (const auto& [id, before] : edits.before) {
-        restructured = restructured || mayChangeStructure(before.get(), graph.record(id).get());
         if (!graph.contains(id) || (before && !differsBeyondShapes(*before, graph.op(id))))
             continue;
         suspects.insert(id);
-        for (const Use& use : graph.uses(id))
-            suspects.insert(use.op);
+        if (mayUpsetConsumers(before.get(), graph.op(id)))
+            for (const Use& use : graph.uses(id))
+                suspects.insert(use.op);
     }
     for (const OpId id : suspects.ids())
         checkOp(inspection, id);
-    if (restructured)
+    if (withStructure)
         checkStructure(inspection);
     return std::move(inspection.problems);
 }
 
 /// Drops the problems that the op, or the one that it is a copy of, had before.
-void keepNewProblems(Problems& problems, const Model& original, const std::string& function, const GraphEdits& edits)
+void keepNewProblems(Problems& problems, const Model& original, const std::string& function, const GraphEdits& edits,
+                     bool withStructure)
 {
     if (problems.empty() || (!function.empty() && !original.library.find(function)))
         return;
@@ -56,90 +91,29 @@ void keepNewProblems(Problems& problems, const Model& original, const std::strin
     for (const Problem& problem : problems)
         if (inspection.graph.contains(earlierId(problem)) && checked.insert(earlierId(problem)))
             checkOp(inspection, earlierId(problem));
-    checkStructure(inspection);
+    if (withStructure)
+        checkStructure(inspection);
     std::set<std::pair<OpId, std::string>> known;
     for (const Problem& problem : inspection.problems)
         known.emplace(problem.op, problem.code);
     std::erase_if(problems, [&](const Problem& problem) { return known.contains({earlierId(problem), problem.code}); });
 }
-
-/// The ops that may give other shapes than before, or that have come in.
-std::vector<OpId> reshapingOps(const Graph& graph, const GraphEdits& edits)
-{
-    std::vector<OpId> ops;
-    for (const auto& [id, before] : edits.before) {
-        const Op* after = graph.record(id).get();
-        if (after && (before ? before->type != after->type || before->attrs != after->attrs ||
-                                   before->dataInputs() != after->dataInputs()
-                             : !after->inputs.empty()))
-            ops.push_back(id);
-    }
-    return ops;
-}
-
-/// Any conflict that the step has made is among these.
-Shapes shapesBehindEdits(const PatchBuilder& patch, const std::string& function)
-{
-    const Model& model = patch.model();
-    if (!function.empty() || model.library != patch.original().library || !patch.edits().contains({}))
-        return declaredShapesOf(model, function, patch.progress());
-    return shapesUpTo(model, walkForward(model.top, reshapingOps(model.top, patch.edits().at({})), {}).ids(),
-                      patch.progress());
-}
-
-/// Appends a message for each conflict that neither the op nor the one that it is a copy of had before.
-void warnOfNewConflicts(const PatchBuilder& patch, const std::string& function, std::vector<std::string>& warnings)
-{
-    const Shapes now = shapesBehindEdits(patch, function);
-    if (now.conflicts().empty())
-        return;
-    const bool existed = function.empty() || patch.original().library.find(function);
-    const Shapes before = existed ? declaredShapesOf(patch.original(), function) : Shapes();
-    const auto edits = patch.edits().find(function);
-    for (const auto& [id, conflict] : now.conflicts()) {
-        const bool isCopy = edits != patch.edits().end() && edits->second.originals.contains(id);
-        if (!before.conflicts().contains(isCopy ? edits->second.originals.at(id) : id))
-            warnings.push_back(conflict.message);
-    }
-}
-
-/// A conflict only warns, since a later step may mend it.
-std::vector<std::string> shapeWarnings(const PatchBuilder& patch)
-{
-    std::vector<std::string> warnings;
-    bool anyChange = false;
-    for (const auto& [function, edits] : patch.edits()) {
-        if ((!function.empty() && !patch.model().library.find(function)) ||
-            reshapingOps(patch.model().graph(function), edits).empty())
-            continue;
-        anyChange = true;
-        if (!function.empty())
-            warnOfNewConflicts(patch, function, warnings);
-    }
-    // A conflict in a function would come up again at each call.
-    if (anyChange && warnings.empty())
-        warnOfNewConflicts(patch, {}, warnings);
-    return warnings;
-}
 } // namespace
 
-void validateEdits(PatchBuilder& patch, bool force, bool warnOfShapes)
+void validateEdits(PatchBuilder& patch, bool force)
 {
-    auto conflicts = std::async(warnOfShapes ? std::launch::async : std::launch::deferred,
-                                [&patch] { return shapeWarnings(patch); });
     std::vector<std::string> errors;
     std::vector<std::string> warnings;
     for (const auto& [function, edits] : patch.edits()) {
-        Problems problems = problemsOfEdits(patch.model(), function, edits);
-        keepNewProblems(problems, patch.original(), function, edits);
+        const bool withStructure = needsStructureCheck(patch.model().graph(function), edits);
+        Problems problems = problemsOfEdits(patch.model(), function, edits, withStructure);
+        keepNewProblems(problems, patch.original(), function, edits, withStructure);
         for (Problem& problem : problems)
             (problem.severity == Severity::Error && !force ? errors : warnings).push_back(std::move(problem.message));
     }
     if (!errors.empty())
         throw Refusal(errors.size() == 1 ? errors[0]
                                          : cat(errors[0], "; and ", counted(std::ssize(errors) - 1, "more error")));
-    if (warnOfShapes)
-        std::ranges::move(conflicts.get(), std::back_inserter(warnings));
     for (std::size_t at = 0; at < std::min(warnings.size(), mostWarnings); ++at)
         patch.warn(warnings[at]);
     if (warnings.size() > mostWarnings)

@@ -3,6 +3,8 @@
 namespace graft {
 Branches::Branches(const Graph& graph)
 {
+    if (graph.census().switches == 0)
+        return;
     std::vector<OpId> pending = graph.ops();
     std::erase_if(pending, [&](OpId id) { return !isSwitch(graph.op(id)); });
     m_switches = OpSet(pending);

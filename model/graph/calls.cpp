@@ -113,6 +113,23 @@ std::vector<Caller> callersOf(const Model& model, std::string_view function)
     return std::move(callersByFunction(model)[std::string(function)]);
 }
 
+std::set<std::string> functionsReachedFrom(const Model& model, std::vector<std::string> roots)
+{
+    std::set<std::string> reached;
+    for (std::vector<std::string> pending = std::move(roots); !pending.empty();) {
+        const std::string name = std::move(pending.back());
+        pending.pop_back();
+        if ((!name.empty() && !model.library.find(name)) || !reached.insert(name).second)
+            continue;
+        const Graph& graph = model.graph(name);
+        for (const OpId id : graph.nodes()) {
+            pending.push_back(graph.op(id).type);
+            std::ranges::move(functionsInAttrs(graph.op(id)), std::back_inserter(pending));
+        }
+    }
+    return reached;
+}
+
 std::vector<OpId> resultsOf(const Function& function)
 {
     std::map<std::string_view, OpId> byName;

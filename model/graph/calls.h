@@ -63,6 +63,9 @@ struct Caller {
 /// The same for all functions at once.
 [[nodiscard]] std::map<std::string, std::vector<Caller>> callersByFunction(const Model& model);
 
+/// These functions and all that they call, at any depth. An empty name stands for the top level.
+[[nodiscard]] std::set<std::string> functionsReachedFrom(const Model& model, std::vector<std::string> roots);
+
 /// The Result ops of a body that give outputs, in the order of the signature. noOp for one that is gone.
 [[nodiscard]] std::vector<OpId> resultsOf(const Function& function);
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <unordered_map>
 
 namespace graft {
 namespace {
@@ -17,6 +16,28 @@ bool isFoundByName(const OpPtr& record)
 std::shared_ptr<const std::vector<Use>> sharedUses(std::vector<Use> uses)
 {
     return uses.empty() ? nullptr : std::make_shared<const std::vector<Use>>(std::move(uses));
+}
+
+void addToCensus(Census& census, const OpPtr& record, int count)
+{
+    if (!record)
+        return;
+    census.entersAndExits += isEnter(*record) || isExit(*record) ? count : 0;
+    census.switches += isSwitch(*record) ? count : 0;
+    census.recordedShapes += record->attrs.contains("_output_shapes") ? count : 0;
+}
+
+Census censusOf(const PagedVector<OpPtr>& records)
+{
+    Census census;
+    for (const OpPtr& record : records)
+        addToCensus(census, record, 1);
+    return census;
+}
+
+const tf::AttrValue* colocationAttr(const OpPtr& record)
+{
+    return record ? record->attrs.find("_class") : nullptr;
 }
 } // namespace
 
@@ -37,6 +58,8 @@ Graph::Graph(PagedVector<OpPtr> records, NameIndex names)
     Tables tables{std::move(records), std::move(names)};
     tables.names.promoteShadowed(tables.records);
     tables.indexUses();
+    tables.colocation = ColocationIndex(tables.records);
+    tables.census = censusOf(tables.records);
     m_tables = std::make_shared<const Tables>(std::move(tables));
     assert(isConsistent());
 }
@@ -76,7 +99,7 @@ bool Graph::isConsistent() const
             return false;
         unlistedEdges += std::ssize(op(id).inputs) - std::ssize(uses(id));
     }
-    return unlistedEdges == 0;
+    return unlistedEdges == 0 && census() == censusOf(m_tables->records);
 }
 
 std::vector<OpPtr> Graph::records() const
@@ -151,12 +174,13 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
     if (changes.empty())
         return;
     Tables tables = *m_tables;
-    auto& [records, names, useLists] = tables;
+    auto& [records, names, useLists, colocation, census] = tables;
     records.growTo(std::ranges::max(changes, {}, &OpChange::id).id + 1);
     useLists.growTo(records.size());
 
     OpSet rewired;
     OpSet producers;
+    OpSet recolocated;
     std::vector<OpId> renamed;
     for (const OpChange& change : changes) {
         const OpPtr& next = direction == Direction::Forward ? change.after : change.before;
@@ -176,12 +200,17 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
                     if (!other || slot >= other->inputs.size() || other->inputs[slot] != one->inputs[slot])
                         producers.insert(one->inputs[slot].op);
         }
+        if (colocationAttr(current) != colocationAttr(next))
+            recolocated.insert(change.id);
+        addToCensus(census, current, -1);
+        addToCensus(census, next, 1);
         records.edit(change.id) = next;
     }
     for (const OpId id : renamed)
         names.insert(records, id);
     names.promoteShadowed(records);
     tables.reindexUses(producers, rewired);
+    colocation.update(m_tables->records, records, recolocated);
     m_tables = std::make_shared<const Tables>(std::move(tables));
     assert(isConsistent());
 }
@@ -189,17 +218,14 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
 void Graph::Tables::reindexUses(const OpSet& producers, const OpSet& rewired)
 {
     const std::vector<OpId> ids = producers.ids();
-    std::vector<int> positions(ids.empty() ? 0 : ids.back() + 1);
-    for (int position = 0; const OpId id : ids)
-        positions[id] = position++;
     std::vector<std::vector<Use>> lists(ids.size());
     for (const OpId id : rewired.ids())
         for (int slot = 0; records[id] && slot < std::ssize(records[id]->inputs); ++slot)
             if (const Tensor input = records[id]->inputs[slot]; producers.contains(input.op))
-                lists[positions[input.op]].push_back({id, slot, input.port});
-    for (const OpId producer : ids) {
+                lists[std::ranges::lower_bound(ids, input.op) - ids.begin()].push_back({id, slot, input.port});
+    for (int position = 0; const OpId producer : ids) {
         // No consumer is in both parts, and both are in order.
-        std::vector<Use>& list = lists[positions[producer]];
+        std::vector<Use>& list = lists[position++];
         const auto added = std::ssize(list);
         if (uses[producer])
             std::ranges::copy_if(*uses[producer], std::back_inserter(list),

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/graph/colocation_index.h"
 #include "model/graph/name_index.h"
 #include "model/graph/op.h"
 #include "model/graph/op_set.h"
@@ -14,6 +15,16 @@ struct OpChange {
 };
 
 enum class Direction { Forward, Backward };
+
+/// How many ops of some kinds a graph has. Most have none, which spares a step the search for them.
+struct Census {
+    int entersAndExits = 0;
+    int switches = 0;
+    /// Ops with the attr `_output_shapes`.
+    int recordedShapes = 0;
+
+    bool operator==(const Census&) const = default;
+};
 
 /// The top level of a model, or a function body: ops, with indexes by name and by producer.
 /// A copy takes constant time, and is a snapshot that another thread may read.
@@ -51,6 +62,14 @@ public:
     /// Ops that no input can read, because an earlier op has their name.
     [[nodiscard]] const std::vector<OpId>& shadowed() const { return m_tables->names.shadowed(); }
 
+    /// The ops whose `_class` attr has one of these names, in file order.
+    [[nodiscard]] std::vector<OpId> opsColocatedWith(std::span<const std::string> names) const
+    {
+        return m_tables->colocation.find(m_tables->records, names);
+    }
+
+    [[nodiscard]] const Census& census() const { return m_tables->census; }
+
     /// Every edge out of the op, control edges included, sorted by consumer and slot.
     [[nodiscard]] std::span<const Use> uses(OpId id) const
     {
@@ -72,7 +91,7 @@ public:
     /// An id occurs at most once, and afterwards every input must again refer to a record.
     void apply(std::span<const OpChange> changes, Direction direction);
 
-    /// Whether every input refers to a record, and both indexes agree with the records. Builds with assertions check
+    /// Whether every input refers to a record, and the indexes agree with the records. Builds with assertions check
     /// this after each change.
     [[nodiscard]] bool isConsistent() const;
 
@@ -82,6 +101,8 @@ private:
         PagedVector<OpPtr> records;
         NameIndex names = {};
         PagedVector<std::shared_ptr<const std::vector<Use>>> uses = {};
+        ColocationIndex colocation = {};
+        Census census = {};
 
         void indexUses();
         void reindexUses(const OpSet& producers, const OpSet& rewired);

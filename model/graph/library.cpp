@@ -1,28 +1,67 @@
 #include "model/graph/library.h"
 
 namespace graft {
-Library::Library(std::vector<FunctionPtr> functions) : m_functions(std::move(functions))
+std::size_t Library::Tables::probe(std::string_view name) const
 {
-    Index index;
-    for (std::size_t at = 0; at < m_functions.size(); ++at)
-        index.emplace(m_functions[at]->name(), at);
-    m_index = std::make_shared<const Index>(std::move(index));
+    std::size_t at = std::hash<std::string_view>()(name) % positions.size();
+    while (positions[at] && functions[*positions[at]]->name() != name)
+        at = (at + 1) % positions.size();
+    return at;
 }
 
-const Function* Library::find(std::string_view name) const
+const FunctionPtr& Library::Tables::find(std::string_view name) const
 {
-    const auto found = m_index->find(name);
-    return found == m_index->end() ? nullptr : m_functions[found->second].get();
+    static const FunctionPtr none;
+    const std::optional<int> position = functions.empty() ? std::nullopt : positions[probe(name)];
+    return position ? functions[*position] : none;
+}
+
+void Library::Tables::index(int position)
+{
+    if (const std::size_t at = probe(functions[position]->name()); !positions[at])
+        positions.edit(at) = position;
+}
+
+void Library::Tables::append(FunctionPtr function)
+{
+    functions.append(std::move(function));
+    const auto last = static_cast<int>(functions.size()) - 1;
+    if (positions.size() < 2 * functions.size()) {
+        positions = PagedVector<std::optional<int>>(4 * functions.size());
+        for (int position = 0; position < last; ++position)
+            index(position);
+    }
+    index(last);
+}
+
+Library::Library(std::vector<FunctionPtr> functions)
+{
+    Tables tables;
+    for (FunctionPtr& function : functions)
+        tables.append(std::move(function));
+    m_tables = std::make_shared<const Tables>(std::move(tables));
 }
 
 void Library::set(FunctionPtr function)
 {
-    if (const auto found = m_index->find(function->name()); found != m_index->end()) {
-        m_functions[found->second] = std::move(function);
-        return;
+    Tables tables = *m_tables;
+    if (find(function->name())) {
+        const int position = *tables.positions[tables.probe(function->name())];
+        tables.functions.edit(position) = std::move(function);
+    } else {
+        tables.append(std::move(function));
     }
-    m_functions.push_back(std::move(function));
-    *this = Library(std::move(m_functions));
+    m_tables = std::make_shared<const Tables>(std::move(tables));
+}
+
+void Library::removeIf(const std::function<bool(const Function&)>& isRemoved)
+{
+    std::vector<FunctionPtr> kept;
+    for (const FunctionPtr& function : functions())
+        if (!isRemoved(*function))
+            kept.push_back(function);
+    if (kept.size() < functions().size())
+        *this = Library(std::move(kept));
 }
 
 std::vector<std::string> functionsIn(const tf::AttrValue& attr)

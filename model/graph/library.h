@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 
 namespace graft {
 struct Function {
@@ -16,25 +17,45 @@ struct Function {
 
 using FunctionPtr = std::shared_ptr<const Function>;
 
-/// A model's functions, in file order. A copy shares them.
+/// A model's functions, in file order. A copy takes constant time, and is a snapshot that another thread may read.
 class Library {
 public:
     Library() = default;
     explicit Library(std::vector<FunctionPtr> functions);
 
-    [[nodiscard]] const std::vector<FunctionPtr>& functions() const { return m_functions; }
+    /// Good until the library is next changed.
+    [[nodiscard]] const PagedVector<FunctionPtr>& functions() const { return m_tables->functions; }
 
     /// The first function of that name, or null.
-    [[nodiscard]] const Function* find(std::string_view name) const;
+    [[nodiscard]] const Function* find(std::string_view name) const { return m_tables->find(name).get(); }
+
+    /// The same, for a caller that keeps it.
+    [[nodiscard]] FunctionPtr share(std::string_view name) const { return m_tables->find(name); }
+
     /// Replaces the function of the same name, or else appends.
     void set(FunctionPtr function);
+    void removeIf(const std::function<bool(const Function&)>& isRemoved);
 
-    bool operator==(const Library& other) const { return m_functions == other.m_functions; }
+    bool operator==(const Library& other) const
+    {
+        return m_tables == other.m_tables || functions() == other.functions();
+    }
 
 private:
-    using Index = std::map<std::string, std::size_t, std::less<>>;
-    std::vector<FunctionPtr> m_functions;
-    std::shared_ptr<const Index> m_index = std::make_shared<Index>();
+    /// Never changed once a library has them.
+    struct Tables {
+        PagedVector<FunctionPtr> functions;
+        /// An open hash table of positions by name, at most half full.
+        PagedVector<std::optional<int>> positions;
+
+        /// The entry of `positions` that holds the name, or the free one where it would go.
+        [[nodiscard]] std::size_t probe(std::string_view name) const;
+        [[nodiscard]] const FunctionPtr& find(std::string_view name) const;
+        void index(int position);
+        void append(FunctionPtr function);
+    };
+
+    std::shared_ptr<const Tables> m_tables = std::make_shared<const Tables>(Tables());
 };
 
 /// The names in a func attr, however nested.

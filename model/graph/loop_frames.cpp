@@ -6,16 +6,14 @@
 namespace graft {
 bool hasLoopFrames(const Graph& graph)
 {
-    for (OpId id = 0; id < graph.idLimit(); ++id)
-        if (graph.contains(id) && (isEnter(graph.op(id)) || isExit(graph.op(id))))
-            return true;
-    return false;
+    return graph.census().entersAndExits > 0;
 }
 
-LoopFrames::LoopFrames(const Graph& graph) : m_ops(graph.idLimit())
+LoopFrames::LoopFrames(const Graph& graph)
 {
     if (!hasLoopFrames(graph))
         return;
+    m_ops.resize(graph.idLimit());
     std::map<std::pair<FrameId, std::string>, FrameId> children;
     for (const OpId id : topologicalOrder(graph)) {
         const Op& op = graph.op(id);

@@ -14,17 +14,17 @@ public:
     explicit LoopFrames(const Graph& graph);
 
     /// The frame that the op's inputs come from.
-    [[nodiscard]] FrameId inputFrame(OpId op) const { return m_ops[op].input; }
+    [[nodiscard]] FrameId inputFrame(OpId op) const { return placementOf(op).input; }
 
     /// The frame that its outputs go to. It differs from inputFrame for an Enter and an Exit.
-    [[nodiscard]] FrameId outputFrame(OpId op) const { return m_ops[op].output; }
+    [[nodiscard]] FrameId outputFrame(OpId op) const { return placementOf(op).output; }
 
     /// The outermost loop that the op is part of, Enter and Exit included; or root.
     [[nodiscard]] FrameId outermostLoop(OpId op) const;
 
     /// False for an op on or behind an illegal cycle, with only missing inputs, or in a graph without loop frames.
     /// Its frames read as root.
-    [[nodiscard]] bool isKnown(OpId op) const { return m_ops[op].known; }
+    [[nodiscard]] bool isKnown(OpId op) const { return placementOf(op).known; }
 
     [[nodiscard]] const std::string& name(FrameId frame) const { return m_frames[frame].name; }
 
@@ -43,6 +43,8 @@ private:
         FrameId output = root;
         bool known = false;
     };
+
+    [[nodiscard]] Placement placementOf(OpId op) const { return m_ops.empty() ? Placement() : m_ops[op]; }
 
     std::vector<Frame> m_frames{1};
     std::vector<Placement> m_ops;

@@ -5,6 +5,10 @@
 #include "model/proto/containers.pb.h"
 
 namespace graft {
+namespace {
+constexpr int maxDefinitionWidth = 2048;
+}
+
 const Graph& Model::graph(std::string_view function) const
 {
     if (function.empty())
@@ -21,22 +25,39 @@ OpDefPtr Model::definition(std::string_view type) const
 {
     if (OpDefPtr builtin = builtinOps().find(type))
         return builtin;
+    OpDefPtr found;
     if (const Function* function = library.find(type))
-        return {function->header, &function->header->signature()};
-    const OpDefPtr listed = origin.listedOps ? origin.listedOps->find(type) : nullptr;
-    return listed && listed->input_arg_size() + listed->output_arg_size() > 0 ? listed : nullptr;
+        found = {function->header, &function->header->signature()};
+    else if (const OpDefPtr listed = origin.listedOps ? origin.listedOps->find(type) : nullptr;
+             listed && listed->input_arg_size() + listed->output_arg_size() > 0)
+        found = listed;
+    // Each op of the type, and each of its edges, costs a search of the definition.
+    const bool isTooWide =
+        found && found->input_arg_size() + found->output_arg_size() + found->attr_size() > maxDefinitionWidth;
+    return isTooWide ? nullptr : found;
 }
 
 Reach reachOf(const Model& model, const Graph& graph)
 {
     Reach reach;
     std::vector<const Graph*> pending{&graph};
-    const auto visit = [&](const std::string& name) {
-        const Function* function = model.library.find(name);
-        if (!function)
-            reach.opTypes.insert(name);
-        else if (reach.functions.insert(name).second)
+    // SymbolicGradient and tf.gradients look a function's gradient up in the library.
+    std::multimap<std::string_view, const std::string*> gradients;
+    for (const tf::GradientDef& entry : model.graphHeader->library().gradient())
+        gradients.emplace(entry.function_name(), &entry.gradient_func());
+    const auto visit = [&](const std::string& first) {
+        for (std::vector names{&first}; !names.empty();) {
+            const std::string& name = *names.back();
+            names.pop_back();
+            const Function* function = model.library.find(name);
+            if (!function && &name == &first)
+                reach.opTypes.insert(name);
+            if (!function || !reach.functions.insert(name).second)
+                continue;
             pending.push_back(&function->body);
+            for (auto [entry, end] = gradients.equal_range(name); entry != end; ++entry)
+                names.push_back(entry->second);
+        }
     };
     while (!pending.empty()) {
         const Graph& body = *pending.back();

@@ -1,6 +1,7 @@
 #pragma once
 #include "model/graph/tensor.h"
 
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,10 @@ public:
             insert(op);
     }
 
-    [[nodiscard]] bool contains(OpId op) const { return op >= 0 && op < std::ssize(m_members) && m_members[op]; }
+    [[nodiscard]] bool contains(OpId op) const
+    {
+        return op >= 0 && op / wordSize < std::ssize(m_words) && (m_words[op / wordSize] & bitOf(op)) != 0;
+    }
 
     [[nodiscard]] int size() const { return m_size; }
 
@@ -27,9 +31,9 @@ public:
     {
         if (contains(op))
             return false;
-        if (op >= std::ssize(m_members))
-            m_members.resize(2 * static_cast<std::size_t>(op) + 1);
-        m_members[op] = true;
+        if (op / wordSize >= std::ssize(m_words))
+            m_words.resize(2 * static_cast<std::size_t>(op / wordSize) + 1);
+        m_words[op / wordSize] |= bitOf(op);
         ++m_size;
         return true;
     }
@@ -38,7 +42,7 @@ public:
     {
         if (!contains(op))
             return;
-        m_members[op] = false;
+        m_words[op / wordSize] &= ~bitOf(op);
         --m_size;
     }
 
@@ -47,14 +51,18 @@ public:
     {
         std::vector<OpId> ops;
         ops.reserve(m_size);
-        for (OpId op = 0; std::ssize(ops) < m_size; ++op)
-            if (m_members[op])
-                ops.push_back(op);
+        for (int word = 0; std::ssize(ops) < m_size; ++word)
+            for (std::uint64_t rest = m_words[word]; rest != 0; rest &= rest - 1)
+                ops.push_back(word * wordSize + std::countr_zero(rest));
         return ops;
     }
 
 private:
-    std::vector<bool> m_members;
+    static constexpr int wordSize = 64;
+
+    static std::uint64_t bitOf(OpId op) { return std::uint64_t{1} << (op % wordSize); }
+
+    std::vector<std::uint64_t> m_words;
     int m_size = 0;
 };
 } // namespace graft

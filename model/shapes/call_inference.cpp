@@ -102,15 +102,18 @@ const Inferred* CallInference::call(std::string_view name, const std::vector<Fac
             return nullptr;
         m_opsVisited += function->body.idLimit() + 1;
         m_active.push_back(function);
-        Inferred inferred = inferGraph(function->body, inputsOfCall(*function, arguments), *this);
+        InferenceInputs inputs = inputsOfCall(*function, arguments);
+        if (!m_trustsRecords) {
+            inputs.trustsRecords = false;
+            for (std::size_t at = 0; at < arguments.size(); ++at)
+                inputs.arguments[at].shape = arguments[at].shape;
+        }
+        Inferred inferred = inferGraph(function->body, inputs, *this);
         inferred.arguments = std::make_shared<const std::vector<Fact>>(arguments);
         m_active.pop_back();
         known = m_known.emplace(std::pair(function, arguments), std::move(inferred)).first;
     }
-    if (m_shared.empty())
-        for (const FunctionPtr& each : m_model.library.functions())
-            m_shared.emplace(each.get(), each);
-    outcome.bodies.push_back({m_shared.at(function), known->second.shapes, known->second.arguments});
+    outcome.bodies.push_back({m_model.library.share(name), known->second.shapes, known->second.arguments});
     for (const auto& [id, conflict] : known->second.shapes->conflicts())
         if (outcome.conflict.empty() && !conflict.isRecorded)
             outcome.conflict = cat("in ", name, ", ", conflict.message);
@@ -131,7 +134,7 @@ void CallInference::followBranches(ShapeContext& context, const Call& branches, 
     }
     // A branch may be there just for other shapes than these.
     outcome.conflict.clear();
-    setCallResults(context, results.value_or(std::vector<Fact>()), true);
+    setCallResults(context, results.value_or(std::vector<Fact>()), m_trustsRecords);
 }
 
 void CallInference::followLoop(ShapeContext& context, const Call& loop, CallOutcome& outcome)
@@ -143,13 +146,13 @@ void CallInference::followLoop(ShapeContext& context, const Call& loop, CallOutc
         outcome = {};
         const Inferred* body = call(loop.callees[0].function, carried, outcome);
         if (!body || body->results.size() != carried.size()) {
-            setCallResults(context, {}, true);
+            setCallResults(context, {}, m_trustsRecords);
             return;
         }
         std::ranges::transform(carried, body->results, carried.begin(), eitherFact);
     }
     call(loop.callees[1].function, carried, outcome);
-    setCallResults(context, std::move(carried), true);
+    setCallResults(context, std::move(carried), m_trustsRecords);
 }
 
 CallOutcome CallInference::follow(ShapeContext& context)

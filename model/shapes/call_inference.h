@@ -16,7 +16,13 @@ struct CallOutcome {
 /// list of arguments. Recursive calls, and calls past a fixed depth or amount of work, give unknown shapes.
 class CallInference {
 public:
-    CallInference(const Model& model, const Progress& progress) : m_model(model), m_progress(progress) {}
+    /// `trustsRecords` is false where the shapes that functions and their callers record may be stale.
+    CallInference(const Model& model, const Progress& progress, bool trustsRecords = true)
+        : m_model(model)
+        , m_progress(progress)
+        , m_trustsRecords(trustsRecords)
+    {
+    }
 
     [[nodiscard]] const Model& model() const { return m_model; }
 
@@ -34,8 +40,8 @@ private:
 
     const Model& m_model;
     const Progress& m_progress;
+    bool m_trustsRecords;
     std::map<std::pair<const Function*, std::vector<Fact>>, Inferred> m_known;
-    std::unordered_map<const Function*, FunctionPtr> m_shared;
     std::vector<const Function*> m_active;
     std::int64_t m_opsVisited = 0;
     std::int64_t m_wideOutputs = 0;

@@ -18,13 +18,24 @@ std::span<const CalledBody> Shapes::callsOf(OpId id) const
     return found == m_calls.end() ? std::span<const CalledBody>() : found->second;
 }
 
+namespace {
+Shapes inferFromDeclarations(std::string_view function, CallInference calls)
+{
+    const Graph& graph = calls.model().graph(function);
+    const InferenceInputs inputs{function.empty() ? std::vector<Fact>()
+                                                  : declaredArguments(*calls.model().library.find(function))};
+    return std::move(*inferGraph(graph, inputs, calls).shapes);
+}
+} // namespace
+
 Shapes declaredShapesOf(const Model& model, std::string_view function, const Progress& progress)
 {
-    const Graph& graph = model.graph(function);
-    CallInference calls(model, progress);
-    const InferenceInputs inputs{function.empty() ? std::vector<Fact>()
-                                                  : declaredArguments(*model.library.find(function))};
-    return std::move(*inferGraph(graph, inputs, calls).shapes);
+    return inferFromDeclarations(function, {model, progress});
+}
+
+Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress)
+{
+    return inferFromDeclarations(function, {model, progress, false});
 }
 
 Shapes shapesOf(const Model& model, std::string_view function, const Progress& progress)

@@ -62,6 +62,8 @@ private:
 /// The same without a look at the callers: a function's arguments have the shapes that it declares.
 [[nodiscard]] Shapes declaredShapesOf(const Model& model, std::string_view function, const Progress& progress = {});
 
+/// The same, but believing nothing that its callees record, nor the `output_shapes` of an If, a Case or a While.
+[[nodiscard]] Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress);
 /// The top level's, for these ops and what they need. All others are unknown.
 [[nodiscard]] Shapes shapesUpTo(const Model& model, std::span<const OpId> ops, const Progress& progress = {});
 /// What the op's own attrs say of one output: a Placeholder's or variable's shape, a Const's, or a recorded one.

@@ -62,7 +62,7 @@ void OutlineTree::addSignatures(const Model& model)
 
 void OutlineTree::addFunctions(const Model& model)
 {
-    const std::vector<FunctionPtr>& functions = model.library.functions();
+    const PagedVector<FunctionPtr>& functions = model.library.functions();
     if (functions.empty())
         return;
     const int heading = add(0, {.label = "Functions", .detail = withCommas(std::ssize(functions))});

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/branches.h"
 #include "model/steps/branches/branch_analysis.h"
 #include "model/values/tensor_text.h"
 
@@ -30,6 +31,7 @@ public:
         : m_patch(patch)
         , m_graph(patch.graph())
         , m_analysis(analysis)
+        , m_branches(m_graph)
     {
     }
 
@@ -136,13 +138,17 @@ private:
         if (isDecided)
             turnIntoCall(op, takenBranch(before, m_analysis.decision(id)->value));
         else if (isMerge(op) && op.dataInputs().size() < before.dataInputs().size())
-            narrowMerge(op);
+            narrowMerge(op, before);
     }
 
-    static void narrowMerge(Op& op)
+    void narrowMerge(Op& op, const Op& before) const
     {
         op.attrs.set("N", intAttr(std::ssize(op.dataInputs())));
-        if (op.dataInputs().size() > 1)
+        // A Merge runs even if a control input is dead, and an Identity would not.
+        const auto mayBeDead = [&](Tensor input) {
+            return input.isControl() && !m_analysis.isDead(input) && m_branches.hold(input);
+        };
+        if (op.dataInputs().size() > 1 || std::ranges::any_of(before.inputs, mayBeDead))
             return;
         op.type = op.type == "RefMerge" ? "RefIdentity" : "Identity";
         op.attrs.erase("N");
@@ -162,6 +168,7 @@ private:
     PatchBuilder& m_patch;
     const Graph& m_graph;
     const BranchAnalysis& m_analysis;
+    Branches m_branches;
     std::map<Tensor, Tensor> m_standIns;
     std::map<Tensor, OpId> m_pivots;
     std::vector<OpId> m_added;

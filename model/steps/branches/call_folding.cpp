@@ -35,9 +35,10 @@ std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const C
     if (!callee.firstInput || call.kind == CallKind::Batched)
         return values;
     const Function* loopBody = call.kind == CallKind::Loop ? model.library.find(call.callees[0].function) : nullptr;
+    const auto loop = loopBody ? std::optional(FunctionInterface(*loopBody)) : std::nullopt;
     for (int slot = *callee.firstInput; slot < std::ssize(op.inputs); ++slot) {
         const BranchAnalysis::Known* known = analysis.known(op.inputs[slot]);
-        if (known && !std::isnan(known->value) && (!loopBody || FunctionInterface(*loopBody).passesThrough(slot)))
+        if (known && !std::isnan(known->value) && (!loop || loop->passesThrough(slot)))
             values[slot - *callee.firstInput] = known->value;
     }
     return values;
@@ -130,23 +131,15 @@ void removeAbandonedFunctions(PatchBuilder& patch, const std::set<std::string>& 
 {
     const Model& model = patch.model();
     std::set<std::string> abandoned = candidates;
-    const auto keepReached = [&](const Graph& graph) {
-        for (const std::string& name : reachOf(model, graph).functions)
-            abandoned.erase(name);
-    };
-    keepReached(model.top);
-    const auto isNamedElsewhere = [&](const std::string& name) {
-        return (model.meta && model.meta->object_graph_def().concrete_functions().contains(name)) ||
-               std::ranges::any_of(model.graphHeader->library().gradient(), [&](const tf::GradientDef& entry) {
-                   return entry.function_name() == name || entry.gradient_func() == name;
-               });
-    };
-    for (const FunctionPtr& function : model.library.functions()) {
-        if (!abandoned.empty() && (!candidates.contains(function->name()) || isNamedElsewhere(function->name()))) {
-            abandoned.erase(function->name());
-            keepReached(function->body);
-        }
-    }
+    std::vector<std::string> roots{""};
+    for (const tf::GradientDef& entry : model.graphHeader->library().gradient())
+        roots.insert(roots.end(), {entry.function_name(), entry.gradient_func()});
+    for (const FunctionPtr& function : model.library.functions())
+        if (!candidates.contains(function->name()) ||
+            (model.meta && model.meta->object_graph_def().concrete_functions().contains(function->name())))
+            roots.push_back(function->name());
+    for (const std::string& name : functionsReachedFrom(model, std::move(roots)))
+        abandoned.erase(name);
     patch.removeFunctionsIf([&](const Function& function) { return abandoned.contains(function.name()); });
 }
 } // namespace

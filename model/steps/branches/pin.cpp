@@ -80,6 +80,38 @@ void dropPinnedSignatureInputs(PatchBuilder& patch, Tensor tensor)
     }
 }
 
+/// Where the op stays, signatures that give its tensor must give the constant instead.
+void redirectSignatureOutputs(PatchBuilder& patch, Tensor tensor, OpId constant)
+{
+    if (!patch.model().meta || !patch.function().empty())
+        return;
+    const Graph& graph = patch.graph();
+    const auto redirect = [&](std::string* name) {
+        if (const auto [op, port] = splitPort(*name); Tensor{graph.find(op), port.value_or(0)} == tensor)
+            *name = cat(graph.op(constant).name, ":0");
+    };
+    std::vector<tf::TensorInfo*> infos;
+    for (auto& [key, signature] : *patch.editMeta().mutable_signature_def())
+        for (auto& [name, info] : *signature.mutable_outputs())
+            infos.push_back(&info);
+    while (!infos.empty()) {
+        tf::TensorInfo& info = *infos.back();
+        infos.pop_back();
+        if (info.has_coo_sparse()) {
+            redirect(info.mutable_coo_sparse()->mutable_indices_tensor_name());
+            redirect(info.mutable_coo_sparse()->mutable_values_tensor_name());
+            redirect(info.mutable_coo_sparse()->mutable_dense_shape_tensor_name());
+        } else if (info.has_composite_tensor()) {
+            for (tf::TensorInfo& part : *info.mutable_composite_tensor()->mutable_components())
+                infos.push_back(&part);
+        } else if (!info.name().empty()) {
+            redirect(info.mutable_name());
+            if (info.name() == cat(graph.op(constant).name, ":0"))
+                *info.mutable_tensor_shape() = graph.op(constant).attr("value").tensor().tensor_shape();
+        }
+    }
+}
+
 void pinTensor(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
@@ -107,6 +139,8 @@ void pinTensor(PatchBuilder& patch, const StepInput& input)
                                   : pinBeside(patch, tensor, std::move(made), isConditional);
     patch.commit();
     dropPinnedSignatureInputs(patch, tensor);
+    if (!inPlace)
+        redirectSignatureOutputs(patch, tensor, constant);
     if (selector)
         foldBranchesThroughCalls(patch, constant, *selector);
 }

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/colocation.h"
+#include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/walk/walk.h"
 
@@ -14,6 +15,16 @@
 
 namespace graft {
 namespace {
+/// The scope of a call's ops: its name, less the middle where calls nest so deep that names would grow without end.
+std::string scopeOfCall(const std::string& name)
+{
+    constexpr std::size_t longestScope = 400;
+    const std::size_t slash = name.find('/');
+    if (name.size() <= longestScope || slash == std::string::npos)
+        return name;
+    return cat(name.substr(0, slash), "/.../", baseName(name));
+}
+
 class CallExpansion {
 public:
     CallExpansion(PatchBuilder& patch, OpId id, const Function& callee, const CallGuards& guards)
@@ -39,7 +50,7 @@ public:
     }
 
 private:
-    std::string scoped(const std::string& name) { return m_patch.freeName(cat(m_call.name, '/', name)); }
+    std::string scoped(const std::string& name) { return m_patch.freeName(cat(scopeOfCall(m_call.name), '/', name)); }
 
     void bindArguments()
     {
@@ -177,8 +188,9 @@ private:
         for (const auto& [key, value] : m_call.attrs)
             if (key == "_class" || key == "_output_shapes")
                 op.attrs.set(key, value);
-        for (const OpId id : sideEffects())
-            op.addControlInput(m_outside.at(id).op);
+        for (OpSet awaited; const OpId id : sideEffects())
+            if (awaited.insert(m_outside.at(id).op))
+                op.inputs.push_back({m_outside.at(id).op, controlPort});
         if (m_gate != noOp)
             op.addControlInput(m_gate);
         m_patch.edit(m_id) = std::move(op);

@@ -7,6 +7,7 @@
 #include "model/proto/limits.h"
 #include "model/state/serving.h"
 #include "model/steps/calls/call_expansion.h"
+#include "model/steps/calls/compiled_calls.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
@@ -93,29 +94,54 @@ private:
     std::map<std::string, std::int64_t> m_sizes;
 };
 
+/// The ops behind control flow, and those behind a write. It keeps up with a graph that grows.
+class Surroundings {
+public:
+    /// Takes in the ops that were added since the last call.
+    void update(const Graph& graph, const FunctionFacts& facts)
+    {
+        spread(graph, m_routed, [](const Op& op) { return isSwitch(op) || isEnter(op); });
+        spread(graph, m_afterWrites, [&](const Op& op) { return facts.writes(op); });
+        m_firstUnseen = graph.idLimit();
+    }
+
+    [[nodiscard]] bool isRouted(OpId id) const { return m_routed.contains(id); }
+
+    [[nodiscard]] bool isAfterWrite(OpId id) const { return m_afterWrites.contains(id); }
+
+private:
+    void spread(const Graph& graph, OpSet& behind, const std::function<bool(const Op&)>& isSource) const
+    {
+        const auto isBehind = [&](Tensor input) { return behind.contains(input.op); };
+        std::vector<OpId> seeds;
+        for (OpId id = m_firstUnseen; id < graph.idLimit(); ++id)
+            if (graph.contains(id) && (isSource(graph.op(id)) || std::ranges::any_of(graph.op(id).inputs, isBehind)))
+                seeds.push_back(id);
+        const WalkLimits limits{.control = true, .admits = [&](OpId id) { return !behind.contains(id); }};
+        for (const OpId id : walkForward(graph, seeds, limits).ids())
+            behind.insert(id);
+    }
+
+    OpSet m_routed;
+    OpSet m_afterWrites;
+    OpId m_firstUnseen = 0;
+};
+
 /// Inlines the calls, and returns those that their bodies brought in.
-std::vector<OpId> inlineRound(PatchBuilder& patch, const std::vector<OpId>& calls, const FunctionFacts& facts)
+std::vector<OpId> inlineRound(PatchBuilder& patch, const std::vector<OpId>& calls, const FunctionFacts& facts,
+                              Surroundings& surroundings)
 {
     const Graph& graph = patch.graph();
-    std::vector<OpId> routers;
-    std::vector<OpId> writers;
-    for (const OpId id : graph.nodes()) {
-        if (isSwitch(graph.op(id)) || isEnter(graph.op(id)))
-            routers.push_back(id);
-        if (facts.writes(graph.op(id)))
-            writers.push_back(id);
-    }
-    const OpSet routed = walkForward(graph, routers, {.control = true});
-    const OpSet afterWrites = walkForward(graph, writers, {.control = true});
+    surroundings.update(graph, facts);
     std::vector<OpId> nested;
     for (const OpId call : calls) {
         patch.progress().throwIfCancelled();
         const bool writes = facts.writes(graph.op(call));
         const auto ordersEffects = [&](Tensor input) {
-            return afterWrites.contains(input.op) || (writes && !graph.op(input.op).inputs.empty());
+            return surroundings.isAfterWrite(input.op) || (writes && !graph.op(input.op).inputs.empty());
         };
         const Function& callee = *plainCallee(patch.original(), graph.op(call));
-        for (const OpId copy : expandCall(patch, call, callee, {routed.contains(call), ordersEffects}))
+        for (const OpId copy : expandCall(patch, call, callee, {surroundings.isRouted(call), ordersEffects}))
             if (plainCallee(patch.original(), patch.op(copy)))
                 nested.push_back(copy);
     }
@@ -128,29 +154,21 @@ void removeInlinedFunctions(PatchBuilder& patch)
 {
     const Model& model = patch.model();
     std::set<std::string> unused = reachOf(patch.original(), patch.original().graph(patch.function())).functions;
-    std::vector<std::string> pending{"", patch.function()};
-    std::ranges::copy(objectGraphFunctions(model), std::back_inserter(pending));
+    std::vector<std::string> roots{"", patch.function()};
+    std::ranges::copy(objectGraphFunctions(model), std::back_inserter(roots));
     for (const FunctionPtr& function : model.library.functions())
         if (!unused.contains(function->name()))
-            pending.push_back(function->name());
+            roots.push_back(function->name());
     for (const tf::GradientDef& gradient : model.graphHeader->library().gradient())
-        pending.push_back(gradient.gradient_func());
-    for (std::set<std::string> seen; !pending.empty();) {
-        const std::string name = std::move(pending.back());
-        pending.pop_back();
-        if ((!name.empty() && !model.library.find(name)) || !seen.insert(name).second)
-            continue;
+        roots.push_back(gradient.gradient_func());
+    for (const std::string& name : functionsReachedFrom(model, std::move(roots)))
         unused.erase(name);
-        const Graph& graph = model.graph(name);
-        for (const OpId id : graph.nodes())
-            for (const Callee& callee : calleesOf(model, graph.op(id)))
-                pending.push_back(callee.function);
-    }
     patch.removeFunctionsIf([&](const Function& function) { return unused.contains(function.name()); });
 }
 
 void inlineNamedCalls(PatchBuilder& patch, const Words& names, const FunctionFacts& facts)
 {
+    CompiledCalls compiled(patch.original());
     const std::vector<OpId> calls = OpSet(resolveOps(patch.graph(), names)).ids();
     for (const OpId id : calls) {
         const Op& op = patch.graph().op(id);
@@ -159,8 +177,11 @@ void inlineNamedCalls(PatchBuilder& patch, const Words& names, const FunctionFac
             throw Refusal(cat(op.name, " is a ", op.type, ", which is no plain call of a function in the library"));
         if (const auto obstacle = obstacleToInlining(op, *callee, patch.function().empty()))
             throw Refusal(cat(op.name, " cannot be inlined: ", *obstacle));
+        if (const auto reason = compiled.reasonToKeep(op, *callee))
+            throw Refusal(cat(op.name, " cannot be inlined: ", *reason));
     }
-    inlineRound(patch, calls, facts);
+    Surroundings surroundings;
+    inlineRound(patch, calls, facts, surroundings);
 }
 
 void inlineAllCalls(PatchBuilder& patch, const FunctionFacts& facts)
@@ -168,13 +189,16 @@ void inlineAllCalls(PatchBuilder& patch, const FunctionFacts& facts)
     const Graph& graph = patch.graph();
     std::vector<OpId> calls = graph.nodes();
     std::vector<std::string> skipped;
+    CompiledCalls compiled(patch.original());
     const auto stays = [&](OpId id) {
         const Function* callee = plainCallee(patch.original(), graph.op(id));
         if (!callee)
             return true;
-        const auto obstacle = facts.inlinedSize(callee->name())
-                                  ? obstacleToInlining(graph.op(id), *callee, patch.function().empty())
-                                  : cat(callee->name(), " leads into a recursion");
+        auto obstacle = facts.inlinedSize(callee->name())
+                            ? obstacleToInlining(graph.op(id), *callee, patch.function().empty())
+                            : cat(callee->name(), " leads into a recursion");
+        if (!obstacle)
+            obstacle = compiled.reasonToKeep(graph.op(id), *callee);
         if (obstacle)
             skipped.push_back(cat(graph.op(id).name, " (", *obstacle, ')'));
         return obstacle.has_value();
@@ -187,8 +211,8 @@ void inlineAllCalls(PatchBuilder& patch, const FunctionFacts& facts)
         throw Refusal(cat("that would make more than ", counted(maxOps, "op"), " (name the calls to inline)"));
     if (calls.empty() && skipped.empty())
         patch.warn("there is no call to inline");
-    while (!calls.empty()) {
-        calls = inlineRound(patch, calls, facts);
+    for (Surroundings surroundings; !calls.empty();) {
+        calls = inlineRound(patch, calls, facts, surroundings);
         std::erase_if(calls, stays);
     }
     if (!skipped.empty())

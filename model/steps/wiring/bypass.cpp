@@ -34,13 +34,18 @@ public:
     std::string take(OpId id)
     {
         const Op& op = m_graph.op(id);
+        if (isMerge(op) && !op.controlInputs().empty() && !m_graph.uses(id).empty())
+            return "its consumers, unlike a Merge, would not run if one of its control inputs lay on a dead branch";
         Detour detour;
+        std::vector<OpId> passed;
         for (const Tensor input : op.inputs)
             if (input.isControl() || detour.sources.empty() || op.type == "IdentityN")
-                follow(input, detour.sources, detour.waits);
+                follow(input, detour.sources, detour.waits, passed);
+        const bool waits = !detour.waits.empty() || !passed.empty();
         for (const Use& use : m_graph.uses(id))
-            if (std::string reason = obstacle(detour, use); !reason.empty())
+            if (std::string reason = obstacle(detour, waits, use); !reason.empty())
                 return reason;
+        inheritWaits(detour.waits, passed);
         if (isSwitch(op) || isMerge(op))
             m_patch.warn(
                 cat(op.name, " chose between the branches of a cond, and nothing does now (pin resolves one)"));
@@ -62,12 +67,14 @@ public:
         for (const OpId id : consumers.ids()) {
             std::vector<Tensor> inputs;
             std::set<OpId> waits;
+            std::vector<OpId> passed;
             for (const Tensor input : m_graph.op(id).inputs) {
                 if (m_detours.contains(input.op))
-                    follow(input, inputs, waits);
+                    follow(input, inputs, waits, passed);
                 else
                     inputs.push_back(input);
             }
+            inheritWaits(waits, passed);
             for (const Tensor input : inputs)
                 waits.erase(input.op);
             for (const OpId from : waits)
@@ -77,8 +84,8 @@ public:
     }
 
 private:
-    /// Adds what an edge amounts to once the bypassed ops are gone.
-    void follow(Tensor input, std::vector<Tensor>& data, std::set<OpId>& waits) const
+    /// Adds what an edge amounts to once the bypassed ops are gone. `passed` gets the bypassed op, if that waited.
+    void follow(Tensor input, std::vector<Tensor>& data, std::set<OpId>& waits, std::vector<OpId>& passed) const
     {
         const auto found = m_detours.find(input.op);
         if (found == m_detours.end()) {
@@ -89,7 +96,8 @@ private:
             return;
         }
         const Detour& detour = found->second;
-        waits.insert(detour.waits.begin(), detour.waits.end());
+        if (!detour.waits.empty())
+            passed.push_back(input.op);
         if (!input.isControl())
             data.push_back(detour.source(input.port));
         else
@@ -97,7 +105,19 @@ private:
                 waits.insert(source.op);
     }
 
-    [[nodiscard]] std::string obstacle(const Detour& detour, const Use& use) const
+    /// A detour's only reader takes its set over, so that a long chain does not copy it at every link.
+    void inheritWaits(std::set<OpId>& waits, const std::vector<OpId>& passed)
+    {
+        for (const OpId id : passed) {
+            std::set<OpId>& theirs = m_detours.at(id).waits;
+            const std::span<const Use> uses = m_graph.uses(id);
+            if (uses.front().op == uses.back().op && theirs.size() > waits.size())
+                waits.swap(theirs);
+            waits.insert(theirs.begin(), theirs.end());
+        }
+    }
+
+    [[nodiscard]] std::string obstacle(const Detour& detour, bool waits, const Use& use) const
     {
         const Op& consumer = m_graph.op(use.op);
         if (!use.isControl() && detour.sources.empty())
@@ -107,9 +127,9 @@ private:
         if (use.isControl() && std::ranges::any_of(detour.sources, isBranch))
             return cat("it is the pivot that ties ", consumer.name, " to one branch");
         // A Merge takes any live input, whether or not its control inputs are live.
-        if (!detour.waits.empty() && !use.isControl() && isMerge(consumer))
+        if (waits && !use.isControl() && isMerge(consumer))
             return cat("the Merge ", consumer.name, " cannot wait for its control inputs in its place");
-        if (!detour.waits.empty() && consumer.kind == OpKind::Result)
+        if (waits && consumer.kind == OpKind::Result)
             return cat("the result ", consumer.name, " cannot wait for its control inputs in its place");
         return {};
     }

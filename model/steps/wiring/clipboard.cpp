@@ -17,11 +17,10 @@ std::string clipboardText(const Model& model, std::string_view function, std::sp
         unwired.push_back(std::make_shared<const Op>(Op{.name = op.name, .type = op.type, .attrs = op.attrs}));
     }
     const std::set<std::string> needed = reachOf(model, Graph(unwired)).functions;
-    std::vector<FunctionPtr> functions = model.library.functions();
-    std::erase_if(functions, [&](const FunctionPtr& candidate) { return !needed.contains(candidate->name()); });
 
     Model part;
-    part.library = Library(std::move(functions));
+    part.library = model.library;
+    part.library.removeIf([&](const Function& function) { return !needed.contains(function.name()); });
     const std::shared_ptr<tf::GraphDef> stored = graphDefOf(part);
     if (model.graphHeader->has_versions())
         *stored->mutable_versions() = model.graphHeader->versions();

@@ -66,6 +66,7 @@ class UndoPropertyTest : public QObject {
                std::ranges::all_of(graph.ops(), [&](OpId id) {
                    const std::string& name = graph.op(id).name;
                    return graph.find(name) == rebuilt.find(name) &&
+                          graph.opsColocatedWith({&name, 1}) == rebuilt.opsColocatedWith({&name, 1}) &&
                           std::ranges::equal(graph.uses(id), rebuilt.uses(id));
                });
     }
