@@ -5,6 +5,7 @@
 #include "model/graph/implied_attrs.h"
 #include "model/graph/names.h"
 #include "model/ops/attr_parsing.h"
+#include "model/ops/op_table.h"
 #include "model/values/elements.h"
 #include "model/values/tensor_text.h"
 
@@ -171,6 +172,10 @@ void checkOpType(Inspection& inspection, OpId id)
         inspection.warning(id, "type",
                            cat(op.name, " is of the unknown type ", op.type, ", which loads only as a custom op"));
     } else {
+        if (!builtinOps().find(op.type) && !inspection.model.library.find(op.type))
+            inspection.warning(id, "type",
+                               cat(op.name, " is of the type ", op.type,
+                                   ", which the file defines and TensorFlow lacks, so it loads only as a custom op"));
         checkAttrsAgainst(inspection, id, *op.definition);
         checkOutputCounts(inspection, id);
         if (op.definition->has_deprecation())

@@ -70,7 +70,7 @@ void checkForRuntime(Inspection& inspection, const OpTable& runtime)
             inspection.error(id, "type", cat(op.name, " is of the type ", op.type, ", which the op list lacks"));
         else if (!isNameOnly(*definition))
             checkAttrsAgainst(inspection, id, *definition, "the op list");
-        if (!op.definition)
+        if (!builtinOps().find(op.type))
             settled.emplace(id, "type");
     }
     for (const Problem& problem : inspection.problems)

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
+#include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 
 namespace graft {
@@ -13,19 +14,28 @@ Fix forgetRecordedShapes(const Inspection& inspection, OpId id)
                  {{"unset-attr", opName(inspection.graph, id), "_output_shapes"}});
 }
 
-/// TensorFlow infers shapes for the top level when it imports a graph, and for a function only when that runs.
+/// TensorFlow infers shapes for the top level when it imports a graph, and Python rebuilds every function of a model
+/// with an object graph in the same way. Any other function is looked at only when it runs.
+bool isImported(const Inspection& inspection)
+{
+    return inspection.function.empty() || (inspection.model.meta && inspection.model.meta->has_object_graph_def());
+}
+
 Problem& addShapeProblem(Inspection& inspection, OpId id, bool failsImport, std::string code, std::string message)
 {
-    return failsImport && inspection.function.empty() ? inspection.error(id, std::move(code), std::move(message))
-                                                      : inspection.warning(id, std::move(code), std::move(message));
+    return failsImport ? inspection.error(id, std::move(code), std::move(message))
+                       : inspection.warning(id, std::move(code), std::move(message));
 }
 } // namespace
 
 void checkShapes(Inspection& inspection)
 {
+    const Shapes imported = isImported(inspection) ? importedShapesOf(inspection.model, inspection.function) : Shapes();
     const Shapes shapes = declaredShapesOf(inspection.model, inspection.function);
-    for (const auto& [id, conflict] : shapes.conflicts()) {
-        Problem& problem = addShapeProblem(inspection, id, conflict.failsImport,
+    Shapes::Conflicts conflicts = imported.conflicts();
+    conflicts.insert(shapes.conflicts().begin(), shapes.conflicts().end());
+    for (const auto& [id, conflict] : conflicts) {
+        Problem& problem = addShapeProblem(inspection, id, imported.conflicts().contains(id),
                                            conflict.isRecorded ? "recorded-shape" : "shape", conflict.message);
         if (conflict.isRecorded)
             problem.fix = forgetRecordedShapes(inspection, id);
@@ -35,7 +45,7 @@ void checkShapes(Inspection& inspection)
         const tf::AttrValue* records = op.attrs.find("_output_shapes");
         if (!records || !records->has_list() || records->list().shape_size() >= outputCount(op).value_or(0))
             continue;
-        addShapeProblem(inspection, id, true, "recorded-shape-count",
+        addShapeProblem(inspection, id, isImported(inspection), "recorded-shape-count",
                         cat(op.name, " has ", counted(*outputCount(op), "output"),
                             ", but its attr _output_shapes records ", counted(records->list().shape_size(), "shape")))
             .fix = forgetRecordedShapes(inspection, id);

@@ -15,7 +15,7 @@ std::vector<Fact> argumentsFrom(const ShapeContext& context, int firstSlot)
 {
     std::vector<Fact> arguments;
     for (int slot = firstSlot; slot < context.inputCount(); ++slot)
-        arguments.emplace_back(context.fact(slot)).isBeyondImport = true;
+        arguments.push_back(context.fact(slot));
     return arguments;
 }
 
@@ -50,7 +50,7 @@ std::vector<Fact> declaredArguments(const Function& function)
     ShapeContext context(none, {}, arguments, 0);
     for (int at = 0; at < context.outputCount(); ++at) {
         const tf::OpDef::ArgDef& argument = header.signature().input_arg(at);
-        Fact fact{.shape = firstListedShape(header.attr(), "_input_shapes", at), .isBeyondImport = true};
+        Fact fact{.shape = firstListedShape(header.attr(), "_input_shapes", at)};
         if (!fact.shape && header.arg_attr().contains(at))
             fact.shape = firstListedShape(header.arg_attr().at(at).attr(), "_output_shapes", 0);
         // For a resource, some writers record the shape of the variable and not of the handle.
@@ -70,7 +70,6 @@ InferenceInputs inputsOfCall(const Function& function, std::vector<Fact> argumen
     inputs.arguments.resize(declared.size());
     for (std::size_t at = 0; at < declared.size(); ++at) {
         Fact& given = inputs.arguments[at];
-        given.isBeyondImport = true;
         if (!given.contents)
             given.contents = declared[at].contents;
         // Nothing enforces a declaration: a caller whose batch size was opened up passes any size.
@@ -168,8 +167,6 @@ CallOutcome CallInference::follow(ShapeContext& context)
         if (const Inferred* body = call(callee.function, argumentsFrom(context, *callee.firstInput), outcome))
             setCallResults(context, body->results, false);
     }
-    if (!outcome.bodies.empty())
-        context.goBeyondImport();
     return outcome;
 }
 } // namespace graft

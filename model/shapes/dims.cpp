@@ -23,6 +23,15 @@ std::int64_t productOf(std::span<const std::int64_t> dims)
     return std::accumulate(dims.begin(), dims.end(), std::int64_t{1}, multiplyDims);
 }
 
+std::int64_t subtractDims(std::int64_t a, std::int64_t b)
+{
+    if (a < 0 || b < 0)
+        return unknownDim;
+    if (b > a)
+        throw Mismatch(cat(b, " cannot be taken off a dimension of ", a));
+    return a - b;
+}
+
 std::int64_t divideEvenly(std::int64_t dim, std::int64_t parts)
 {
     if (dim < 0 || parts <= 0)
@@ -57,9 +66,10 @@ Shape broadcastShapes(const Shape& a, const Shape& b)
     const Dims& shorter = a->size() < b->size() ? *a : *b;
     Dims dims = a->size() < b->size() ? *b : *a;
     for (auto dim = dims.end() - std::ssize(shorter); const std::int64_t other : shorter) {
-        if (*dim == 1 || (*dim < 0 && other != 1))
+        // TensorFlow draws no conclusion from a size of 0 beside an unknown one.
+        if (*dim == 1 || (*dim < 0 && other > 1) || (*dim == 0 && other < 0))
             *dim = other;
-        else if (other >= 0 && other != 1 && other != *dim)
+        else if (*dim >= 0 && other >= 0 && other != 1 && other != *dim)
             throw Mismatch(cat(shapeText(a), " and ", shapeText(b), " do not broadcast"));
         ++dim;
     }

@@ -16,10 +16,18 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A Mismatch that lies in an attr or in an operand's value, so that the shapes of the inputs would not explain it.
+class BadValue : public Mismatch {
+public:
+    using Mismatch::Mismatch;
+};
+
 /// These give unknownDim if an operand is unknown or the result passes maxDim.
 [[nodiscard]] std::int64_t addDims(std::int64_t a, std::int64_t b);
 [[nodiscard]] std::int64_t multiplyDims(std::int64_t a, std::int64_t b);
 [[nodiscard]] std::int64_t productOf(std::span<const std::int64_t> dims);
+/// Throws Mismatch if the result would be negative.
+[[nodiscard]] std::int64_t subtractDims(std::int64_t a, std::int64_t b);
 /// Throws Mismatch if there is a remainder.
 [[nodiscard]] std::int64_t divideEvenly(std::int64_t dim, std::int64_t parts);
 

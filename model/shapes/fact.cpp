@@ -1,10 +1,19 @@
 #include "model/shapes/fact.h"
 
+#include <algorithm>
+
 namespace graft {
+bool Fact::isConstant() const
+{
+    return folding != Folding::ShapeOnly && elementCount(shape) == std::ssize(values) &&
+           std::ranges::all_of(values, [](const Number& value) { return value.has_value(); });
+}
+
 Fact eitherFact(const Fact& a, const Fact& b)
 {
-    Fact fact{
-        eitherShape(a.shape, b.shape), {}, eitherShape(a.contents, b.contents), a.isBeyondImport || b.isBeyondImport};
+    Fact fact{eitherShape(a.shape, b.shape), {}, eitherShape(a.contents, b.contents)};
+    if (a.contentType == b.contentType)
+        fact.contentType = a.contentType;
     if (a.shape == b.shape && a.values == b.values)
         fact.values = a.values;
     return fact;

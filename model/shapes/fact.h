@@ -12,6 +12,16 @@ using Numbers = std::vector<Number>;
 /// The elements of larger tensors are not followed.
 constexpr std::int64_t maxFollowedElements = 64;
 
+/// How TensorFlow's importer comes by the values of a tensor.
+enum class Folding : std::uint8_t {
+    /// It computes them, or reads them off a shape.
+    Computed,
+    /// The same, but as a shape it reads them one by one, and takes any negative one for unknown.
+    Packed,
+    /// It cannot compute the tensor, and finds the values only where it needs a shape.
+    ShapeOnly,
+};
+
 /// What inference knows of one tensor.
 struct Fact {
     Shape shape;
@@ -19,8 +29,13 @@ struct Fact {
     Numbers values = {};
     /// For a handle: the shape of the variable, or of each element of the TensorArray or list.
     Shape contents = {};
-    /// It rests on reasoning that TensorFlow does not do when it imports a graph.
-    bool isBeyondImport = false;
+    /// For a handle: the dtype of the same, if it is known.
+    DType contentType = tf::DT_INVALID;
+    /// Set only by inference that imitates an import.
+    Folding folding = Folding::Computed;
+
+    /// Whether every element is known.
+    [[nodiscard]] bool isConstant() const;
 
     auto operator<=>(const Fact&) const = default;
 };

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/call_inference.h"
+#include "model/shapes/import_limits.h"
 #include "model/shapes/rule_table.h"
 #include "model/shapes/shape_rules.h"
 #include "model/walk/walk.h"
@@ -59,14 +60,13 @@ private:
         std::vector<Fact> outputs(isAffordable ? ports : 0);
         const bool closesLoop = gatherInputs(id);
         m_conflicts.erase(id);
-        if (isAffordable && (!closesLoop || m_round < mostLoopRounds))
+        if (isAffordable && (!closesLoop || (m_round < mostLoopRounds && !m_given.isImport)))
             applyRule(id, outputs);
         if (m_given.trustsRecords)
             mergeRecords(id, outputs);
         // What a loop carries only ever widens, so that it settles.
         if (closesLoop && !outputs.empty()) {
             outputs[0].values.clear();
-            outputs[0].isBeyondImport = true;
             if (const Fact* earlier = factOf({id, 0}))
                 outputs[0] = eitherFact(outputs[0], *earlier);
         }
@@ -76,7 +76,7 @@ private:
         if (m_round > 0)
             for (const Use& use : m_graph.uses(id))
                 m_stale[use.op] = m_stale[use.op] || !use.isControl();
-        if (isNextIteration(op))
+        if (isNextIteration(op) && !m_given.isImport)
             reopenLoop(id);
     }
 
@@ -100,7 +100,7 @@ private:
                 m_inputs.push_back(factOf(input));
         }
         // A back edge from an op that is never reached brings no news to wake the Merge.
-        m_stale[id] = closesLoop && m_round == 0;
+        m_stale[id] = closesLoop && m_round == 0 && !m_given.isImport;
         m_loopChanged = m_loopChanged || m_stale[id];
         return closesLoop;
     }
@@ -108,10 +108,12 @@ private:
     void applyRule(OpId id, std::vector<Fact>& outputs)
     {
         const Op& op = m_graph.op(id);
-        ShapeContext context(op, m_inputs, outputs, m_calls.model().producer());
+        ShapeContext context(op, m_inputs, outputs, m_calls.model().producer(), m_given.isImport);
         try {
             if (const ShapeRule* rule = shapeRules().find(op.type)) {
                 (*rule)(context);
+            } else if (m_given.isImport) {
+                importCall(context);
             } else if (CallOutcome call = m_calls.follow(context); !call.bodies.empty()) {
                 m_bodies[id] = std::move(call.bodies);
                 if (!call.conflict.empty())
@@ -120,12 +122,13 @@ private:
                 m_bodies.erase(id);
             }
         } catch (const Mismatch& mismatch) {
-            m_conflicts[id] = {describeConflict(id, mismatch.what()), !context.isBeyondImport()};
+            m_conflicts[id] = {dynamic_cast<const BadValue*>(&mismatch)
+                                   ? cat(opName(m_graph, id), " (", op.type, ") is not valid: ", mismatch.what())
+                                   : describeConflict(id, mismatch.what())};
             std::ranges::fill(outputs, Fact());
         }
-        if (context.isBeyondImport())
-            for (Fact& output : outputs)
-                output.isBeyondImport = true;
+        if (m_given.isImport)
+            keepFoldedValues(context, outputs);
     }
 
     [[nodiscard]] std::string describeConflict(OpId id, std::string_view cause) const
@@ -150,7 +153,7 @@ private:
             if (!compatible(recorded, output.shape)) {
                 m_conflicts[id] = {cat(tensorName(m_graph, {id, port}), " has the shape ", shapeText(output.shape),
                                        ", but its attr _output_shapes records ", shapeText(recorded)),
-                                   !output.isBeyondImport, true};
+                                   true};
             } else if (recorded != output.shape) {
                 output.shape = sameShape(recorded, output.shape);
                 context.setFact(port, std::move(output));

@@ -21,6 +21,8 @@ struct InferenceInputs {
     bool trustsRecords = true;
     /// If given, only these ops and what they need are inferred.
     std::optional<std::span<const OpId>> wanted = {};
+    /// Know and refuse only what TensorFlow does when it imports the graph: it follows no loop and no call.
+    bool isImport = false;
 };
 
 /// Applies each op's rule in order, and goes round loops until nothing changes.

@@ -36,19 +36,19 @@ std::vector<PatternTerm> parsePatternTerms(std::string_view text)
 /// What the letters of a pattern stand for at one op.
 class PatternMatch {
 public:
-    explicit PatternMatch(const ShapeContext& context) : m_site(context) { m_dims.fill(unknownDim); }
+    explicit PatternMatch(const ShapeContext& context) : m_context(context) { m_dims.fill(unknownDim); }
 
     void bind(int slot, const std::vector<std::string>& items)
     {
-        const Shape& shape = m_site.in(slot);
+        const Shape& shape = m_context.in(slot);
         if (!shape)
             return;
         const bool hasRun = std::ranges::any_of(items, namesRun);
         const std::int64_t runLength = std::ssize(*shape) - std::ssize(items) + 1;
         if (hasRun)
-            m_site.atLeast(slot, items.size() - 1);
+            m_context.atLeast(slot, items.size() - 1);
         else if (runLength != 1)
-            m_site.ranked(slot, items.size());
+            m_context.ranked(slot, items.size());
         for (auto dim = shape->begin(); const std::string& item : items) {
             if (namesRun(item))
                 m_runs[item[0] - 'A'] = sameShape(m_runs[item[0] - 'A'], Dims(dim, dim + runLength));
@@ -68,7 +68,7 @@ public:
                 dims.push_back(spellDim(item));
                 continue;
             }
-            const Shape run = namesRun(item) ? m_runs[item[0] - 'A'] : m_site.asShape(item[1] - '0');
+            const Shape run = namesRun(item) ? m_runs[item[0] - 'A'] : m_context.asShape(item[1] - '0');
             if (!run)
                 return std::nullopt;
             dims.insert(dims.end(), run->begin(), run->end());
@@ -80,13 +80,13 @@ private:
     [[nodiscard]] std::int64_t spellDim(const std::string& item) const
     {
         if (item[0] == '$')
-            return m_site.dimAt(item[1] - '0');
+            return m_context.size(item[1] - '0');
         if (item[0] == '@')
-            return m_site.intAttr(std::string_view(item).substr(1));
+            return m_context.intAttr(std::string_view(item).substr(1));
         return namesDim(item) ? m_dims[item[0] - 'a'] : parseNumber<std::int64_t>(item).value_or(unknownDim);
     }
 
-    const ShapeContext& m_site;
+    const ShapeContext& m_context;
     std::array<std::int64_t, 26> m_dims{};
     std::array<Shape, 26> m_runs;
 };
@@ -104,6 +104,14 @@ ShapeRule patternRule(std::string_view pattern)
         for (int port = 0; port < context.outputCount() && !outputs.empty(); ++port)
             if (const PatternTerm& term = outputs[std::min<std::size_t>(port, outputs.size() - 1)])
                 context.set(port, match.spell(*term));
+    };
+}
+
+ShapeRule runTimeRule(std::string_view pattern)
+{
+    return [rule = patternRule(pattern)](ShapeContext& context) {
+        if (!context.isImport())
+            rule(context);
     };
 }
 } // namespace graft

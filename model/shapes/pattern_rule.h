@@ -16,4 +16,6 @@ namespace graft {
 ///     #1     the shape that input 1 spells
 ///     @key   the value of an int attr
 [[nodiscard]] ShapeRule patternRule(std::string_view pattern);
+/// The same for what holds when the op runs, but is unknown to TensorFlow's importer.
+[[nodiscard]] ShapeRule runTimeRule(std::string_view pattern);
 } // namespace graft

@@ -3,13 +3,30 @@
 #include "model/shapes/pattern_rule.h"
 
 namespace graft {
+namespace {
+std::string_view takeType(std::string_view& types)
+{
+    const std::string_view type = types.substr(0, types.find(' '));
+    types.remove_prefix(std::min(type.size() + 1, types.size()));
+    return type;
+}
+} // namespace
+
 void RuleTable::add(std::string_view types, const ShapeRule& rule)
 {
-    while (!types.empty()) {
-        const std::string_view type = types.substr(0, types.find(' '));
-        if (!m_rules.emplace(type, rule).second)
+    while (!types.empty())
+        if (const std::string_view type = takeType(types); !m_rules.emplace(type, rule).second)
             throw std::logic_error("two shape rules for " + std::string(type));
-        types.remove_prefix(std::min(type.size() + 1, types.size()));
+}
+
+void RuleTable::prepend(std::string_view types, const ShapeRule& check)
+{
+    while (!types.empty()) {
+        ShapeRule& rule = m_rules[takeType(types)];
+        rule = !rule ? check : [check, rest = rule](ShapeContext& context) {
+            check(context);
+            rest(context);
+        };
     }
 }
 

@@ -14,6 +14,8 @@ public:
     void add(std::string_view types, const ShapeRule& rule);
     /// A rule in the notation of patternRule.
     void add(std::string_view types, std::string_view pattern);
+    /// Runs `check` ahead of whatever rule the types have by now.
+    void prepend(std::string_view types, const ShapeRule& check);
 
     /// Null for a type without a rule.
     [[nodiscard]] const ShapeRule* find(std::string_view type) const;

@@ -7,6 +7,11 @@
 
 namespace graft {
 namespace {
+std::int64_t wholeNumber(const Number& known)
+{
+    return static_cast<std::int64_t>(std::clamp<double>(*known, -maxDim, maxDim));
+}
+
 void dropAbsurdDims(Shape& shape)
 {
     if (shape && shape->size() > maxRank)
@@ -36,6 +41,20 @@ const Shape& ShapeContext::atLeast(int slot, std::size_t rank) const
     return in(slot);
 }
 
+const Shape& ShapeContext::atMost(int slot, std::size_t rank) const
+{
+    if (in(slot) && in(slot)->size() > rank)
+        throw Mismatch(cat("its input ", inputName(m_op, slot), " must have rank ", rank, " or less"));
+    return in(slot);
+}
+
+Shape ShapeContext::shaped(int slot, const Shape& shape) const
+{
+    if (!compatible(in(slot), shape))
+        throw Mismatch(cat("its input ", inputName(m_op, slot), " must have the shape ", shapeText(shape)));
+    return sameShape(in(slot), shape);
+}
+
 std::int64_t ShapeContext::length(int slot) const
 {
     return in(slot) && in(slot)->size() == 1 ? in(slot)->front() : unknownDim;
@@ -44,9 +63,9 @@ std::int64_t ShapeContext::length(int slot) const
 std::optional<std::int64_t> ShapeContext::integerAt(int slot, std::size_t index) const
 {
     const Numbers& values = fact(slot).values;
-    if (index >= values.size() || !values[index])
+    if (index >= values.size() || !values[index] || (m_isImport && !fact(slot).isConstant()))
         return std::nullopt;
-    return static_cast<std::int64_t>(std::clamp<double>(*values[index], -maxDim, maxDim));
+    return wholeNumber(values[index]);
 }
 
 std::optional<std::int64_t> ShapeContext::integer(int slot) const
@@ -56,15 +75,10 @@ std::optional<std::int64_t> ShapeContext::integer(int slot) const
 
 std::optional<Dims> ShapeContext::integers(int slot) const
 {
-    if (elementCount(in(slot)) != std::ssize(fact(slot).values))
+    if (!fact(slot).isConstant())
         return std::nullopt;
-    Dims numbers;
-    for (std::size_t index = 0; index < fact(slot).values.size(); ++index) {
-        const std::optional<std::int64_t> number = integerAt(slot, index);
-        if (!number)
-            return std::nullopt;
-        numbers.push_back(*number);
-    }
+    Dims numbers(fact(slot).values.size());
+    std::ranges::transform(fact(slot).values, numbers.begin(), wholeNumber);
     return numbers;
 }
 
@@ -73,12 +87,49 @@ std::int64_t ShapeContext::dimAt(int slot, std::size_t index) const
     return std::max(integerAt(slot, index).value_or(unknownDim), unknownDim);
 }
 
+std::optional<std::int64_t> ShapeContext::scalar(int slot) const
+{
+    if (fact(slot).isConstant())
+        ranked(slot, 0);
+    return integer(slot);
+}
+
+std::int64_t ShapeContext::size(int slot) const
+{
+    requireValuesFrom(slot, 0);
+    return scalar(slot).value_or(unknownDim);
+}
+
 Shape ShapeContext::asShape(int slot) const
 {
-    Shape shape = unknownOfRank(length(slot));
-    for (std::size_t axis = 0; shape && axis < shape->size(); ++axis)
-        (*shape)[axis] = dimAt(slot, axis);
+    Shape shape = unknownOfRank(ranked(slot, 1)[0]);
+    if (fact(slot).folding == Folding::Computed)
+        requireValuesFrom(slot, unknownDim);
+    for (std::size_t axis = 0; shape && axis < fact(slot).values.size(); ++axis)
+        if (const Number& value = fact(slot).values[axis]; value && *value >= 0 && *value < maxDim)
+            (*shape)[axis] = static_cast<std::int64_t>(*value);
     return shape;
+}
+
+Shape ShapeContext::asShapeOrUnknown(int slot) const
+{
+    if (in(slot) != Dims())
+        return asShape(slot);
+    if (integer(slot).value_or(unknownDim) != unknownDim)
+        refuseInput(slot, "must be a vector, or -1 for an unknown rank");
+    return std::nullopt;
+}
+
+void ShapeContext::requireValuesFrom(int slot, std::int64_t least) const
+{
+    for (std::size_t index = 0; index < fact(slot).values.size(); ++index)
+        if (const std::int64_t value = integerAt(slot, index).value_or(least); value < least)
+            refuseInput(slot, cat("holds ", value, ", and must hold nothing less than ", least));
+}
+
+void ShapeContext::refuseInput(int slot, std::string_view fault) const
+{
+    throw BadValue(cat("its input ", inputName(m_op, slot), ' ', fault));
 }
 
 std::int64_t ShapeContext::intAttr(std::string_view key) const
@@ -92,6 +143,27 @@ Dims ShapeContext::intsAttr(std::string_view key) const
     for (const std::int64_t number : m_op.attr(key).list().i())
         numbers.push_back(std::clamp(number, -maxDim, maxDim));
     return numbers;
+}
+
+std::int64_t ShapeContext::intAttrFrom(std::string_view key, std::int64_t least) const
+{
+    const std::int64_t number = intAttr(key);
+    if (number < least)
+        refuseAttr(key, cat("is ", number, ", and must be at least ", least));
+    return number;
+}
+
+Dims ShapeContext::intsAttr(std::string_view key, std::size_t count) const
+{
+    Dims numbers = intsAttr(key);
+    if (numbers.size() != count)
+        refuseAttr(key, cat("has ", counted(std::ssize(numbers), "value"), ", and must have ", count));
+    return numbers;
+}
+
+void ShapeContext::refuseAttr(std::string_view key, std::string_view fault)
+{
+    throw BadValue(cat("its attr ", key, ' ', fault));
 }
 
 Shape ShapeContext::shapeAttr(std::string_view key) const
@@ -119,9 +191,4 @@ void ShapeContext::setFact(int port, Fact fact)
     m_outputs[port] = std::move(fact);
 }
 
-bool ShapeContext::isBeyondImport() const
-{
-    return m_isBeyondImport ||
-           std::ranges::any_of(m_inputs, [](const Fact* input) { return input && input->isBeyondImport; });
-}
 } // namespace graft

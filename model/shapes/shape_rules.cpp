@@ -1,5 +1,6 @@
 #include "model/shapes/shape_rules.h"
 
+#include "model/shapes/input_ranks.h"
 #include "model/shapes/rules/blocks.h"
 #include "model/shapes/rules/convolution.h"
 #include "model/shapes/rules/data.h"
@@ -26,6 +27,7 @@ const RuleTable& shapeRules()
               addReductionRules, addReshapingRules, addBlockRules, addJoiningRules, addSlicingRules, addIndexingRules,
               addStateRules, addFlowRules, addSignalRules, addDataRules})
             addFamily(table);
+        addInputRankChecks(table);
         return table;
     }();
     return rules;

@@ -2,6 +2,7 @@
 
 #include "model/shapes/call_inference.h"
 #include "model/shapes/callers.h"
+#include "model/shapes/import_limits.h"
 
 namespace graft {
 const Shape& Shapes::of(Tensor tensor) const
@@ -36,6 +37,16 @@ Shapes declaredShapesOf(const Model& model, std::string_view function, const Pro
 Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress)
 {
     return inferFromDeclarations(function, {model, progress, false});
+}
+
+Shapes importedShapesOf(const Model& model, std::string_view function, const Progress& progress)
+{
+    const Graph& graph = model.graph(function);
+    CallInference calls(model, progress);
+    InferenceInputs inputs{.isImport = true};
+    if (!function.empty())
+        inputs.arguments = importedArguments(*model.library.find(function));
+    return std::move(*inferGraph(graph, inputs, calls).shapes);
 }
 
 Shapes shapesOf(const Model& model, std::string_view function, const Progress& progress)

@@ -12,8 +12,6 @@ struct Fact;
 struct ShapeConflict {
     /// A sentence that names the op and the shapes.
     std::string message;
-    /// TensorFlow sees it too, and refuses to import the graph. Otherwise it fails only if the op is run.
-    bool failsImport = false;
     /// The fault is in the op's `_output_shapes`.
     bool isRecorded = false;
 };
@@ -61,6 +59,8 @@ private:
 [[nodiscard]] Shapes shapesOf(const Model& model, std::string_view function = {}, const Progress& progress = {});
 /// The same without a look at the callers: a function's arguments have the shapes that it declares.
 [[nodiscard]] Shapes declaredShapesOf(const Model& model, std::string_view function, const Progress& progress = {});
+/// What TensorFlow knows when it imports the top level, or when Python rebuilds a function. Each conflict stops it.
+[[nodiscard]] Shapes importedShapesOf(const Model& model, std::string_view function, const Progress& progress = {});
 
 /// The same, but believing nothing that its callees record, nor the `output_shapes` of an If, a Case or a While.
 [[nodiscard]] Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress);

@@ -8,7 +8,7 @@
 namespace graft::test {
 Model shapedModel(const std::string& statements, std::string_view extra)
 {
-    static const QRegularExpression shortForm(R"(=<[-\d,]*>|(?<=\(|, )(<[-\d,]*>|\[[?\d,]*\]))");
+    static const QRegularExpression shortForm(R"(=<[-\d,]*>|(?<=\(|, )(<[-\d,]*>|\[[?\d,]*\]|-?\d+(?=[,)])))");
     QString text = toQt(statements);
     QString inputs;
     int count = 0;
@@ -20,6 +20,9 @@ Model shapedModel(const std::string& statements, std::string_view extra)
             name = "={list { i: " + numbers.join(" i: ") + " }}";
         else if (form.startsWith('['))
             inputs += QString("%1 = Placeholder[shape=%2];").arg(name, form);
+        else if (!form.startsWith('<'))
+            inputs +=
+                QString("%1 = Const[dtype=int32, value={tensor { dtype: DT_INT32 int_val: %2 }}];").arg(name, form);
         else
             inputs += QString("%1 = Const[dtype=int32, value={tensor { dtype: DT_INT32 "
                               "tensor_shape { dim { size: %2 } } int_val: %3 }}];")

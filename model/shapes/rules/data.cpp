@@ -1,8 +1,12 @@
 #include "model/shapes/rules/data.h"
 
 // Getting data in and out: strings, parsing, queues, datasets, files and summaries.
+#include "model/base/text.h"
 #include "model/graph/ports.h"
 #include "model/ops/op_table.h"
+#include "model/shapes/pattern_rule.h"
+
+#include <algorithm>
 
 namespace graft {
 namespace {
@@ -56,7 +60,11 @@ void addDatasetRules(RuleTable& table)
     table.add("IteratorGetNext IteratorGetNextSync DatasetToSingleElement OptionalGetValue ReduceDataset "
               "MultiDeviceIteratorGetNextFromShard",
               [](ShapeContext& context) {
-                  for (int port = 0; port < context.outputCount(); ++port)
+                  const int count = context.op().attr("output_shapes").list().shape_size();
+                  if (count != context.outputCount())
+                      ShapeContext::refuseAttr("output_shapes", cat("has ", counted(count, "shape"), " for ",
+                                                                    counted(context.outputCount(), "output")));
+                  for (int port = 0; port < count; ++port)
                       context.set(port, listedShape(context, "output_shapes", port));
               });
     table.add("Iterator IteratorV2 OneShotIterator AnonymousIterator AnonymousIteratorV2 AnonymousIteratorV3 "
@@ -74,7 +82,10 @@ void addDataRules(RuleTable& table)
               "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper UnicodeScript "
               "UnicodeTranscode DecodeCSV",
               "[X] -> [X]");
-    table.add("Substr", [](ShapeContext& context) { context.set(0, broadcastShapes(context.in(0), context.in(1))); });
+    table.add("Substr", [](ShapeContext& context) {
+        context.shaped(2, context.in(1));
+        context.set(0, broadcastShapes(context.in(0), context.in(1)));
+    });
     table.add("StringJoin", stringJoinRule);
     table.add("StringSplit StringSplitV2", "[?] -> [?,2] [?] [2]");
     table.add("StringNGrams", "_ [S] -> [?] [S]");
@@ -89,9 +100,15 @@ void addDataRules(RuleTable& table)
         "FIFOQueue PaddingFIFOQueue PriorityQueue RandomShuffleQueue TFRecordReader TextLineReader WholeFileReader "
         "FixedLengthRecordReader IdentityReader",
         "-> [2]");
+    table.add("QueueSizeV2", runTimeRule("-> []"));
+    table.add("SaveV2", [](ShapeContext& context) {
+        for (const int slot : {1, 2})
+            context.shaped(slot, Dims{std::max(context.inputCount() - 3, 0)});
+    });
+    table.add("RestoreV2", "_ [n] [n] ->");
     table.add("MatchingFiles ReaderReadUpTo ReaderReadUpToV2", "-> [?]");
     table.add(
-        "FIFOQueueV2 PaddingFIFOQueueV2 PriorityQueueV2 RandomShuffleQueueV2 QueueSize QueueSizeV2 QueueIsClosedV2 "
+        "FIFOQueueV2 PaddingFIFOQueueV2 PriorityQueueV2 RandomShuffleQueueV2 QueueSize QueueIsClosedV2 "
         "TFRecordReaderV2 TextLineReaderV2 WholeFileReaderV2 FixedLengthRecordReaderV2 IdentityReaderV2 ReaderRead "
         "ReaderReadV2 ReadFile ShardedFilename ShardedFilespec StringFormat SerializeTensor AudioSummary "
         "AudioSummaryV2 HistogramSummary ImageSummary MergeSummary ScalarSummary TensorSummary TensorSummaryV2 "

@@ -1,7 +1,9 @@
 #include "model/shapes/rules/elementwise.h"
 
 // Ops that work element by element, with or without broadcasting.
+#include "model/shapes/pattern_rule.h"
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
@@ -50,8 +52,6 @@ ShapeRule binaryRule(double (*compute)(double, double))
             const Number& y = b[at % b.size()];
             if (x && y && std::max(std::abs(*x), std::abs(*y)) < maxDim)
                 values[at] = heldAs(context.op().attr("T").type(), compute(*x, *y));
-            else
-                context.goBeyondImport();
         }
         context.set(0, std::move(shape), std::move(values));
     };
@@ -120,13 +120,15 @@ void selectRule(ShapeContext& context)
 {
     const Shape shape = sameShape(context.in(1), context.in(2));
     const Shape& condition = context.in(0);
+    if (condition && !condition->empty() && shape == Dims())
+        context.ranked(0, 0);
     // The condition is a scalar, chooses whole rows, or has the same shape.
+    Shape refined = shape;
     if (condition && condition->size() == 1 && shape && !shape->empty())
-        context.set(0, concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1)),
-                    selectedValues(context));
-    else
-        context.set(0, condition && condition->size() > 1 ? sameShape(condition, shape) : shape,
-                    selectedValues(context));
+        refined = concatShapes(sameShape(condition, subShape(shape, 0, 1)), subShape(shape, 1));
+    else if (condition && condition->size() > 1)
+        refined = sameShape(condition, shape);
+    context.set(0, context.isImport() ? shape : refined, selectedValues(context));
 }
 
 void bitcastRule(ShapeContext& context)
@@ -136,6 +138,8 @@ void bitcastRule(ShapeContext& context)
     const Shape& shape = context.in(0);
     if (from == 0 || to == 0 || !shape)
         return;
+    if (from < to)
+        sameDim(context.atLeast(0, 1)->back(), to / from);
     context.set(0, from == to  ? shape
                    : from > to ? concatShapes(shape, Dims{from / to})
                                : subShape(shape, 0, std::ssize(*shape) - 1));
@@ -145,9 +149,8 @@ void broadcastGradientRule(ShapeContext& context)
 {
     const std::optional<Dims> a = context.integers(0);
     const std::optional<Dims> b = context.integers(1);
-    context.goBeyondImport();
     for (int port = 0; port < 2; ++port) {
-        if (!a || !b) {
+        if (!a || !b || context.isImport()) {
             context.set(port, Dims{unknownDim});
             continue;
         }
@@ -170,17 +173,25 @@ void addElementwiseRules(RuleTable& table)
         "Acos Acosh Angle Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 BesselK0 "
         "BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize CheckNumerics CheckNumericsV2 ClipByValue "
         "ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint "
-        "Expm1 FresnelCos FresnelSin Imag Inv InvGrad Invert IsFinite IsInf IsNan LRN LRNGrad LeakyRelu Lgamma Log "
+        "Expm1 FresnelCos FresnelSin Imag Inv InvGrad Invert IsFinite IsInf IsNan LRN LeakyRelu Lgamma Log "
         "Log1p "
-        "LogicalNot Ndtri PopulationCount RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 Reverse "
-        "ReverseSequence ReverseV2 Roll Rsqrt RsqrtGrad Selu Sigmoid SigmoidGrad Sign Sin Sinh Softplus Softsign "
-        "Spence Sqrt SqrtGrad Square Tan Tanh TanhGrad ApproximateEqual BatchNormWithGlobalNormalization "
-        "Dequantize FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars "
-        "FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantize QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 "
-        "QuantizeAndDequantizeV4 CrossReplicaSum NcclAllReduce CollectiveReduce CollectiveReduceV2",
+        "LogicalNot Ndtri PopulationCount RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 "
+        "Rsqrt RsqrtGrad Selu Sigmoid SigmoidGrad Sign Sin Sinh Softplus Softsign "
+        "Spence Sqrt SqrtGrad Square Tan Tanh TanhGrad BatchNormWithGlobalNormalization "
+        "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars QuantizeAndDequantize "
+        "CrossReplicaSum NcclAllReduce CollectiveReduce CollectiveReduceV2",
         [](ShapeContext& context) { context.set(0, context.in(0)); });
-    table.add("AddN AccumulateNV2 Cross EluGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad",
+    table.add("AddN EluGrad LRNGrad LeakyReluGrad Relu6Grad ReluGrad SeluGrad SoftplusGrad SoftsignGrad",
               sumOfManyRule);
+    table.add("AccumulateNV2", [](ShapeContext& context) {
+        if (context.isImport())
+            context.set(0, context.shapeAttr("shape"));
+        else
+            sumOfManyRule(context);
+    });
+    table.add("ApproximateEqual Cross", "[X] -> [X]");
+    table.prepend("ApproximateEqual", patternRule("[X] [X] ->"));
+    table.prepend("Cross", patternRule("[X,3] [X,3] ->"));
     table.add("Select", selectRule);
     table.add("SelectV2", [](ShapeContext& context) {
         context.set(0, broadcastShapes(context.in(0), broadcastShapes(context.in(1), context.in(2))),
@@ -188,7 +199,11 @@ void addElementwiseRules(RuleTable& table)
     });
     table.add("BroadcastGradientArgs", broadcastGradientRule);
     table.add("BroadcastArgs", [](ShapeContext& context) {
-        context.goBeyondImport();
+        if (context.isImport()) {
+            const auto [least, most] = std::minmax({context.length(0), context.length(1)});
+            context.set(0, Dims{least < 0 ? unknownDim : most});
+            return;
+        }
         const Shape shape = broadcastShapes(context.asShape(0), context.asShape(1));
         context.set(0, Dims{shape ? std::ssize(*shape) : unknownDim}, dimsAsValues(shape.value_or(Dims())));
     });

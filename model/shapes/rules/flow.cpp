@@ -10,19 +10,14 @@ void passOnRule(ShapeContext& context)
         context.setFact(port, context.fact(port));
 }
 
-/// TensorFlow folds no constant through control flow.
-void setRouted(ShapeContext& context, int port, Fact fact)
-{
-    fact.isBeyondImport = fact.isBeyondImport || !fact.values.empty();
-    context.setFact(port, std::move(fact));
-}
-
 void mergeRule(ShapeContext& context)
 {
     Fact fact = context.fact(0);
     for (int slot = 1; slot < context.inputCount(); ++slot)
         fact = eitherFact(fact, context.fact(slot));
-    setRouted(context, 0, std::move(fact));
+    if (context.isImport())
+        fact = {fact.shape};
+    context.setFact(0, std::move(fact));
     context.set(1, Dims());
 }
 } // namespace
@@ -32,15 +27,18 @@ void addFlowRules(RuleTable& table)
     table.add("Identity IdentityN RefIdentity Snapshot StopGradient PreventGradient GuaranteeConst DeepCopy Print "
               "DebugIdentity DebugIdentityV2 DebugGradientIdentity NextIteration RefNextIteration",
               passOnRule);
-    table.add("Enter RefEnter Exit RefExit", [](ShapeContext& context) {
-        if (!context.flag("is_constant"))
-            context.goBeyondImport();
-        setRouted(context, 0, context.fact(0));
+    table.add("Exit RefExit RefEnter", passOnRule);
+    table.add("Enter", [](ShapeContext& context) {
+        Fact fact = context.fact(0);
+        // TensorFlow cannot tell what the loop will do to the shape.
+        if (context.isImport() && !context.flag("is_constant"))
+            fact.shape.reset();
+        context.setFact(0, std::move(fact));
     });
     table.add("Switch RefSwitch", [](ShapeContext& context) {
         context.ranked(1, 0);
-        setRouted(context, 0, context.fact(0));
-        setRouted(context, 1, context.fact(0));
+        context.setFact(0, context.fact(0));
+        context.setFact(1, context.fact(0));
     });
     table.add("LoopCond", "[] -> []");
     table.add("Merge RefMerge", mergeRule);

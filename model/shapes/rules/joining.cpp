@@ -44,6 +44,8 @@ void concatRule(ShapeContext& context)
     const std::optional<std::int64_t> givenAxis = context.integer(axisIsLast ? count : 0);
     Dims dims(rank, unknownDim);
     if (!givenAxis) {
+        for (int slot = first; slot < first + count; ++slot)
+            context.ranked(slot, rank);
         context.set(0, dims);
         return;
     }
@@ -105,8 +107,17 @@ Dims unevenLengths(const ShapeContext& context, std::int64_t whole)
         lengths[port] = context.dimAt(1, port);
         sum = addDims(sum, std::max<std::int64_t>(lengths[port], 0));
     }
+    const std::optional<Dims> given = context.integers(1);
+    if (!given)
+        return lengths;
+    if (given->size() != lengths.size())
+        context.refuseInput(
+            1, cat("holds ", counted(std::ssize(*given), "size"), " for ", counted(context.outputCount(), "output")));
+    context.requireValuesFrom(1, unknownDim);
     const std::int64_t open = std::ranges::count(lengths, unknownDim);
-    if (whole < 0 || sum < 0 || open > 1 || !context.integers(1))
+    if (open > 1)
+        context.refuseInput(1, "may hold -1 only once");
+    if (whole < 0 || sum < 0)
         return lengths;
     if (open == 0 ? sum != whole : sum > whole)
         throw Mismatch(cat("the sizes add up to ", sum, ", and the axis has ", whole));
@@ -118,7 +129,7 @@ void splitRule(ShapeContext& context)
 {
     const bool isEven = context.op().type == "Split";
     const Fact& whole = context.fact(isEven ? 1 : 0);
-    const std::optional<std::int64_t> givenAxis = context.integer(isEven ? 0 : 2);
+    const std::optional<std::int64_t> givenAxis = context.scalar(isEven ? 0 : 2);
     if (!whole.shape)
         return;
     if (!givenAxis) {
@@ -138,7 +149,8 @@ void concatOffsetRule(ShapeContext& context)
 {
     const std::optional<std::int64_t> givenAxis = context.integer(0);
     const std::int64_t rank = context.length(1);
-    const bool isKnown = givenAxis && rank <= maxRank && *givenAxis >= -rank && *givenAxis < rank;
+    const bool isKnown =
+        !context.isImport() && givenAxis && rank <= maxRank && *givenAxis >= -rank && *givenAxis < rank;
     const int axis = isKnown ? axisWithin(*givenAxis, rank) : 0;
     Dims offset(isKnown ? rank : 0);
     for (int port = 0; port < context.outputCount(); ++port) {
@@ -148,6 +160,15 @@ void concatOffsetRule(ShapeContext& context)
     }
 }
 
+/// The rest of an input's shape, which must begin with `prefix`.
+Shape shapeAfter(const ShapeContext& context, int slot, const Shape& prefix)
+{
+    if (!prefix)
+        return std::nullopt;
+    sameShape(subShape(context.atLeast(slot, prefix->size()), 0, std::ssize(*prefix)), prefix);
+    return subShape(context.in(slot), std::ssize(*prefix));
+}
+
 void stitchRule(ShapeContext& context)
 {
     const int count = context.inputCount() / 2;
@@ -155,8 +176,7 @@ void stitchRule(ShapeContext& context)
     std::int64_t rows = 0;
     std::vector<std::pair<std::int64_t, Number>> placed;
     for (int slot = 0; slot < count; ++slot) {
-        if (context.in(slot))
-            row = sameShape(row, subShape(context.in(count + slot), std::ssize(*context.in(slot))));
+        row = sameShape(row, shapeAfter(context, count + slot, context.in(slot)));
         const std::optional<Dims> indices = context.integers(slot);
         const Numbers& data = context.fact(count + slot).values;
         rows = indices ? rows : unknownDim;
@@ -169,8 +189,6 @@ void stitchRule(ShapeContext& context)
     for (const auto& [index, value] : placed)
         if (!values.empty())
             values[index] = value;
-    if (std::ranges::count(values, Number()) > 0)
-        context.goBeyondImport();
     context.set(0, concatShapes(Dims{rows}, row), std::move(values));
 }
 } // namespace
@@ -184,8 +202,9 @@ void addJoiningRules(RuleTable& table)
     table.add("Split SplitV", splitRule);
     table.add("DynamicStitch ParallelDynamicStitch", stitchRule);
     table.add("DynamicPartition", [](ShapeContext& context) {
-        for (int port = 0; context.in(1) && port < context.outputCount(); ++port)
-            context.set(port, concatShapes(Dims{unknownDim}, subShape(context.in(0), std::ssize(*context.in(1)))));
+        const Shape shape = concatShapes(Dims{unknownDim}, shapeAfter(context, 0, context.in(1)));
+        for (int port = 0; port < context.outputCount(); ++port)
+            context.set(port, shape);
     });
 }
 } // namespace graft

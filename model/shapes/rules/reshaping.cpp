@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace graft {
 namespace {
@@ -14,15 +15,19 @@ void reshapeRule(ShapeContext& context)
     Shape target = context.asShape(1);
     if (!target)
         return;
-    const std::int64_t given = context.in(0) ? productOf(*context.in(0)) : unknownDim;
-    const std::int64_t open = std::ranges::count(*target, unknownDim);
-    Dims known = *target;
-    std::erase(known, unknownDim);
-    const std::int64_t fixed = productOf(known);
-    if (given >= 0 && fixed >= 0 && open <= 1) {
-        if (open == 0 ? given != fixed : fixed > 0 && given % fixed != 0)
-            throw Mismatch(cat(shapeText(context.in(0)), " has ", counted(given, "element"), ", which do not fill ",
-                               shapeText(target)));
+    const auto knownPart = [](Dims dims) {
+        const auto open = static_cast<std::int64_t>(std::erase(dims, unknownDim));
+        return std::pair(productOf(dims), open);
+    };
+    const auto [given, givenOpen] = context.in(0) ? knownPart(*context.in(0)) : std::pair(unknownDim, std::int64_t{0});
+    const auto [fixed, open] = knownPart(*target);
+    if (given >= 0 && fixed >= 0 && givenOpen + open <= 1) {
+        const bool fits = open == 1        ? fixed == 0 || given % fixed == 0
+                          : givenOpen == 1 ? given == 0 || fixed % given == 0
+                                           : given == fixed;
+        if (!fits)
+            throw Mismatch(cat(shapeText(context.in(0)), givenOpen == 1 ? " has a multiple of " : " has ",
+                               counted(given, "element"), ", which do not fill ", shapeText(target)));
         if (open == 1 && fixed > 0)
             *std::ranges::find(*target, unknownDim) = given / fixed;
     }
@@ -33,6 +38,8 @@ void expandDimsRule(ShapeContext& context)
 {
     Shape shape = context.in(0);
     const std::optional<std::int64_t> axis = context.integer(1);
+    if (context.fact(1).isConstant() && !axis)
+        context.refuseInput(1, "must hold a single axis");
     if (!shape || !axis)
         return;
     shape->insert(shape->begin() + axisWithin(*axis, shape->size() + 1), 1);
@@ -72,15 +79,37 @@ Numbers transposedValues(const ShapeContext& context)
 void transposeRule(ShapeContext& context)
 {
     const Shape& shape = context.in(0);
-    if (shape && shape->size() <= 1) {
-        context.set(0, shape, context.fact(0).values);
+    if (shape)
+        context.shaped(1, Dims{std::ssize(*shape)});
+    else if (context.length(1) < 2)
+        return; // A scalar or a vector, perhaps.
+    const Dims dims = context.ranked(0, shape ? shape->size() : std::min<std::int64_t>(context.length(1), maxRank + 1));
+    Dims result = dims.size() == 1 && !context.isImport() ? dims : Dims(dims.size(), unknownDim);
+    if (const std::optional<Dims> order = context.integers(1))
+        std::ranges::transform(*order, result.begin(),
+                               [&](std::int64_t axis) { return dims[axisWithin(axis, dims.size())]; });
+    context.set(0, std::move(result), dims.size() <= 1 ? context.fact(0).values : transposedValues(context));
+}
+
+void reverseRule(ShapeContext& context)
+{
+    const Shape& shape = context.in(0);
+    std::set<int> seen;
+    for (const std::int64_t axis : shape ? context.integers(1).value_or(Dims()) : Dims())
+        if (!seen.insert(axisWithin(axis, shape->size())).second)
+            context.refuseInput(1, cat("names axis ", axis, " twice"));
+    context.set(0, shape);
+}
+
+void reverseSequenceRule(ShapeContext& context)
+{
+    Shape shape = context.in(0);
+    if (!shape)
         return;
-    }
-    Shape result = unknownOfRank(shape ? sameDim(std::ssize(*shape), context.length(1)) : context.length(1));
-    if (const std::optional<Dims> order = context.integers(1); shape && order && order->size() == shape->size())
-        std::ranges::transform(*order, result->begin(),
-                               [&](std::int64_t axis) { return (*shape)[axisWithin(axis, shape->size())]; });
-    context.set(0, std::move(result), transposedValues(context));
+    static_cast<void>(axisWithin(std::max<std::int64_t>(context.intAttr("seq_dim"), 0), shape->size()));
+    std::int64_t& batch = (*shape)[axisWithin(context.intAttrFrom("batch_dim", 0), shape->size())];
+    batch = sameDim(batch, context.length(1));
+    context.set(0, std::move(shape));
 }
 
 void invertPermutationRule(ShapeContext& context)
@@ -109,15 +138,16 @@ void padRule(ShapeContext& context)
 {
     const Dims paddings = context.ranked(1, 2);
     sameDim(paddings[1], 2);
+    context.requireValuesFrom(1, 0);
     Shape shape = context.in(0) ? context.in(0) : unknownOfRank(paddings[0]);
-    if (!shape)
+    if (!shape || (context.isImport() && context.op().type == "MirrorPadGrad" && paddings[0] < 0))
         return;
     if (paddings[0] >= 0)
         context.ranked(0, paddings[0]);
     for (std::size_t axis = 0; axis < shape->size(); ++axis) {
         const std::int64_t margin = addDims(context.dimAt(1, 2 * axis), context.dimAt(1, 2 * axis + 1));
         std::int64_t& dim = (*shape)[axis];
-        dim = context.op().type != "MirrorPadGrad" ? addDims(dim, margin) : margin < 0 ? unknownDim : dim - margin;
+        dim = context.op().type != "MirrorPadGrad" ? addDims(dim, margin) : subtractDims(dim, margin);
     }
     context.set(0, std::move(shape));
 }
@@ -143,11 +173,17 @@ void addReshapingRules(RuleTable& table)
     table.add("ExpandDims", expandDimsRule);
     table.add("Squeeze", squeezeRule);
     table.add("Transpose ConjugateTranspose", transposeRule);
+    table.add("Reverse", "[X] -> [X]");
+    table.add("ReverseV2", reverseRule);
+    table.add("ReverseSequence", reverseSequenceRule);
+    table.add("Roll", "[X] [A] [A] -> [X]");
     table.add("InvertPermutation", invertPermutationRule);
     table.add("Tile", tileRule);
     table.add("Pad PadV2 MirrorPad MirrorPadGrad", padRule);
     table.add("BroadcastTo", broadcastToRule);
     table.add("EnsureShape", [](ShapeContext& context) {
+        if (context.isImport() && context.in(0) && context.op().attr("shape").shape().unknown_rank())
+            ShapeContext::refuseAttr("shape", "must have a known rank, since its input has one");
         context.set(0, sameShape(context.in(0), context.shapeAttr("shape")), context.fact(0).values);
     });
 }

@@ -19,7 +19,7 @@ ShapeRule resizeRule(int sizeSlot)
         const Dims image = context.ranked(0, 4);
         const Dims size = imageSize(context, sizeSlot);
         const std::int64_t batch =
-            context.op().type == "CropAndResize" ? sameDim(context.ranked(1, 2)[0], context.length(2)) : image[0];
+            context.op().type == "CropAndResize" ? context.shaped(1, Dims{context.length(2), 4})->front() : image[0];
         context.set(0, Dims{batch, size[0], size[1], image[3]});
         context.set(1, Dims());
         context.set(2, Dims());
@@ -28,17 +28,15 @@ ShapeRule resizeRule(int sizeSlot)
 
 void decodeImageRule(ShapeContext& context)
 {
-    const std::int64_t channels = context.intAttr("channels");
+    const std::int64_t channels = context.intAttrFrom("channels", 0);
     context.set(0, Dims{unknownDim, unknownDim, channels > 0 ? channels : unknownDim});
 }
 
 void spectrogramRule(ShapeContext& context)
 {
     const Dims sound = context.ranked(0, 2);
-    const std::int64_t window = context.intAttr("window_size");
-    const std::int64_t stride = context.intAttr("stride");
-    if (window < 2 || stride < 1)
-        return;
+    const std::int64_t window = context.intAttrFrom("window_size", 2);
+    const std::int64_t stride = context.intAttrFrom("stride", 1);
     const std::int64_t frames = sound[0] < 0 ? unknownDim : sound[0] < window ? 0 : 1 + (sound[0] - window) / stride;
     context.set(0, Dims{sound[1], frames, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(window)) / 2 + 1});
 }
@@ -59,8 +57,13 @@ ShapeRule realFourierRule(int rank, bool isForward)
 
 void combinedSuppressionRule(ShapeContext& context)
 {
+    const Dims scores = context.ranked(1, 3);
+    const Dims corners = *context.shaped(0, Dims{scores[0], scores[1], unknownDim, 4});
+    if (corners[2] != 1)
+        sameDim(corners[2], scores[2]);
     const std::int64_t batch = context.ranked(0, 4)[0];
-    const std::int64_t perClass = multiplyDims(context.dimAt(2), context.ranked(1, 3)[2]);
+    const std::int64_t perClass = multiplyDims(context.dimAt(2), scores[2]);
+    context.requireValuesFrom(3, 1);
     const std::int64_t boxes = context.flag("pad_per_class") ? std::min(context.dimAt(3), perClass) : context.dimAt(3);
     context.set(0, Dims{batch, boxes, 4});
     context.set(1, Dims{batch, boxes});
@@ -85,6 +88,7 @@ void addSignalRules(RuleTable& table)
         "[X] -> [X]");
     table.add("HSVToRGB RGBToHSV", "[X,3] -> [X,3]");
     table.add("DecodeAndCropJpeg DecodeBmp DecodeJpeg DecodePng", decodeImageRule);
+    table.add("DecodeImage", [](ShapeContext& context) { context.intAttrFrom("channels", 0); });
     table.add("DecodeGif", "-> [?,?,?,3]");
     table.add("EncodeJpeg EncodeJpegVariableQuality EncodeWav", "-> []");
     table.add("EncodePng", "[B,?,?,?] -> [B]");
@@ -94,14 +98,19 @@ void addSignalRules(RuleTable& table)
     table.add("NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3", "[n,4] [n] -> [?]");
     table.add("NonMaxSuppressionWithOverlaps", "-> [?]");
     table.add("NonMaxSuppressionV4 NonMaxSuppressionV5", [](ShapeContext& context) {
+        context.shaped(0, Dims{context.length(1), 4});
         for (int port = 0; port < context.outputCount(); ++port)
             context.set(port, port + 1 == context.outputCount()
                                   ? Dims()
-                                  : Dims{context.flag("pad_to_max_output_size") ? context.dimAt(2) : unknownDim});
+                                  : Dims{context.flag("pad_to_max_output_size") ? context.size(2) : unknownDim});
     });
     table.add("CombinedNonMaxSuppression", combinedSuppressionRule);
 
-    table.add("DecodeWav", "-> [@desired_samples,@desired_channels] []");
+    table.add("DecodeWav", [](ShapeContext& context) {
+        context.set(0, Dims{context.intAttrFrom("desired_samples", unknownDim),
+                            context.intAttrFrom("desired_channels", unknownDim)});
+        context.set(1, Dims());
+    });
     table.add("AudioSpectrogram", spectrogramRule);
     table.add("Mfcc", "[c,t,?] -> [c,t,@dct_coefficient_count]");
     table.add("RFFT", realFourierRule(1, true));

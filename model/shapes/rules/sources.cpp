@@ -2,6 +2,7 @@
 
 // Ops that make a tensor from attrs, from a shape or from chance, and ops that report a shape.
 #include "model/base/error.h"
+#include "model/base/text.h"
 #include "model/shapes/shapes.h"
 #include "model/values/elements.h"
 
@@ -58,6 +59,7 @@ void fillRule(ShapeContext& context)
 {
     context.ranked(0, 1);
     context.ranked(1, 0);
+    context.requireValuesFrom(0, 0);
     setFilled(context, context.asShape(0), context.fact(1).values.empty() ? Number() : context.fact(1).values[0]);
 }
 
@@ -74,7 +76,11 @@ void rangeRule(ShapeContext& context)
     const auto [start, limit, delta] = bounds;
     const DType type = context.op().attr("Tidx").type();
     const bool isWhole = type == tf::DT_INT32 || type == tf::DT_INT64;
-    if (delta == 0 || std::max(std::abs(start), std::abs(limit)) >= maxDim)
+    if (delta == 0)
+        context.refuseInput(2, "must not be 0");
+    if (delta > 0 ? start > limit : start < limit)
+        context.refuseInput(2, cat("is ", delta, ", which leads from ", start, " away from ", limit));
+    if (std::max(std::abs(start), std::abs(limit)) >= maxDim)
         return;
     const double steps = type == tf::DT_FLOAT
                              ? (static_cast<float>(limit) - static_cast<float>(start)) / static_cast<float>(delta)
@@ -112,7 +118,10 @@ void addSourceRules(RuleTable& table)
     table.add("ZerosLike", [](ShapeContext& context) { setFilled(context, context.in(0), 0); });
     table.add("OnesLike", [](ShapeContext& context) { setFilled(context, context.in(0), 1); });
     table.add("Range", rangeRule);
-    table.add("LinSpace", "[] [] [] -> [$2]");
+    table.add("LinSpace", [](ShapeContext& context) {
+        context.requireValuesFrom(2, 1);
+        context.set(0, Dims{context.size(2)});
+    });
     table.add(
         "Empty RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal ParameterizedTruncatedNormal "
         "StatelessRandomUniform StatelessRandomUniformV2 StatelessRandomUniformInt StatelessRandomUniformIntV2 "

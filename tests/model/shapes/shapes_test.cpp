@@ -66,16 +66,16 @@ private Q_SLOTS:
         row("y = MatMul[transpose_b=true]([?,3], [5,3])", "[?,5]");
         row("y = Conv2D[strides=<1,2,2,1>, padding=SAME]([?,7,?,3], [3,3,3,8])", "[?,4,?,8]");
         row("y = Conv2D[strides=<1,1,2,2>, padding=VALID, data_format=NCHW]([1,3,7,9], [3,3,3,8])", "[1,8,3,4]");
-        row("y = Conv2D[strides=<1,0,0,1>, padding=SAME]([1,7,7,3], [3,3,3,8])", "[1,?,?,8]");
+        row("y = Conv2D[strides=<1,0,0,1>, padding=SAME]([1,7,7,3], [3,3,3,8])", "unknown");
         row("y = Einsum[equation={s: '...ab->b...'}]([2,3,4,5])", "[5,2,3]");
         row("y = Mean([?,7,7,64], <1,2>)", "[?,64]");
         row("y = Reshape([2,3,4], <-1,6>)", "[4,6]");
         row("y = Reshape([?,3,4], <-1,6>)", "[?,6]");
         row("y = Squeeze([?,1])", "unknown");
-        row("y = ConcatV2([?,2], [4,3], <-1>)", "[4,5]");
+        row("y = ConcatV2([?,2], [4,3], -1)", "[4,5]");
         row("y = StridedSlice[end_mask=1]([10,3], <-2>, <0>, <-3>)", "[3,3]");
         row("y = Tile([4611686018427387904,4], <4,4>)", "[?,16]");
-        row("s = Shape([?,7,5]); t = StridedSlice(s, <0>, <2>, <1>); c = ConcatV2(t, <2>, <0>); y = Fill(c, [])",
+        row("s = Shape([?,7,5]); t = StridedSlice(s, <0>, <2>, <1>); c = ConcatV2(t, <2>, 0); y = Fill(c, [])",
             "[?,7,2]");
         row("s = Shape([?,7]); d = Mul[T=int32](s, <2>); y = RandomUniform(d)", "[?,14]");
         row("d = PlaceholderWithDefault[shape=[2]](<3,4>); y = RandomUniform(d)", "[?,?]");
@@ -96,7 +96,7 @@ private Q_SLOTS:
     void aLoopKeepsWhatEveryRoundKeeps()
     {
         QCOMPARE(shapeOf(shapedModel(loopOf("Neg(v)")), "y"), "[2,3]");
-        QCOMPARE(shapeOf(shapedModel(loopOf("ConcatV2(v, v, <0>)")), "y"), "[?,3]");
+        QCOMPARE(shapeOf(shapedModel(loopOf("ConcatV2(v, v, 0)")), "y"), "[?,3]");
         QCOMPARE(shapeOf(shapedModel(loopOf("Pack(v, v)")), "y"), "unknown");
         QCOMPARE(shapeOf(shapedModel(loopOf("Neg(step)")), "y"), "unknown");
     }
@@ -211,7 +211,7 @@ private Q_SLOTS:
         std::ranges::sort(types);
         int mismatches = 0;
         for (const std::string_view type : types) {
-            for (int round = 0; round < 60; ++round) {
+            for (int round = 0; round < 120; ++round) {
                 Op op = makeOp("op", std::string(type));
                 for (const auto& attr : (op.definition ? *op.definition : tf::OpDef::default_instance()).attr()) {
                     tf::AttrValue value = attr.type() == "bool" ? boolAttr(random() % 2 == 0) : intAttr(number());
@@ -227,9 +227,9 @@ private Q_SLOTS:
                 for (Fact& each : given)
                     inputs.push_back(&(each = fact()));
                 std::vector<Fact> outputs(random() % 4);
-                ShapeContext site(op, inputs, outputs, 27);
+                ShapeContext context(op, inputs, outputs, 27, round % 2 == 0);
                 try {
-                    (*shapeRules().find(type))(site);
+                    (*shapeRules().find(type))(context);
                 } catch (const Mismatch&) {
                     ++mismatches;
                 }
