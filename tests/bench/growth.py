@@ -97,11 +97,12 @@ JOBS: dict[str, tuple[int, Callable[[int], Job]]] = {
     "reshape-many-calls": (500, lambda n: Job(many_functions(n), ["set-shape t0 [2]"])),
     "reshape-nested-calls": (500, lambda n: Job(nested_calls(n), ["set-shape t0 [2]"])),
     "rename-in-each-function": (500, lambda n: Job(many_functions(n), each(n, "rename inner last --function f{}"))),
+    "bypass-in-each-function": (50, lambda n: Job(many_functions(n), each(n, "bypass inner --function f{}"))),
     "rename-each-op": (500, lambda n: Job(chain(n), each(n, "rename t{0} u{0}"))),
     "add-after-each-op": (500, lambda n: Job(chain(n), each(n, "add u{0} Abs --input t{0}"))),
     "set-attr-on-each-op": (500, lambda n: Job(chain(n), each(n, "set-attr t{} _note=1"))),
     "reroute-each-op": (500, lambda n: Job(chain(n), each(n, "reroute t{}=t0"))),
-    "cut-each-op": (500, lambda n: Job(chain(n), each(n, "cut t{}"))),
+    "cut-each-op": (200, lambda n: Job(chain(n), each(n, "cut t{}"))),
     "rename-under-signatures": (50, lambda n: Job(many_signatures(n), each(n, "rename term{0} u{0}"))),
 }
 
