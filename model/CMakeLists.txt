@@ -24,11 +24,12 @@ add_custom_command(OUTPUT ${generated}/ops.pb DEPENDS ${op_table} ${schema_files
 
 find_library(LEVELDB leveldb REQUIRED)
 find_library(ISAL isal REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
 graft_add_part(graft_model)
 qt_add_resources(graft_model op_table PREFIX / BASE ${generated} OPTIONS --no-compress FILES ${generated}/ops.pb)
 target_link_libraries(graft_model PUBLIC graft_schema Qt6::Core Threads::Threads PRIVATE CLI11::CLI11 ZLIB::ZLIB
-    ${LEVELDB} ${ISAL})
+    LibArchive::LibArchive ${LEVELDB} ${ISAL})
 target_precompile_headers(graft_model PRIVATE <model/proto/containers.pb.h> <QString> <algorithm> <functional> <map>
     <optional> <set> <span> <stop_token> <unordered_map> <unordered_set>)

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build pkg-config qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libgraphviz-dev
     graphviz libprotobuf-dev protobuf-compiler libcli11-dev libleveldb-dev libmimalloc-dev
-    libisal-dev librapidcheck-dev zlib1g-dev fonts-dejavu-core locales)
+    libarchive-dev libisal-dev librapidcheck-dev zlib1g-dev fonts-dejavu-core locales)
 
 install_missing() {
     if ! command -v apt-get >/dev/null; then

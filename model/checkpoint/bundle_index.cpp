@@ -7,6 +7,7 @@
 #include <leveldb/env.h>
 #include <leveldb/options.h>
 #include <leveldb/table.h>
+#include <leveldb/table_builder.h>
 
 #include <memory>
 
@@ -39,6 +40,26 @@ public:
 private:
     std::string_view m_bytes;
     mutable std::size_t m_allowance;
+};
+
+class TableOutput : public leveldb::WritableFile {
+public:
+    explicit TableOutput(std::string& bytes) : m_bytes(bytes) {}
+
+    leveldb::Status Append(const leveldb::Slice& data) override
+    {
+        m_bytes.append(data.data(), data.size());
+        return {};
+    }
+
+    leveldb::Status Close() override { return {}; }
+
+    leveldb::Status Flush() override { return {}; }
+
+    leveldb::Status Sync() override { return {}; }
+
+private:
+    std::string& m_bytes;
 };
 
 /// The footer has no checksum, and LevelDB allocates whatever size it states.
@@ -84,5 +105,18 @@ std::map<std::string, std::string> parseBundleIndex(std::string_view bytes, cons
     if (!entry->status().ok())
         throw damaged();
     return entries;
+}
+
+std::string printBundleIndex(const std::map<std::string, std::string>& entries)
+{
+    std::string bytes;
+    TableOutput output(bytes);
+    leveldb::Options options;
+    options.compression = leveldb::kNoCompression;
+    leveldb::TableBuilder table(options, &output);
+    for (const auto& [key, value] : entries)
+        table.Add(key, value);
+    table.Finish();
+    return bytes;
 }
 } // namespace graft

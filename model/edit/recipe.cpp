@@ -9,6 +9,8 @@
 #include <QDir>
 #include <QFileInfo>
 
+#include <filesystem>
+
 namespace graft {
 namespace {
 /// The first line of an exported recipe, followed by its version. A recipe without it is of version 1.
@@ -21,6 +23,9 @@ Words withStoredFiles(const Step& step, const Syntax& syntax, const QDir& base, 
     const bool takesFile = std::ranges::count(syntax.parameters, Takes::File, &Parameter::takes) > 0;
     Words words = step.words;
     for (const auto& [written, content] : step.files) {
+        // A recipe is meant to run again on a newer checkpoint.
+        if (written.starts_with(checkpointDigestMark))
+            continue;
         // Named by content, so that writing never spoils the files of an older recipe of this name.
         const QString digest =
             QCryptographicHash::hash(QByteArrayView(*content), QCryptographicHash::Sha256).toHex().left(8);
@@ -57,9 +62,10 @@ std::vector<Step> readRecipe(const std::string& path)
             throw FileError(cat("cannot read ", path, ": it is a recipe of version ", *version,
                                 ", and this Graft reads version ", recipeVersion, " (update Graft)"));
     }
+    const std::string folder = std::filesystem::path(path).parent_path();
     std::vector<Step> steps;
     for (std::size_t at = 0; at < lines.size(); ++at) {
-        Step step{.folder = QFileInfo(toQt(path)).path().toStdString(), .source = cat(path, ", line ", at + 1)};
+        Step step{.folder = folder.empty() ? "." : folder, .source = cat(path, ", line ", at + 1)};
         try {
             step.words = splitWords(lines[at]);
         } catch (const UsageError& error) {

@@ -2,10 +2,14 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/stored_values.h"
+#include "model/formats/archived_model.h"
 #include "model/formats/load.h"
 #include "model/platform/files.h"
 #include "model/values/npy.h"
 #include "model/values/tensor_text.h"
+
+#include <QCryptographicHash>
 
 #include <filesystem>
 
@@ -20,6 +24,45 @@ const std::string& StepInput::file(const std::string& written) const
     if (!m_step->files.contains(written))
         m_step->files.emplace(written, std::make_shared<const std::string>(readFile(graphFileAt(path(written)))));
     return *m_step->files[written];
+}
+
+Model StepInput::model(const std::string& written, const Progress& progress) const
+{
+    if (m_step->files.contains(written))
+        return parseModel(file(written), path(written), {}, progress);
+    const std::string graphFile = graphFileAt(path(written));
+    std::string bytes = readFile(graphFile, progress);
+    Model model = parseModel(bytes, graphFile, {}, progress);
+    holdCompanions(model, progress);
+    if (ArchiveMembers members = companionMembers(model); !members.empty() && !startsLikeArchive(bytes)) {
+        members[graphMemberFor(model)] = std::make_shared<const HeldFile>(std::move(bytes));
+        if (!fitsAnArchive(members)) {
+            if (model.values)
+                requireSameValues(written, *model.values);
+            return model;
+        }
+        bytes = packArchive(members, progress);
+    }
+    m_step->files.emplace(written, std::make_shared<const std::string>(std::move(bytes)));
+    return model;
+}
+
+std::string StepInput::checkpointPath(const std::string& written) const
+{
+    requireSameValues(written, *StoredValues::openNamed(path(written)));
+    return path(written);
+}
+
+void StepInput::requireSameValues(const std::string& written, const StoredValues& values) const
+{
+    if (!values.openedBundle())
+        return;
+    // The index has the checksum of every value.
+    const std::string index = values.openedFiles()->bySuffix.at(".index")->bytes();
+    const auto digest = std::make_shared<const std::string>(
+        QCryptographicHash::hash(QByteArrayView(index), QCryptographicHash::Sha256).toHex().toStdString());
+    if (*m_step->files.emplace(cat(checkpointDigestMark, written), digest).first->second != *digest)
+        throw Refusal(cat(path(written), " holds other values than when this step first ran"));
 }
 
 tf::TensorProto StepInput::value(const std::string& written, std::optional<DType> dtype) const

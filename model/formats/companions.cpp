@@ -3,13 +3,13 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/checkpoint_files.h"
+#include "model/platform/new_file.h"
 
 #include <algorithm>
 #include <filesystem>
 
 namespace graft {
 namespace {
-constexpr std::array graphFileNames{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb", "fingerprint.pb"};
 constexpr std::array companionNames{"assets", "variables", "assets.extra", "debug", "keras_metadata.pb"};
 constexpr std::size_t mostForeignEntries = 2000;
 
@@ -40,7 +40,8 @@ std::optional<FolderListing> listBelow(const std::filesystem::path& root, std::v
             return std::nullopt;
         const std::string path = paths[at];
         const FileStatus status = statusOf(root / path);
-        if (status.isFile())
+        // A broken link is listed, so that failing to hold it is reported.
+        if (std::error_code ignored; status.isFile() || (!status.exists() && is_symlink(root / path, ignored)))
             listing.files.push_back(path);
         if (!status.isFolder() || leadsBackUp(root, path, status))
             continue;
@@ -102,12 +103,27 @@ std::shared_ptr<const FolderFiles> holdFolderFiles(const std::string& graphFile,
     if (folderRoleOf(std::filesystem::path(graphFile).filename().string()) != FolderRole::Graph)
         return files;
     std::vector<std::string> names = namesIn(root, 2 * mostForeignEntries);
-    std::erase_if(names, [](const std::string& name) { return folderRoleOf(name) != FolderRole::Foreign; });
+    std::erase_if(names, [](const std::string& name) {
+        return folderRoleOf(name) != FolderRole::Foreign || isTemporaryName(name);
+    });
     if (const auto foreign = listBelow(root, std::move(names), mostForeignEntries, progress))
         holdListed(root, *foreign, *files, progress);
     else
         files->notHeld.push_back(
             cat("the folder holds over ", withCommas(mostForeignEntries), " files that are no part of a SavedModel"));
     return files;
+}
+
+std::set<std::string> companionPathsIn(const std::string& folder, const Progress& progress)
+{
+    const FolderListing listing =
+        *listBelow(folder, {companionNames.begin(), companionNames.end()}, SIZE_MAX, progress);
+    std::set<std::string> paths;
+    for (const std::vector<std::string>* found : {&listing.files, &listing.emptyFolders})
+        for (const std::string& each : *found)
+            for (std::filesystem::path path = each; folderRoleOf(path.string()) == FolderRole::Companion;
+                 path = path.parent_path())
+                paths.insert(path);
+    return paths;
 }
 } // namespace graft

@@ -1,7 +1,11 @@
 #pragma once
 #include "model/platform/held_file.h"
 
+#include <array>
+
 namespace graft {
+/// These describe the graph, and so are stale once it is saved anew.
+constexpr std::array graphFileNames{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb", "fingerprint.pb"};
 /// Where a SavedModel's folder has its checkpoint.
 constexpr std::string_view prefixInFolder = "variables/variables";
 
@@ -25,4 +29,7 @@ enum class FolderRole {
 /// where they are so many, or the graph's file is so named, that the folder is evidently not the model's own.
 [[nodiscard]] std::shared_ptr<const FolderFiles> holdFolderFiles(const std::string& graphFile,
                                                                  const Progress& progress);
+
+/// The relative paths of the companions in a folder, and of the folders that hold them.
+[[nodiscard]] std::set<std::string> companionPathsIn(const std::string& folder, const Progress& progress);
 } // namespace graft

@@ -100,6 +100,12 @@ Detected detect(std::string_view bytes, const Progress& progress)
 {
     if (bytes.empty())
         throw Error("the file is empty");
-    return looksLikeText(bytes) ? detectText(decodeText(std::string(bytes)), progress) : detectBinary(bytes, progress);
+    if (!looksLikeText(bytes))
+        return detectBinary(bytes, progress);
+    std::string text = decodeText(std::string(bytes));
+    // Protobuf ends a comment only at a line feed, so one comment would swallow a file whose lines end in returns.
+    if (trimmed(text).find('\n') == std::string_view::npos)
+        std::ranges::replace(text, '\r', '\n');
+    return detectText(text, progress);
 }
 } // namespace graft

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/formats/container_writer.h"
 #include "model/graph/summary.h"
+#include "model/platform/held_file.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"
 #include "model/state/variables.h"
@@ -40,9 +41,11 @@ std::vector<std::string> leftBehind(const Model& model, FileFormat format)
     const bool isConverted = format.container != from;
     const bool hasVariables =
         model.meta && std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
-    if (hasVariables && isConverted && (format.container != Container::SavedModel || !hasCheckpoint(model)))
+    const bool keepsValues = format.container != Container::GraphDef && model.values;
+    if (hasVariables && !keepsValues && (isConverted || model.values))
         lost.emplace_back("the stored values of the variables");
-    if (model.meta && isConverted &&
+    const bool keepsAssets = format.container == Container::SavedModel && model.files;
+    if (model.meta && !keepsAssets && (isConverted || (model.files && !model.files->byPath.empty())) &&
         (model.meta->asset_file_def_size() > 0 || model.meta->collection_def().contains("saved_model_assets")))
         lost.emplace_back("the assets");
     if (model.meta && format.container == Container::GraphDef)

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/stored_values.h"
+#include "model/formats/archived_model.h"
 #include "model/formats/companions.h"
 #include "model/formats/detect.h"
 #include "model/formats/events.h"
@@ -11,9 +12,6 @@
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/stored_names.h"
-
-#include <QDir>
-#include <QFileInfo>
 
 #include <filesystem>
 
@@ -96,23 +94,33 @@ Model modelFromEvents(std::string_view bytes, const LoadOptions& options, const 
         model.origin.choices.push_back(graph.label);
     return model;
 }
+
+Model modelFromGraphFile(std::string_view bytes, const LoadOptions& options, const Progress& progress)
+{
+    const std::optional<std::string> unpacked = gunzip(bytes, progress);
+    const std::string_view content = unpacked ? *unpacked : bytes;
+    Model model = startsWithRecord(content) ? modelFromEvents(content, options, progress)
+                                            : modelFrom(detect(content, progress), options, progress);
+    model.origin.format.gzipped = unpacked.has_value();
+    return model;
+}
 } // namespace
 
 std::string graphFileAt(const std::string& path)
 {
-    const QDir folder(toQt(path));
-    if (!QFileInfo(toQt(path)).isDir())
+    if (!statusOf(path).isFolder())
         return path;
-    const bool isText = !folder.exists("saved_model.pb") && folder.exists("saved_model.pbtxt");
-    return folder.filePath(isText ? "saved_model.pbtxt" : "saved_model.pb").toStdString();
+    const std::filesystem::path binary = std::filesystem::path(path) / "saved_model.pb";
+    const std::filesystem::path text = std::filesystem::path(path) / "saved_model.pbtxt";
+    return !statusOf(binary).exists() && statusOf(text).exists() ? text : binary;
 }
 
 Model loadModel(const std::string& path, const LoadOptions& options, const Progress& progress)
 {
     const std::string file = graphFileAt(path);
-    if (file != path && !QFileInfo::exists(toQt(file)))
+    if (file != path && !statusOf(file).exists())
         throw FileError(cat("cannot open ", path,
-                            QDir(toQt(path)).exists("saved_model.cpb")
+                            statusOf(path + "/saved_model.cpb").exists()
                                 ? ": it holds a chunked saved_model.cpb, which is not supported"
                                 : ": the folder holds no saved_model.pb or saved_model.pbtxt"));
     Model model = parseModel(readFile(file, progress), file, options, progress);
@@ -124,6 +132,9 @@ void holdCompanions(Model& model, const Progress& progress)
 {
     const std::string& file = model.origin.path;
     const Container container = model.origin.format.container;
+    // An archive has brought its own.
+    if (model.files)
+        return;
     if (container == Container::MetaGraph)
         model.values = StoredValues::open(prefixBesideMetaFile(file));
     if (container != Container::SavedModel)
@@ -155,12 +166,14 @@ Model parseModel(std::string_view bytes, const std::string& path, const LoadOpti
 {
     try {
         progress.report(unknownShare);
-        const std::optional<std::string> unpacked = gunzip(bytes, progress);
-        const std::string_view content = unpacked ? *unpacked : bytes;
-        Model model = startsWithRecord(content) ? modelFromEvents(content, options, progress)
-                                                : modelFrom(detect(content, progress), options, progress);
+        const bool isArchive = startsLikeArchive(bytes);
+        const ArchiveMembers members = isArchive ? unpackArchive(bytes, path, progress) : ArchiveMembers();
+        const std::string member = isArchive ? graphMemberOf(members) : "";
+        Model model = isArchive ? modelFromGraphFile(members.at(member)->bytes(), options, progress)
+                                : modelFromGraphFile(bytes, options, progress);
         model.origin.path = path;
-        model.origin.format.gzipped = unpacked.has_value();
+        if (isArchive)
+            takeCompanions(model, members, member);
         return model;
     } catch (const Error& error) {
         throw FileError(cat("cannot open ", path, ": ", error.what()));

@@ -12,7 +12,8 @@ struct LoadOptions {
 
 /// The file that holds the graph at a path, which may be a SavedModel's folder. It need not exist.
 [[nodiscard]] std::string graphFileAt(const std::string& path);
-/// Reads a file or a SavedModel folder, recognised by content. Throws a FileError that names it and the cause.
+/// Reads a file, a SavedModel folder or an archive, recognised by content. Throws a FileError that names it and the
+/// cause.
 [[nodiscard]] Model loadModel(const std::string& path, const LoadOptions& options = {}, const Progress& progress = {});
 
 /// The same for bytes at hand. `path` is used for messages and as the model's origin.

@@ -16,7 +16,6 @@ struct LookAlike {
 
 constexpr std::array magicNumbers{
     LookAlike{"\x89HDF"sv, "a Keras HDF5 model (load it in Keras and export a SavedModel)"},
-    LookAlike{"PK\x03\x04"sv, "a zip archive, such as a .keras or PyTorch file"},
     LookAlike{"\x93NUMPY"sv, "a NumPy array"},
     LookAlike{"\x89PNG"sv, "a PNG image"},
     LookAlike{"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"sv, "a chunked saved_model.cpb, which is not supported"},

@@ -7,11 +7,13 @@
 #include "model/formats/container_writer.h"
 #include "model/formats/events.h"
 #include "model/formats/format_table.h"
+#include "model/formats/meta_file.h"
 #include "model/formats/saved_model_folder.h"
+#include "model/platform/archive.h"
+#include "model/platform/files.h"
 #include "model/proto/messages.h"
 
-#include <QFile>
-#include <QFileInfo>
+#include <filesystem>
 
 namespace graft {
 namespace {
@@ -27,18 +29,63 @@ std::optional<Container> containerOfSuffix(const std::string& suffix, bool gzipp
 /// Whether the path is the file that the model came from or, for a SavedModel, its folder.
 bool isOriginOf(const Model& model, const std::string& path)
 {
-    const QFileInfo target(toQt(path));
-    const QFileInfo origin(toQt(model.origin.path));
-    const bool isFolder = model.origin.format.container == Container::SavedModel && target.isDir() &&
+    std::error_code failure;
+    const std::filesystem::path origin = std::filesystem::absolute(model.origin.path, failure);
+    const bool isFolder = model.origin.format.container == Container::SavedModel && statusOf(path).isFolder() &&
                           namesSavedModelFile(model.origin.path);
-    return target.exists() && !model.origin.path.empty() &&
-           target.canonicalFilePath() == (isFolder ? QFileInfo(origin.absolutePath()) : origin).canonicalFilePath();
+    const std::filesystem::path target = std::filesystem::canonical(path, failure);
+    return !failure && target == canonical(isFolder ? origin.parent_path() : origin, failure);
 }
 
-bool isEventsFile(const std::string& path)
+/// Whether the path is where a SavedModel on disk has its graph, or would have it in the other encoding.
+bool isGraphOfSavedModel(const std::string& path)
 {
-    QFile file(toQt(path));
-    return QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) && startsWithRecord(file.read(12).toStdString());
+    return namesSavedModelFile(path) && isSavedModelFolder(std::filesystem::path(path).parent_path());
+}
+
+/// A SavedModel's file may lie about under another name, and is then saved in place like any file.
+bool isLoneSavedModelFile(const Model& model, const std::string& path)
+{
+    return isOriginOf(model, path) && model.origin.format.container == Container::SavedModel &&
+           statusOf(path).isFile() && !namesSavedModelFile(path);
+}
+
+void requireOverwritable(const Model& model, const std::string& path, FileFormat format)
+{
+    const std::string start = startOfFile(path, 1 << 18);
+    if (format.container == Container::Events || startsWithRecord(start) ||
+        (isOriginOf(model, path) && model.origin.format.container == Container::Events))
+        throw Error("an events file is never written (save as .pb or .meta)");
+    if (startsLikeArchive(start))
+        throw Error("an archive is never overwritten (save under another name)");
+}
+
+void writeModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
+{
+    requireOverwritable(model, path, format);
+    const bool isLoneFile = format.container == Container::SavedModel && isLoneSavedModelFile(model, path);
+    if (isLoneFile && model.values && model.values->hasEdits())
+        throw Error("values were edited, and this file alone cannot hold them (save as a folder)");
+    if (format.container == Container::SavedModel && !isLoneFile)
+        writeSavedModelFolder(model, path, format, progress);
+    else if (format.container == Container::MetaGraph)
+        writeMetaFile(model, path, format, progress);
+    else
+        writeMessage(path, *messageOf(model, format.container), format.encoding, format.gzipped, progress);
+}
+
+/// Runs the action, and turns every failure into a FileError that names the path.
+template <typename Action>
+auto namingTarget(const std::string& path, const Action& action)
+{
+    const std::string head = cat("cannot write ", path, ": ");
+    try {
+        return action();
+    } catch (const std::filesystem::filesystem_error& error) {
+        throw FileError(cat(head, error.code().message(), " (", error.path1().string(), ')'));
+    } catch (const Error& error) {
+        throw FileError(cat(std::string_view(error.what()).starts_with(head) ? "" : head, error.what()));
+    }
 }
 } // namespace
 
@@ -51,11 +98,11 @@ FileFormat formatFor(const Model& model, const std::string& path, FormatChoice c
         QString name = toQt(path);
         format.gzipped = name.endsWith(".gz");
         name.chop(format.gzipped ? 3 : 0);
-        const std::string suffix = QFileInfo(name).suffix().toLower().toStdString();
+        const std::string suffix = name.section('/', -1).section('.', 1).section('.', -1).toLower().toStdString();
         container = containerOfSuffix(suffix, format.gzipped);
         const bool namesText = container && !suffix.empty() && suffix == formatEntry(*container).textSuffix;
         format.encoding = namesText ? Encoding::Text : Encoding::Binary;
-        if (!container && QFileInfo(toQt(path)).isDir())
+        if ((!container && statusOf(path).isFolder()) || isGraphOfSavedModel(path))
             container = Container::SavedModel;
     }
     if (!container && !choice.container)
@@ -71,10 +118,17 @@ FileFormat formatFor(const Model& model, const std::string& path, FormatChoice c
 std::vector<std::string> saveWarnings(const Model& model, const std::string& path, FileFormat format)
 {
     std::vector<std::string> warnings;
-    if (format.container == Container::SavedModel && !isOriginOf(model, path) &&
-        !checkpointSuffixesAt(cat(path, '/', prefixInFolder)).empty())
+    const bool isOrigin = isOriginOf(model, path);
+    if (format.container == Container::SavedModel && !isLoneSavedModelFile(model, path))
+        warnings = namingTarget(path, [&] { return savedModelFolderWarnings(model, path); });
+    if (format.container != Container::SavedModel && isGraphOfSavedModel(path) &&
+        !(isOrigin && format.container == model.origin.format.container))
         warnings.push_back(
-            cat("The variables of the model in ", path, model.values ? " are replaced." : " are deleted."));
+            cat("With a ", describeFormat(format), " as ", path, ", its folder is no SavedModel any more."));
+    if (const std::string prefix = prefixBesideMetaFile(path);
+        format.container == Container::MetaGraph && (model.values || !isOrigin) && holdsOtherCheckpoint(model, prefix))
+        warnings.push_back(cat("Another model's checkpoint stays at ", prefix, ", so ", path, " restores its values",
+                               model.values ? ", and this model's are not saved." : "."));
     if (format.container != Container::GraphDef && model.values && !model.values->fault().empty())
         warnings.push_back(cat("The checkpoint was incomplete when it was opened: ", model.values->fault(), '.'));
     return warnings;
@@ -82,16 +136,6 @@ std::vector<std::string> saveWarnings(const Model& model, const std::string& pat
 
 void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
 {
-    const bool isOrigin = isOriginOf(model, path);
-    if (format.container == Container::Events || isEventsFile(path) ||
-        (isOrigin && model.origin.format.container == Container::Events))
-        throw FileError(cat("cannot write ", path, ": an events file is never written (save as .pb or .meta)"));
-    // A SavedModel's file may lie about under another name, and is then saved in place like any file.
-    const bool isLoneFile = isOrigin && model.origin.format.container == Container::SavedModel &&
-                            QFileInfo(toQt(path)).isFile() && !namesSavedModelFile(path);
-    if (format.container == Container::SavedModel && !isLoneFile)
-        writeSavedModelFolder(model, path, format, progress);
-    else
-        writeMessage(path, *messageOf(model, format.container), format.encoding, format.gzipped, progress);
+    namingTarget(path, [&] { writeModel(model, path, format, progress); });
 }
 } // namespace graft

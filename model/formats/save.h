@@ -16,6 +16,7 @@ struct FormatChoice {
 /// Whole sentences on what saving there would destroy or leave undone. Ask before saving.
 [[nodiscard]] std::vector<std::string> saveWarnings(const Model& model, const std::string& path, FileFormat format);
 
-/// Atomic and deterministic: on any failure the path is as it was. Throws FileError.
+/// Writes the model with the values and files that it holds, which are from then on read from what was written.
+/// Deterministic, and on any failure the path is as it was. Throws FileError.
 void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress = {});
 } // namespace graft

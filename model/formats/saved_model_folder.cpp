@@ -2,12 +2,13 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/bundle_writer.h"
+#include "model/formats/companions.h"
 #include "model/formats/container_writer.h"
+#include "model/formats/meta_file.h"
+#include "model/platform/new_file.h"
 #include "model/platform/staged_folder.h"
 #include "model/proto/messages.h"
-#include "model/state/variables.h"
-
-#include <QFileInfo>
 
 #include <algorithm>
 
@@ -15,15 +16,19 @@ namespace graft {
 namespace {
 using Path = std::filesystem::path;
 
-/// These describe the graph, and so are stale once it is saved anew.
-constexpr std::array graphFiles{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb", "fingerprint.pb"};
-/// These belong to the model, and go where it goes.
-constexpr std::array companionFiles{"variables", "assets", "assets.extra", "debug", "keras_metadata.pb"};
-
-template <typename Names>
-bool isAmongFiles(const Names& names, const Path& name)
+Path folderNamedBy(const std::string& path)
 {
-    return std::ranges::find(names, name.string()) != names.end();
+    Path folder = absolute(Path(path));
+    folder = weakly_canonical(namesSavedModelFile(path) ? folder.parent_path() : folder);
+    return folder.has_filename() ? folder : folder.parent_path();
+}
+
+/// Empty unless the model was opened from a SavedModel's folder.
+Path originFolderOf(const Model& model)
+{
+    const bool isFolder =
+        model.origin.format.container == Container::SavedModel && namesSavedModelFile(model.origin.path);
+    return isFolder ? folderNamedBy(model.origin.path) : Path();
 }
 
 void requireReplaceable(const Path& folder)
@@ -32,67 +37,105 @@ void requireReplaceable(const Path& folder)
         return;
     if (!is_directory(folder))
         throw Error("it is a file, and a SavedModel is a folder");
-    const auto isThere = [&](std::string_view name) { return name.starts_with("saved") && exists(folder / name); };
-    if (!is_empty(folder) && std::ranges::none_of(graphFiles, isThere))
+    // A new volume has lost+found, and a save that was killed leaves its hidden folder.
+    const auto isNobodys = [](const std::string& name) { return name == "lost+found" || isTemporaryName(name); };
+    if (!isSavedModelFolder(folder) && !std::ranges::all_of(namesIn(folder, 100), isNobodys))
         throw Error("the folder is not a SavedModel, so it is not replaced (choose a new or an empty folder)");
-    if (!QFileInfo(toQt(folder.string())).isWritable())
+    if (!isWritable(folder))
         throw Error("the folder is read-only");
 }
 
-void copyCompanions(const Model& model, const Path& source, const StagedFolder& staged, const Progress& progress)
+/// Which of a model's files go to a folder.
+struct FilesToSave {
+    bool isInPlace = false;
+    std::map<std::string, HeldFilePtr> byPath = {};
+    /// Somebody else's files that have changed since they were opened. They are not worth a refusal.
+    std::vector<std::string> changed = {};
+};
+
+bool wasSavedTo(const Model& model, const Path& folder)
 {
-    if (!source.empty()) {
-        for (const char* name : companionFiles)
-            if (exists(source / name))
-                staged.copy(source / name, name, progress);
-    } else if (hasCheckpoint(model) &&
-               std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); })) {
-        const std::string prefix = checkpointPrefix(model);
-        for (const std::string& suffix : checkpointSuffixesAt(prefix))
-            staged.copy(prefix + suffix, "variables/variables" + suffix, progress);
+    if (!model.files)
+        return false;
+    const std::scoped_lock lock(model.files->savedTo->mutex);
+    return model.files->savedTo->folders.contains(folder);
+}
+
+FilesToSave filesToSave(const Model& model, const Path& folder)
+{
+    const Path origin = originFolderOf(model);
+    FilesToSave files{(origin == folder || wasSavedTo(model, folder)) && isSavedModelFolder(folder)};
+    if (!model.files)
+        return files;
+    const std::string targetInOrigin = folder.lexically_relative(origin).string() + '/';
+    for (const auto& [path, file] : model.files->byPath) {
+        if (!staysInsideFolder(path))
+            throw Error(cat("the model's file ", path, " would lie outside its folder"));
+        const FolderRole role = folderRoleOf(path);
+        // In place, a README stays as its owner has it by now.
+        const bool isOwners = role == FolderRole::Foreign && files.isInPlace && model.files->openedPaths.contains(path);
+        if (role == FolderRole::Graph || role == FolderRole::Checkpoint || isOwners || path.starts_with(targetInOrigin))
+            continue;
+        if (role == FolderRole::Foreign && !file->isUnchanged())
+            files.changed.push_back(path);
+        else
+            files.byPath[path] = file;
     }
+    return files;
 }
 
-bool holdsWorkingDirectory(const Path& folder)
+void stageFiles(const Model& model, const Path& folder, const FilesToSave& files, StagedFolder& staged,
+                const Progress& progress)
 {
-    std::error_code gone;
-    const Path working = std::filesystem::current_path(gone);
-    return !gone && std::ranges::mismatch(folder, working).in1 == folder.end();
-}
-
-void writeFolderAt(const Model& model, const Path& folder, FileFormat format, const Progress& progress)
-{
-    requireReplaceable(folder);
-    const Path source = model.origin.format.container == Container::SavedModel
-                            ? weakly_canonical(absolute(Path(model.origin.path)).parent_path())
-                            : Path();
-    if (!source.empty() && !exists(source))
-        throw Error(cat("the folder ", source.string(), ", which holds the model's variables and assets, is gone"));
-    const bool isInPlace = source == folder;
-    const std::string graphFile = format.encoding == Encoding::Text ? "saved_model.pbtxt" : "saved_model.pb";
-    const auto message = messageOf(model, Container::SavedModel);
-    if (isInPlace && holdsWorkingDirectory(folder)) {
-        // An exchange would leave the user's shell in a deleted folder. Loaders prefer the binary file, so either
-        // writing it or removing it switches them over at once.
-        writeMessage((folder / graphFile).string(), *message, format.encoding, format.gzipped, progress);
-        for (const char* name : graphFiles)
-            if (name != graphFile)
-                remove(folder / name);
+    for (const auto& [path, file] : files.byPath) {
+        if (file->isAt(folder / path))
+            continue;
+        NewFile copy(staged.pathFor(path), path, file->mode() | 0600);
+        file->readPieces(0, file->size(), [&](std::string_view piece) {
+            progress.throwIfCancelled();
+            copy.write(piece);
+        });
+        file->requireUnchanged();
+        copy.finish();
+    }
+    if (!files.isInPlace || !model.files || holdsOtherCheckpoint(model, folder / prefixInFolder))
+        for (const std::string& path : companionPathsIn(folder, progress))
+            if (!files.byPath.contains(path) && !(model.files && model.files->emptyFolders.contains(path)))
+                staged.remove(path);
+    if (!model.files)
         return;
-    }
-    StagedFolder staged(folder);
-    writeMessage((staged.path() / graphFile).string(), *message, format.encoding, format.gzipped, progress);
-    if (!isInPlace)
-        copyCompanions(model, source, staged, progress);
-    if (exists(folder)) {
-        for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-            const Path name = entry.path().filename();
-            if (!isAmongFiles(graphFiles, name) && (isInPlace || !isAmongFiles(companionFiles, name)))
-                staged.keep(name, progress);
+    for (const std::string& path : model.files->openedPaths)
+        if (!model.files->byPath.contains(path) && (files.isInPlace || folderRoleOf(path) != FolderRole::Foreign))
+            staged.remove(path);
+    for (const std::string& path : model.files->emptyFolders)
+        if (!files.isInPlace && !exists(folder / path) && originFolderOf(model) / path != folder)
+            create_directories(staged.pathFor(path));
+}
+
+void stageCheckpoint(const BundleWriter& writer, const Path& folder, StagedFolder& staged, const Progress& progress)
+{
+    const std::string prefix = folder / prefixInFolder;
+    if (writer.isAt(prefix, progress))
+        return;
+    for (const std::string& suffix : checkpointSuffixesAt(prefix))
+        staged.remove(cat(prefixInFolder, suffix));
+    if (writer.suffixes().empty())
+        staged.remove(Path(prefixInFolder).parent_path());
+    else
+        writer.write(staged.pathFor(std::string(prefixInFolder)), progress);
+}
+
+/// As far as it can: the save has succeeded, and the old hold may well last.
+void adoptFiles(const FilesToSave& files, const Path& folder)
+{
+    for (const auto& [path, file] : files.byPath) {
+        try {
+            if (!file->isInMemory())
+                file->moveTo(*HeldFile::open(folder / path, -1));
+        } catch (const FileError&) {
+            continue;
         }
     }
-    progress.throwIfCancelled();
-    staged.commit();
 }
 } // namespace
 
@@ -102,16 +145,59 @@ bool namesSavedModelFile(const std::string& path)
     return name == "saved_model.pb" || name == "saved_model.pbtxt";
 }
 
+bool isSavedModelFolder(const std::string& folder)
+{
+    return std::ranges::any_of(graphFileNames, [&](std::string_view name) {
+        return name.starts_with("saved") && statusOf(Path(folder) / name).exists();
+    });
+}
+
 void writeSavedModelFolder(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
 {
-    try {
-        Path folder = absolute(Path(path));
-        folder = weakly_canonical(namesSavedModelFile(path) ? folder.parent_path() : folder);
-        writeFolderAt(model, folder.has_filename() ? folder : folder.parent_path(), format, progress);
-    } catch (const std::filesystem::filesystem_error& error) {
-        throw FileError(cat("cannot write ", path, ": ", error.code().message(), " (", error.path1().string(), ')'));
-    } catch (const Error& error) {
-        throw FileError(cat("cannot write ", path, ": ", error.what()));
+    const Path folder = folderNamedBy(path);
+    requireReplaceable(folder);
+    const std::string graphFile = format.encoding == Encoding::Text ? "saved_model.pbtxt" : "saved_model.pb";
+    if (statusOf(folder / graphFile).kind == FileStatus::Kind::Special)
+        throw Error(cat("its ", graphFile, " is a pipe or a device, which is never replaced"));
+    const FilesToSave files = filesToSave(model, folder);
+    const StoredValues none;
+    const BundleWriter writer(model.values ? *model.values : none);
+
+    StagedFolder staged(folder, StagedFolder::Method::Exchange);
+    writeMessage(staged.pathFor(graphFile), *messageOf(model, Container::SavedModel), format.encoding, format.gzipped,
+                 progress);
+    for (const char* name : graphFileNames) {
+        staged.remove(name);
+        if (namesSavedModelFile(name))
+            inheritAccess(staged.pathFor(graphFile), statusOf(folder / name));
     }
+    stageFiles(model, folder, files, staged, progress);
+    stageCheckpoint(writer, folder, staged, progress);
+    staged.commit(graphFile, progress);
+    writer.adopt(folder / prefixInFolder);
+    adoptFiles(files, folder);
+    if (model.files) {
+        const std::scoped_lock lock(model.files->savedTo->mutex);
+        model.files->savedTo->folders.insert(folder);
+    }
+}
+
+std::vector<std::string> savedModelFolderWarnings(const Model& model, const std::string& path)
+{
+    const Path folder = folderNamedBy(path);
+    const FilesToSave files = filesToSave(model, folder);
+    std::vector<std::string> warnings;
+    if (holdsOtherCheckpoint(model, folder / prefixInFolder))
+        warnings.push_back(cat("The folder ", path, " holds another model's variables. Saving ",
+                               model.values && !BundleWriter(*model.values).suffixes().empty()
+                                   ? "replaces them with this model's."
+                                   : "deletes them."));
+    if (!files.changed.empty())
+        warnings.push_back(cat("These files have changed since the model was opened, and do not go along: ",
+                               listSome(files.changed), '.'));
+    if (model.files && !model.files->notHeld.empty() && !files.isInPlace)
+        warnings.push_back(
+            cat("Not every file of the model's folder goes along: ", listSome(model.files->notHeld, 3), '.'));
+    return warnings;
 }
 } // namespace graft

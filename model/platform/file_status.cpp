@@ -1,10 +1,12 @@
 #include "model/platform/file_status.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 
 namespace graft {
@@ -66,5 +68,24 @@ std::vector<std::string> namesIn(const std::string& folder, std::size_t most)
             names.emplace_back(name);
     std::ranges::sort(names);
     return names;
+}
+
+bool staysInsideFolder(const std::string& path)
+{
+    const std::filesystem::path parts = path;
+    return parts.is_relative() && parts.has_filename() && std::ranges::count(parts, "..") == 0;
+}
+
+bool isMountPoint(const std::string& path)
+{
+#ifdef STATX_ATTR_MOUNT_ROOT
+    // Only this sees a folder that is bound from the same file system.
+    struct statx found = {};
+    if (::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, 0, &found) == 0 &&
+        (found.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT) != 0)
+        return (found.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+#endif
+    const FileStatus status = statusOf(path);
+    return status.isFolder() && status.device != statusOf(path + "/..").device;
 }
 } // namespace graft

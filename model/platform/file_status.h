@@ -43,4 +43,7 @@ void inheritAccess(const std::string& path, const FileStatus& replaced);
 
 /// The names in a folder, sorted: at most `most` of them, and none if it cannot be read.
 [[nodiscard]] std::vector<std::string> namesIn(const std::string& folder, std::size_t most = SIZE_MAX);
+/// Whether the path is relative, names something, and has no `..` in it.
+[[nodiscard]] bool staysInsideFolder(const std::string& path);
+[[nodiscard]] bool isMountPoint(const std::string& path);
 } // namespace graft

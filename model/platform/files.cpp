@@ -2,42 +2,78 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/platform/held_file.h"
+#include "model/platform/new_file.h"
 
 #include <QFile>
-#include <QSaveFile>
+#include <QScopeGuard>
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <zlib.h>
 
+#include <filesystem>
+#include <fstream>
 #include <memory>
 
 namespace graft {
 namespace {
 constexpr std::string_view tooLarge = "over 2 GiB, which is more than a protobuf message can hold";
 
-/// QSaveFile takes a write that the disk cuts short for a success, and would commit the stump if it was the last.
-class WholeWritesFile : public QSaveFile {
+/// Keeps the first failure, since those who write to a device do not all look.
+class NewFileDevice : public QIODevice {
 public:
-    using QSaveFile::QSaveFile;
+    explicit NewFileDevice(NewFile& file) : m_file(file) { QIODevice::open(WriteOnly | Unbuffered); }
 
-    bool isWhole() const { return m_isWhole; }
+    void throwIfFailed() const
+    {
+        if (!m_failure.empty())
+            throw FileError(m_failure);
+    }
 
 protected:
+    qint64 readData(char* /*data*/, qint64 /*size*/) override { return -1; }
+
     qint64 writeData(const char* data, qint64 size) override
     {
-        for (qint64 done = 0; done < size;) {
-            const qint64 written = QSaveFile::writeData(data + done, size - done);
-            if (written <= 0) {
-                m_isWhole = false;
-                return -1;
-            }
-            done += written;
+        try {
+            throwIfFailed();
+            m_file.write({data, static_cast<std::size_t>(size)});
+            return size;
+        } catch (const FileError& error) {
+            m_failure = error.what();
+            return -1;
         }
-        return size;
     }
 
 private:
-    bool m_isWhole = true;
+    NewFile& m_file;
+    std::string m_failure;
 };
+
+/// Even where the last link leads to nothing yet.
+std::filesystem::path withoutLastLinks(std::filesystem::path path)
+{
+    constexpr int mostLinks = 40;
+    std::error_code noLink;
+    for (int count = 0; count < mostLinks; ++count) {
+        const std::filesystem::path target = read_symlink(path, noLink);
+        if (noLink)
+            break;
+        path = path.parent_path() / target;
+    }
+    return path;
+}
+
+/// A file that is mounted cannot be replaced, only written to.
+bool overwriteMountedFile(const std::string& source, const std::string& target)
+{
+    std::ofstream out(target, std::ios::binary);
+    if (statusOf(source).size > 0)
+        out << std::ifstream(source, std::ios::binary).rdbuf();
+    out.close();
+    return out && statusOf(target).size == statusOf(source).size;
+}
 
 /// Calls `take` with each unpacked piece. Protobuf's own stream would take a file that is cut short for a whole one.
 template <typename Take>
@@ -71,9 +107,17 @@ void inflatePieces(std::string_view packed, const Progress& progress, const Take
 
 std::string readFile(const std::string& path, const Progress& progress)
 {
-    QFile file(toQt(path));
     const auto failure = [&](std::string_view cause) { return FileError(cat("cannot read ", path, ": ", cause)); };
-    if (!file.open(QIODevice::ReadOnly | QIODevice::Unbuffered))
+    // Qt would take any name that starts with a colon for a resource's, and would change one that is not UTF-8.
+    const bool isResource = path.starts_with(":/") && !statusOf(path).exists();
+    if (statusOf(path).isFolder())
+        throw failure("it is a folder");
+    const FileDescriptor descriptor(path, O_RDONLY);
+    if (!isResource && !descriptor.isOpen())
+        throw failure(lastSystemMessage());
+    QFile file(isResource ? toQt(path) : QString());
+    constexpr QIODevice::OpenMode mode = QIODevice::ReadOnly | QIODevice::Unbuffered;
+    if (!(isResource ? file.open(mode) : file.open(descriptor.number(), mode)))
         throw failure(file.errorString().toStdString());
     const qint64 expected = file.size();
     if (expected > maxFileBytes)
@@ -116,15 +160,44 @@ std::optional<std::string> gunzip(std::string_view bytes, const Progress& progre
     return content;
 }
 
+std::string startOfFile(const std::string& path, std::int64_t most)
+{
+    try {
+        const HeldFilePtr file = HeldFile::open(path, 0);
+        std::string start(std::min(most, file->size()), '\0');
+        file->read(0, start);
+        return start;
+    } catch (const FileError&) {
+        return {};
+    }
+}
+
+void requireReplaceableFile(const std::string& path)
+{
+    const FileStatus status = statusOf(path);
+    if (status.exists() && !status.isFile())
+        throw FileError(cat("cannot write ", path, ": it is ",
+                            status.isFolder() ? "a folder" : "a pipe or a device, which is never replaced"));
+    if (status.exists() && !isWritable(path))
+        throw FileError(cat("cannot write ", path, ": the file is read-only"));
+}
+
 void writeFile(const std::string& path, const std::function<void(QIODevice&)>& write)
 {
-    WholeWritesFile file(toQt(path));
-    // Unbuffered, since Qt 6.4's commit() does not notice that its last flush failed.
-    const bool opened = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
-    if (opened)
-        write(file);
-    if (!opened || !file.isWhole() || file.error() != QFileDevice::NoError || !file.commit())
-        throw FileError(cat("cannot write ", path, ": ", file.errorString().toStdString()));
+    requireReplaceableFile(path);
+    const FileStatus replaced = statusOf(path);
+    const std::filesystem::path target = withoutLastLinks(path);
+    const std::string temporary = temporaryPath(target.parent_path(), target.filename());
+    NewFile file(temporary, path, replaced.exists() ? 0600 : 0666);
+    const auto cleanup = qScopeGuard([&] { ::unlink(temporary.c_str()); });
+    NewFileDevice device(file);
+    write(device);
+    device.throwIfFailed();
+    inheritAccess(temporary, replaced);
+    file.finish();
+    if (::rename(temporary.c_str(), target.c_str()) != 0 &&
+        !(errno == EBUSY && overwriteMountedFile(temporary, target)))
+        throw FileError(cat("cannot write ", path, ": ", lastSystemMessage()));
 }
 
 void writeFile(const std::string& path, std::string_view bytes)

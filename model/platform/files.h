@@ -18,7 +18,13 @@ constexpr std::string_view tableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 /// Nothing if the bytes are not gzipped. Throws an Error that gives the cause but no path.
 [[nodiscard]] std::optional<std::string> gunzip(std::string_view bytes, const Progress& progress = {});
 
-/// Replaces the file atomically with what `write` produces. On any failure the old file stays. Throws FileError.
+/// At most that many bytes. Empty for whatever is not a readable regular file.
+[[nodiscard]] std::string startOfFile(const std::string& path, std::int64_t most);
+
+/// Throws FileError if a folder, a pipe, a device or a read-only file is there.
+void requireReplaceableFile(const std::string& path);
+/// Replaces the file atomically with what `write` produces, keeping its mode and, where allowed, its owner. On any
+/// failure the old file stays. Throws FileError.
 void writeFile(const std::string& path, const std::function<void(QIODevice&)>& write);
 void writeFile(const std::string& path, std::string_view bytes);
 } // namespace graft

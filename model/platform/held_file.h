@@ -85,5 +85,13 @@ struct FolderFiles {
     std::set<std::string> emptyFolders = {};
     /// What the folder had and byPath lacks, each with the reason.
     std::vector<std::string> notHeld = {};
+
+    /// The folders that these files, or a copy of this list, were saved to. Saving there again is saving in place.
+    struct SavedTo {
+        std::mutex mutex;
+        std::set<std::string> folders;
+    };
+
+    std::shared_ptr<SavedTo> savedTo = std::make_shared<SavedTo>();
 };
 } // namespace graft

@@ -2,27 +2,48 @@
 #include "model/base/progress.h"
 
 #include <filesystem>
+#include <set>
+#include <vector>
 
 namespace graft {
-/// A folder that is filled under a hidden name beside its target, and then takes the target's place in one step.
-/// Unless that happens, it is removed and the target is as it was. Failures are `std::filesystem::filesystem_error`.
+/// Changes to a folder, which are prepared in a hidden one and then made together. Unless they all are, the target is
+/// as it was. Failures are an Error or a `std::filesystem::filesystem_error`.
 class StagedFolder {
 public:
-    explicit StagedFolder(std::filesystem::path target);
+    enum class Method {
+        /// The two folders are exchanged in one step. For a target that cannot or should not be moved, such as a
+        /// mount point or the working directory, this means FileByFile.
+        Exchange,
+        /// Each file is replaced in one step. A failure is rolled back, but a kill can leave a mixture.
+        FileByFile
+    };
+
+    /// `target` is absolute, and has no links in it.
+    StagedFolder(std::filesystem::path target, Method method);
     ~StagedFolder();
     StagedFolder(const StagedFolder&) = delete;
     StagedFolder& operator=(const StagedFolder&) = delete;
 
-    [[nodiscard]] const std::filesystem::path& path() const { return m_path; }
+    /// Where to write what will be at that relative path. The folders above it are made.
+    [[nodiscard]] std::filesystem::path pathFor(const std::string& relative) const;
 
-    /// Copies a file or a folder to a relative path in this one. Links are followed, since they may be relative.
-    void copy(const std::filesystem::path& source, const std::filesystem::path& name, const Progress& progress) const;
-    /// Keeps an entry of the target as it is. Where the file system has hard links, no content is copied.
-    void keep(const std::filesystem::path& name, const Progress& progress) const;
-    void commit();
+    /// Notes that a file goes, unless it is written anew, or that a folder goes if it is left empty.
+    void remove(const std::string& relative) { m_removed.insert(relative); }
+
+    /// What was written replaces its namesake, whose mode and owner it takes, and `last` does so last. All else
+    /// stays, and is not copied where the file system has hard links.
+    void commit(const std::string& last, const Progress& progress);
 
 private:
+    [[nodiscard]] bool changesBelow(const std::string& relative) const;
+    void keepTheRest(const Progress& progress) const;
+    void exchange();
+    void moveFiles(std::vector<std::string> written, const std::string& last) const;
+    void removeEmptyFolders(const std::filesystem::path& root) const;
+
     std::filesystem::path m_target;
+    Method m_method;
     std::filesystem::path m_path;
+    std::set<std::string> m_removed;
 };
 } // namespace graft

@@ -2,7 +2,7 @@
 // variable, and those of its pieces; the index and the checksums are made to fit them.
 #include "model/base/crc32c.h"
 #include "model/base/text.h"
-#include "model/checkpoint/bundle.h"
+#include "model/checkpoint/bundle_writer.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/wire.h"
 #include "model/values/statistics.h"
@@ -41,14 +41,42 @@ std::string indexOf(const Inputs& parts)
     return test::tableOf(entries);
 }
 
+/// Writes the value under another key, which takes its parts along, and as an edited tensor.
+void writeAndReadBack(const StoredValues& opened, const std::string& slice, const tf::TensorProto& tensor)
+{
+    StoredValues values = opened;
+    values.copy("copied", opened, "v");
+    values.set("set", std::make_shared<const tf::TensorProto>(tensor));
+    const std::string prefix = scratchPath("written");
+    for (const std::string& suffix : checkpointSuffixesAt(prefix))
+        std::remove((prefix + suffix).c_str());
+    const BundleWriter writer(values);
+    writer.write(prefix);
+    expect(writer.isAt(prefix), "the writer knows what it wrote");
+    const auto written = StoredValues::open(prefix);
+    const auto readsBack = [&](const StoredName& name) {
+        tf::TensorProto again;
+        return succeeds([&] { return again = written->read(name); }) && again.dtype() == tensor.dtype() &&
+               shapeFromProto(again.tensor_shape()) == shapeFromProto(tensor.tensor_shape()) &&
+               again.tensor_content() == tensor.tensor_content() &&
+               std::ranges::equal(again.string_val(), tensor.string_val());
+    };
+    expect(readsBack({"set"}), "an edited value reads back");
+    // A value is left out if it lacks any part, even one beside the slice that was read.
+    expect(!written->contains("copied") || readsBack({"copied", slice}), "a copied value reads back");
+}
+
 void readCheckpoint(const std::string& input)
 {
     const Inputs parts = partsOf(input);
     const bool isIndex = parts.size() <= WholeEntry;
     writeQuickly(scratchPath("c.index"), isIndex ? input : indexOf(parts));
     writeQuickly(scratchPath("c.data-00000-of-00001"), isIndex ? input : parts[Shard]);
-    const tf::TensorProto tensor = Bundle(scratchPath("c")).read({"v", isIndex ? "" : parts[WantedSlice]});
+    const auto opened = StoredValues::open(scratchPath("c"));
+    const std::string slice = isIndex ? "" : parts[WantedSlice];
+    const tf::TensorProto tensor = opened->read({"v", slice});
     succeeds([&] { return rangeOf(Elements(tensor)); });
+    writeAndReadBack(*opened, slice, tensor);
 }
 
 Inputs checkpointSeeds()

@@ -24,6 +24,7 @@ struct Target {
 [[nodiscard]] Target npyTarget();
 [[nodiscard]] Target eventsTarget();
 [[nodiscard]] Target checkpointsTarget();
+[[nodiscard]] Target archivesTarget();
 
 /// Whether the action ends without an Error.
 template <typename Action>

@@ -193,7 +193,8 @@ void freeze(PatchBuilder& patch, const StepInput& input)
     if (variables.empty())
         return;
 
-    const StoredVariables stored(original, input.has("--checkpoint") ? input.path(input.one("--checkpoint")) : "");
+    const StoredVariables stored(original,
+                                 input.has("--checkpoint") ? input.checkpointPath(input.one("--checkpoint")) : "");
     std::int64_t total = 0;
     for (const OpId id : variables)
         total += std::min(stored.byteSize(id), maxFileBytes + 1);

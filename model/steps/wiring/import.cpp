@@ -15,7 +15,7 @@ namespace {
 Model modelToJoin(PatchBuilder& patch, const StepInput& input)
 {
     const std::string file = input.one("FILE");
-    return parseModel(input.file(file), input.path(file), {}, patch.progress());
+    return input.model(file, patch.progress());
 }
 
 void mapImportedInputs(const Graph& graph, const Graph& theirs, const StepInput& input, JoinPlan& plan)

@@ -85,7 +85,7 @@ private Q_SLOTS:
     {
         save(givenSavedModel(), "copy");
         QCOMPARE(readFile(at("copy/saved_model.pb")), readFile(at("given/saved_model.pb")));
-        QCOMPARE(filesIn("copy"), "assets/words saved_model.pb variables/variables.index");
+        QCOMPARE(filesIn("copy"), "assets/words notes.txt saved_model.pb variables/variables.index");
     }
 
     void editTouchesOnlyItsOwnMetaGraph()
@@ -149,9 +149,14 @@ private Q_SLOTS:
             QVERIFY_THROWS_EXCEPTION(Cancelled, saveModel(model, at(name), formatFor(model, at(name)), stopsMidway));
             QVERIFY2(filesBelow(at("")) == before, name);
         }
+    }
+
+    void namesAFileThatCouldNotBeRead()
+    {
+        givenSavedModel();
         std::filesystem::create_symlink("nowhere", at("given/assets/broken"));
-        VERIFY_CONTAINS(errorOf([&] { save(model, "old"); }), "assets/broken");
-        QVERIFY(filesBelow(at("")) == before);
+        VERIFY_CONTAINS(toQt(join(saveWarnings(loadModel(at("given")), at("copy"), {Container::SavedModel}), " ")),
+                        "assets/broken");
     }
 
     void metaGraphTakesItsCheckpointIntoASavedModel()
@@ -168,8 +173,8 @@ private Q_SLOTS:
         const auto lost = [&](FileFormat format) { return toQt(join(leftBehind(model, format), "; ")); };
         QCOMPARE(lost({Container::SavedModel}), "");
         QCOMPARE(lost({Container::SavedModel, Encoding::Text}), "unknown fields, which text cannot hold");
-        QCOMPARE(lost({Container::MetaGraph}),
-                 "the stored values of the variables; 1 other meta graph; the SavedModel's unknown fields");
+        QCOMPARE(lost({Container::MetaGraph}), "1 other meta graph; the SavedModel's unknown fields");
+        VERIFY_CONTAINS(lost({Container::GraphDef}), "the stored values of the variables");
         VERIFY_CONTAINS(lost({Container::GraphDef}), "1 signature (serving_default); the meta graph's unknown fields");
     }
 

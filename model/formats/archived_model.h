@@ -1,0 +1,18 @@
+#pragma once
+#include "model/graph/model.h"
+#include "model/platform/archive.h"
+
+namespace graft {
+/// The member that holds the graph: the SavedModel nearest to the top, and of several there the highest numbered;
+/// failing that, a `.meta` file chosen in the same way. Throws an Error if there is neither.
+[[nodiscard]] std::string graphMemberOf(const ArchiveMembers& members);
+
+/// Gives the model that was parsed from that member its values and its files, which are then never null.
+void takeCompanions(Model& model, const ArchiveMembers& members, const std::string& graphMember);
+
+/// What to archive beside the graph's file so that an unedited model opens whole: its checkpoint, assets and the
+/// like, but nobody else's files.
+[[nodiscard]] ArchiveMembers companionMembers(const Model& model);
+/// The name that goes with those for the graph's file.
+[[nodiscard]] std::string graphMemberFor(const Model& model);
+} // namespace graft
