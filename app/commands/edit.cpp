@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/check/state_check.h"
 #include "model/edit/recipe.h"
 #include "model/edit/run_steps.h"
 #include "model/formats/format_table.h"
@@ -49,6 +50,9 @@ int runEdit(const Arguments& arguments, Console console)
     const std::vector<StepOutcome> outcomes =
         runSteps(allSteps(), original, steps, {arguments.one("--function"), arguments.has("--force")});
     const Model edited = withOutcomes(original, outcomes);
+    const Words errors = format.container == Container::SavedModel ? errorsOnBecomingSavedModel(edited) : Words();
+    if (!errors.empty() && !arguments.has("--force"))
+        throw Refusal(cat("it would not run as a SavedModel: ", listSome(errors, 2), " (--force saves it anyway)"));
     const std::vector<std::string> lost = leftBehind(edited, format);
     const std::vector<std::string> warnings = saveWarnings(edited, out, format);
     saveModel(edited, out, format);
@@ -84,7 +88,7 @@ Command editCommand()
                        {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
                        {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},
                        {"--text", Arity::Flag, "Write text."},
-                       {"--force", Arity::Flag, "Let a step add errors."}})},
+                       {"--force", Arity::Flag, "Let a step, or the conversion, add errors."}})},
             runEdit,
             "\nSteps (each also takes --function NAME):\n" + join(allSteps().kinds(), "", describe)};
 }

@@ -43,6 +43,11 @@ std::string_view trimmed(std::string_view text)
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+std::string lowerCase(std::string_view text)
+{
+    return QByteArray(text.data(), std::ssize(text)).toLower().toStdString();
+}
+
 std::string listSome(const std::vector<std::string>& items, std::size_t most)
 {
     if (items.size() <= most)

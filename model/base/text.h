@@ -61,6 +61,8 @@ template <typename Number>
 
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
+/// Changes only ASCII letters.
+[[nodiscard]] std::string lowerCase(std::string_view text);
 
 /// "a, b, c and 4 more".
 [[nodiscard]] std::string listSome(const std::vector<std::string>& items, std::size_t most = 5);

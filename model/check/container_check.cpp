@@ -1,11 +1,14 @@
 #include "model/check/container_check.h"
 
 #include "model/base/text.h"
+#include "model/check/state_check.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/bindings.h"
 #include "model/state/meta_references.h"
+#include "model/state/object_graph.h"
 #include "model/state/serving.h"
 
 namespace graft {
@@ -68,13 +71,18 @@ void checkContainer(Inspection& inspection)
     const auto& collections = model.meta->collection_def();
     if (collections.contains(mainOpCollection) && collections.at(mainOpCollection).node_list().value_size() != 1)
         inspection.error(noOp, "main-op", cat("collection ", mainOpCollection, " must name exactly one op"));
-    for (const std::string& function : objectGraphFunctions(model))
-        if (!model.library.find(function))
+    if (model.origin.format.container == Container::SavedModel)
+        checkLoading(inspection);
+
+    // Steps leave the object graph as it was opened, and saving makes it follow them.
+    const Model& opened = model.origin.opened ? model.origin.opened->model() : model;
+    for (const std::string& function : objectGraphFunctions(opened))
+        if (!opened.library.find(function))
             inspection.error(noOp, "object-function/" + function,
                              cat("the object graph names the function ", function, ", which the library lacks"));
-    for (const tf::SavedObject& object : model.meta->object_graph_def().nodes()) {
+    for (const tf::SavedObject& object : opened.meta->object_graph_def().nodes()) {
         const int index = object.asset().asset_file_def_index();
-        if (object.has_asset() && (index < 0 || index >= model.meta->asset_file_def_size()))
+        if (object.has_asset() && (index < 0 || index >= opened.meta->asset_file_def_size()))
             inspection.error(noOp, cat("object-asset/", index),
                              cat("the object graph names asset ", index, ", which the meta graph lacks"));
     }

@@ -6,7 +6,9 @@
 #include "model/edit/stale_shapes.h"
 #include "model/edit/validation.h"
 #include "model/graph/names.h"
+#include "model/platform/held_file.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/bindings.h"
 
 #include <algorithm>
 
@@ -105,23 +107,38 @@ void PatchBuilder::redirectConsumers(Tensor from, Tensor to)
             setInput(use, to);
 }
 
-tf::GraphDef& PatchBuilder::editGraphHeader()
+template <typename Part>
+Part& PatchBuilder::editPart(std::shared_ptr<const Part>& part)
 {
     commit();
-    const auto header = std::make_shared<tf::GraphDef>(*m_model.graphHeader);
-    m_model.graphHeader = header;
-    return *header;
+    const auto copy = part ? std::make_shared<Part>(*part) : std::make_shared<Part>();
+    part = copy;
+    return *copy;
+}
+
+tf::GraphDef& PatchBuilder::editGraphHeader()
+{
+    return editPart(m_model.graphHeader);
 }
 
 tf::MetaGraphDef& PatchBuilder::editMeta()
 {
-    commit();
-    const bool isUnshared = m_model.meta == m_ownMeta && m_ownMeta.use_count() == 2;
-    if (!isUnshared) {
-        m_ownMeta = std::make_shared<tf::MetaGraphDef>(m_model.meta ? *m_model.meta : tf::MetaGraphDef());
-        m_model.meta = m_ownMeta;
-    }
-    return *m_ownMeta;
+    return editPart(m_model.meta);
+}
+
+StateEdits& PatchBuilder::editStateEdits()
+{
+    return editPart(m_model.stateEdits);
+}
+
+StoredValues& PatchBuilder::editValues()
+{
+    return editPart(m_model.values);
+}
+
+FolderFiles& PatchBuilder::editFiles()
+{
+    return editPart(m_model.files);
 }
 
 void PatchBuilder::setFunction(Function function)

@@ -65,6 +65,11 @@ public:
 
     [[nodiscard]] bool keepsShapes() const { return m_keepsShapes; }
 
+    /// For a step that changes one signature, and not its twins.
+    void partTwins() { m_partsTwins = true; }
+
+    [[nodiscard]] bool partsTwins() const { return m_partsTwins; }
+
     /// Whether no op has the name, pending ones included.
     [[nodiscard]] bool isFree(const std::string& name) const;
     /// `wanted`, or the first of `wanted_1`, `wanted_2` that is free.
@@ -72,8 +77,11 @@ public:
 
     /// These commit, and give a copy to change. The reference is good until the next call of the same function.
     tf::GraphDef& editGraphHeader();
-    /// The model gets an empty MetaGraphDef if it had none. It is copied again only if someone has kept `model().meta`.
+    /// The model gets an empty one of each of these if it had none.
     tf::MetaGraphDef& editMeta();
+    StateEdits& editStateEdits();
+    StoredValues& editValues();
+    FolderFiles& editFiles();
     /// Commits, and adds or replaces a function. Callers that it no longer fits are the step's to edit.
     void setFunction(Function function);
     void removeFunctionsIf(const std::function<bool(const Function&)>& isRemoved);
@@ -94,6 +102,8 @@ public:
 
 private:
     std::shared_ptr<Op>& draftOf(OpId id);
+    template <typename Part>
+    Part& editPart(std::shared_ptr<const Part>& part);
     void detachRemoved();
     void removeUnreadMissing();
     void requireDistinctNames(std::span<const OpChange> changes) const;
@@ -107,12 +117,12 @@ private:
     /// Of the pending ops. Null for a removed one.
     std::unordered_map<OpId, std::shared_ptr<Op>> m_drafts;
     /// The copy that editMeta() last made.
-    std::shared_ptr<tf::MetaGraphDef> m_ownMeta;
     std::unordered_set<std::string> m_addedNames;
     std::unordered_map<std::string, int> m_lastSuffix;
     OpId m_nextId;
     std::map<std::string, GraphEdits> m_edits;
     StepReport m_report;
     bool m_keepsShapes = false;
+    bool m_partsTwins = false;
 };
 } // namespace graft

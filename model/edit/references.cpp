@@ -2,11 +2,14 @@
 
 #include "model/base/text.h"
 #include "model/edit/name_changes.h"
-#include "model/edit/object_graph.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/signatures.h"
+#include "model/edit/stale_shapes.h"
+#include "model/edit/twins.h"
 #include "model/graph/colocation.h"
+#include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/bindings.h"
 #include "model/state/meta_references.h"
 #include "model/state/serving.h"
 
@@ -36,7 +39,8 @@ void regroupInitialisers(PatchBuilder& patch)
     patch.commit();
 }
 
-void followMeta(PatchBuilder& patch, const NameChanges& names)
+/// Returns a phrase for each thing that it had to drop.
+std::vector<std::string> followMeta(PatchBuilder& patch, const NameChanges& names)
 {
     tf::MetaGraphDef meta = *patch.model().meta;
     bool changed = false;
@@ -48,8 +52,32 @@ void followMeta(PatchBuilder& patch, const NameChanges& names)
     });
     if (changed)
         patch.editMeta() = std::move(meta);
-    if (changed && !losses.empty())
-        patch.warn(cat("dropped what named ops that are gone: ", listSome(losses, 12)));
+    return changed ? losses : std::vector<std::string>();
+}
+
+/// Saving rebuilds the saver and the lists of variables, and a twin signature has come back by now.
+void warnOfLosses(PatchBuilder& patch, std::vector<std::string> losses)
+{
+    std::erase(losses, "the saver");
+    for (const char* collection : variableCollections)
+        std::erase_if(losses, [&](const std::string& loss) { return loss.ends_with(cat("collection ", collection)); });
+    for (const std::string& key : losses.empty() ? std::vector<std::string>() : signatureKeys(patch.model()))
+        std::erase(losses, "signature " + key);
+    if (!losses.empty())
+        patch.warn(cat("these were removed, because their ops are gone: ", listSome(losses, 12)));
+}
+
+/// Only then need saving warn of the methods that an edit does not reach.
+void noteChangedResults(PatchBuilder& patch)
+{
+    const Model& model = patch.model();
+    if (patch.keepsShapes() || !model.meta || !model.meta->has_object_graph_def() ||
+        (model.stateEdits && model.stateEdits->changesResults))
+        return;
+    if (std::ranges::any_of(patch.edits(), [&](const auto& entry) {
+            return !changedOps(model.graph(entry.first), entry.second).empty();
+        }))
+        patch.editStateEdits().changesResults = true;
 }
 
 void forgetRemovedFunctions(PatchBuilder& patch)
@@ -81,6 +109,7 @@ void followReferences(PatchBuilder& patch)
 {
     patch.commit();
     regroupInitialisers(patch);
+    std::vector<std::string> losses;
     for (const auto& [function, edits] : patch.edits()) {
         patch.enter(function);
         const NameChanges names(patch.graph(), edits);
@@ -88,10 +117,13 @@ void followReferences(PatchBuilder& patch)
             continue;
         followColocation(patch, names);
         if (function.empty() && patch.original().meta)
-            followMeta(patch, names);
+            losses = followMeta(patch, names);
     }
+    if (!patch.partsTwins())
+        keepTwinsAlike(patch);
+    warnOfLosses(patch, std::move(losses));
     forgetRemovedFunctions(patch);
     updateSignatures(patch);
-    keepLoadersAgreeing(patch);
+    noteChangedResults(patch);
 }
 } // namespace graft

@@ -142,6 +142,7 @@ void updateSignatures(PatchBuilder& patch)
     if (patch.model().meta == patch.original().meta && !types.mayBeStale() &&
         std::ranges::none_of(behindRewiring.ids(), hasOldName))
         return;
+    std::map<std::string, tf::SignatureDef> changed;
     for (const std::string& key : signatureKeys(patch.model())) {
         tf::SignatureDef signature = patch.model().meta->signature_def().at(key);
         const std::string before = printBinary(signature);
@@ -151,7 +152,12 @@ void updateSignatures(PatchBuilder& patch)
             for (auto& [name, info] : *infos)
                 types.correct(info);
         if (printBinary(signature) != before)
-            patch.editMeta().mutable_signature_def()->at(key) = std::move(signature);
+            changed[key] = std::move(signature);
     }
+    if (changed.empty())
+        return;
+    auto& signatures = *patch.editMeta().mutable_signature_def();
+    for (auto& [key, signature] : changed)
+        signatures.at(key) = std::move(signature);
 }
 } // namespace graft

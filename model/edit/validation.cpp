@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/check/op_check.h"
 #include "model/check/structure_check.h"
+#include "model/edit/loading_guard.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
 #include "model/graph/loop_frames.h"
@@ -111,6 +112,8 @@ void validateEdits(PatchBuilder& patch, bool force)
         for (Problem& problem : problems)
             (problem.severity == Severity::Error && !force ? errors : warnings).push_back(std::move(problem.message));
     }
+    for (Problem& problem : errors.empty() ? newLoadingProblems(patch) : Problems())
+        (problem.severity == Severity::Error && !force ? errors : warnings).push_back(std::move(problem.message));
     if (!errors.empty())
         throw Refusal(errors.size() == 1 ? errors[0]
                                          : cat(errors[0], "; and ", counted(std::ssize(errors) - 1, "more error")));

@@ -3,7 +3,6 @@
 #include "model/formats/graph_writer.h"
 #include "model/proto/arena.h"
 #include "model/proto/containers.pb.h"
-#include "model/state/saver.h"
 
 namespace graft {
 std::shared_ptr<const google::protobuf::Message> messageOf(const Model& model, Container container)
@@ -16,12 +15,11 @@ std::shared_ptr<const google::protobuf::Message> messageOf(const Model& model, C
         std::shared_ptr<tf::SavedModel> saved = makeOnArena<tf::SavedModel>();
     };
 
-    const Model complete = withSaver(model);
-    const auto parts = std::make_shared<Parts>(Parts{graphDefOf(complete)});
+    const auto parts = std::make_shared<Parts>(Parts{graphDefOf(model)});
     tf::SavedModel& saved = *parts->saved;
     tf::MetaGraphDef& meta = *tf::MetaGraphDef::default_instance().New(saved.GetArena());
-    if (complete.meta)
-        meta = *complete.meta;
+    if (model.meta)
+        meta = *model.meta;
     meta.unsafe_arena_set_allocated_graph_def(parts->graph.get());
     if (container == Container::MetaGraph)
         return {parts, &meta};

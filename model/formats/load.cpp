@@ -11,7 +11,7 @@
 #include "model/formats/saved_model_folder.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
-#include "model/state/stored_names.h"
+#include "model/state/bindings.h"
 
 #include <filesystem>
 
@@ -52,8 +52,6 @@ void readMetaGraph(const std::shared_ptr<tf::MetaGraphDef>& meta, Model& model, 
     model.origin.listedOps = std::make_shared<const OpTable>(
         std::shared_ptr<const tf::OpList>(meta, &meta->meta_info_def().stripped_op_list()));
     readGraph(graph, model, progress);
-    if (meta->has_saver_def())
-        model.origin.storedNames = std::make_shared<const std::map<OpId, StoredName>>(restoredNames(model));
 }
 
 Model modelFrom(const Detected& detected, const LoadOptions& options, const Progress& progress)
@@ -135,13 +133,16 @@ void holdCompanions(Model& model, const Progress& progress)
     // An archive has brought its own.
     if (model.files)
         return;
-    if (container == Container::MetaGraph)
+    if (container == Container::MetaGraph) {
         model.values = StoredValues::open(prefixBesideMetaFile(file));
+        noteAsOpened(model);
+    }
     if (container != Container::SavedModel)
         return;
     const std::filesystem::path folder = std::filesystem::path(file).parent_path();
     model.values = StoredValues::open(folder / prefixInFolder);
     model.files = holdFolderFiles(file, progress);
+    noteAsOpened(model);
 }
 
 std::string contentStamp(const std::string& path)
@@ -174,6 +175,7 @@ Model parseModel(std::string_view bytes, const std::string& path, const LoadOpti
         model.origin.path = path;
         if (isArchive)
             takeCompanions(model, members, member);
+        noteAsOpened(model);
         return model;
     } catch (const Error& error) {
         throw FileError(cat("cannot open ", path, ": ", error.what()));

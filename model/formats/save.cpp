@@ -12,6 +12,7 @@
 #include "model/platform/archive.h"
 #include "model/platform/files.h"
 #include "model/proto/messages.h"
+#include "model/state/derive.h"
 
 #include <filesystem>
 
@@ -115,8 +116,10 @@ FileFormat formatFor(const Model& model, const std::string& path, FormatChoice c
     return format;
 }
 
-std::vector<std::string> saveWarnings(const Model& model, const std::string& path, FileFormat format)
+std::vector<std::string> saveWarnings(const Model& edited, const std::string& path, FileFormat format)
 {
+    const DerivedModel derived = deriveForSaving(edited, format.container);
+    const Model& model = derived.model;
     std::vector<std::string> warnings;
     const bool isOrigin = isOriginOf(model, path);
     if (format.container == Container::SavedModel && !isLoneSavedModelFile(model, path))
@@ -131,11 +134,13 @@ std::vector<std::string> saveWarnings(const Model& model, const std::string& pat
                                model.values ? ", and this model's are not saved." : "."));
     if (format.container != Container::GraphDef && model.values && !model.values->fault().empty())
         warnings.push_back(cat("The checkpoint was incomplete when it was opened: ", model.values->fault(), '.'));
+    warnings.insert(warnings.end(), derived.warnings.begin(), derived.warnings.end());
     return warnings;
 }
 
-void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
+void saveModel(const Model& edited, const std::string& path, FileFormat format, const Progress& progress)
 {
+    const Model model = deriveForSaving(edited, format.container).model;
     namingTarget(path, [&] { writeModel(model, path, format, progress); });
 }
 } // namespace graft

@@ -20,7 +20,8 @@ struct FileFormat {
 };
 
 struct FolderFiles;
-struct StoredName;
+class OpenedModel;
+struct StateEdits;
 class StoredValues;
 
 /// Where a model was read from.
@@ -34,8 +35,8 @@ struct Origin {
     int metaIndex = 0;
     /// A label for each meta graph of a SavedModel, or each graph of an events file.
     std::vector<std::string> choices;
-    /// Where the file's saver looked for each variable. It outlasts edits that remove the saver. May be null.
-    std::shared_ptr<const std::map<OpId, StoredName>> storedNames;
+    /// Null for a file without a meta graph.
+    std::shared_ptr<const OpenedModel> opened;
     /// The meta graph's stripped op list. May be null.
     std::shared_ptr<const OpTable> listedOps;
 };
@@ -51,6 +52,9 @@ struct ModelParts {
     std::shared_ptr<const StoredValues> values;
     /// A SavedModel's assets and other files. May be null.
     std::shared_ptr<const FolderFiles> files;
+    /// Null until a step has something to say.
+    std::shared_ptr<const StateEdits> stateEdits;
+
     bool operator==(const ModelParts&) const = default;
 };
 

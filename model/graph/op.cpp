@@ -60,6 +60,22 @@ Op makeConst(std::string name, tf::TensorProto value)
     return op;
 }
 
+Op makeStringConst(std::string name, const std::vector<std::string>& strings, const Dims& dims)
+{
+    tf::TensorProto value;
+    value.set_dtype(tf::DT_STRING);
+    *value.mutable_tensor_shape() = shapeToProto(dims);
+    value.mutable_string_val()->Add(strings.begin(), strings.end());
+    return makeConst(std::move(name), std::move(value));
+}
+
+Op makeVariableRead(std::string name, Tensor handle, DType type)
+{
+    Op op = makeOp(std::move(name), "ReadVariableOp", {handle});
+    op.attrs.set("dtype", typeAttr(baseType(type)));
+    return op;
+}
+
 Op makeIdentity(std::string name, Tensor input, DType type)
 {
     Op op = makeOp(std::move(name), "Identity", {input});

@@ -56,6 +56,10 @@ using OpPtr = std::shared_ptr<const Op>;
 [[nodiscard]] Op makeOp(std::string name, std::string type, std::vector<Tensor> inputs = {});
 [[nodiscard]] Op makePlaceholder(std::string name, DType type, const Shape& shape);
 [[nodiscard]] Op makeConst(std::string name, tf::TensorProto value);
+/// A scalar, or with `dims` that many strings.
+[[nodiscard]] Op makeStringConst(std::string name, const std::vector<std::string>& strings, const Dims& dims = {});
+/// Gives the value of a variable that is passed as a handle.
+[[nodiscard]] Op makeVariableRead(std::string name, Tensor handle, DType type);
 [[nodiscard]] Op makeIdentity(std::string name, Tensor input, DType type);
 
 /// The types of the ops that stand for a function's arguments, results and control results.

@@ -41,7 +41,9 @@ constexpr std::string_view listedTypes(Trait trait)
         return "Assign* *Assign ScatterAdd ScatterSub ScatterMul ScatterDiv ScatterMin ScatterMax ScatterUpdate "
                "ScatterNdAdd ScatterNdSub ScatterNdMin ScatterNdMax ScatterNdUpdate ResourceScatter* Apply* "
                "ResourceApply* SparseApply* ResourceSparseApply* *CountUpTo Destroy*";
-    case Trait::MutableTable: return "Mutable*";
+    case Trait::StaticTable: return "HashTable HashTableV2 AnonymousHashTable";
+    case Trait::MutableTable: return "Mutable* AnonymousMutable*";
+    case Trait::Anonymous: return "Anonymous*";
     case Trait::ReadsTable: return "LookupTableFind* LookupTableSize* LookupTableExport*";
     case Trait::FillsTable: return "InitializeTable* LookupTableImport*";
     case Trait::Restores: return "Restore RestoreV2 RestoreSlice";

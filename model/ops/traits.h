@@ -42,7 +42,10 @@ enum class Trait : std::uint8_t {
     AssignsVariable,
     TrainsVariable,
     WritesVariable,
+    StaticTable,
     MutableTable,
+    /// Makes a new resource in each run of a session.
+    Anonymous,
     ReadsTable,
     /// Gives a table all its content.
     FillsTable,

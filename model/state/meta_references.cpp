@@ -211,10 +211,7 @@ private:
     /// Only the key tells what the bytes are. Under any other key they are opaque.
     bool followBytes(std::string_view key, std::string& bytes)
     {
-        constexpr std::array variableKeys{"variables",       "trainable_variables",      "local_variables",
-                                          "model_variables", "moving_average_variables", "global_step",
-                                          "metric_variables"};
-        if (std::ranges::find(variableKeys, key) != variableKeys.end())
+        if (std::ranges::find(variableCollections, key) != variableCollections.end())
             return followSerialised<tf::VariableDef>(bytes);
         if (key == "cond_context")
             return followSerialised<tf::CondContextDef>(bytes);

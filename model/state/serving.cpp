@@ -5,6 +5,7 @@
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
+#include "model/proto/messages.h"
 #include "model/walk/walk.h"
 
 namespace graft {
@@ -72,20 +73,31 @@ std::vector<OpId> unfedPlaceholders(const Graph& graph, const Ends& ends)
     return ops;
 }
 
-std::set<std::string> objectGraphFunctions(const Model& model)
+std::vector<tf::AssetFileDef> assetsOf(const Model& model)
 {
-    std::set<std::string> names;
     if (!model.meta)
-        return names;
-    const tf::SavedObjectGraph& objects = model.meta->object_graph_def();
-    for (const auto& [name, function] : objects.concrete_functions())
-        names.insert(name);
-    for (const tf::SavedObject& object : objects.nodes()) {
-        names.insert(object.function().concrete_functions().begin(), object.function().concrete_functions().end());
-        names.insert(object.bare_concrete_function().concrete_function_name());
-        names.insert(object.captured_tensor().concrete_function());
-    }
-    names.erase("");
-    return names;
+        return {};
+    std::vector<tf::AssetFileDef> assets(model.meta->asset_file_def().begin(), model.meta->asset_file_def().end());
+    if (assets.empty() && model.meta->collection_def().contains(assetCollection))
+        for (const google::protobuf::Any& packed : model.meta->collection_def().at(assetCollection).any_list().value())
+            if (tf::AssetFileDef asset; parseBinary(packed.value(), asset))
+                assets.push_back(std::move(asset));
+    return assets;
+}
+
+OpId assetOp(const Graph& graph, const tf::AssetFileDef& asset)
+{
+    return graph.find(splitPort(asset.tensor_info().name()).first);
+}
+
+std::vector<OpId> unfedOnLoading(const Model& model, OpId root)
+{
+    Ends ends{.outputs = {{{root, controlPort}}}};
+    for (const tf::AssetFileDef& asset : assetsOf(model))
+        ends.inputs.push_back({{assetOp(model.top, asset), 0}});
+    if (model.meta)
+        ends.inputs.push_back({{model.top.find(splitPort(model.meta->saver_def().filename_tensor_name()).first), 0}});
+    std::erase_if(ends.inputs, [](const End& end) { return end.tensor.op == noOp; });
+    return unfedPlaceholders(model.top, ends);
 }
 } // namespace graft

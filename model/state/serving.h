@@ -2,10 +2,16 @@
 #include "model/graph/ends.h"
 #include "model/graph/op_set.h"
 
+namespace tensorflow {
+class AssetFileDef;
+}
+
 namespace graft {
 /// The signature, and the collection, that name the op which loaders run once after restoring.
 constexpr const char* initSignatureKey = "__saved_model_init_op";
 constexpr const char* mainOpCollection = "saved_model_main_op";
+/// Where TensorFlow 1 lists assets.
+constexpr const char* assetCollection = "saved_model_assets";
 
 /// That op, or noOp.
 [[nodiscard]] OpId initOpOf(const Model& model);
@@ -19,6 +25,10 @@ void requireSignature(const Model& model, const std::string& key);
 /// The Placeholders among those. Nothing feeds them, so the signature cannot run.
 [[nodiscard]] std::vector<OpId> unfedPlaceholders(const Graph& graph, const Ends& ends);
 
-/// The functions that the object graph names, whether the library has them or not.
-[[nodiscard]] std::set<std::string> objectGraphFunctions(const Model& model);
+/// The files that loaders feed the paths of, wherever the meta graph lists them.
+[[nodiscard]] std::vector<tf::AssetFileDef> assetsOf(const Model& model);
+/// The op that is fed an asset's path, or noOp.
+[[nodiscard]] OpId assetOp(const Graph& graph, const tf::AssetFileDef& asset);
+/// The Placeholders that a loader's op needs beyond the assets and the checkpoint's name, which it feeds.
+[[nodiscard]] std::vector<OpId> unfedOnLoading(const Model& model, OpId root);
 } // namespace graft

@@ -37,59 +37,102 @@ std::optional<StoredName> nameRestoredTo(const Graph& graph, Tensor value)
     return StoredName{*key, hasSlices ? constantString(graph, restore.inputs[2], value.port).value_or("") : ""};
 }
 
-/// Ops that restoring runs in one graph, with the top-level variable that each handle there stands for.
+/// The ops that restoring runs in one graph, with what a caller has passed to it.
 struct RestoringPart {
     const Graph* graph;
     std::vector<OpId> ops;
-    std::map<OpId, OpId> variables;
-
-    OpId variableAt(Tensor handle) const
-    {
-        const auto found = variables.find(behindIdentities(*graph, handle).op);
-        return found == variables.end() ? noOp : found->second;
-    }
+    std::map<OpId, ResourceId> passedResources = {};
+    std::map<OpId, StoredName> passedValues = {};
 };
 
-RestoringPart topLevelRestoring(const Model& model)
-{
-    RestoringPart part{&model.top, model.top.nodes()};
-    for (const OpId id : part.ops)
-        if (isVariable(model.top.op(id)))
-            part.variables[id] = id;
-    const OpId root = model.meta ? model.top.find(splitPort(model.meta->saver_def().restore_op_name()).first) : noOp;
-    if (root != noOp)
-        part.ops = walkBackward(model.top, {&root, 1}, {.control = true}).ids();
-    return part;
-}
+class RestoreTracer {
+public:
+    RestoreTracer(const Model& model, const ResourceFlow& flow) : m_model(model), m_flow(flow) {}
+
+    std::map<ResourceId, StoredNames> run()
+    {
+        const OpId root = restoreOpOf(m_model);
+        m_pending.push_back({&m_model.top, root == noOp
+                                               ? m_model.top.nodes()
+                                               : walkBackward(m_model.top, {&root, 1}, {.control = true}).ids()});
+        while (!m_pending.empty()) {
+            const RestoringPart part = std::move(m_pending.back());
+            m_pending.pop_back();
+            for (const OpId id : part.ops) {
+                const Op& op = part.graph->op(id);
+                if (op.has(Trait::AssignsVariable) || op.has(Trait::FillsTable))
+                    noteFilling(part, op.dataInputs());
+                else if (const Function* callee = plainCallee(m_model, op))
+                    enter(part, op.dataInputs(), *callee);
+            }
+        }
+        return std::move(m_names);
+    }
+
+private:
+    ResourceId resourceAt(const RestoringPart& part, Tensor handle) const
+    {
+        if (part.graph == &m_model.top)
+            return m_flow.carriedBy(handle);
+        const auto found = part.passedResources.find(behindIdentities(*part.graph, handle).op);
+        return found == part.passedResources.end() ? noResource : found->second;
+    }
+
+    static std::optional<StoredName> valueAt(const RestoringPart& part, Tensor value)
+    {
+        const auto found = part.passedValues.find(behindIdentities(*part.graph, value).op);
+        return found == part.passedValues.end() ? nameRestoredTo(*part.graph, value) : found->second;
+    }
+
+    void noteFilling(const RestoringPart& part, const std::vector<Tensor>& inputs)
+    {
+        const ResourceId id = inputs.size() < 2 ? noResource : resourceAt(part, inputs[0]);
+        if (id == noResource)
+            return;
+        StoredNames names;
+        for (const Tensor input : std::span(inputs).subspan(1))
+            if (const std::optional<StoredName> name = valueAt(part, input))
+                names.push_back(*name);
+        const Op& maker = *m_flow.resources()[id].maker;
+        const auto known = m_names.find(id);
+        const bool hasOwnName = known != m_names.end() && (known->second[0].key == maker.name ||
+                                                           known->second[0].key == maker.attr("shared_name").s());
+        if (names.size() == inputs.size() - 1 && !hasOwnName)
+            m_names[id] = std::move(names);
+    }
+
+    void enter(const RestoringPart& part, const std::vector<Tensor>& inputs, const Function& callee)
+    {
+        RestoringPart inner{&callee.body, {}};
+        const std::vector<OpId> arguments = callee.body.ops(OpKind::Argument);
+        for (std::size_t at = 0; at < std::min(arguments.size(), inputs.size()); ++at) {
+            if (const ResourceId id = resourceAt(part, inputs[at]); id != noResource)
+                inner.passedResources[arguments[at]] = id;
+            else if (const std::optional<StoredName> name = valueAt(part, inputs[at]))
+                inner.passedValues[arguments[at]] = *name;
+        }
+        // Once for each first resource, which ends any recursion.
+        if (inner.passedResources.empty() || !m_entered.emplace(&callee, inner.passedResources.begin()->second).second)
+            return;
+        inner.ops = callee.body.nodes();
+        m_pending.push_back(std::move(inner));
+    }
+
+    const Model& m_model;
+    const ResourceFlow& m_flow;
+    std::vector<RestoringPart> m_pending;
+    std::set<std::pair<const Function*, ResourceId>> m_entered;
+    std::map<ResourceId, StoredNames> m_names;
+};
 } // namespace
 
-std::map<OpId, StoredName> restoredNames(const Model& model)
+OpId restoreOpOf(const Model& model)
 {
-    std::map<OpId, StoredName> names;
-    std::set<std::string> entered;
-    std::vector<RestoringPart> pending{topLevelRestoring(model)};
-    while (!pending.empty() && !pending.back().variables.empty()) {
-        const RestoringPart part = std::move(pending.back());
-        pending.pop_back();
-        for (const OpId id : part.ops) {
-            const Op& op = part.graph->op(id);
-            if (op.has(Trait::AssignsVariable) && op.inputs.size() >= 2) {
-                const OpId variable = part.variableAt(op.inputs[0]);
-                if (const auto name = nameRestoredTo(*part.graph, op.inputs[1]); name && variable != noOp)
-                    names[variable] = *name;
-            }
-            const Function* callee = plainCallee(model, op);
-            if (!callee || !entered.insert(callee->name()).second)
-                continue;
-            RestoringPart inner{&callee->body, callee->body.nodes()};
-            const std::vector<OpId> arguments = callee->body.ops(OpKind::Argument);
-            for (std::size_t at = 0; at < std::min(arguments.size(), op.inputs.size()); ++at)
-                if (const OpId variable = part.variableAt(op.inputs[at]); variable != noOp)
-                    inner.variables[arguments[at]] = variable;
-            if (!inner.variables.empty())
-                pending.push_back(std::move(inner));
-        }
-    }
-    return names;
+    return model.meta ? model.top.find(splitPort(model.meta->saver_def().restore_op_name()).first) : noOp;
+}
+
+std::map<ResourceId, StoredNames> restoredNames(const Model& model, const ResourceFlow& flow)
+{
+    return RestoreTracer(model, flow).run();
 }
 } // namespace graft

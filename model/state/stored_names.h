@@ -1,9 +1,15 @@
 #pragma once
-#include "model/checkpoint/bundle.h"
-#include "model/graph/model.h"
+#include "model/checkpoint/stored_values.h"
+#include "model/state/resource_flow.h"
 
 namespace graft {
-/// What the graph's saver restores each top-level variable from, found by following the restore op, also into
-/// functions. Without a saver, any restore op that feeds an assignment counts.
-[[nodiscard]] std::map<OpId, StoredName> restoredNames(const Model& model);
+/// Where a checkpoint has a resource's content: one name for a variable, and for a table its keys and its values.
+using StoredNames = std::vector<StoredName>;
+
+/// The op that the model's saver runs to restore, or noOp.
+[[nodiscard]] OpId restoreOpOf(const Model& model);
+
+/// What the saver restores each resource from, found by following its restore op, also into functions. Without a
+/// saver, any restore op counts. Of several keys for a variable, the one that is its own name wins.
+[[nodiscard]] std::map<ResourceId, StoredNames> restoredNames(const Model& model, const ResourceFlow& flow);
 } // namespace graft

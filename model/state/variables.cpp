@@ -2,7 +2,6 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/state/stored_names.h"
 
 #include <filesystem>
 
@@ -43,22 +42,20 @@ bool hasCheckpoint(const Model& model)
 StoredVariables::StoredVariables(const Model& model, const std::string& prefix)
     : m_model(model)
     , m_values(valuesToRead(model, prefix))
-    , m_names(restoredNames(model))
+    , m_state(model)
+    , m_restored(restoredNames(model, m_state.flow()))
 {
-    if (model.origin.storedNames)
-        m_names.insert(model.origin.storedNames->begin(), model.origin.storedNames->end());
 }
 
 std::optional<StoredName> StoredVariables::nameOf(OpId variable) const
 {
-    if (const auto restored = m_names.find(variable); restored != m_names.end())
-        return restored->second;
+    const ResourceId id = m_state.flow().madeAt({variable, 0});
+    if (id != noResource && !m_state.binding(id).names.empty())
+        return m_state.binding(id).names[0];
+    if (m_restored.contains(id))
+        return m_restored.at(id)[0];
     const Op& op = m_model.top.op(variable);
-    const std::string& shared = op.attr("shared_name").s();
-    for (const auto& [id, name] : m_names)
-        if (!shared.empty() && m_model.top.contains(id) && m_model.top.op(id).attr("shared_name").s() == shared)
-            return name;
-    for (const std::string& key : {shared, op.name})
+    for (const std::string& key : {op.attr("shared_name").s(), op.name})
         if (m_values->contains(key))
             return StoredName{key};
     return std::nullopt;

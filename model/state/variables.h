@@ -1,6 +1,5 @@
 #pragma once
-#include "model/checkpoint/stored_values.h"
-#include "model/graph/model.h"
+#include "model/state/model_state.h"
 
 namespace graft {
 /// Where the model's own checkpoint would be: a SavedModel's `variables/variables`, or a MetaGraphDef's path without
@@ -16,7 +15,7 @@ public:
     /// An empty prefix means the model's own checkpoint. Throws an Error if there is none, or it cannot be read.
     explicit StoredVariables(const Model& model, const std::string& prefix = {});
 
-    /// What the saver restores it from; failing that, its name if the checkpoint has that.
+    /// What it is bound to or restored from; failing that, its name if the checkpoint has that.
     [[nodiscard]] std::optional<StoredName> nameOf(OpId variable) const;
 
     /// These throw an Error that says why the value cannot be had.
@@ -29,7 +28,8 @@ private:
 
     const Model& m_model;
     std::shared_ptr<const StoredValues> m_values;
-    std::map<OpId, StoredName> m_names;
+    ModelState m_state;
+    std::map<ResourceId, StoredNames> m_restored;
 };
 
 /// A top-level variable's value in the model's own checkpoint. Throws an Error that says why it cannot be had.

@@ -72,8 +72,11 @@ void dropPinnedSignatureInputs(PatchBuilder& patch, Tensor tensor)
                 stale.emplace(key, name);
         }
     }
+    if (stale.empty())
+        return;
+    auto& signatures = *patch.editMeta().mutable_signature_def();
     for (const auto& [key, name] : stale) {
-        tf::SignatureDef& signature = patch.editMeta().mutable_signature_def()->at(key);
+        tf::SignatureDef& signature = signatures.at(key);
         signature.mutable_inputs()->erase(name);
         signature.mutable_defaults()->erase(name);
         patch.warn(cat("the signature ", key, " no longer has the input ", name));

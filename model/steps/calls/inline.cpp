@@ -5,6 +5,7 @@
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/proto/limits.h"
+#include "model/state/object_graph.h"
 #include "model/state/serving.h"
 #include "model/steps/calls/call_expansion.h"
 #include "model/steps/calls/compiled_calls.h"

@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/object_graph.h"
+#include "model/edit/twins.h"
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
@@ -10,13 +10,14 @@
 #include "model/proto/containers.pb.h"
 #include "model/state/meta_references.h"
 #include "model/state/serving.h"
-#include "model/state/table_initialisers.h"
 #include "model/state/variables.h"
 #include "model/steps/operands.h"
+#include "model/steps/state/initial_values.h"
 #include "model/steps/state/variable_reads.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
+#include <ranges>
 
 // Freezing prunes first, so that only variables which the outputs need are read from the checkpoint. Then all that took
 // a variable by handle is rewritten to take its value (variable_reads.h), and each variable becomes a Const of its
@@ -54,27 +55,14 @@ std::vector<OpId> rootsToFreeze(const Model& model, const std::string& key, cons
     return roots;
 }
 
-/// What the init op assigns to variables. It runs after restoring, so these values win over stored ones.
-std::map<OpId, OpId> initialAssignments(const Model& model)
-{
-    std::map<OpId, OpId> assignments;
-    for (const OpId id : walkBackward(model.top, initialisersOf(model), {.control = true}).ids()) {
-        const Op& op = model.top.op(id);
-        if (op.has(Trait::AssignsVariable) && op.dataInputs().size() == 2 && isVariable(model.top.op(op.inputs[0].op)))
-            assignments[op.inputs[0].op] = id;
-    }
-    return assignments;
-}
-
 /// A frozen graph has no saver, so such a table would be empty.
-void refuseRestoredTables(const Model& model, const OpSet& kept)
+void refuseStoredTables(const ModelState& state, const OpSet& kept)
 {
-    const OpId restore = model.meta ? model.top.find(model.meta->saver_def().restore_op_name()) : noOp;
-    if (restore != noOp)
-        for (const OpId id : intersection(kept, walkBackward(model.top, {&restore, 1}, {.control = true})).ids())
-            if (const Op& op = model.top.op(id); op.has(Trait::MutableTable))
-                throw Refusal(cat("the outputs need the table ", op.name,
-                                  ", whose content is in the checkpoint and cannot become a constant"));
+    for (const ResourceId id : std::views::keys(state.flow().accessesOf(kept)))
+        if (const Binding& binding = state.binding(id);
+            state.resources()[id].kind != ResourceKind::Variable && (binding.wasRestored || !binding.names.empty()))
+            throw Refusal(cat("the outputs need ", state.describe(id),
+                              ", whose content is in the checkpoint and cannot become a constant"));
 }
 
 void keepOnly(PatchBuilder& patch, const OpSet& kept)
@@ -129,39 +117,20 @@ void storeValues(PatchBuilder& patch, const StoredVariables& stored, const std::
     }
 }
 
-/// Lets each variable that the init op assigns stand for the assigned tensor, and returns those variables' new ops.
-std::map<OpId, Op> shortCutAssignments(PatchBuilder& patch, const OpSet& served)
-{
-    const Graph& graph = patch.graph();
-    std::map<OpId, Op> values;
-    for (const auto& [variable, assign] : initialAssignments(patch.original())) {
-        if (!graph.contains(variable))
-            continue;
-        const Graph& before = patch.original().top;
-        const Tensor value = before.op(assign).inputs[1];
-        const Op& source = before.op(behindIdentities(before, value).op);
-        if (served.contains(assign) || (served.contains(variable) && !isConst(source)))
-            throw Refusal(cat("the outputs need ", graph.op(variable).name, ", which ", before.op(assign).name,
-                              " writes when the model is loaded"));
-        const DType type = before.dtype(value);
-        values[variable] = makeIdentity(graph.op(variable).name, value, type);
-        if (graph.contains(assign))
-            patch.edit(assign) = makeIdentity(graph.op(assign).name, value, type);
-    }
-    return values;
-}
-
 void keepOneSignature(PatchBuilder& patch, const std::string& key)
 {
     if (!patch.model().meta)
         return;
-    dropObjectGraph(patch, "a frozen model has no variables for it");
+
     std::vector<std::string> others = key.empty() ? Words() : signatureKeys(patch.model());
+    const Words twins = twinsOf(patch.model(), key);
     std::erase(others, key);
     tf::MetaGraphDef& meta = patch.editMeta();
     for (const std::string& other : others)
         meta.mutable_signature_def()->erase(other);
     meta.clear_saver_def();
+    // Its twins come back as copies of it.
+    std::erase_if(others, [&](const std::string& other) { return std::ranges::count(twins, other) > 0; });
     if (!others.empty())
         patch.warn(cat("dropped the other signatures: ", listSome(others)));
 }
@@ -173,23 +142,24 @@ void freeze(PatchBuilder& patch, const StepInput& input)
     const Model& original = patch.original();
     const std::string key = signatureToFreeze(original, input);
     const OpSet served = walkBackward(original.top, rootsToFreeze(original, key, input), {.control = true});
-    refuseRestoredTables(original, served);
-    OpSet kept = unionOf(served, walkBackward(original.top, tableInitialisersFor(original, served), {.control = true}));
-    for (const auto& [variable, assign] : initialAssignments(original))
-        if (kept.contains(variable))
-            kept = unionOf(kept,
-                           walkBackward(original.top, {&original.top.op(assign).inputs[1].op, 1}, {.control = true}));
-
     patch.keepShapes();
+    patch.editStateEdits().isTrimmed = true;
     keepOneSignature(patch, key);
+    inlineInitialAssignments(patch, served);
+
+    const Model unfrozen = patch.model();
+    const ModelState state(unfrozen);
+    const OpSet kept = unionOf(served, walkBackward(unfrozen.top, state.initialisersFor(served), {.control = true}));
+    refuseStoredTables(state, kept);
     keepOnly(patch, kept);
+    InitialValues initial = takeInitialValues(patch, unfrozen, state, served);
     std::vector<OpId> variables = patch.graph().nodes();
-    std::erase_if(variables, [&](OpId id) { return !isVariable(patch.graph().op(id)); });
-    std::map<OpId, Op> assigned = shortCutAssignments(patch, served);
+    std::erase_if(variables,
+                  [&](OpId id) { return !isVariable(patch.graph().op(id)) || initial.assetPaths.contains(id); });
     readVariablesByValue(patch, variables);
-    for (auto& [id, value] : assigned)
+    for (auto& [id, value] : initial.values)
         becomeValue(patch, id, std::move(value));
-    std::erase_if(variables, [&](OpId id) { return assigned.contains(id); });
+    std::erase_if(variables, [&](OpId id) { return initial.values.contains(id); });
     if (variables.empty())
         return;
 

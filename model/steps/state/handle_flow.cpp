@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
+#include "model/state/resource_flow.h"
 
 #include <algorithm>
 
@@ -133,12 +134,6 @@ private:
     std::vector<std::pair<std::string, Tensor>> m_pending;
 };
 } // namespace
-
-bool takesHandle(const Graph& graph, const Use& use)
-{
-    const Op& op = graph.op(use.op);
-    return !isRef(graph.dtype(op.inputs[use.slot])) || isRef(inputType(op, use.slot));
-}
 
 HandleFlow traceHandles(const Model& model, std::span<const OpId> variables)
 {

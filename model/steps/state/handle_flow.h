@@ -18,6 +18,4 @@ using HandleFlow = std::map<std::string, std::map<Tensor, CarriedVariable>>;
 /// out again. Throws a Refusal if an op does anything with one but read it or pass it on.
 [[nodiscard]] HandleFlow traceHandles(const Model& model, std::span<const OpId> variables);
 
-/// Whether a reference that comes in here stays one. Any other input reads a reference's value by itself.
-[[nodiscard]] bool takesHandle(const Graph& graph, const Use& use);
 } // namespace graft

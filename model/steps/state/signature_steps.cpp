@@ -2,7 +2,6 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/object_graph.h"
 #include "model/edit/signatures.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
@@ -61,7 +60,7 @@ void setSignature(PatchBuilder& patch, const StepInput& input)
         if (signature.inputs().contains(name) && signature.inputs().at(name).dtype() == value.dtype())
             (*signature.mutable_defaults())[name] = value;
     stored = std::move(signature);
-    dropObjectGraph(patch, "tf.saved_model.load would have ignored this signature");
+    patch.partTwins();
 }
 
 void removeSignature(PatchBuilder& patch, const StepInput& input)
@@ -70,7 +69,7 @@ void removeSignature(PatchBuilder& patch, const StepInput& input)
     requireSignatureScope(patch, key);
     requireSignature(patch.model(), key);
     patch.editMeta().mutable_signature_def()->erase(key);
-    dropObjectGraph(patch, "tf.saved_model.load would have kept this signature");
+    patch.partTwins();
 }
 } // namespace
 

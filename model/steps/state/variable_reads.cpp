@@ -3,6 +3,7 @@
 #include "model/edit/stale_shapes.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
+#include "model/state/resource_flow.h"
 #include "model/steps/state/handle_flow.h"
 #include "model/values/tensor_text.h"
 

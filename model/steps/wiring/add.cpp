@@ -8,6 +8,7 @@
 #include "model/graph/names.h"
 #include "model/steps/attrs/attr_pairs.h"
 #include "model/steps/operands.h"
+#include "model/steps/state/state_copying.h"
 #include "model/steps/wiring/copying.h"
 
 #include <algorithm>
@@ -82,6 +83,8 @@ void duplicateOps(PatchBuilder& patch, const StepInput& input)
         if (graph.portCount(id) > 0)
             patch.standsFor({id, 0}, {copies.at(id), 0});
     }
+    if (patch.function().empty() && patch.model().origin.format.container == Container::SavedModel)
+        copyStoredValues(patch, patch.original(), [&](OpId id) { return copies.contains(id) ? copies.at(id) : noOp; });
 }
 } // namespace
 

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/colocation.h"
 #include "model/graph/names.h"
+#include "model/state/resource_flow.h"
 
 #include <algorithm>
 
@@ -33,11 +34,9 @@ bool holdsWholeLoop(const Graph& graph, std::span<const OpId> ops)
 
 std::optional<Attrs> withOwnResource(const Op& op, FreshLabels& sharedNames, const std::string& prefix)
 {
-    // TensorFlow's mark for a resource that is never shared.
-    constexpr std::string_view anonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
     const std::string& label = op.attr("shared_name").s();
     // Other ops fall back on their own name, but all VarHandleOps without a label are one variable.
-    if (label == anonymous || (label.empty() && !isResourceVariable(op)))
+    if (label == unsharedName || (label.empty() && !isResourceVariable(op)))
         return std::nullopt;
     const std::string& fresh = sharedNames.insteadOf(label.empty() ? "unnamed_variable" : label, prefix);
     if (fresh == label)

@@ -4,25 +4,21 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/shapes.h"
+#include "model/state/model_state.h"
 #include "model/state/serving.h"
-#include "model/state/table_initialisers.h"
 #include "model/steps/operands.h"
 #include "model/steps/wiring/stand_ins.h"
 #include "model/walk/walk.h"
 
 namespace graft {
 namespace {
-/// The roots, what they need, and the initialisers of the tables among those.
-OpSet neededWithTables(const Model& model, std::vector<OpId> roots, const std::set<Tensor>& stops)
+/// The roots, what they need, and the initialisers of the resources among those.
+OpSet neededWithInitialisers(const Model& model, std::vector<OpId> roots, const std::set<Tensor>& stops)
 {
-    for (;;) {
-        OpSet needed = walkBackward(model.top, roots, {.stops = stops, .control = true});
-        const std::size_t before = roots.size();
-        std::ranges::copy_if(tableInitialisersFor(model, needed), std::back_inserter(roots),
-                             [&](OpId id) { return !needed.contains(id); });
-        if (roots.size() == before)
-            return needed;
-    }
+    const WalkLimits limits{.stops = stops, .control = true};
+    std::ranges::copy(ModelState(model).initialisersFor(walkBackward(model.top, roots, limits)),
+                      std::back_inserter(roots));
+    return walkBackward(model.top, roots, limits);
 }
 
 /// Tells of an input that lies before a stop and is still needed, by a path around it.
@@ -71,7 +67,7 @@ void extract(PatchBuilder& patch, const StepInput& input)
         if (frames.outputFrame(target.op) != LoopFrames::root)
             patch.warn(cat(name, " is ", frames.describe(frames.outputFrame(target.op)), ", so it cannot be fetched"));
     }
-    OpSet kept = neededWithTables(patch.model(), roots, stops);
+    OpSet kept = neededWithInitialisers(patch.model(), roots, stops);
     warnOfLeak(patch, kept, roots, stops);
     for (const Tensor stop : stops) {
         if (std::ranges::any_of(graph.uses(stop), [&](const Use& use) { return kept.contains(use.op); }))
@@ -94,6 +90,7 @@ void extract(PatchBuilder& patch, const StepInput& input)
             patch.forwardReferences(stop, standIns.add(stop, patch.freeName(graph.op(stop.op).name), shapes.of(stop)));
     }
     removeUnreachedFunctions(patch);
+    patch.editStateEdits().isTrimmed = true;
 }
 } // namespace
 

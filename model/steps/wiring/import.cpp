@@ -4,7 +4,9 @@
 #include "model/base/text.h"
 #include "model/formats/load.h"
 #include "model/graph/names.h"
+#include "model/state/resource_flow.h"
 #include "model/steps/operands.h"
+#include "model/steps/state/state_copying.h"
 #include "model/steps/wiring/copying.h"
 #include "model/steps/wiring/joining.h"
 
@@ -49,9 +51,15 @@ void importGraph(PatchBuilder& patch, const StepInput& input)
         patch.warn(cat("the name ", wanted, " is in use, so the scope is ", scope));
     JoinPlan plan{.prefix = scope + '/'};
     mapImportedInputs(patch.graph(), theirs.top, input, plan);
-    if (std::ranges::any_of(theirs.top.records(), [](const OpPtr& op) { return op && isVariable(*op); }))
-        patch.warn(cat("the variables of ", input.one("FILE"), " come without their values (freeze it first)"));
-    joinModel(patch, theirs, plan);
+    const std::vector<OpId> joined = joinModel(patch, theirs, plan);
+    const CopyOf copyOf = [&](OpId id) { return joined[id]; };
+    if (patch.function().empty()) {
+        copyStoredValues(patch, theirs, copyOf);
+        copyAssetsAndInitialisers(patch, theirs, copyOf);
+    } else if (!ResourceFlow(theirs).resources().empty()) {
+        throw Refusal(
+            cat(input.one("FILE"), " has variables or tables, which only the top level can keep (import it there)"));
+    }
 }
 
 /// What the pasted ops read from outside: the op of that name here, or else a Placeholder if that can stand in.

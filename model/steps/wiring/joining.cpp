@@ -3,6 +3,8 @@
 #include "model/base/text.h"
 #include "model/formats/function_equality.h"
 #include "model/graph/colocation.h"
+#include "model/state/bindings.h"
+#include "model/state/custom_gradients.h"
 #include "model/steps/wiring/copying.h"
 
 #include <algorithm>
@@ -29,10 +31,16 @@ public:
     {
         renameClashingFunctions();
         std::vector<OpId> joined = addNodes();
+        // Their object graph stays behind, and with it the functions that only it needs.
+        const bool hasObjects = m_theirs.meta && m_theirs.meta->has_object_graph_def();
+        const std::set<std::string> reached = reachOf(m_theirs, m_theirs.top).functions;
         for (const FunctionPtr& function : m_theirs.library.functions())
-            if (!m_patch.model().library.find(functionName(function->name())))
+            if (!m_patch.model().library.find(functionName(function->name())) &&
+                (!hasObjects || reached.contains(function->name())))
                 m_patch.setFunction(adopted(*function));
         joinGraphHeader();
+        if (m_hasLostGradients)
+            m_patch.warn("its custom gradients stay behind, so training the result uses the plain gradient there");
         return joined;
     }
 
@@ -43,6 +51,14 @@ private:
         return renamed == m_functionNames.end() ? name : renamed->second;
     }
 
+    /// Saving may bring back a function of the file as opened.
+    [[nodiscard]] bool isTaken(const std::string& function) const
+    {
+        const Model& model = m_patch.model();
+        return model.library.find(function) || (model.origin.opened && model.meta->has_object_graph_def() &&
+                                                model.origin.opened->model().library.find(function));
+    }
+
     /// A function cannot be shared if it differs, holds a resource, or calls one that is not shared.
     void renameClashingFunctions()
     {
@@ -51,6 +67,8 @@ private:
         std::map<std::string, std::vector<std::string>> callers;
         for (const FunctionPtr& function : m_theirs.library.functions()) {
             const Function* namesake = ours.find(function->name());
+            if (!namesake && isTaken(function->name()))
+                pending.push_back(function->name());
             if (!namesake)
                 continue;
             bool differs = !sameFunction(*namesake, *function);
@@ -71,7 +89,7 @@ private:
             if (m_functionNames.contains(name))
                 continue;
             std::string fresh = name;
-            for (int suffix = 1; ours.find(fresh) || m_theirs.library.find(fresh) || !given.insert(fresh).second;)
+            for (int suffix = 1; isTaken(fresh) || m_theirs.library.find(fresh) || !given.insert(fresh).second;)
                 fresh = cat(name, '_', suffix++);
             m_functionNames[name] = fresh;
             pending.insert(pending.end(), callers[name].begin(), callers[name].end());
@@ -108,6 +126,12 @@ private:
     {
         Op op = stored;
         op.type = functionName(stored.type);
+        const auto& gradients = m_theirs.graphHeader->library().registered_gradients();
+        if (std::ranges::count(gradients, op.attr(customGradientAttr).s(),
+                               &tf::RegisteredGradient::registered_op_type) > 0) {
+            op.attrs.erase(customGradientAttr);
+            m_hasLostGradients = true;
+        }
         for (const auto& [key, value] : stored.attrs)
             if (tf::AttrValue renamed; followFunctions(key, *value, renamed))
                 op.attrs.set(key, std::move(renamed));
@@ -205,6 +229,7 @@ private:
     FreshLabels m_frames;
     FreshLabels m_resources;
     std::map<std::string, std::string> m_functionNames;
+    bool m_hasLostGradients = false;
 };
 } // namespace
 

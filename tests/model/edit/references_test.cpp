@@ -36,17 +36,6 @@ class ReferencesTest : public QObject {
         return toQt(join(problems, "\n", [](const Problem& problem) { return problem.message; }));
     }
 
-    static Model withObjects()
-    {
-        return metaModelFrom(
-            "x = Placeholder; k = Const; init = NoOp;" + callStatement("c", "f", "x, k", "DT_FLOAT DT_FLOAT"),
-            signatureText("serving_default", "x:0", "c:0") +
-                "signature_def { key: '__saved_model_init_op' value { outputs { key: '__saved_model_init_op' "
-                "value { name: 'init' } } } }"
-                "object_graph_def { nodes { constant { operation: 'k' } } concrete_functions { key: 'f' value {} } }",
-            libraryText({functionText("f(a, b) -> (out = m:z:0)", "m = Mul(a, b)")}));
-    }
-
 private Q_SLOTS:
 
     void everyPlaceFollowsARenameAndIsChecked_data()
@@ -102,7 +91,7 @@ private Q_SLOTS:
                                           signatureText("s", "x:0", "z:0") +
                                               "saver_def { restore_op_name: 'z' }"
                                               "collection_def { key: 'c' value { node_list { value: ['y', 'z'] } } }");
-        VERIFY_CONTAINS(warningsOf(model, "extract --to y"), "signature s, the saver, 1 item of collection c");
+        VERIFY_CONTAINS(warningsOf(model, "extract --to y"), "signature s, 1 item of collection c");
     }
 
     void inlinedCallIsStillTheRestoreOp()
@@ -128,31 +117,6 @@ private Q_SLOTS:
                                           "collection_def { key: 'second' value { node_list { value: 's:1' } } }");
         QCOMPARE(metaText(edited(model, "extract --to z --stop s:1")),
                  R"(collection_def { key: "second" value { node_list { value: "s:0" } } })");
-    }
-
-    void objectGraphStaysUnlessItWouldHideTheEdit_data()
-    {
-        QTest::addColumn<bool>("stays");
-        QTest::newRow("rename k factor; rename x input") << true;
-        QTest::newRow("set-value k 3") << true;
-        QTest::newRow("add-defaults") << true;
-        QTest::newRow("add aside Neg --input c") << true;
-        QTest::newRow("set-input m 1 a --function f") << true;
-        QTest::newRow("set-input c 1 x") << false;
-        QTest::newRow("set-shape x [3]") << false;
-        QTest::newRow("inline") << false;
-        QTest::newRow("remove-signature serving_default") << false;
-        QTest::newRow("set-signature more --output k=k") << false;
-    }
-
-    void objectGraphStaysUnlessItWouldHideTheEdit()
-    {
-        QFETCH(const bool, stays);
-        const Model model = edited(withObjects(), QTest::currentDataTag());
-        QCOMPARE(model.meta->has_object_graph_def(), stays);
-        QCOMPARE(model.meta->signature_def().contains("__saved_model_init_op"), stays);
-        QCOMPARE(model.meta->collection_def().contains("saved_model_main_op"), !stays);
-        QCOMPARE(errorsOf(model), "");
     }
 
     void signatureMustBeAbleToRun()

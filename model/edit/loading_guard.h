@@ -1,0 +1,8 @@
+#pragma once
+#include "model/check/problem.h"
+#include "model/edit/patch_builder.h"
+
+namespace graft {
+/// What a step has newly done to stop a SavedModel from loading, or to leave state unfilled that it reads.
+[[nodiscard]] Problems newLoadingProblems(const PatchBuilder& patch);
+} // namespace graft

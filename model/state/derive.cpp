@@ -1,0 +1,175 @@
+#include "model/state/derive.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/graph/graph_builder.h"
+#include "model/graph/names.h"
+#include "model/graph/summary.h"
+#include "model/proto/containers.pb.h"
+#include "model/state/derive_objects.h"
+#include "model/state/saver.h"
+#include "model/state/serving.h"
+#include "model/values/elements.h"
+#include "model/walk/walk.h"
+
+namespace graft {
+namespace {
+/// A session makes an anonymous table anew in each run, so only Python would find it filled.
+Graph withNamedTables(Graph graph, const std::string& function)
+{
+    std::vector<OpChange> changes;
+    for (const OpId id : graph.nodes()) {
+        const Op& op = graph.op(id);
+        if (!op.has(Trait::Anonymous) || (!op.has(Trait::StaticTable) && !op.has(Trait::MutableTable)))
+            continue;
+        const auto named = std::make_shared<Op>(op);
+        named->type = op.type.substr(std::string_view("Anonymous").size()) + "V2";
+        named->definition = builtinOps().find(named->type);
+        named->attrs.set("shared_name", stringAttr(cat("anonymous/", function, '/', op.name)));
+        changes.push_back({id, graph.record(id), named});
+    }
+    graph.apply(changes, Direction::Forward);
+    return graph;
+}
+
+void nameAnonymousTables(Model& model)
+{
+    model.top = withNamedTables(model.top, {});
+    for (const std::string& name : reachOf(model, model.top).functions) {
+        const Function& function = *model.library.find(name);
+        if (const Graph body = withNamedTables(function.body, name); body.records() != function.body.records())
+            model.library.set(std::make_shared<const Function>(Function{function.header, body}));
+    }
+}
+
+/// The initialisers that the signatures need or that an import has brought, and that the init op does not run.
+std::vector<OpId> missingInitialisers(const Model& model)
+{
+    const ModelState state(model);
+    if (state.resources().empty())
+        return {};
+    OpSet served;
+    for (const std::string& key : signatureKeys(model))
+        served = unionOf(std::move(served),
+                         opsBehind(model.top, signatureEnds(model.top, model.meta->signature_def().at(key))));
+    const OpSet needed(state.initialisersFor(served));
+    const OpSet run = walkBackward(model.top, initialisersOf(model), {.control = true});
+    const OpId firstNew = model.origin.opened && model.origin.format.container == Container::SavedModel
+                              ? model.origin.opened->model().top.idLimit()
+                              : 0;
+    std::vector<OpId> missing = state.initialisers();
+    std::erase_if(missing, [&](OpId id) {
+        return run.contains(id) || (!needed.contains(id) && (id < firstNew || !unfedOnLoading(model, id).empty()));
+    });
+    return missing;
+}
+
+void completeInitOp(Model& model)
+{
+    std::vector<OpId> work = missingInitialisers(model);
+    if (work.empty())
+        return;
+    if (initOpOf(model) != noOp)
+        work.push_back(initOpOf(model));
+    Op group = makeOp("init_on_load", "NoOp");
+    for (const OpId id : work)
+        group.inputs.push_back({id, controlPort});
+    GraphBuilder builder(model.top);
+    const OpId init = builder.add(std::move(group));
+    model.top = builder.finish();
+
+    const auto meta = std::make_shared<tf::MetaGraphDef>(model.meta ? *model.meta : tf::MetaGraphDef());
+    const std::string& name = model.top.op(init).name;
+    if (meta->signature_def().contains(initSignatureKey))
+        (*meta->mutable_signature_def()->at(initSignatureKey).mutable_outputs())[initSignatureKey].set_name(name);
+    auto& listed = *(*meta->mutable_collection_def())[mainOpCollection].mutable_node_list();
+    listed.clear_value();
+    listed.add_value(name);
+    model.meta = meta;
+}
+
+bool hasAddedValues(const Model& model)
+{
+    return std::ranges::any_of(stateEditsOf(model).added,
+                               [](const Binding& binding) { return !binding.names.empty(); });
+}
+
+void completeSaver(Model& model, bool isConverted)
+{
+    const bool lacksEntries = lacksVariableEntries(model);
+    const bool hadSaver = model.origin.opened && model.origin.opened->model().meta->has_saver_def();
+    if (restoreOpOf(model) == noOp && (hadSaver || lacksEntries || isConverted || hasAddedValues(model)))
+        addSaver(model, ModelState(model));
+    if (lacksEntries)
+        rebuildVariableEntries(model);
+}
+
+/// Any string in a graph that has not been read may be a key that it restores.
+void addStringsIn(const tf::GraphDef& graph, std::set<std::string>& keys)
+{
+    const auto add = [&](const tf::NodeDef& node) {
+        if (!node.attr().contains("value") || node.attr().at("value").tensor().dtype() != tf::DT_STRING)
+            return;
+        try {
+            const Elements strings(node.attr().at("value").tensor());
+            for (std::int64_t index = 0; index < strings.storedSize(); ++index)
+                keys.emplace(strings.string(index));
+        } catch (const Refusal&) {
+            return; // A damaged constant names no key.
+        }
+    };
+    std::ranges::for_each(graph.node(), add);
+    for (const tf::FunctionDef& function : graph.library().function())
+        std::ranges::for_each(function.node_def(), add);
+}
+
+/// `keys` are those that the object graph needs.
+void trimCheckpoint(Model& model, const ModelState& state, std::set<std::string> keys, Container container)
+{
+    // A saver that is still the file's own may read any key.
+    const OpId restore = restoreOpOf(model);
+    if (!model.values || !model.values->fault().empty() ||
+        (restore != noOp && model.origin.opened && model.origin.opened->model().top.contains(restore)))
+        return;
+    for (ResourceId id = 0; id < std::ssize(state.resources()); ++id)
+        for (const StoredName& name : state.binding(id).names)
+            keys.insert(name.key);
+    if (model.origin.savedModel && container == Container::SavedModel) {
+        for (const tf::MetaGraphDef& other : model.origin.savedModel->meta_graphs()) {
+            if (other.has_object_graph_def())
+                return;
+            addStringsIn(other.graph_def(), keys);
+        }
+    }
+    const auto values = std::make_shared<StoredValues>(*model.values);
+    values->keepOnly(keys);
+    model.values = values;
+}
+} // namespace
+
+DerivedModel deriveForSaving(Model model, Container container)
+{
+    const bool hasEdits = isEdited(model);
+    const bool becomesSavedModel = container == Container::SavedModel && model.origin.format.container != container;
+    if (container == Container::GraphDef || (!hasEdits && !becomesSavedModel))
+        return {std::move(model)};
+
+    if (hasEdits && model.origin.opened)
+        nameAnonymousTables(model);
+    if (container == Container::SavedModel)
+        completeInitOp(model);
+    completeSaver(model, becomesSavedModel);
+
+    std::vector<std::string> warnings;
+    const bool hasObjects = hasEdits && model.meta && model.meta->has_object_graph_def();
+    if (hasObjects || stateEditsOf(model).isTrimmed) {
+        const Model complete = model;
+        const ModelState state(complete);
+        const std::optional<std::set<std::string>> keys =
+            hasObjects ? deriveObjects(model, state, warnings) : std::set<std::string>();
+        if (keys && stateEditsOf(model).isTrimmed)
+            trimCheckpoint(model, state, *keys, container);
+    }
+    return {std::move(model), std::move(warnings)};
+}
+} // namespace graft

@@ -1,0 +1,15 @@
+#pragma once
+#include "model/graph/model.h"
+
+namespace graft {
+struct DerivedModel {
+    Model model;
+    /// Sentences on what Python will miss.
+    std::vector<std::string> warnings = {};
+};
+
+/// The model as it must be written to a file of this kind. The top level is the truth: the saver, the init op, the
+/// collections of variables, the object graph and the checkpoint's keys follow from it. What no edit has touched stays
+/// as it is. Throws a Refusal if `tf.saved_model.load` cannot be made to run the top level.
+[[nodiscard]] DerivedModel deriveForSaving(Model model, Container container);
+} // namespace graft
