@@ -62,7 +62,7 @@ void checkFillings(Inspection& inspection)
         else if (fillings[id] == Filling::OnlyInPython)
             inspection.warning(
                 resource.handle.op, "filled-in-python",
-                cat(reads, ", which only tf.saved_model.load restores: a session or a server would fail"));
+                cat(reads, ", which only tf.saved_model.load fills: in a session or a server it is empty"));
         else if (!fault.empty())
             inspection.error(resource.handle.op, "stored-value", cat(reads, ", but ", fault)).severity =
                 isMissing && model.origin.format.container == Container::SavedModel ? Severity::Warning

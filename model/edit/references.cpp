@@ -55,10 +55,12 @@ std::vector<std::string> followMeta(PatchBuilder& patch, const NameChanges& name
     return changed ? losses : std::vector<std::string>();
 }
 
-/// Saving rebuilds the saver and the lists of variables, and a twin signature has come back by now.
+/// Saving rebuilds the saver, the init op and the lists of variables, and a twin signature has come back by now.
 void warnOfLosses(PatchBuilder& patch, std::vector<std::string> losses)
 {
-    std::erase(losses, "the saver");
+    for (const std::string& own :
+         {cat("the saver"), cat("signature ", initSignatureKey), cat("collection ", mainOpCollection)})
+        std::erase(losses, own);
     for (const char* collection : variableCollections)
         std::erase_if(losses, [&](const std::string& loss) { return loss.ends_with(cat("collection ", collection)); });
     for (const std::string& key : losses.empty() ? std::vector<std::string>() : signatureKeys(patch.model()))

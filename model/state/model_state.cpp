@@ -126,7 +126,9 @@ std::vector<Filling> ModelState::fillings() const
         // An initialiser does not make up for content that the checkpoint had.
         const bool isInitialised =
             changesContent(resource, initialising[id]) && (!own.wasRestored || initialising[id].fills);
-        if (isRestored || isInitialised || !needsContent(resource, own))
+        if (resource.maker->has(Trait::Anonymous) && needsContent(resource, own) && hasObjects && !isDerived)
+            fillings.push_back(Filling::OnlyInPython);
+        else if (isRestored || isInitialised || !needsContent(resource, own))
             fillings.push_back(Filling::Complete);
         else if (hasObjects && own.object != noObject && !own.wasRestored && !own.wasInitialised)
             fillings.push_back(Filling::OnlyInPython);

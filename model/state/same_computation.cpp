@@ -22,7 +22,9 @@ public:
             return false;
         Graphs& top = m_graphs.emplace_back(Graphs{&m_a.top, &m_b.top});
         for (std::size_t at = 0; at < a.inputs.size(); ++at) {
-            if (m_a.top.dtype(a.inputs[at].tensor) != m_b.top.dtype(b.inputs[at].tensor))
+            if (m_a.top.dtype(a.inputs[at].tensor) != m_b.top.dtype(b.inputs[at].tensor) ||
+                !sameAttr(m_a.top.op(a.inputs[at].tensor.op).attr("shape"),
+                          m_b.top.op(b.inputs[at].tensor.op).attr("shape")))
                 return false;
             top.fed[a.inputs[at].tensor] = b.inputs[at].tensor;
             if (isPlaceholder(m_a.top.op(a.inputs[at].tensor.op)))

@@ -39,11 +39,9 @@ def static_table(rng, keep, folder):
 
 def table_from_a_file(rng, keep, folder):
     file = folder / f"table{rng.getrandbits(32)}.txt"
-    file.write_text("".join(f"{value}\n" for value in floats(rng, 4)))
-    table = keep(
-        tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer(str(file), tf.int64, -1, tf.float32, -2), -1.0)
-    )
-    return lambda x: x + table.lookup(keys_like(x))
+    file.write_text("".join(f"{rng.randrange(100)}\n" for _ in KEYS))
+    table = keep(tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer(str(file), tf.int64, -1, tf.int64, -2), -1))
+    return lambda x: x + tf.cast(table.lookup(keys_like(x)), tf.float32) / 100
 
 
 def mutable_table(rng, keep, folder, **options):
@@ -59,7 +57,7 @@ def anonymous_table(rng, keep, folder):
 def dense_table(rng, keep, folder):
     table = keep(tf.lookup.experimental.DenseHashTable(tf.int64, tf.float32, -1.0, -1, -2, initial_num_buckets=16))
     table.insert(KEYS, floats(rng, 4))
-    return lambda x: x - tf.ensure_shape(table.lookup(keys_like(x)), [None, 3])
+    return lambda x: x - tf.ensure_shape(table.lookup(KEYS[1:]), [3])
 
 
 def asset(rng, keep, folder):

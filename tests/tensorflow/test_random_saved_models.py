@@ -193,7 +193,7 @@ def test_accepted_steps_leave_a_model_that_every_loader_runs(graft, tmp_path, nu
             # What keeps the numbers has no reason to be refused, but for a table that cannot be frozen.
             assert not edit.expected or edit.steps[0].startswith(("freeze", "duplicate"))
             assert not out.exists()
-        elif DEFAULT in meta_graph(out).signature_def and meta_graph(out).signature_def[DEFAULT].inputs:
+        elif (meta := meta_graph(out)) != meta_graph(source) and meta.signature_def[DEFAULT].inputs:
             assert_sound(graft, source, out, edit, done.stderr)
             accepted += 1
             source = rng.choice([first, out, out])

@@ -300,7 +300,8 @@ private Q_SLOTS:
         exported("m", 1);
         checkpointed("c", 2);
         Step step{.folder = at("")};
-        const StepInput input({}, step);
+        const Syntax syntax;
+        const StepInput input(Arguments(syntax, {}), step);
         for (const char* name : {"m", "c.meta"})
             std::ignore = input.model(name);
         std::ignore = input.checkpointPath("c");

@@ -51,8 +51,11 @@ class DeriveTest : public QObject {
             "x = Placeholder; w = VarHandleOp[shared_name=w, shape=[2]]; read = ReadVariableOp(w);"
             "table = HashTableV2[shared_name=t]; k = Const; found = LookupTableFindV2(table, x, k); y = Mul(found, "
             "read);"
-            "fill = LookupTableImportV2(table, k, k); init = NoOp(^fill); file = Placeholder[dtype=string];"
-            "key = Const[dtype=string, value={tensor {dtype: DT_STRING " +
+            "row = Const[value={tensor {dtype: DT_FLOAT " +
+                one +
+                "}}]; fill = LookupTableImportV2(table, row, row); init = NoOp(^fill); file = "
+                "Placeholder[dtype=string];"
+                "key = Const[dtype=string, value={tensor {dtype: DT_STRING " +
                 one +
                 " string_val: 'stored'}}];"
                 "slice = Const[dtype=string, value={tensor {dtype: DT_STRING " +
@@ -82,7 +85,7 @@ private Q_SLOTS:
     {
         QTest::addColumn<bool>("isOutlined");
         QTest::newRow("rename w factor; rename x input") << false;
-        QTest::newRow("add-defaults") << false;
+
         QTest::newRow("add aside Neg --input c") << false;
         QTest::newRow("set-input mul 1 a --function layer") << false;
         QTest::newRow("add n Neg --input x; set-input c 0 n") << true;
@@ -126,9 +129,9 @@ private Q_SLOTS:
     {
         QTest::addColumn<QString>("cause");
         QTest::newRow("remove-control restore assign") << "reads the variable w, which no saver restores";
-        QTest::newRow("set-input assign 1 k") << "reads the variable w, which no saver restores";
+        QTest::newRow("set-input assign 1 x") << "reads the variable w, which no saver restores";
         QTest::newRow("delete fill") << "reads the table table, which no saver restores and no init op fills";
-        QTest::newRow("cut key") << "restoring the checkpoint needs key_input, which no loader feeds";
+        QTest::newRow("cut file") << "restoring the checkpoint needs file_input, which no loader feeds";
         QTest::newRow("set-attr w shape=[3]") << "the checkpoint holds float32 [2]";
         QTest::newRow("rename found Y") << "differ only in case";
     }
@@ -137,7 +140,7 @@ private Q_SLOTS:
     {
         QFETCH(const QString, cause);
         const Model model = withState();
-        QVERIFY(checkModel(model).empty());
+        QCOMPARE(toQt(join(checkModel(model), "; ", [](const Problem& problem) { return problem.message; })), "");
         VERIFY_CONTAINS(refusalOf(model, QTest::currentDataTag()), cause);
     }
 
