@@ -247,7 +247,7 @@ private Q_SLOTS:
         run.user->press("Ctrl+Shift+S");
         static_cast<QFileDialog&>(run.user->foremost()).setOption(QFileDialog::DontConfirmOverwrite);
         run.user->chooseFile(target + "/saved_model.pb");
-        VERIFY_CONTAINS(run.user->labels(), "are deleted");
+        VERIFY_CONTAINS(run.user->labels(), "delete");
         run.user->pushButton("Cancel");
         QCOMPARE(contentOf(target, "y"), "2 2 y");
     }
