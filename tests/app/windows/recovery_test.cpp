@@ -239,6 +239,47 @@ private Q_SLOTS:
         VERIFY_CONTAINS(ProgramRun(home, {}).offer(), "later/variables/variables.index has changed");
     }
 
+    void copyKeepsItsWeightsWhenTheOriginalIsExportedAgain()
+    {
+        const Folder home;
+        const QString copy = home.filePath("copy");
+        {
+            const ProgramRun run(home, {exportWeighted(home, "model", 1)});
+            saveAs(run, copy);
+            exportWeighted(home, "model", 2);
+            run.apply("rename y saved");
+            run.user->press("Ctrl+S");
+            QCOMPARE(contentOf(copy, "saved"), "1 1 saved");
+            run.user->press("Ctrl+Z");
+            run.apply("rename y unsaved");
+        }
+        QVERIFY(QDir(home.filePath("model")).removeRecursively());
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        run.user->press("Ctrl+S");
+        QCOMPARE(contentOf(copy, "unsaved"), "1 1 unsaved");
+    }
+
+    void keptVersionKeepsItsWeights()
+    {
+        for (const bool crashes : {false, true}) {
+            const Folder home;
+            const QString path = exportWeighted(home, "model", 1);
+            std::optional<ProgramRun> run(std::in_place, home, QStringList{path});
+            exportWeight(home, "model", 2);
+            QTRY_VERIFY(run->user->window().fileBanner().text().contains("checkpoint"));
+            run->user->pushButton("Keep This Version");
+            run->apply("rename y kept");
+            if (crashes) {
+                run.emplace(home, QStringList());
+                run->user->pushButton("Restore");
+            }
+            run->user->press("Ctrl+S");
+            run->user->pushButton("Save Anyway");
+            QCOMPARE(contentOf(path, "kept"), "1 1 kept");
+        }
+    }
+
     void savingAsksBeforeItDeletesVariables()
     {
         const Folder home;
