@@ -7,16 +7,14 @@
 
 namespace graft {
 namespace {
-int runSelect(const Arguments& arguments, Console console)
+void printMatches(const Graph& graph, const NameFilter& pattern, const Arguments& arguments,
+                  const std::string& lineStart, Console console)
 {
-    const NameFilter pattern(arguments.all("REGEX"));
-    const Model model = openFile(arguments);
-    const Graph& graph = model.graph(arguments.one("--function"));
     const Words types = arguments.all("--type");
     const bool tensors = arguments.has("--tensors");
     const auto offer = [&](const std::string& name) {
         if (pattern.matches(name))
-            console.out << name << '\n';
+            console.out << lineStart << name << '\n';
     };
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
@@ -29,6 +27,19 @@ int runSelect(const Arguments& arguments, Console console)
             for (int port = 0, count = graph.portCount(id); port < count; ++port)
                 offer(tensorName(graph, {id, port}));
     }
+}
+
+int runSelect(const Arguments& arguments, Console console)
+{
+    const NameFilter pattern(arguments.all("REGEX"));
+    const Model model = openFile(arguments);
+    const std::string first = arguments.one("--function");
+    const bool everywhere = arguments.has("--all-functions");
+    printMatches(model.graph(first), pattern, arguments, everywhere ? first + '\t' : "", console);
+    for (const std::string& function :
+         everywhere ? reachOf(model, model.graph(first)).functions : std::set<std::string>())
+        if (function != first)
+            printMatches(model.graph(function), pattern, arguments, function + '\t', console);
     return exitDone;
 }
 } // namespace
@@ -38,7 +49,9 @@ Command selectCommand()
     return {{"select", "The names that a regular expression matches.", "select model.pb '^conv[0-9]/' --type Conv2D",
              withFile({{"REGEX", Arity::OneOrMore, "May match anywhere in a name."},
                        {"--tensors", Arity::Flag, "Match and print tensors, not ops."},
-                       {"--type", Arity::Any, "Only ops of this type.", "TYPE"}})},
+                       {"--type", Arity::Any, "Only ops of this type.", "TYPE"},
+                       {"--all-functions", Arity::Flag,
+                        "Also in every function that is reached; prints FUNCTION<tab>NAME."}})},
             runSelect};
 }
 } // namespace graft

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
+#include "model/state/variable_names.h"
 #include "model/state/weights.h"
 #include "model/values/npy.h"
 #include "model/values/npy_writer.h"
@@ -102,8 +103,8 @@ int runValue(const Arguments& arguments, Console console)
     const Model model = openFile(arguments);
     if (arguments.has("--non-finite"))
         return listNonFinite(model, arguments, console);
-    const std::string function = arguments.one("--function");
-    const ValuePtr value = valueOf(model, function, resolveName(model.graph(function), arguments.one("OP")).op);
+    const OpInModel holder = storedValueNamed(model, arguments.one("--function"), arguments.one("OP"));
+    const ValuePtr value = valueOf(model, holder.function, holder.op);
     try {
         const Elements elements(*value);
         if (arguments.has("-o"))
@@ -125,7 +126,7 @@ Command valueCommand()
 {
     return {{"value", "The statistics of a constant or a stored variable, or its value as .npy.",
              "value model.pb conv1/weights -o weights.npy",
-             withFile({{"OP", Arity::Optional, "The constant or the variable."},
+             withFile({{"OP", Arity::Optional, "The constant or the variable, also by the name that Keras shows."},
                        {"-o,--output", Arity::Optional, "Write the value to this .npy file.", "OUT"},
                        {"--json", Arity::Flag, "Print JSON."},
                        {"--non-finite", Arity::Flag, "Instead, list every value that holds NaN or Inf."}})},

@@ -15,8 +15,10 @@ enum class Takes {
     /// An op of the graph, or where its step says so, a scope or a tensor.
     Op,
     Tensor,
-    /// Text in which names of the graph occur, such as `OLD=NEW`.
-    Names,
+    /// Two tensors, as `OLD=NEW`.
+    TensorPair,
+    /// A word of its own and a tensor, as `KEY=TENSOR`.
+    KeyedTensor,
     /// A file that is read.
     File,
     /// A checkpoint's prefix.

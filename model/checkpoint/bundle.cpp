@@ -23,17 +23,6 @@ void requireFittingSize(const tf::BundleEntryProto& entry, const std::string& sh
         throw FileError(cat(prefix, ".index gives ", shownAs, " a size that does not fit its shape"));
 }
 
-void copySharedElements(const tf::TensorProto& piece, const Slice& from, tf::TensorProto& tensor, const Slice& to)
-{
-    const int width = elementSize(tensor.dtype());
-    forEachSharedRun(from, to, [&](std::int64_t source, std::int64_t target, std::int64_t count) {
-        if (tensor.dtype() == tf::DT_STRING)
-            std::copy_n(piece.string_val().begin() + source, count, tensor.mutable_string_val()->begin() + target);
-        else
-            piece.tensor_content().copy(&(*tensor.mutable_tensor_content())[target * width], count * width,
-                                        source * width);
-    });
-}
 } // namespace
 
 Bundle::Bundle(CheckpointFiles files) : m_files(std::move(files))

@@ -33,4 +33,7 @@ struct Slice {
 /// Calls `copy` with the first element in each slice, and the length, of every contiguous run that they share.
 void forEachSharedRun(const Slice& from, const Slice& to,
                       const std::function<void(std::int64_t, std::int64_t, std::int64_t)>& copy);
+
+/// Copies what two slices share. Both tensors have their numbers as `tensor_content`, or every string by itself.
+void copySharedElements(const tf::TensorProto& piece, const Slice& from, tf::TensorProto& tensor, const Slice& to);
 } // namespace graft

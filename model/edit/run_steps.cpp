@@ -6,6 +6,19 @@
 
 namespace graft {
 namespace {
+Patch joinPatches(const Patch& first, const Patch& second)
+{
+    std::map<OpId, OpChange> changes;
+    for (const Patch* patch : {&first, &second})
+        for (const OpChange& change : patch->ops)
+            changes.try_emplace(change.id, change).first->second.after = change.after;
+    Patch joined{{}, first.before, second.after};
+    for (const auto& [id, change] : changes)
+        if (change.before != change.after)
+            joined.ops.push_back(change);
+    return joined;
+}
+
 /// Leaves the model as the step has made it.
 StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const StepOptions& options,
                        ConflictWatch& conflicts, const Progress& progress)
@@ -17,12 +30,20 @@ StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const St
         if (!QByteArrayView(word).isValidUtf8())
             throw UsageError(R"(it is not UTF-8 (in a quoted string value, write a byte as \xNN))");
     const StepKind& kind = table.kind(step.words[0]);
-    const StepInput input(parseArguments(kind.syntax, {step.words.begin() + 1, step.words.end()}), step);
-    if (!input.has("--function") && !options.function.empty())
+    const Arguments arguments = parseArguments(kind.syntax, {step.words.begin() + 1, step.words.end()});
+    if (!arguments.has("--function") && !options.function.empty())
         step.words.insert(std::ranges::find(step.words, "--"), {"--function", options.function});
-    PatchBuilder builder(model, input.optional("--function").value_or(options.function), progress);
-    kind.run(builder, input);
+    PatchBuilder preparation(model, {}, progress);
+    StepPlace place = table.placeFinder()(preparation, kind,
+                                          {arguments.optional("--function").value_or(options.function), arguments});
+    const std::optional<Patch> prepared =
+        preparation.edits().empty() ? std::nullopt : std::optional(preparation.finish(options.force));
+
+    PatchBuilder builder(preparation.model(), place.function, progress);
+    kind.run(builder, StepInput(std::move(place.arguments), step));
     Patch patch = builder.finish(options.force);
+    if (prepared)
+        patch = joinPatches(*prepared, patch);
     if (options.warnOfShapes)
         conflicts.note(builder);
     model = builder.model();

@@ -4,7 +4,9 @@
 #include "model/base/text.h"
 
 namespace graft {
-StepTable::StepTable(std::vector<StepKind> kinds) : m_kinds(std::move(kinds))
+StepTable::StepTable(std::vector<StepKind> kinds, PlaceFinder placeFinder)
+    : m_kinds(std::move(kinds))
+    , m_placeFinder(placeFinder)
 {
     for (StepKind& kind : m_kinds)
         kind.syntax.parameters.push_back({"--function", Arity::Optional, "Work in this function's body.", "NAME"});

@@ -289,6 +289,9 @@ private:
         for (int id = 0; id < opened.nodes_size(); ++id)
             isStale = isStale || (opened.nodes(id).has_user_object() && newIds[id] != id) ||
                       (opened.nodes(id).has_variable() && newIds[id] < 0);
+        // Keras takes the values from the checkpoint, so it does show an edit of those alone.
+        if (!isStale && m_model.top.records() == m_opened.top.records() && m_editedFunctions.empty())
+            return;
         m_warnings.push_back(isStale
                                  ? cat("Keras 2's load_model cannot load the result, since ", kerasMetadataFile,
                                        " no longer fits and is left out; tf.saved_model.load can.")

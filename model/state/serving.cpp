@@ -49,6 +49,15 @@ void requireSignature(const Model& model, const std::string& key)
             cat("there is no signature ", key, " (the model has ", keys.empty() ? "none" : listSome(keys, 10), ')'));
 }
 
+std::string chosenSignature(const Model& model, const std::optional<std::string>& asked)
+{
+    std::string key = asked.value_or(servingSignatureKey(model));
+    if (!asked && key.empty())
+        throw Refusal("the model has no signature (add one with set-signature)");
+    requireSignature(model, key);
+    return key;
+}
+
 OpSet opsBehind(const Graph& graph, const Ends& ends)
 {
     WalkLimits limits{.control = true};

@@ -20,6 +20,9 @@ constexpr const char* assetCollection = "saved_model_assets";
 
 /// Throws a Refusal that lists the signatures, unless there is one with this key.
 void requireSignature(const Model& model, const std::string& key);
+/// The key that was asked for, or else the default one. Throws a Refusal if there is no such signature.
+[[nodiscard]] std::string chosenSignature(const Model& model, const std::optional<std::string>& asked);
+
 /// What running a signature runs: all that its outputs need, up to its inputs.
 [[nodiscard]] OpSet opsBehind(const Graph& graph, const Ends& ends);
 /// The Placeholders among those. Nothing feeds them, so the signature cannot run.

@@ -5,7 +5,9 @@
 #include "model/steps/attrs/set_shape.h"
 #include "model/steps/branches/pin.h"
 #include "model/steps/calls/inline.h"
+#include "model/steps/calls/through_calls.h"
 #include "model/steps/state/freeze.h"
+#include "model/steps/state/set_value.h"
 #include "model/steps/state/signature_steps.h"
 #include "model/steps/wiring/add.h"
 #include "model/steps/wiring/bypass.h"
@@ -24,12 +26,12 @@ const StepTable& allSteps()
 {
     static const StepTable table = [] {
         std::vector<StepKind> all{
-            rerouteStep(), replaceStep(), cutStep(),   extractStep(),  pinStep(),    bypassStep(),
-            deleteStep(),  renameStep(),  constStep(), setShapeStep(), inlineStep(), freezeStep(),
+            rerouteStep(), replaceStep(), cutStep(),      extractStep(), pinStep(),    bypassStep(),   deleteStep(),
+            renameStep(),  constStep(),   setShapeStep(), inlineStep(),  freezeStep(), setValueStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));
-        return StepTable(std::move(all));
+        return StepTable(std::move(all), findPlaceThroughCalls);
     }();
     return table;
 }

@@ -32,7 +32,7 @@ OpSet walkFrom(const Graph& graph, std::span<const OpId> seeds, const WalkLimits
         const OpId id = pending.back();
         pending.pop_back();
         forEachNeighbour(graph, id, direction, [&](Tensor edge, OpId next) {
-            const bool isOpen = edge.isControl() ? limits.control : !limits.stops.contains(edge);
+            const bool isOpen = (limits.control || !edge.isControl()) && !limits.stops.contains(edge);
             if (isOpen && !reached.contains(next) && (!limits.admits || limits.admits(next)))
                 enter(next);
         });

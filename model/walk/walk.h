@@ -7,7 +7,7 @@
 
 namespace graft {
 struct WalkLimits {
-    /// No walk crosses these. The op's other outputs stay open, and so do control edges.
+    /// No walk crosses these. The op's other outputs stay open, and so do its control edges unless that port is listed.
     std::set<Tensor> stops;
     bool control = false;
     /// Leaves the seeds out of the result, even those that the walk reaches again.

@@ -101,6 +101,7 @@ class Editor:
         steps = ["inline", f"inline {where}", "freeze", f"freeze --to {self.y}", f"extract --to {self.y}"]
         steps += [self.signature(self.y), f"rename {op} {self.fresh} {where}", f"bypass --type Identity {where}"]
         steps += ["add-defaults", f"set-shape {self.x[:-2]} [?,?]", f"duplicate {op} {where}"]
+        steps += [f"rename-key {min(self.inputs)} {self.fresh}"]
         return Edit([self.rng.choice(steps)], unchanged)
 
     def negating_the_output(self):
@@ -118,13 +119,22 @@ class Editor:
             f"import {self.other} --scope {self.fresh} --map {start}={self.y}",
             self.signature(f"{self.fresh}/{end}"),
         ]
+        steps = self.rng.choice([steps, [f"append {self.other}"]])
         return Edit(steps, lambda before: lambda x: in_python(tf.saved_model.load(str(self.other)), before(x)))
 
     def rewiring(self):
         flag, _ = self.anywhere()
         old, new = (self.rng.choice(self.rows(flag)) for _ in range(2))
-        steps = [f"reroute {old}={new}", f"cut {old}", f"extract --to {self.y} --stop {old}"]
-        return Edit([f"{steps[0]} {' '.join(flag)}" if flag else self.rng.choice(steps)])
+        steps = [f"reroute {old}={new}", f"cut {old}", f"extract --to {self.y} --stop {old}", f"extract --to {old}"]
+        return Edit([f"{self.rng.choice(steps)} {' '.join(flag)}"])
+
+    def setting_a_value(self):
+        variables = [n for n in self.meta.graph_def.node if n.op == "VarHandleOp" and n.attr["dtype"].type == 1]
+        if not variables:
+            return self.keeping()
+        variable = self.rng.choice(variables)
+        corner = [0] * len(variable.attr["shape"].shape.dim)
+        return Edit([f"set-value {variable.name} 0.125 --at '{corner}'"])
 
     def harming_the_loaders(self):
         """Aims at what restores and initialises, which no signature reads."""
@@ -136,7 +146,7 @@ class Editor:
 
     def any(self):
         kinds = [self.keeping] * 6 + [self.negating_the_output, self.negating_the_input, self.joining]
-        return self.rng.choice([*kinds, self.rewiring, self.rewiring, self.harming_the_loaders])()
+        return self.rng.choice([*kinds, self.rewiring, self.rewiring, self.setting_a_value, self.harming_the_loaders])()
 
 
 def floats_of(variables):
@@ -162,10 +172,10 @@ def assert_sound(graft, source, out, edit, warnings):
         close(
             only(after.serve(*[X] * len(after.signatures[own].structured_input_signature[1]))), in_python(after, X, own)
         )
-    if hasattr(before, "other") and "other" not in warnings:
+    if hasattr(before, "other") and "other" not in warnings and not edit.steps[0].startswith("set-value"):
         close(after.other(X), before.other(X))
     if (
-        edit.steps[0].startswith(("inline", "rename"))
+        edit.steps[0].startswith(("inline", "rename "))
         and hasattr(before, "serve")
         and len(before.serve.input_signature) == 1
     ):

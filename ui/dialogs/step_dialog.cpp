@@ -62,7 +62,8 @@ private:
     {
         const bool namesTensor = parameter.takes == Takes::Tensor;
         const bool namesOp = parameter.takes == Takes::Op;
-        const bool completes = namesTensor || namesOp || parameter.takes == Takes::Names;
+        const bool completes =
+            namesTensor || namesOp || parameter.takes == Takes::TensorPair || parameter.takes == Takes::KeyedTensor;
         auto* names = completes ? new NameEdit(workspace().focus, {}) : nullptr;
         QLineEdit* edit = names ? names : new QLineEdit;
         edit->setAccessibleName(fieldLabel(parameter));

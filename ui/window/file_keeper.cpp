@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/check/state_check.h"
 #include "model/formats/format_table.h"
 #include "model/formats/left_behind.h"
 #include "model/formats/save.h"
@@ -43,6 +44,9 @@ QStringList doubtsAboutWriting(const Model& model, FileFormat format)
         doubts += toQt(cat("A ", describeFormat(format), " leaves behind ", join(lost, ", "), '.'));
     if (format.container == Container::SavedModel && signatureKeys(model).empty())
         doubts += "The SavedModel will have no signature, so it cannot be served. The step set-signature adds one.";
+    if (const Words errors = format.container == Container::SavedModel ? errorsOnBecomingSavedModel(model) : Words();
+        !errors.empty())
+        doubts += toQt(cat("It would not run as a SavedModel: ", listSome(errors, 2), '.'));
     return doubts;
 }
 } // namespace

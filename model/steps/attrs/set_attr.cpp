@@ -33,19 +33,6 @@ void unsetAttrs(PatchBuilder& patch, const StepInput& input)
     }
 }
 
-void setConstValue(PatchBuilder& patch, const StepInput& input)
-{
-    Op& op = patch.edit(resolveNode(patch.graph(), input.one("CONST")));
-    if (!isConst(op))
-        throw Refusal(cat(op.name, " is a ", op.type, ", not a Const (pin makes any tensor a constant)"));
-    std::optional<DType> type = input.dtype("--dtype");
-    if (!type && op.attr("dtype").type() != tf::DT_INVALID)
-        type = op.attr("dtype").type();
-    const Op made = makeConst({}, input.value(input.one("VALUE"), type));
-    for (const auto& [key, value] : made.attrs)
-        op.attrs.set(key, value);
-}
-
 void setDevices(PatchBuilder& patch, const StepInput& input)
 {
     const std::string device = input.one("DEVICE");
@@ -69,13 +56,6 @@ std::vector<StepKind> attrSteps()
           "unset-attr conv1 dilations",
           {{"OP", Arity::One, "The op.", {}, Takes::Op}, {"K", Arity::OneOrMore, "An attr's name."}}},
          unsetAttrs},
-        {{"set-value",
-          "Gives a Const another value.",
-          "set-value flatten/shape [-1,1024]",
-          {{"CONST", Arity::One, "The Const.", {}, Takes::Op},
-           {"VALUE", Arity::One, "false, 0.5, [[1,2],[3,4]] or @file.npy."},
-           {"--dtype", Arity::Optional, "Default: the dtype that it has.", "T"}}},
-         setConstValue},
         {{"set-device",
           "Places ops on a device.",
           "set-device /device:CPU:0 embedding/",

@@ -2,6 +2,6 @@
 #include "model/edit/step_kind.h"
 
 namespace graft {
-/// set-attr, unset-attr, set-value and set-device.
+/// set-attr, unset-attr and set-device.
 [[nodiscard]] std::vector<StepKind> attrSteps();
 } // namespace graft

@@ -87,6 +87,7 @@ StepKind setShapeStep()
              "set-shape images [?,224,224,3]",
              {{"PLACEHOLDER", Arity::One, "The Placeholder.", {}, Takes::Op},
               {"SHAPE", Arity::One, "[?,3], [] or unknown."}}},
-            setPlaceholderShape};
+            setPlaceholderShape,
+            WorksIn::TopLevel};
 }
 } // namespace graft

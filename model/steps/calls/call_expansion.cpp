@@ -27,13 +27,14 @@ std::string scopeOfCall(const std::string& name)
 
 class CallExpansion {
 public:
-    CallExpansion(PatchBuilder& patch, OpId id, const Function& callee, const CallGuards& guards)
+    CallExpansion(PatchBuilder& patch, OpId id, const Function& callee, const CallGuards& guards, CopyNames names)
         : m_patch(patch)
         , m_id(id)
         , m_call(patch.op(id))
         , m_callee(callee)
         , m_body(callee.body)
         , m_guards(guards)
+        , m_names(names)
     {
     }
 
@@ -111,7 +112,7 @@ private:
     Op unwiredCopy(const Op& original)
     {
         Op copy = original;
-        copy.name = scoped(original.name);
+        copy.name = m_names == CopyNames::Unchanged ? m_patch.freeName(original.name) : scoped(original.name);
         copy.inputs.clear();
         if (copy.device.empty())
             copy.device = m_call.device;
@@ -202,6 +203,7 @@ private:
     const Function& m_callee;
     const Graph& m_body;
     const CallGuards& m_guards;
+    CopyNames m_names;
     /// For an argument, the tensor that is passed; for any other op of the body, its copy.
     std::unordered_map<OpId, Tensor> m_outside;
     OpId m_gate = noOp;
@@ -227,8 +229,9 @@ std::optional<std::string> obstacleToInlining(const Op& call, const Function& ca
     return std::nullopt;
 }
 
-std::vector<OpId> expandCall(PatchBuilder& patch, OpId call, const Function& callee, const CallGuards& guards)
+std::vector<OpId> expandCall(PatchBuilder& patch, OpId call, const Function& callee, const CallGuards& guards,
+                             CopyNames names)
 {
-    return CallExpansion(patch, call, callee, guards).run();
+    return CallExpansion(patch, call, callee, guards, names).run();
 }
 } // namespace graft

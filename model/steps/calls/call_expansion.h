@@ -10,10 +10,17 @@ struct CallGuards {
     std::function<bool(Tensor)> ordersEffects;
 };
 
+enum class CopyNames {
+    InCallsScope,
+    /// As they are in the function, where those names are free.
+    Unchanged,
+};
+
 /// Why the body cannot take the call's place; nothing if it can.
 [[nodiscard]] std::optional<std::string> obstacleToInlining(const Op& call, const Function& callee, bool atTopLevel);
 
-/// Copies the body into the scope that is named like the call, and turns the call into an op that passes on the
+/// Copies the body, and turns the call into an op that passes on the
 /// results once the body's side effects are done. Returns the copies.
-std::vector<OpId> expandCall(PatchBuilder& patch, OpId call, const Function& callee, const CallGuards& guards);
+std::vector<OpId> expandCall(PatchBuilder& patch, OpId call, const Function& callee, const CallGuards& guards,
+                             CopyNames names = CopyNames::InCallsScope);
 } // namespace graft

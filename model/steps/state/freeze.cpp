@@ -137,8 +137,6 @@ void keepOneSignature(PatchBuilder& patch, const std::string& key)
 
 void freeze(PatchBuilder& patch, const StepInput& input)
 {
-    if (!patch.function().empty())
-        throw Refusal("variables belong to the top level, not to a function");
     const Model& original = patch.original();
     const std::string key = signatureToFreeze(original, input);
     const OpSet served = walkBackward(original.top, rootsToFreeze(original, key, input), {.control = true});
@@ -182,6 +180,7 @@ StepKind freezeStep()
                Takes::Checkpoint},
               {"--signature", Arity::Optional, "Keep this signature. Default: serving_default.", "KEY"},
               {"--to", Arity::Any, "Keep this op or tensor instead of a signature.", "X", Takes::Op}}},
-            freeze};
+            freeze,
+            WorksIn::TopLevel};
 }
 } // namespace graft

@@ -10,10 +10,8 @@
 
 namespace graft {
 namespace {
-void requireSignatureScope(const PatchBuilder& patch, const std::string& key)
+void requireUsableKey(const std::string& key)
 {
-    if (!patch.function().empty())
-        throw Refusal("signatures belong to the top level, not to a function");
     if (key.empty() || key.starts_with("__saved_model_"))
         throw Refusal(key.empty() ? "a signature needs a key" : "that key is TensorFlow's own");
 }
@@ -38,7 +36,7 @@ void describeSignatureSide(const Graph& graph, const std::vector<Arguments::Entr
 void setSignature(PatchBuilder& patch, const StepInput& input)
 {
     const std::string key = input.one("KEY");
-    requireSignatureScope(patch, key);
+    requireUsableKey(key);
     const Graph& graph = patch.graph();
     const Shapes shapes = shapesOf(patch.model(), {}, patch.progress());
     tf::SignatureDef signature;
@@ -63,10 +61,51 @@ void setSignature(PatchBuilder& patch, const StepInput& input)
     patch.partTwins();
 }
 
+void addOutput(PatchBuilder& patch, const StepInput& input)
+{
+    const std::string key = chosenSignature(patch.model(), input.optional("--signature"));
+    tf::SignatureDef signature = patch.model().meta->signature_def().at(key);
+    if (signature.outputs().contains(input.one("KEY")))
+        throw Refusal(cat("signature ", key, " already has an output ", input.one("KEY")));
+    describeSignatureSide(patch.graph(), {{input.one("KEY"), input.one("TENSOR")}},
+                          shapesOf(patch.model(), {}, patch.progress()), *signature.mutable_outputs());
+    patch.editMeta().mutable_signature_def()->at(key) = std::move(signature);
+}
+
+void renameKey(PatchBuilder& patch, const StepInput& input)
+{
+    const std::string key = chosenSignature(patch.model(), input.optional("--signature"));
+    const std::string old = input.one("OLD");
+    const std::string name = input.one("NEW");
+    if (name.empty())
+        throw UsageError("a key cannot be empty");
+    tf::SignatureDef& signature = patch.editMeta().mutable_signature_def()->at(key);
+    if (!signature.inputs().contains(old) && !signature.outputs().contains(old)) {
+        std::set<std::string> keys;
+        for (const auto* side : {&signature.inputs(), &signature.outputs()})
+            for (const auto& [each, info] : *side)
+                keys.insert(each);
+        throw Refusal(cat("signature ", key, " has no input or output ", old, " (it has ",
+                          listSome({keys.begin(), keys.end()}, 10), ')'));
+    }
+    const auto rename = [&](auto& items) {
+        if (!items.contains(old) || old == name)
+            return;
+        if (items.contains(name))
+            throw Refusal(cat("signature ", key, " already has the key ", name));
+        auto item = std::move(items.at(old));
+        items.erase(old);
+        items[name] = std::move(item);
+    };
+    rename(*signature.mutable_inputs());
+    rename(*signature.mutable_defaults());
+    rename(*signature.mutable_outputs());
+}
+
 void removeSignature(PatchBuilder& patch, const StepInput& input)
 {
     const std::string key = input.one("KEY");
-    requireSignatureScope(patch, key);
+    requireUsableKey(key);
     requireSignature(patch.model(), key);
     patch.editMeta().mutable_signature_def()->erase(key);
     patch.partTwins();
@@ -75,18 +114,34 @@ void removeSignature(PatchBuilder& patch, const StepInput& input)
 
 std::vector<StepKind> signatureSteps()
 {
-    return {{{"set-signature",
-              "Adds or replaces a signature, by which a SavedModel is served.",
-              "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
-              {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
-               {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR", Takes::Names},
-               {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR", Takes::Names},
-               {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
-             setSignature},
-            {{"remove-signature",
-              "Removes a signature. Its ops stay.",
-              "remove-signature classify",
-              {{"KEY", Arity::One, "Its key."}}},
-             removeSignature}};
+    const Parameter signature{"--signature", Arity::Optional, "Default: serving_default, or else the first.", "KEY"};
+    return {
+        {{"set-signature",
+          "Adds or replaces a signature, by which a SavedModel is served.",
+          "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
+          {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
+           {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR", Takes::KeyedTensor},
+           {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR", Takes::KeyedTensor},
+           {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
+         setSignature,
+         WorksIn::TopLevel},
+        {{"add-output",
+          "Gives a signature one more output.",
+          "add-output net/pool/Mean features",
+          {{"TENSOR", Arity::One, "What to fetch.", {}, Takes::Tensor}, {"KEY", Arity::One, "Its key."}, signature}},
+         addOutput,
+         WorksIn::TopLevel},
+        {{"rename-key",
+          "Renames an input or an output of a signature.",
+          "rename-key output_0 scores",
+          {{"OLD", Arity::One, "Its key."}, {"NEW", Arity::One, "The new key."}, signature}},
+         renameKey,
+         WorksIn::TopLevel},
+        {{"remove-signature",
+          "Removes a signature. Its ops stay.",
+          "remove-signature classify",
+          {{"KEY", Arity::One, "Its key."}}},
+         removeSignature,
+         WorksIn::TopLevel}};
 }
 } // namespace graft

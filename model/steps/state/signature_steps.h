@@ -2,6 +2,6 @@
 #include "model/edit/step_kind.h"
 
 namespace graft {
-/// set-signature and remove-signature.
+/// set-signature, add-output, rename-key and remove-signature.
 [[nodiscard]] std::vector<StepKind> signatureSteps();
 } // namespace graft

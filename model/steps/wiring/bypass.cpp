@@ -158,15 +158,10 @@ OpSet unnamedOpsOfTypes(const PatchBuilder& patch, const Words& types)
     return ops;
 }
 
-void bypassOps(PatchBuilder& patch, const StepInput& input)
+/// The named ops must go, and the optional ones go if they can.
+void bypassInGraph(PatchBuilder& patch, OpSet named, const OpSet& optional)
 {
     const Graph& graph = patch.graph();
-    if (!input.has("OP") && !input.has("--type"))
-        throw UsageError("give an OP or a --type");
-    OpSet named(resolveSelection(graph, input.all("OP")));
-    const OpSet optional = unnamedOpsOfTypes(patch, input.all("--type"));
-    if (named.empty() && optional.empty())
-        patch.warn(cat("there is no ", join(input.all("--type"), " or "), " to bypass"));
 
     Bypasser bypasser(patch);
     std::vector<OpId> kept;
@@ -188,6 +183,42 @@ void bypassOps(PatchBuilder& patch, const StepInput& input)
         patch.warn(cat("kept, since control flow relies on them: ", listSome(opNames(graph, kept))));
     bypasser.rewire();
 }
+
+/// Those that the patch's graph reaches, and that have an op of one of the types.
+Words functionsWithTypes(const PatchBuilder& patch, const Words& types)
+{
+    Words functions;
+    for (const std::string& name :
+         types.empty() ? std::set<std::string>() : reachOf(patch.model(), patch.graph()).functions) {
+        const Graph& body = patch.model().graph(name);
+        if (name != patch.function() &&
+            std::ranges::any_of(body.nodes(), [&](OpId id) { return std::ranges::count(types, body.op(id).type) > 0; }))
+            functions.push_back(name);
+    }
+    return functions;
+}
+
+void bypassOps(PatchBuilder& patch, const StepInput& input)
+{
+    const Words types = input.all("--type");
+    if (!input.has("OP") && types.empty())
+        throw UsageError("give an OP or a --type");
+    const OpSet named(resolveSelection(patch.graph(), input.all("OP")));
+    const OpSet optional = unnamedOpsOfTypes(patch, types);
+    const Words functions = functionsWithTypes(patch, types);
+    if (named.empty() && optional.empty() && functions.empty())
+        patch.warn(cat("there is no ", join(types, " or "), " to bypass"));
+    bypassInGraph(patch, named, optional);
+    if (!input.has("--all-functions") && !functions.empty()) {
+        patch.warn(cat("there is more ", join(types, " or "), " in ", listSome(functions, 10),
+                       " (--all-functions bypasses it there too)"));
+        return;
+    }
+    for (const std::string& function : functions) {
+        patch.enter(function);
+        bypassInGraph(patch, {}, unnamedOpsOfTypes(patch, types));
+    }
+}
 } // namespace
 
 StepKind bypassStep()
@@ -196,7 +227,8 @@ StepKind bypassStep()
              "Removes ops. Their consumers read their first data input, and wait for what they waited for.",
              "bypass fc1/CheckNumerics --type Identity",
              {{"OP", Arity::Any, "An op, or a scope with its slash.", {}, Takes::Op},
-              {"--type", Arity::Any, "All ops of this type, but for outputs and branch pivots.", "TYPE"}}},
+              {"--type", Arity::Any, "All ops of this type, but for outputs and branch pivots.", "TYPE"},
+              {"--all-functions", Arity::Flag, "Bypass those types in every function that is reached, too."}}},
             bypassOps};
 }
 } // namespace graft

@@ -30,6 +30,7 @@ StepKind cutStep()
               {"--name", Arity::Optional, "The Placeholder's name.", "N"},
               {"--dtype", Arity::Optional, "Its dtype.", "T"},
               {"--shape", Arity::Optional, "Its shape.", "S"}}},
-            cut};
+            cut,
+            WorksIn::TopLevel};
 }
 } // namespace graft

@@ -2,23 +2,56 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/signatures.h"
 #include "model/graph/names.h"
+#include "model/graph/summary.h"
+#include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 #include "model/state/model_state.h"
 #include "model/state/serving.h"
 #include "model/steps/operands.h"
+#include "model/steps/wiring/idle_waits.h"
 #include "model/steps/wiring/stand_ins.h"
 #include "model/walk/walk.h"
 
 namespace graft {
 namespace {
 /// The roots, what they need, and the initialisers of the resources among those.
-OpSet neededWithInitialisers(const Model& model, std::vector<OpId> roots, const std::set<Tensor>& stops)
+OpSet neededWithInitialisers(const Model& model, const std::vector<OpId>& roots, const std::set<Tensor>& stops)
 {
-    const WalkLimits limits{.stops = stops, .control = true};
-    std::ranges::copy(ModelState(model).initialisersFor(walkBackward(model.top, roots, limits)),
-                      std::back_inserter(roots));
-    return walkBackward(model.top, roots, limits);
+    WalkLimits limits{.stops = stops, .control = true};
+    if (!servingSignatureKey(model).empty())
+        for (const OpId id : opsNotWorthWaitingFor(model).ids())
+            limits.stops.insert({id, controlPort});
+    OpSet needed = walkBackward(model.top, roots, limits);
+    return unionOf(
+        needed, walkBackward(model.top, ModelState(model).initialisersFor(needed), {.stops = stops, .control = true}));
+}
+
+/// If no signature would keep an output, the default one gets the targets instead.
+void serveTargets(PatchBuilder& patch, const OpSet& kept, const std::set<Tensor>& stops, std::vector<Tensor> targets)
+{
+    const Model& model = patch.original();
+    const Graph& graph = model.top;
+    const LoopFrames frames(graph);
+    const auto stays = [&](const End& end) { return kept.contains(end.tensor.op) || stops.contains(end.tensor); };
+    const auto keepsAnOutput = [&](const std::string& key) {
+        return std::ranges::any_of(signatureEnds(graph, model.meta->signature_def().at(key)).outputs, stays);
+    };
+    std::erase_if(targets, [&](Tensor target) {
+        return graph.dtype(target) == tf::DT_INVALID || frames.outputFrame(target.op) != LoopFrames::root;
+    });
+    const std::string key = servingSignatureKey(model);
+    if (key.empty() || targets.empty() || std::ranges::any_of(signatureKeys(model), keepsAnOutput))
+        return;
+
+    const Shapes shapes = shapesUpTo(model, producersOf({targets.begin(), targets.end()}), patch.progress());
+    auto& outputs = *patch.editMeta().mutable_signature_def()->at(key).mutable_outputs();
+    const std::string onlyKey = outputs.size() == 1 && targets.size() == 1 ? outputs.begin()->first : "";
+    outputs.clear();
+    for (const Tensor target : targets)
+        outputs[onlyKey.empty() ? cat("output_", outputs.size()) : onlyKey] =
+            tensorInfoOf(graph, target, shapes.of(target));
 }
 
 /// Tells of an input that lies before a stop and is still needed, by a path around it.
@@ -51,15 +84,15 @@ void warnOfLeak(PatchBuilder& patch, const OpSet& kept, const std::vector<OpId>&
 void extract(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
-    if (!patch.function().empty())
-        throw Refusal("a function must keep its arguments and results (inline the call, then extract)");
     const std::vector<Tensor> given = resolveTensors(graph, input.all("--stop"));
     const std::set<Tensor> stops(given.begin(), given.end());
     std::vector<OpId> roots;
+    std::vector<Tensor> targets;
     std::set<Tensor> reached;
     const LoopFrames frames(graph);
     for (const std::string& name : input.all("--to")) {
         const OpOrTensor target = resolveName(graph, name);
+        targets.push_back(target.tensor());
         if (stops.contains(target.tensor()))
             reached.insert(target.tensor());
         else
@@ -78,6 +111,7 @@ void extract(PatchBuilder& patch, const StepInput& input)
             kept.insert(stop.op);
     }
 
+    serveTargets(patch, kept, reached, targets);
     const Shapes shapes = shapesUpTo(patch.model(), producersOf(reached), patch.progress());
     for (const OpId id : graph.ops())
         if (!kept.contains(id))
@@ -101,6 +135,7 @@ StepKind extractStep()
              "extract --to logits --stop preprocess/output",
              {{"--to", Arity::OneOrMore, "An op or a tensor to keep.", "X", Takes::Op},
               {"--stop", Arity::Any, "A tensor to feed instead of computing it.", "TENSOR", Takes::Tensor}}},
-            extract};
+            extract,
+            WorksIn::TopLevel};
 }
 } // namespace graft

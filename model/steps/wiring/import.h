@@ -2,6 +2,6 @@
 #include "model/edit/step_kind.h"
 
 namespace graft {
-/// import and paste.
+/// import, append and paste.
 [[nodiscard]] std::vector<StepKind> joiningSteps();
 } // namespace graft

@@ -48,7 +48,7 @@ StepKind renameStep()
     return {{"rename",
              "Renames an op or a scope, and every reference to it.",
              "rename import/ detector/",
-             {{"OLD", Arity::One, "An op, or a scope with its slash.", {}, Takes::Names},
+             {{"OLD", Arity::One, "An op, or a scope with its slash.", {}, Takes::Op},
               {"NEW", Arity::One, "The new name. For a scope, / moves its ops to the top."}}},
             renameOpOrScope};
 }

@@ -123,7 +123,7 @@ StepKind replaceStep()
     return {{"replace",
              "Copies the ops between the OLDs and the targets, reading the NEWs. The originals stay.",
              "replace images=augmented --target logits --scope again",
-             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once.", {}, Takes::Names},
+             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once.", {}, Takes::TensorPair},
               {"--target", Arity::OneOrMore, "A tensor to compute anew.", "T", Takes::Tensor},
               {"--scope", Arity::Optional, "Put the copies in this scope.", "S"},
               {"--from-scope", Arity::Optional, "Take this scope off the copies' names.", "S"},

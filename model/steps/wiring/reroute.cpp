@@ -63,7 +63,7 @@ StepKind rerouteStep()
     return {{"reroute",
              "In place: OLD's consumers read NEW. Ops that NEW itself needs keep OLD.",
              "reroute dropout/mul=fc1/Relu",
-             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once.", {}, Takes::Names},
+             {{"OLD=NEW", Arity::OneOrMore, "Pairs of tensors, all applied at once.", {}, Takes::TensorPair},
               {"--only", Arity::Any, "Change only this consumer.", "OP", Takes::Op}}},
             reroute};
 }

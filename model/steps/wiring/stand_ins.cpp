@@ -6,11 +6,7 @@
 #include "model/steps/operands.h"
 
 namespace graft {
-StandIns::StandIns(PatchBuilder& patch) : m_patch(patch), m_frames(patch.graph()), m_branches(patch.graph())
-{
-    if (!patch.function().empty())
-        throw Refusal("a function's body cannot be fed, so it can hold no Placeholder (inline the call first)");
-}
+StandIns::StandIns(PatchBuilder& patch) : m_patch(patch), m_frames(patch.graph()), m_branches(patch.graph()) {}
 
 std::string StandIns::nameBeside(Tensor tensor)
 {

@@ -7,7 +7,7 @@ namespace graft {
 /// Puts Placeholders in the place of tensors. It surveys the graph once, and is good until the patch's next commit.
 class StandIns {
 public:
-    /// Refuses in a function's body.
+    /// The patch must be at the top level.
     explicit StandIns(PatchBuilder& patch);
 
     /// A free name for the tensor's Placeholder while its op stays.

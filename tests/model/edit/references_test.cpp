@@ -88,7 +88,7 @@ private Q_SLOTS:
     void saysWhatItDropped()
     {
         const Model model = metaModelFrom("x = Placeholder; y = Neg(x); z = Neg(y)",
-                                          signatureText("s", "x:0", "z:0") +
+                                          signatureText("s", "x:0", "z:0") + signatureText("t", "x:0", "y:0") +
                                               "saver_def { restore_op_name: 'z' }"
                                               "collection_def { key: 'c' value { node_list { value: ['y', 'z'] } } }");
         VERIFY_CONTAINS(warningsOf(model, "extract --to y"), "signature s, 1 item of collection c");
