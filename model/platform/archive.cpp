@@ -4,10 +4,13 @@
 #include "model/base/text.h"
 #include "model/platform/files.h"
 
+#include <QScopeGuard>
+
 #include <archive.h>
 #include <archive_entry.h>
 
 #include <algorithm>
+#include <clocale>
 #include <filesystem>
 
 namespace graft {
@@ -96,6 +99,13 @@ bool startsLikeArchive(std::string_view bytes)
 
 ArchiveMembers unpackArchive(std::string_view bytes, const std::string& path, const Progress& progress)
 {
+    // libarchive converts names to the thread's locale, and drops one that the locale cannot spell.
+    const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    const auto restoreLocale = qScopeGuard([utf8, before = ::uselocale(utf8)] {
+        ::uselocale(before);
+        if (utf8)
+            ::freelocale(utf8);
+    });
     const ArchiveHandle reader = archiveReaderOf(bytes);
     ArchiveMembers members;
     std::int64_t room =

@@ -86,20 +86,21 @@ private Q_SLOTS:
 
     void damagedShardSpoilsOnlyItsOwnValues()
     {
-        const Model model = given("");
+        given("");
         const std::string shard = at("m.data-00001-of-00002");
         writeFile(shard, std::string(16, 'x'));
-        VERIFY_CONTAINS(valueOf(model, "w"), "m.data-00001-of-00002 is damaged: the checksum of stored is wrong");
+        VERIFY_CONTAINS(valueOf(loadModel(at("m.meta")), "w"),
+                        "m.data-00001-of-00002 is damaged: the checksum of stored is wrong");
         writeFile(shard, "short");
-        VERIFY_CONTAINS(valueOf(model, "w"), "is cut short");
+        VERIFY_CONTAINS(valueOf(loadModel(at("m.meta")), "w"), "is cut short");
         std::filesystem::remove(shard);
-        VERIFY_CONTAINS(valueOf(model, "w"), "cannot read the checkpoint's shard");
-        QCOMPARE(valueOf(model, "b"), "5 6");
+        VERIFY_CONTAINS(valueOf(loadModel(at("m.meta")), "w"), "cannot read the checkpoint's shard");
+        QCOMPARE(valueOf(loadModel(at("m.meta")), "b"), "5 6");
     }
 
     void noDamageToTheIndexGivesAWrongValue()
     {
-        const Model model = given("");
+        given("");
         const std::string whole = readFile(at("m.index"));
         for (std::size_t position = 0; position < whole.size(); ++position) {
             std::string bytes = whole;
@@ -107,19 +108,21 @@ private Q_SLOTS:
             QFile index(toQt(at("m.index")));
             QVERIFY(index.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
             index.write(bytes.data(), std::ssize(bytes));
-            const QString value = valueOf(model, "b");
+            const QString value = valueOf(loadModel(at("m.meta")), "b");
             QVERIFY2(value == "5 6" || value.contains("m.index is damaged"), qPrintable(value));
         }
     }
 
     void namesAMissingOrAnOldCheckpoint()
     {
-        const Model model = given("");
+        given("");
         std::filesystem::remove(at("m.index"));
-        QVERIFY(!hasCheckpoint(model));
-        VERIFY_CONTAINS(valueOf(model, "b"), "has no checkpoint");
+        VERIFY_CONTAINS(valueOf(loadModel(at("m.meta")), "b"), "there is no " + toQt(at("m.index")));
+        for (const char* shard : {"m.data-00000-of-00002", "m.data-00001-of-00002"})
+            std::filesystem::remove(at(shard));
+        VERIFY_CONTAINS(valueOf(loadModel(at("m.meta")), "b"), "has no checkpoint");
         writeFile(at("m-00000-of-00001"), cat("old format", tableMagic));
-        VERIFY_CONTAINS(valueOf(model, "b"), "V1 checkpoint, which is not supported");
+        VERIFY_CONTAINS(valueOf(loadModel(at("m.meta")), "b"), "V1 checkpoint, which is not supported");
     }
 
     void sliceKeysSortAsNumbersDo()
