@@ -158,7 +158,7 @@ def save_session(rng, path):
     with building(), v1.Session(config=session_config()) as session:
         x = v1.placeholder(tf.float32, [None, 3], "x")
         partitioner = rng.choice([None, v1.fixed_size_partitioner(2)])
-        start = v1.constant_initializer(floats(rng, 3, 3))
+        start = v1.random_uniform_initializer(seed=rng.getrandbits(16))
         w = v1.get_variable("w", [3, 3], initializer=start, use_resource=True, partitioner=partitioner)
         y = chain(rng, lambda part: part, path.parent, 2, [static_table, captured_constant])(tf.matmul(x, w))
         session.run(v1.global_variables_initializer())
