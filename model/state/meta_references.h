@@ -5,9 +5,9 @@
 
 namespace graft {
 /// The collections whose items are VariableDefs.
-constexpr std::array variableCollections{"variables",       "trainable_variables",      "local_variables",
-                                         "model_variables", "moving_average_variables", "global_step",
-                                         "metric_variables"};
+inline constexpr std::array variableCollections{"variables",       "trainable_variables",      "local_variables",
+                                                "model_variables", "moving_average_variables", "global_step",
+                                                "metric_variables"};
 
 /// A name of a top-level op or tensor in a MetaGraphDef.
 struct MetaReference {
