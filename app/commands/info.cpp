@@ -38,7 +38,7 @@ QJsonObject infoJson(const Model& model, const std::string& function)
     const Graph& graph = model.graph(function);
     const Ends ends = endsOf(model, function);
     const Shapes shapes = shapesOf(model, function);
-    const Cost cost = totalCost(costsOf(model, function, shapes));
+    const Cost cost = graphCost(model, function, costsOf(model, function, shapes));
     QJsonArray lowerBounds;
     QJsonObject info{
         {"format", toQt(formatEntry(model.origin.format.container).key)},
@@ -69,7 +69,9 @@ void printInfo(const Model& model, const std::string& function, std::ostream& ou
         << '\n'
         << counted(std::ssize(graph.nodes()), "op") << ", "
         << counted(std::ssize(model.library.functions()), "function") << '\n';
-    const Cost cost = totalCost(costsOf(model, function, shapes));
+    const Cost cost = graphCost(model, function, costsOf(model, function, shapes));
+    if (const std::string key = servingSignatureKey(model); function.empty() && !key.empty())
+        out << "\nTotals of the signature " << key << ':';
     out << "\nParameters: " << figureText(cost.parameters) << "\nBytes: " << figureText(cost.bytes)
         << "\nMultiply-adds: " << figureText(cost.multiplyAdds) << '\n';
     if (cost.multiplyAdds.restsOnUnknown)

@@ -3,8 +3,7 @@
 #include "layout/engine/lay_out.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/graph/argument_origins.h"
-#include "model/graph/calls.h"
+#include "model/state/captions.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/picture_export.h"
 
@@ -48,7 +47,7 @@ int renderPicture(const Arguments& arguments, Console console)
                                           ViewOptions{.flow = arguments.has("--right") ? Flow::Right : Flow::Down,
                                                       .scopes = !arguments.has("--flat"),
                                                       .only = arguments.has("--only") ? walk : nullptr},
-                                          argumentOrigins(model, function));
+                                          captionsOf(model, function));
     Placer placer;
     const Scene scene =
         layOut(hierarchy, askedExpansion(*hierarchy, arguments.all("--expand")), Lettering().metrics(), placer);

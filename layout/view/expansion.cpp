@@ -52,7 +52,8 @@ bool Expansion::openPath(const Hierarchy& hierarchy, std::string_view path)
 Expansion firstExpansion(const Hierarchy& hierarchy)
 {
     constexpr int boxBudget = 36;
-    constexpr int dominantBudget = 160;
+    // A Keras model is one scope of layers, which are what its reader came to see.
+    const std::size_t dominantBudget = hierarchy.captions().weights.empty() ? 160 : 400;
     constexpr int tooFewBoxes = 5;
     constexpr int enoughBoxes = 13;
     constexpr int deepestOpening = 12;

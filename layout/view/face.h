@@ -18,7 +18,7 @@ struct FaceRow {
     std::string value = {};
     /// The parameter, or the op at the far end of a stub.
     OpId op = noOp;
-    /// The input that a parameter feeds.
+    /// The input that a parameter feeds; -1 for a weight in a closed scope.
     int slot = -1;
 };
 
@@ -33,6 +33,12 @@ struct Face {
 
 [[nodiscard]] Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
 [[nodiscard]] std::string titleOf(const Hierarchy& hierarchy, ItemId id);
+/// The key of an input or an output, the name of a weight, or else the item's short name.
+[[nodiscard]] std::string_view shownName(const Hierarchy& hierarchy, ItemId id);
+/// The dtype's name, but nothing for float32, which goes without saying, nor for an unknown one.
+[[nodiscard]] std::string unusualDtype(DType type);
+/// `⟨3×3⟩`, or `float16 ⟨3×3⟩`.
+[[nodiscard]] std::string weightLabel(DType type, const Shape& shape);
 /// The category of a card's op, or the most telling one among a scope's first ops.
 [[nodiscard]] Category categoryOf(const Hierarchy& hierarchy, ItemId id);
 

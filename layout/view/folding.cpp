@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
-// A parameter is a constant or a variable, with the ops that only read or initialise it. A pass in topological order
-// finds the reads, and a pass backwards finds what serves only an initialiser. The whole group is then hosted by the
-// card of its first consumer, main path first, and shows as a row in every card that reads it. A parameter with no such
-// consumer keeps one card for its group.
+// A parameter is a constant or a variable, or an argument for one, with the ops that only read or initialise it. A pass
+// in topological order finds the reads, and a pass backwards finds what serves only an initialiser. The whole group is
+// then hosted by the card of its first consumer, main path first, and shows as a row in every card that reads it. A
+// parameter with no such consumer keeps one card for its group.
 
 namespace graft {
 namespace {
@@ -18,14 +18,14 @@ bool liesUnder(const Op& op, const Op& owner)
 
 /// Marks parameters with their reads, which it returns, and with their initialisers.
 OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span<const Role> roles,
-                      std::vector<OpId>& parameter)
+                      const Captions& captions, std::vector<OpId>& parameter)
 {
     OpSet values;
     for (const OpId id : order) {
         const Op& op = graph.op(id);
         const OpId read = op.inputs.empty() || op.inputs[0].isControl() ? noOp : parameter[op.inputs[0].op];
         // What a text graph for OpenCV lacks is its weights.
-        if (isConst(op) || standsForVariable(op) || op.kind == OpKind::Missing) {
+        if (isConst(op) || standsForVariable(op) || op.kind == OpKind::Missing || captions.weight(id)) {
             parameter[id] = id;
             values.insert(id);
         } else if (read == noOp) {
@@ -58,11 +58,12 @@ OpSet groupParameters(const Graph& graph, std::span<const OpId> order, std::span
 } // namespace
 
 Folding foldParameters(const Graph& graph, std::span<const OpId> order, std::span<const Role> roles,
-                       const ViewOptions& options)
+                       const ViewOptions& options, const Captions& captions)
 {
     const auto isDrawn = [&](OpId id) { return !options.only || options.only->contains(id); };
     Folding folding{std::vector(graph.idLimit(), noOp), std::vector(graph.idLimit(), noOp), {}};
-    const OpSet values = options.foldParameters ? groupParameters(graph, order, roles, folding.parameter) : OpSet();
+    const OpSet values =
+        options.foldParameters ? groupParameters(graph, order, roles, captions, folding.parameter) : OpSet();
 
     std::vector<OpId> firstConsumer(graph.idLimit(), noOp);
     for (const OpId id : values.ids()) {
@@ -88,6 +89,16 @@ Folding foldParameters(const Graph& graph, std::span<const OpId> order, std::spa
         } else if (isDrawn(id)) {
             folding.host[id] = id;
         }
+    }
+    // A NoOp by which a function's results wait for its reads of weights would stand alone, with no edge into it.
+    const auto isRow = [&](Tensor input) { return folding.rows.contains(input.op); };
+    for (const OpId id : captions.weights.empty() ? std::vector<OpId>() : graph.nodes()) {
+        const Op& op = graph.op(id);
+        if (!isNoOp(op) || op.inputs.empty() || graph.uses(id).empty() || !std::ranges::all_of(op.inputs, isRow))
+            continue;
+        if (const OpId waiter = graph.uses(id)[0].op;
+            isDrawn(id) && isIdentity(graph.op(waiter)) && folding.host[waiter] == waiter)
+            folding.host[id] = waiter;
     }
     // A function's control outputs only say which of its ops must run.
     for (const OpId id : graph.ops(OpKind::Result))

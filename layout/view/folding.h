@@ -1,6 +1,7 @@
 #pragma once
 #include "layout/view/view_options.h"
 #include "model/graph/roles.h"
+#include "model/state/captions.h"
 
 namespace graft {
 /// Which ops have no card of their own. Both vectors are indexed by op id.
@@ -15,5 +16,5 @@ struct Folding {
 
 /// `order` is the graph's topological order.
 [[nodiscard]] Folding foldParameters(const Graph& graph, std::span<const OpId> order, std::span<const Role> roles,
-                                     const ViewOptions& options);
+                                     const ViewOptions& options, const Captions& captions);
 } // namespace graft

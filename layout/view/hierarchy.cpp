@@ -61,7 +61,7 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
 {
     const std::vector<OpId> order = topologicalOrder(m_graph);
     std::vector<Role> roles = rolesOf(m_graph, order);
-    m_folding = foldParameters(m_graph, order, roles, m_options);
+    m_folding = foldParameters(m_graph, order, roles, m_options, m_captions);
     if (!m_options.only)
         setScrapsAside(m_graph, m_folding, roles);
     progress.throwIfCancelled();
@@ -71,6 +71,7 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     assert(item(rootItem).end == itemCount());
     progress.throwIfCancelled();
     listOps();
+    listWeights();
     listEdges();
 }
 
@@ -81,12 +82,15 @@ void Hierarchy::listOps()
         if (item(id).kind == ItemKind::Card)
             m_cards[item(id).op] = id;
     m_firstOps.assign(itemCount() + 1, 0);
+    m_nodesBefore = m_firstOps;
     for (OpId op = 0; op < m_graph.idLimit(); ++op) {
         if (m_folding.host[op] == noOp)
             continue;
         m_cards[op] = m_cards[m_folding.host[op]];
         ++m_firstOps[m_cards[op] + 1];
+        m_nodesBefore[m_cards[op] + 1] += m_graph.op(op).kind == OpKind::Node ? 1 : 0;
     }
+    std::partial_sum(m_nodesBefore.begin(), m_nodesBefore.end(), m_nodesBefore.begin());
     std::partial_sum(m_firstOps.begin(), m_firstOps.end(), m_firstOps.begin());
     m_ops.resize(m_firstOps.back());
     std::vector<int> next = m_firstOps;
@@ -94,6 +98,20 @@ void Hierarchy::listOps()
         for (OpId op = 0; op < m_graph.idLimit(); ++op)
             if (m_cards[op] != noItem && (m_folding.host[op] == op) == ownOps)
                 m_ops[next[m_cards[op]]++] = op;
+}
+
+void Hierarchy::listWeights()
+{
+    m_firstWeights.assign(itemCount() + 1, 0);
+    if (m_captions.weights.empty())
+        return;
+    for (ItemId id = 0; id < itemCount(); ++id) {
+        if (item(id).kind == ItemKind::Card)
+            for (const Tensor input : m_graph.op(item(id).op).dataInputs())
+                if (m_folding.rows.contains(input.op) && m_captions.weight(m_folding.parameter[input.op]))
+                    m_weights.push_back(m_folding.parameter[input.op]);
+        m_firstWeights[id + 1] = std::ssize(m_weights);
+    }
 }
 
 void Hierarchy::listEdges()
@@ -137,6 +155,16 @@ std::vector<ItemId> Hierarchy::children(ItemId id) const
 std::span<const OpId> Hierarchy::opsOf(ItemId id) const
 {
     return {m_ops.begin() + m_firstOps[id], m_ops.begin() + m_firstOps[item(id).end]};
+}
+
+int Hierarchy::opCount(ItemId id) const
+{
+    return m_nodesBefore[item(id).end] - m_nodesBefore[id];
+}
+
+std::span<const OpId> Hierarchy::weightsOf(ItemId id) const
+{
+    return {m_weights.begin() + m_firstWeights[id], m_weights.begin() + m_firstWeights[item(id).end]};
 }
 
 std::string_view Hierarchy::shortName(ItemId id) const

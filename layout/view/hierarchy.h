@@ -39,6 +39,10 @@ public:
 
     /// Every op that the item stands for. A card's own op comes first.
     [[nodiscard]] std::span<const OpId> opsOf(ItemId id) const;
+    /// How many of those are the file's ops, and not arguments, results or missing ones. Every view shows this count.
+    [[nodiscard]] int opCount(ItemId id) const;
+    /// The captioned weights that the item's cards read, in the order of the cards. A shared one may repeat.
+    [[nodiscard]] std::span<const OpId> weightsOf(ItemId id) const;
     /// The name without the enclosing scope's path.
     [[nodiscard]] std::string_view shortName(ItemId id) const;
     /// Names the item across edits: `a/b` for a card, `a/b/` for a scope, `a/b_1*` for a stack.
@@ -52,6 +56,7 @@ public:
 
 private:
     void listOps();
+    void listWeights();
     void listEdges();
 
     Graph m_graph;
@@ -63,6 +68,11 @@ private:
     /// Sorted by card, with the position of each item's first.
     std::vector<OpId> m_ops;
     std::vector<int> m_firstOps;
+    /// By item: how many of the file's ops come before its own.
+    std::vector<int> m_nodesBefore;
+    /// Sorted by card, like the ops.
+    std::vector<OpId> m_weights;
+    std::vector<int> m_firstWeights;
     std::vector<Edge> m_edges;
     std::vector<Edge> m_stubEdges;
 };

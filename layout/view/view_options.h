@@ -1,9 +1,7 @@
 #pragma once
 #include "model/graph/op_set.h"
 
-#include <map>
 #include <memory>
-#include <string>
 
 namespace graft {
 enum class Flow { Down, Right };
@@ -20,7 +18,4 @@ struct ViewOptions {
 
     bool operator==(const ViewOptions&) const = default;
 };
-
-/// What to call some ops in place of their names, such as the variable that a function's argument stands for.
-using Captions = std::map<OpId, std::string>;
 } // namespace graft

@@ -9,15 +9,22 @@
 
 namespace graft {
 namespace {
+struct ArgumentSources {
+    std::vector<std::string> names;
+    /// Some call passes a tensor that a function computes.
+    bool isAlsoComputed = false;
+};
+
 class OriginSearch {
 public:
     explicit OriginSearch(const Model& model) : m_model(model), m_callers(callersByFunction(model)) {}
 
     /// Climbs from an argument, given by its position, through all callers.
-    std::vector<std::string> originsOf(const std::string& function, int position)
+    ArgumentSources originsOf(const std::string& function, int position)
     {
         std::set<std::string> names;
         std::set<std::string> captured;
+        bool isComputed = false;
         std::set<std::pair<std::string, int>> seen{{function, position}};
         std::vector<std::pair<std::string, int>> pending(seen.begin(), seen.end());
         while (!pending.empty()) {
@@ -30,18 +37,21 @@ public:
                 const Op& call = graph.op(caller.op);
                 const int slot = caller.callee.firstInput.value_or(0) + index;
                 if (!caller.callee.firstInput || slot >= std::ssize(call.inputs) || call.inputs[slot].isControl() ||
-                    (isWhile(call) && !isLoopInvariant(call, index)))
+                    (isWhile(call) && !isLoopInvariant(call, index))) {
+                    isComputed = true;
                     continue;
+                }
                 const Tensor source = behindIdentities(graph, call.inputs[slot]);
                 if (caller.function.empty())
                     names.insert(source.port == 0 ? opName(graph, source.op) : tensorName(graph, source));
-                else if (const int outer = positionOf(caller.function, source.op);
-                         outer >= 0 && seen.emplace(caller.function, outer).second)
+                else if (const int outer = positionOf(caller.function, source.op); outer < 0)
+                    isComputed = true;
+                else if (seen.emplace(caller.function, outer).second)
                     pending.emplace_back(caller.function, outer);
             }
         }
         const std::set<std::string>& found = names.empty() ? captured : names;
-        return {found.begin(), found.end()};
+        return {{found.begin(), found.end()}, isComputed};
     }
 
 private:
@@ -76,9 +86,9 @@ private:
     FunctionInterfaces m_interfaces{m_model.library};
 };
 
-std::map<OpId, std::vector<std::string>> originsByArgument(const Model& model, std::string_view function)
+std::map<OpId, ArgumentSources> originsByArgument(const Model& model, std::string_view function)
 {
-    std::map<OpId, std::vector<std::string>> origins;
+    std::map<OpId, ArgumentSources> origins;
     if (function.empty())
         return origins;
     OriginSearch search(model);
@@ -91,19 +101,26 @@ std::map<OpId, std::vector<std::string>> originsByArgument(const Model& model, s
 std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view function)
 {
     std::map<OpId, std::string> origins;
-    for (const auto& [argument, names] : originsByArgument(model, function))
-        if (!names.empty())
-            origins[argument] = listSome(names, 2);
+    for (const auto& [argument, sources] : originsByArgument(model, function))
+        if (!sources.names.empty())
+            origins[argument] = listSome(sources.names, 2);
     return origins;
 }
 
 std::map<OpId, OpId> capturedVariables(const Model& model, std::string_view function)
 {
-    std::map<OpId, OpId> variables;
-    for (const auto& [argument, names] : originsByArgument(model, function))
-        if (const OpId op = names.size() == 1 ? model.top.find(names[0]) : noOp;
-            op != noOp && isVariable(model.top.op(op)))
-            variables[argument] = op;
+    std::map<OpId, OpId> variables = capturedWeights(model, function);
+    std::erase_if(variables, [&](const auto& entry) { return !isVariable(model.top.op(entry.second)); });
     return variables;
+}
+
+std::map<OpId, OpId> capturedWeights(const Model& model, std::string_view function)
+{
+    std::map<OpId, OpId> weights;
+    for (const auto& [argument, sources] : originsByArgument(model, function))
+        if (const OpId op = sources.names.size() == 1 ? model.top.find(sources.names[0]) : noOp;
+            op != noOp && (isVariable(model.top.op(op)) || (isConst(model.top.op(op)) && !sources.isAlsoComputed)))
+            weights[argument] = op;
+    return weights;
 }
 } // namespace graft

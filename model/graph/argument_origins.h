@@ -7,4 +7,6 @@ namespace graft {
 [[nodiscard]] std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view function);
 /// For each Argument op that only one top-level variable reaches: that variable.
 [[nodiscard]] std::map<OpId, OpId> capturedVariables(const Model& model, std::string_view function);
+/// Those, and each Argument op to which every call passes the same top-level constant.
+[[nodiscard]] std::map<OpId, OpId> capturedWeights(const Model& model, std::string_view function);
 } // namespace graft

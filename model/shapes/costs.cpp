@@ -3,7 +3,10 @@
 #include "model/base/text.h"
 #include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
+#include "model/graph/ends.h"
 #include "model/graph/loop_frames.h"
+#include "model/graph/unshared_name.h"
+#include "model/walk/walk.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -37,6 +40,25 @@ Figure lateDimFigure(const Shape& shape, int back)
     return shape && std::ssize(*shape) >= back ? volumeFigure(Dims{shape->end()[-back]}) : unknownFactor;
 }
 
+/// The elements of the op's first input. A Reshape that merges an open batch size with known sizes loses those, so the
+/// tensors that it was rearranged from are asked too.
+Figure firstInputElements(const Graph& graph, const Op& op, const Shapes& shapes)
+{
+    constexpr int mostHops = 8;
+    Figure most = unknownFactor;
+    const Op* reader = &op;
+    for (int hop = 0; hop < mostHops && !reader->inputs.empty(); ++hop) {
+        const Figure elements = volumeFigure(shapes.of(reader->inputs[0]));
+        if (!elements.restsOnUnknown)
+            return elements;
+        most.value = std::max(most.value, elements.value);
+        reader = &graph.op(reader->inputs[0].op);
+        if (!reader->is({"Reshape", "Transpose", "ExpandDims", "Squeeze", "Cast", "Identity"}))
+            break;
+    }
+    return most;
+}
+
 /// The product of the sizes of all distinct indices.
 Figure einsumMultiplyAdds(const Op& op, const Shapes& shapes)
 {
@@ -59,8 +81,9 @@ Figure einsumMultiplyAdds(const Op& op, const Shapes& shapes)
     return total;
 }
 
-Figure ownMultiplyAdds(const Op& op, OpId id, const Shapes& shapes)
+Figure ownMultiplyAdds(const Graph& graph, OpId id, const Shapes& shapes)
 {
+    const Op& op = graph.op(id);
     const auto in = [&](std::size_t slot) -> const Shape& {
         return shapes.of(slot < op.inputs.size() ? op.inputs[slot] : Tensor());
     };
@@ -68,7 +91,11 @@ Figure ownMultiplyAdds(const Op& op, OpId id, const Shapes& shapes)
     if (op.has(Trait::MatrixProduct)) {
         const Figure fromLeft = lateDimFigure(in(0), op.attr("transpose_a").b() || op.attr("adj_x").b() ? 2 : 1);
         const Figure fromRight = lateDimFigure(in(1), op.attr("transpose_b").b() || op.attr("adj_y").b() ? 1 : 2);
-        return volumeFigure(out) * (fromLeft.restsOnUnknown ? fromRight : fromLeft);
+        Figure total = volumeFigure(out) * (fromLeft.restsOnUnknown ? fromRight : fromLeft);
+        // Each element on the left is multiplied at least once for each column of the result.
+        if (total.restsOnUnknown)
+            total.value = std::max(total.value, (firstInputElements(graph, op, shapes) * lateDimFigure(out, 1)).value);
+        return total;
     }
     if (op.type == "Einsum")
         return einsumMultiplyAdds(op, shapes);
@@ -90,7 +117,7 @@ using BodyTotals = std::unordered_map<const Shapes*, Figure>;
 Figure multiplyAddsOf(const Graph& graph, OpId id, const Shapes& shapes, BodyTotals& totals)
 {
     const Op& op = graph.op(id);
-    Figure most = ownMultiplyAdds(op, id, shapes);
+    Figure most = ownMultiplyAdds(graph, id, shapes);
     for (const CalledBody& call : shapes.callsOf(id)) {
         if (!totals.contains(call.shapes.get())) {
             Figure total;
@@ -140,6 +167,50 @@ std::vector<Cost> costsWithin(const Graph& graph, const Shapes& shapes)
     }
     return costs;
 }
+
+/// The top-level ops that the default signature runs, without the variables that repeat an earlier one's shared name.
+std::vector<OpId> opsToCount(const Model& model)
+{
+    const Ends ends = endsOf(model);
+    WalkLimits limits{.control = true};
+    for (const End& input : ends.inputs)
+        limits.stops.insert(input.tensor);
+    std::vector<OpId> ops;
+    for (const End& output : ends.outputs)
+        if (!limits.stops.contains(output.tensor))
+            ops.push_back(output.tensor.op);
+    ops = walkBackward(model.top, ops, limits).ids();
+    std::set<std::pair<std::string, std::string>> seen;
+    std::erase_if(ops, [&](OpId id) {
+        const Op& op = model.top.op(id);
+        if (!isVariable(op))
+            return false;
+        const std::string& shared = op.attr("shared_name").s();
+        return shared != unsharedName &&
+               !seen.emplace(op.attr("container").s(), shared.empty() ? op.name : shared).second;
+    });
+    return ops;
+}
+
+/// The parameters of frozen ops: their constants, and those of the functions that they run.
+Figure constantParameters(const Model& model, const std::vector<OpId>& ops)
+{
+    Figure total;
+    const auto addConstants = [&](const Graph& graph, const std::vector<OpId>& ids) {
+        for (const OpId id : ids)
+            if (isConst(graph.op(id)))
+                total += storageCost(graph.op(id), true).parameters;
+    };
+    addConstants(model.top, ops);
+    std::vector<std::string> called;
+    for (const OpId id : ops)
+        for (const Callee& callee : calleesOf(model, model.top.op(id)))
+            called.push_back(callee.function);
+    for (const std::string& function : functionsReachedFrom(model, std::move(called)))
+        if (!function.empty())
+            addConstants(model.graph(function), model.graph(function).nodes());
+    return total;
+}
 } // namespace
 
 Figure& Figure::operator+=(const Figure& other)
@@ -160,13 +231,28 @@ Cost& Cost::operator+=(const Cost& other)
 std::vector<Cost> costsOf(const Model& model, std::string_view function, const Shapes& shapes)
 {
     std::vector<Cost> costs = costsWithin(model.graph(function), shapes);
-    const std::map<OpId, OpId> captured = capturedVariables(model, function);
+    const std::map<OpId, OpId> captured = capturedWeights(model, function);
     // As at the top level, constants are no parameters where there are variables.
-    for (Cost& cost : captured.empty() ? std::span<Cost>() : costs)
+    const bool isFrozen =
+        std::ranges::none_of(captured, [&](const auto& entry) { return isVariable(model.top.op(entry.second)); });
+    for (Cost& cost : isFrozen ? std::span<Cost>() : costs)
         cost.parameters = {};
-    for (const auto& [argument, variable] : captured)
-        costs[argument] = storageCost(model.top.op(variable), false);
+    OpSet counted;
+    for (const auto& [argument, weight] : captured)
+        if (counted.insert(weight))
+            costs[argument] = storageCost(model.top.op(weight), isFrozen);
     return costs;
+}
+
+Cost graphCost(const Model& model, std::string_view function, std::span<const Cost> costs)
+{
+    if (!function.empty() || servingSignatureKey(model).empty())
+        return totalCost(costs);
+    const std::vector<OpId> ops = opsToCount(model);
+    Cost total = totalCost(costs, ops);
+    if (std::ranges::none_of(ops, [&](OpId id) { return isVariable(model.top.op(id)); }))
+        total.parameters = constantParameters(model, ops);
+    return total;
 }
 
 Cost totalCost(std::span<const Cost> costs)

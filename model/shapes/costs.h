@@ -25,9 +25,13 @@ struct Cost {
     Cost& operator+=(const Cost& other);
 };
 
-/// Indexed by op id. `shapes` are those of the same graph. In a function, a variable of the top level counts at the
-/// argument that stands for it.
+/// Indexed by op id. `shapes` are those of the same graph. In a function, a variable or a constant of the top level
+/// counts at the first argument that stands for it.
 [[nodiscard]] std::vector<Cost> costsOf(const Model& model, std::string_view function, const Shapes& shapes);
+/// What the graph costs as a whole, given its ops' costs. At the top level of a model with a signature, that is what
+/// the default signature runs, with each variable once: twin signatures, and copies that only the saver reads, add
+/// nothing.
+[[nodiscard]] Cost graphCost(const Model& model, std::string_view function, std::span<const Cost> costs);
 [[nodiscard]] Cost totalCost(std::span<const Cost> costs);
 /// Of some ops, such as a scope or a walk. Ids that `costs` lacks count as nothing.
 [[nodiscard]] Cost totalCost(std::span<const Cost> costs, std::span<const OpId> ops);

@@ -1,5 +1,6 @@
 #pragma once
 #include "model/graph/model.h"
+#include "model/graph/unshared_name.h"
 
 namespace graft {
 enum class ResourceKind { Variable, StaticTable, MutableTable, Other };
@@ -64,6 +65,4 @@ private:
 [[nodiscard]] std::string resourceLabel(const Op& maker);
 /// Whether a handle or a reference that comes in here stays one. Any other input reads a reference's value by itself.
 [[nodiscard]] bool takesHandle(const Graph& graph, const Use& use);
-/// TensorFlow's `shared_name` for a resource that is never shared.
-constexpr std::string_view unsharedName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 } // namespace graft

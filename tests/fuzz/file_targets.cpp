@@ -6,7 +6,6 @@
 #include "model/formats/left_behind.h"
 #include "model/formats/load.h"
 #include "model/formats/save.h"
-#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
 #include "model/graph/roles.h"
@@ -16,6 +15,7 @@
 #include "model/shapes/costs.h"
 #include "model/shapes/rule_table.h"
 #include "model/shapes/shape_rules.h"
+#include "model/state/captions.h"
 #include "model/state/serving.h"
 #include "model/state/weights.h"
 #include "model/steps/wiring/clipboard.h"
@@ -33,11 +33,11 @@ void examineGraph(const Model& model, const std::string& function)
 {
     const Graph& graph = model.graph(function);
     const std::vector<OpId> ops = graph.ops();
-    succeeds([&] { return totalCost(costsOf(model, function, shapesOf(model, function))); });
+    succeeds([&] { return graphCost(model, function, costsOf(model, function, shapesOf(model, function))); });
     succeeds([&] { return std::tuple(rolesOf(graph), endsOf(model, function)); });
     succeeds([&] { return nodeListing(model, function); });
     if (!function.empty())
-        succeeds([&] { return argumentOrigins(model, function); });
+        succeeds([&] { return captionsOf(model, function); });
     if (ops.empty())
         return;
     succeeds([&] { return clipboardText(model, function, std::span(ops).last(1)); });

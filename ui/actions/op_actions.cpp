@@ -1,6 +1,7 @@
 #include "ui/actions/op_actions.h"
 
 #include "model/base/text.h"
+#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/state/weights.h"
 #include "ui/actions/popups.h"
@@ -128,7 +129,9 @@ void addOpActions(ActionContext& context)
     actions.add({"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, [&] {
                      const OpId op = context.selection().singleOp();
                      return op != noOp &&
-                            (holdsValue(context.graph().op(op)) || standsForVariable(context.graph().op(op)));
+                            (holdsValue(context.graph().op(op)) || standsForVariable(context.graph().op(op)) ||
+                             (context.graph().op(op).kind == OpKind::Argument &&
+                              capturedWeights(workspace.focus.model(), workspace.focus.function()).contains(op)));
                  }});
 }
 } // namespace graft

@@ -38,7 +38,7 @@ void Breadcrumbs::gather()
     const std::size_t firstBox = m_crumbs.size();
     for (BoxId box = boxes.size() == 1 ? boxes[0] : noBox; box != noBox && m_crumbs.size() < mostCrumbs;
          box = scene->boxes[box].parent)
-        m_crumbs.insert(m_crumbs.begin() + firstBox, {labelText(scene->hierarchy->shortName(scene->boxes[box].item)),
+        m_crumbs.insert(m_crumbs.begin() + firstBox, {labelText(shownName(*scene->hierarchy, scene->boxes[box].item)),
                                                       [&focus, scene, box] { focus.goTo(selectionOf(*scene, box)); }});
     showCrumbs();
 }

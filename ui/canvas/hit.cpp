@@ -34,6 +34,8 @@ Selection Hit::selection(const Scene& scene) const
     }
     if (row && row->kind == RowKind::Parameter) {
         const OpId consumer = scene.itemOf(box).op;
+        if (consumer == noOp)
+            return {.ops = {row->op}};
         const Edge edge{scene.graph().op(consumer).inputs[row->slot], consumer, row->slot};
         return {.ops = {row->op}, .edges = {edge}};
     }
@@ -59,11 +61,21 @@ std::string Hit::description(const Scene& scene, const Shapes& shapes) const
         return cat(row->kind == RowKind::Incoming ? "From " : "To ", opName(graph, row->op),
                    row->value.empty() ? "" : " and others", "\nSelect to draw these edges. Double-click to go there.");
     const OpId op = row ? row->op : scene.itemOf(box).op;
+    const Captions& captions = scene.hierarchy->captions();
+    if (const Weight* weight = captions.weight(op))
+        return cat(weight->name, '\n', dtypeName(weight->dtype), ' ', shapeText(weight->shape),
+                   "\nDouble-click for its value.");
+    if (const SignatureKey* key = op == noOp ? nullptr : captions.keyOfEnd(graph, op)) {
+        const Op& end = graph.op(op);
+        const Tensor tensor = end.kind == OpKind::Result && !end.inputs.empty() ? end.inputs[0] : Tensor{op, 0};
+        return cat(key->isInput ? "Input " : "Output ", key->name, '\n', tensorName(graph, tensor), "  ",
+                   tensorType(graph, shapes, tensor));
+    }
     if (op != noOp)
         return cat(opName(graph, op), '\n', graph.op(op).type, "  ",
                    graph.portCount(op) > 0 ? tensorType(graph, shapes, {op, 0}) : "");
     return cat(scene.hierarchy->key(scene.boxes[box].item), '\n',
-               counted(std::ssize(scene.hierarchy->opsOf(scene.boxes[box].item)), "op"), ". Double-click to ",
+               counted(scene.hierarchy->opCount(scene.boxes[box].item), "op"), ". Double-click to ",
                scene.boxes[box].open ? "close." : "open.");
 }
 

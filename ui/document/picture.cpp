@@ -1,8 +1,7 @@
 #include "ui/document/picture.h"
 
 #include "layout/engine/lay_out.h"
-#include "model/graph/argument_origins.h"
-#include "model/graph/calls.h"
+#include "model/state/captions.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 
@@ -106,10 +105,10 @@ void Picture::layOutAgain()
     const auto work = [this, model, function = m_focus.function(), options = m_options, chosen = expansion(),
                        known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
         constexpr int fewItems = 120;
-        const HierarchyPtr hierarchy =
-            known ? known
-                  : std::make_shared<const Hierarchy>(model->graph(function), options,
-                                                      argumentOrigins(*model, function), progress);
+        const HierarchyPtr hierarchy = known
+                                           ? known
+                                           : std::make_shared<const Hierarchy>(model->graph(function), options,
+                                                                               captionsOf(*model, function), progress);
         const bool isSmallWalk = options.only && hierarchy->itemCount() <= fewItems;
         const Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstExpansion(*hierarchy);
         return std::pair(std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used);

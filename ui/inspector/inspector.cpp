@@ -40,10 +40,15 @@ const PropertyRow* Inspector::rowAt(const QModelIndex& index) const
 void Inspector::refresh()
 {
     const Focus& focus = m_workspace.focus;
-    const Inspected inspected{focus.snapshot(), focus.function(), focus.selection(), m_workspace.analysis.shapes(),
-                              m_workspace.analysis.costs()};
+    Inspected inspected{focus.snapshot(), focus.function(), focus.selection(), m_workspace.analysis.shapes(),
+                        m_workspace.analysis.costs()};
     m_job.run(
-        {}, [inspected](const Progress&) { return propertiesOf(inspected); },
+        {},
+        [inspected = std::move(inspected)](const Progress&) {
+            Inspected captioned = inspected;
+            captioned.captions = captionsOf(*inspected.model, inspected.function);
+            return propertiesOf(captioned);
+        },
         [this](PropertyList properties) {
             const bool isSameSubject = m_shown == m_workspace.focus.selection();
             m_shown = m_workspace.focus.selection();

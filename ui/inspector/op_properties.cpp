@@ -1,7 +1,6 @@
 #include "ui/inspector/op_properties.h"
 
 #include "model/base/text.h"
-#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
 #include "model/state/weights.h"
@@ -80,7 +79,7 @@ PropertySection inputSection(const Inspected& inspected, const std::string& name
         if (!input.isControl())
             row.editor = {
                 [name, slot](const std::string& text) -> Words { return {"set-input", name, cat(slot), text}; },
-                row.value,
+                tensorName(inspected.graph(), input),
                 {},
                 Editor::Kind::Name};
         return row;
@@ -109,12 +108,26 @@ PropertySection identitySection(const Inspected& inspected, const std::string& n
                                 callee.function,
                                 {},
                                 [function = callee.function](Focus& focus) { focus.enter(function); }});
-    if (op.kind == OpKind::Argument)
-        if (const auto origins = argumentOrigins(*inspected.model, inspected.function); origins.contains(id))
-            section.rows.push_back({"Stands for", origins.at(id)});
-    if (standsForVariable(op))
+    if (const auto origin = inspected.captions.origins.find(id); origin != inspected.captions.origins.end())
+        section.rows.push_back({"Stands for", origin->second});
+    if (standsForVariable(op) && !inspected.captions.weight(id))
         section.rows.push_back({.label = "Value", .value = "from the checkpoint", .showsValue = true});
     return section;
+}
+
+/// What people know a weight, an input or an output as. Empty for any other op.
+PropertySection captionSection(const Inspected& inspected, OpId id)
+{
+    if (const Weight* weight = inspected.captions.weight(id)) {
+        const bool isStored = isVariable(inspected.model->top.op(weight->op));
+        return {"Weight",
+                {{"Name", weight->name},
+                 {"Type", cat(dtypeName(weight->dtype), ' ', shapeText(weight->shape))},
+                 {.label = "Value", .value = isStored ? "from the checkpoint" : "a constant", .showsValue = true}}};
+    }
+    if (const SignatureKey* key = inspected.captions.keyOfEnd(inspected.graph(), id))
+        return {key->isInput ? "Input" : "Output", {{"Key", key->name}}};
+    return {};
 }
 } // namespace
 
@@ -124,8 +137,12 @@ PropertyList opProperties(const Inspected& inspected, OpId id)
     const Op& op = graph.op(id);
     const std::string name = opName(graph, id);
     PropertySection outputs{"Outputs"};
-    outputs.addSome(graph.portCount(id), [&](int port) -> PropertyRow {
+    // A handle's own dtype and shape say nothing of the weight.
+    const bool isHandle = op.kind == OpKind::Argument && inspected.captions.weight(id);
+    outputs.addSome(isHandle ? 0 : graph.portCount(id), [&](int port) -> PropertyRow {
         const PortPlace place = outputPlace(op, port);
+        if (const auto key = inspected.captions.keys.find({id, port}); key != inspected.captions.keys.end())
+            return {cat(':', port, ' ', key->second.name), tensorType(graph, *inspected.shapes, {id, port})};
         return {cat(':', port, ' ', place.argument ? place.argument->name() : ""),
                 tensorType(graph, *inspected.shapes, {id, port})};
     });
@@ -144,6 +161,7 @@ PropertyList opProperties(const Inspected& inspected, OpId id)
         for (PropertySection& section : std::span(properties).first(op.kind == OpKind::Result ? 2 : 3))
             for (PropertyRow& row : section.rows)
                 row.editor = {};
+    properties.insert(properties.begin(), captionSection(inspected, id));
     return properties;
 }
 } // namespace graft

@@ -16,13 +16,32 @@ void PropertySection::addSome(std::size_t count, const std::function<PropertyRow
 
 PropertyRow Inspected::opRow(std::string label, OpId op) const
 {
-    return {std::move(label), opName(graph(), op), graph().op(op).type, [op](Focus& focus) { focus.goTo({{op}}); }};
+    PropertyRow row{std::move(label), opName(graph(), op), graph().op(op).type,
+                    [op](Focus& focus) { focus.goTo({{op}}); }};
+    if (const Weight* weight = captions.weight(op)) {
+        row.value = weight->name;
+        row.note = cat(dtypeName(weight->dtype), ' ', shapeText(weight->shape));
+    } else if (const SignatureKey* key = captions.keyOfEnd(graph(), op)) {
+        row.value = key->name;
+        row.note = key->isInput ? "input" : "output";
+    }
+    return row;
+}
+
+OpId Inspected::weightBehind(Tensor tensor) const
+{
+    const Op& op = graph().op(tensor.op);
+    const OpId source = op.has(Trait::GivesVariableValue) && !op.inputs.empty() ? op.inputs[0].op : tensor.op;
+    return !tensor.isControl() && captions.weight(source) ? source : noOp;
 }
 
 PropertyRow Inspected::tensorRow(std::string label, Tensor tensor) const
 {
+    if (const OpId weight = weightBehind(tensor); weight != noOp)
+        return opRow(std::move(label), weight);
     PropertyRow row = opRow(std::move(label), tensor.op);
-    row.value = tensorName(graph(), tensor);
+    if (tensor.isControl() || !captions.keyOfEnd(graph(), tensor.op))
+        row.value = tensorName(graph(), tensor);
     row.note = tensorType(graph(), *shapes, tensor);
     return row;
 }

@@ -1,5 +1,6 @@
 #pragma once
 #include "model/shapes/costs.h"
+#include "model/state/captions.h"
 #include "ui/document/focus.h"
 
 namespace graft {
@@ -45,11 +46,14 @@ struct Inspected {
     Selection selection;
     std::shared_ptr<const Shapes> shapes;
     std::shared_ptr<const std::vector<Cost>> costs;
+    Captions captions = {};
 
     [[nodiscard]] const Graph& graph() const { return model->graph(function); }
 
-    /// A link to the tensor's op, with its dtype and shape.
+    /// A link to the tensor's op, with its dtype and shape. A weight or an input goes by its caption.
     [[nodiscard]] PropertyRow tensorRow(std::string label, Tensor tensor) const;
+    /// The weight that the tensor is, or is read from; else noOp.
+    [[nodiscard]] OpId weightBehind(Tensor tensor) const;
     [[nodiscard]] PropertyRow opRow(std::string label, OpId op) const;
 };
 

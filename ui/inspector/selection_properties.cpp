@@ -1,9 +1,8 @@
-
 #include "ui/inspector/selection_properties.h"
 
+#include "model/base/sort_distinct.h"
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
-#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/ports.h"
@@ -33,18 +32,62 @@ PropertySection typeSection(const Graph& graph, std::span<const OpId> ops)
     return section;
 }
 
-PropertySection endSection(const Inspected& inspected, std::string title, const std::vector<End>& ends)
+/// A function's arguments without its weights, or the top level's inputs.
+PropertySection graphInputSection(const Inspected& inspected, std::vector<End> ends)
 {
     const Graph& graph = inspected.graph();
-    const auto origins = argumentOrigins(*inspected.model, inspected.function);
-    PropertySection section{std::move(title)};
+    const Captions& captions = inspected.captions;
+    std::erase_if(ends, [&](const End& end) { return captions.weight(end.tensor.op); });
+    PropertySection section{"Inputs"};
+    section.addSome(ends.size(), [&](std::size_t index) {
+        const OpId op = ends[index].tensor.op;
+        PropertyRow row = inspected.tensorRow(ends[index].key, ends[index].tensor);
+        row.value = tensorName(graph, ends[index].tensor);
+        if (const SignatureKey* key = captions.keyOfEnd(graph, op); key && row.label.empty())
+            row.label = key->name;
+        if (row.label.empty())
+            row.label = captions.origins.contains(op) ? captions.origins.at(op) : graph.op(op).type;
+        return row;
+    });
+    return section;
+}
+
+PropertySection graphOutputSection(const Inspected& inspected, std::vector<End> ends)
+{
+    const Graph& graph = inspected.graph();
+    // A function's ends have the names of its results, and mostly come from an Identity that says nothing.
+    std::map<std::string_view, std::string_view> keysOfResults;
+    for (const auto& [tensor, key] : inspected.captions.keys)
+        if (graph.op(tensor.op).kind == OpKind::Result)
+            keysOfResults[graph.op(tensor.op).name] = key.name;
+    for (End& end : ends)
+        if (const auto key = keysOfResults.find(end.key); key != keysOfResults.end())
+            end = {behindIdentities(graph, end.tensor), std::string(key->second)};
+    PropertySection section{"Outputs"};
     section.addSome(ends.size(), [&](std::size_t index) {
         const End& end = ends[index];
-        const auto origin = origins.find(end.tensor.op);
-        PropertyRow row = inspected.tensorRow(end.key.empty() ? graph.op(end.tensor.op).type : end.key, end.tensor);
-        if (origin != origins.end())
-            row.label = origin->second;
-        return row;
+        return inspected.tensorRow(end.key.empty() ? graph.op(end.tensor.op).type : end.key, end.tensor);
+    });
+    return section;
+}
+
+/// The weights that these ops are or read.
+PropertySection weightSection(const Inspected& inspected, const std::vector<OpId>& ops)
+{
+    std::vector<OpId> weights;
+    for (const OpId op : inspected.captions.weights.empty() ? std::span<const OpId>() : ops) {
+        if (inspected.captions.weight(op))
+            weights.push_back(op);
+        for (const Tensor input : inspected.graph().op(op).inputs)
+            weights.push_back(inspected.weightBehind(input));
+    }
+    std::erase(weights, noOp);
+    sortDistinct(weights);
+    PropertySection section{"Weights"};
+    section.addSome(weights.size(), [&](std::size_t index) {
+        const Weight& weight = *inspected.captions.weight(weights[index]);
+        return inspected.opRow(isVariable(inspected.model->top.op(weight.op)) ? "variable" : "constant",
+                               weights[index]);
     });
     return section;
 }
@@ -91,11 +134,21 @@ PropertyList graphProperties(const Inspected& inspected)
     about.rows.push_back({"Ops", withCommas(std::ssize(nodes))});
     if (inspected.function.empty() && !model.library.functions().empty())
         about.rows.push_back({"Functions", withCommas(std::ssize(model.library.functions()))});
-    std::ranges::move(costSection(totalCost(*inspected.costs)).rows, std::back_inserter(about.rows));
+    if (const auto& weights = inspected.captions.weights; !inspected.function.empty() && !weights.empty()) {
+        Selection all;
+        for (const auto& [argument, weight] : weights)
+            all.ops.push_back(argument);
+        about.rows.push_back(
+            {"Weights", counted(std::ssize(weights), "tensor"), {}, [all](Focus& focus) { focus.select(all); }});
+    }
+    if (const std::string key = servingSignatureKey(model); inspected.function.empty() && !key.empty())
+        about.rows.push_back({"Totals of", key});
+    std::ranges::move(costSection(graphCost(model, inspected.function, *inspected.costs)).rows,
+                      std::back_inserter(about.rows));
     const Ends ends = endsOf(model, inspected.function);
     return {about,
-            endSection(inspected, "Inputs", ends.inputs),
-            endSection(inspected, "Outputs", ends.outputs),
+            graphInputSection(inspected, ends.inputs),
+            graphOutputSection(inspected, ends.outputs),
             signatureSection(model),
             callerSection(model, inspected.function),
             typeSection(inspected.graph(), nodes)};
@@ -111,18 +164,25 @@ PropertyList groupProperties(const Inspected& inspected)
         };
         about.rows.push_back({.label = "Name", .value = selection.group, .editor = {rename, selection.group}});
     }
-    about.rows.push_back({"Ops", withCommas(std::ssize(selection.ops))});
+    const auto isNode = [&](OpId op) { return inspected.graph().op(op).kind == OpKind::Node; };
+    if (const auto count = std::ranges::count_if(selection.ops, isNode); count > 0)
+        about.rows.push_back({"Ops", withCommas(count)});
     std::ranges::move(costSection(totalCost(*inspected.costs, selection.ops)).rows, std::back_inserter(about.rows));
     const Boundary boundary = boundaryOf(inspected.graph(), OpSet(selection.ops));
-    const auto side = [&](std::string title, const std::vector<Tensor>& tensors) {
+    const auto side = [&](std::string title, std::vector<Tensor> tensors) {
+        std::erase_if(tensors, [&](Tensor tensor) {
+            return inspected.weightBehind(tensor) != noOp || isControlResult(inspected.graph().op(tensor.op));
+        });
         PropertySection section{std::move(title)};
         section.addSome(tensors.size(), [&](std::size_t index) {
-            return inspected.tensorRow(inspected.graph().op(tensors[index].op).type, tensors[index]);
+            const OpId op = tensors[index].op;
+            const SignatureKey* key = inspected.captions.keyOfEnd(inspected.graph(), op);
+            return inspected.tensorRow(key && key->isInput ? "input" : inspected.graph().op(op).type, tensors[index]);
         });
         return section;
     };
     return {about, side("Reads", boundary.inputs), side("Gives", boundary.outputs),
-            typeSection(inspected.graph(), selection.ops)};
+            weightSection(inspected, selection.ops), typeSection(inspected.graph(), selection.ops)};
 }
 
 PropertyList edgeProperties(const Inspected& inspected)

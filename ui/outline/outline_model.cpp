@@ -45,7 +45,10 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const
     switch (id == 0 ? -1 : role) {
     case Qt::DisplayRole: return labelText(m_tree.label(id));
     case detailRole: return labelText(m_tree.detail(id));
-    case Qt::ToolTipRole: return plainTip(labelText(m_tree.key(id)) + '\n' + labelText(m_tree.detail(id)));
+    case Qt::ToolTipRole:
+        return plainTip(labelText(m_tree.isCaptioned(id) ? m_tree.label(id) : m_tree.key(id)) + '\n' +
+                        labelText(m_tree.detail(id)));
+    case needsDetailRole: return m_tree.isCaptioned(id) || (kind == OutlineTree::Kind::Item && !m_tree.opAt(id));
     case Qt::DecorationRole:
         if (const Op* op = m_tree.opAt(id))
             return opIcon(*op);

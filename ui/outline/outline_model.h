@@ -24,6 +24,8 @@ public:
 
     /// The faint text at the right of a row.
     static constexpr int detailRole = Qt::UserRole;
+    /// Whether a long label gives way to the detail, as it does to a weight's shape or a scope's count.
+    static constexpr int needsDetailRole = Qt::UserRole + 1;
 
 private:
     OutlineTree m_tree;

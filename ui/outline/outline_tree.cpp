@@ -8,16 +8,28 @@
 #include "ui/canvas/overlay.h"
 
 namespace graft {
-OutlineTree::OutlineTree(const Model& model, const std::string& function, const Progress& progress)
+namespace {
+/// `input`, or `int32 input`.
+std::string endDetail(bool isInput, DType type)
+{
+    return std::string(trimmed(cat(unusualDtype(type), isInput ? " input" : " output")));
+}
+} // namespace
+
+OutlineTree::OutlineTree(const Model& model, const std::string& function, bool foldParameters, const Progress& progress)
     : m_function(function)
     , m_hierarchy(std::make_shared<const Hierarchy>(
-          model.graph(function), ViewOptions{.foldParameters = false, .controlEdges = false}, Captions(), progress))
+          model.graph(function), ViewOptions{.foldParameters = foldParameters, .controlEdges = false},
+          captionsOf(model, function), progress))
     , m_nodeOfItem(m_hierarchy->itemCount())
+    , m_nodeOfFolded(m_hierarchy->graph().idLimit())
 {
     addSignatures(model);
     addFunctions(model);
     for (ItemId id = 0; id < m_hierarchy->itemCount(); ++id)
         addItems(id);
+    addWeights();
+    addFoldedOps();
 }
 
 int OutlineTree::add(int parent, Node node)
@@ -44,6 +56,47 @@ void OutlineTree::addItems(ItemId scope)
     }
 }
 
+ItemId OutlineTree::layerOf(OpId weight) const
+{
+    // A weight is read in its layer's own scope, though the op that takes the value may lie deeper.
+    const Graph& graph = m_hierarchy->graph();
+    const std::string& reader = graph.op(graph.uses(weight)[0].op).name;
+    const ItemId card = m_hierarchy->cardOf(weight);
+    for (ItemId id = card; id > rootItem; id = m_hierarchy->item(id).parent) {
+        // A row such as `norm/batchnorm` also stands for the dissolved scope `norm`.
+        const std::string key = m_hierarchy->key(id);
+        const std::size_t slash = key.find('/', m_hierarchy->item(id).name.size() - m_hierarchy->shortName(id).size());
+        if (slash != std::string::npos && reader.starts_with(key.substr(0, slash + 1)))
+            return id;
+    }
+    return card;
+}
+
+void OutlineTree::addWeights()
+{
+    for (const auto& [op, weight] : m_hierarchy->captions().weights)
+        if (m_hierarchy->folding().rows.contains(op))
+            m_nodeOfFolded[op] = add(m_nodeOfItem[layerOf(op)], {.kind = Kind::Folded, .op = op});
+}
+
+void OutlineTree::addFoldedOps()
+{
+    const Folding& folding = m_hierarchy->folding();
+    // Parameters first, so that what reads or initialises one can stand under it.
+    for (const bool parameters : {true, false}) {
+        for (const OpId op : m_hierarchy->opsOf(rootItem)) {
+            const OpId parameter = folding.parameter[op];
+            if (folding.host[op] == op || (parameter == op) != parameters || m_nodeOfFolded[op] != 0 ||
+                m_hierarchy->graph().op(op).kind == OpKind::Result)
+                continue;
+            const int parent = parameter != noOp && m_nodeOfFolded[parameter] != 0
+                                   ? m_nodeOfFolded[parameter]
+                                   : m_nodeOfItem[m_hierarchy->cardOf(op)];
+            m_nodeOfFolded[op] = add(parent, {.kind = Kind::Folded, .op = op});
+        }
+    }
+}
+
 void OutlineTree::addSignatures(const Model& model)
 {
     const std::vector<std::string> keys = signatureKeys(model);
@@ -56,7 +109,7 @@ void OutlineTree::addSignatures(const Model& model)
                 add(signature, {.kind = Kind::End,
                                 .op = end.tensor.op,
                                 .label = end.key,
-                                .detail = side == &ends.inputs ? "input" : "output"});
+                                .detail = endDetail(side == &ends.inputs, model.top.dtype(end.tensor))});
     }
 }
 
@@ -77,43 +130,79 @@ void OutlineTree::addFunctions(const Model& model)
 
 std::string OutlineTree::label(int id) const
 {
-    const ItemId item = node(id).item;
-    if (item == noItem)
-        return node(id).label;
-    return m_hierarchy->item(item).kind == ItemKind::Stack ? titleOf(*m_hierarchy, item)
-                                                           : std::string(m_hierarchy->shortName(item));
+    const Node& row = node(id);
+    if (row.kind == Kind::Folded) {
+        if (const Weight* weight = m_hierarchy->captions().weight(row.op))
+            return weight->name;
+        // Without the scopes that the rows above have given.
+        std::string_view name = opAt(id)->name;
+        ItemId scope = m_hierarchy->item(m_hierarchy->cardOf(row.op)).parent;
+        while (scope > rootItem && !name.starts_with(m_hierarchy->key(scope)))
+            scope = m_hierarchy->item(scope).parent;
+        name.remove_prefix(scope > rootItem ? m_hierarchy->key(scope).size() : 0);
+        return std::string(name);
+    }
+    if (row.item == noItem)
+        return row.label;
+    return m_hierarchy->item(row.item).kind == ItemKind::Stack ? titleOf(*m_hierarchy, row.item)
+                                                               : std::string(shownName(*m_hierarchy, row.item));
 }
 
 std::string OutlineTree::detail(int id) const
 {
-    if (node(id).item == noItem)
-        return node(id).detail;
-    return opAt(id) ? titleOf(*m_hierarchy, node(id).item) : withCommas(std::ssize(m_hierarchy->opsOf(node(id).item)));
+    const Node& row = node(id);
+    const Op* op = opAt(id);
+    if (!op)
+        return row.item == noItem ? row.detail : withCommas(m_hierarchy->opCount(row.item));
+    const Captions& captions = m_hierarchy->captions();
+    if (const Weight* weight = captions.weight(opOf(id)))
+        return weightLabel(weight->dtype, weight->shape);
+    if (const SignatureKey* end = captions.keyOfEnd(m_hierarchy->graph(), opOf(id)))
+        return endDetail(end->isInput, op->attr(op->kind == OpKind::Node ? "dtype" : "T").type());
+    return row.item == noItem ? op->type : titleOf(*m_hierarchy, row.item);
+}
+
+OpId OutlineTree::opOf(int id) const
+{
+    const Node& row = node(id);
+    return row.kind == Kind::Folded ? row.op : row.item == noItem ? noOp : m_hierarchy->item(row.item).op;
 }
 
 const Op* OutlineTree::opAt(int id) const
 {
-    const OpId op = node(id).item == noItem ? noOp : m_hierarchy->item(node(id).item).op;
-    return op == noOp ? nullptr : &m_hierarchy->graph().op(op);
+    return opOf(id) == noOp ? nullptr : &m_hierarchy->graph().op(opOf(id));
 }
 
 std::string OutlineTree::key(int id) const
 {
+    if (node(id).kind == Kind::Folded)
+        return opAt(id)->name;
     return node(id).item == noItem ? node(id).label : m_hierarchy->key(node(id).item);
+}
+
+bool OutlineTree::isCaptioned(int id) const
+{
+    const OpId op = opOf(id);
+    return op != noOp &&
+           (m_hierarchy->captions().weight(op) || m_hierarchy->captions().keyOfEnd(m_hierarchy->graph(), op));
 }
 
 Selection OutlineTree::selectionOf(int id) const
 {
+    if (opOf(id) != noOp)
+        return {{opOf(id)}};
     if (node(id).item == noItem)
         return {};
     const std::span<const OpId> ops = m_hierarchy->opsOf(node(id).item);
-    return {{ops.begin(), ops.end()}, {}, opAt(id) ? "" : key(id)};
+    return {{ops.begin(), ops.end()}, {}, key(id)};
 }
 
 int OutlineTree::nodeOf(const Selection& selection) const
 {
     if (!m_hierarchy || selection.ops.empty())
         return 0;
+    if (const OpId op = selection.singleOp(); op != noOp && op < std::ssize(m_nodeOfFolded) && m_nodeOfFolded[op] != 0)
+        return m_nodeOfFolded[op];
     const ItemId item = selection.group.empty() ? m_hierarchy->cardOf(selection.singleOp())
                                                 : itemAround(*m_hierarchy, selection.ops[0], selection.group);
     return item == noItem ? 0 : m_nodeOfItem[item];

@@ -7,18 +7,27 @@
 
 namespace graft {
 namespace {
-/// Puts a row's detail at its right, where the name leaves room for it.
+/// Puts a row's detail at its right, where the name leaves room for it or has to.
 class OutlineDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        QStyledItemDelegate::paint(painter, option, index);
         const QString detail = index.data(OutlineModel::detailRole).toString();
-        const int room = option.rect.width() - QStyledItemDelegate::sizeHint(option, index).width() - 12;
-        if (detail == index.data().toString() || option.fontMetrics.horizontalAdvance(detail) > room)
+        const int needed = option.fontMetrics.horizontalAdvance(detail) + 12;
+        const int spare = option.rect.width() - QStyledItemDelegate::sizeHint(option, index).width();
+        const bool takesRoom =
+            index.data(OutlineModel::needsDetailRole).toBool() && 5 * needed <= 3 * option.rect.width();
+        if (detail == index.data().toString() || (needed > spare && !takesRoom)) {
+            QStyledItemDelegate::paint(painter, option, index);
             return;
+        }
+        QStyleOptionViewItem part = option;
+        part.rect.setLeft(option.rect.right() + 1 - needed + 4);
+        option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &part, painter, option.widget);
+        part.rect = option.rect.adjusted(0, 0, 4 - needed, 0);
+        QStyledItemDelegate::paint(painter, part, index);
         const bool isSelected = option.state.testFlag(QStyle::State_Selected);
         painter->setPen(option.palette.color(isSelected ? QPalette::HighlightedText : QPalette::PlaceholderText));
         painter->drawText(option.rect.adjusted(0, 0, -5, 0), Qt::AlignRight | Qt::AlignVCenter, detail);
@@ -48,6 +57,10 @@ OutlineView::OutlineView(Workspace& workspace, QWidget* parent)
     setContextMenuPolicy(Qt::CustomContextMenu);
     connect(&workspace.focus, &Focus::graphChanged, this, &OutlineView::rebuild);
     connect(&workspace.focus, &Focus::selectionChanged, this, &OutlineView::followSelection);
+    connect(&workspace.picture, &Picture::sceneChanged, this, [this] {
+        if (m_foldsParameters != m_workspace.picture.options().foldParameters)
+            rebuild();
+    });
     connect(this, &QTreeView::clicked, this, &OutlineView::go);
     connect(this, &QTreeView::activated, this, &OutlineView::go);
     connect(this, &QTreeView::expanded, this,
@@ -58,8 +71,11 @@ OutlineView::OutlineView(Workspace& workspace, QWidget* parent)
 
 void OutlineView::rebuild()
 {
-    const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function()](
-                          const Progress& progress) { return OutlineTree(*model, function, progress); };
+    m_foldsParameters = m_workspace.picture.options().foldParameters;
+    const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function(),
+                       folds = m_foldsParameters](const Progress& progress) {
+        return OutlineTree(*model, function, folds, progress);
+    };
     m_job.run({}, work, [this](OutlineTree tree) { showTree(std::move(tree)); });
 }
 
@@ -74,7 +90,8 @@ void OutlineView::showTree(OutlineTree tree)
             waiting.pop_back();
             for (const int child : children)
                 if (!m_model.tree().node(child).children.empty() &&
-                    (children.size() == 1 || m_openKeys.contains(m_model.tree().key(child))))
+                    ((children.size() == 1 && !m_model.tree().opAt(child)) ||
+                     m_openKeys.contains(m_model.tree().key(child))))
                     expand(m_model.indexOf(waiting.emplace_back(child)));
         }
     }
@@ -109,7 +126,7 @@ void OutlineView::selectionChanged(const QItemSelection& selected, const QItemSe
         return;
     const QScopedValueRollback syncing(m_isSyncing, true);
     const QModelIndexList rows = selectedIndexes();
-    if (rows.size() == 1 && m_model.tree().node(rows[0].internalId()).item != noItem) {
+    if (rows.size() == 1 && !m_model.tree().selectionOf(rows[0].internalId()).isEmpty()) {
         m_workspace.focus.goTo(m_model.tree().selectionOf(rows[0].internalId()));
         return;
     }

@@ -24,6 +24,8 @@ private:
     Workspace& m_workspace;
     OutlineModel m_model;
     std::set<std::string> m_openKeys;
+    /// As on the canvas.
+    bool m_foldsParameters = true;
     bool m_isSyncing = false;
     Job m_job;
 };

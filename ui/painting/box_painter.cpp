@@ -125,7 +125,7 @@ void paintFace(const PaintContext& context, BoxId id, Detail detail)
                            isCard ? line : line.adjusted(face::markWidth, 2, 0, 0));
     line = {line.bottomLeft(), QSizeF(line.width(), face::subtitleHeight)};
     painter.setPen(text);
-    if (!isCard && !isFaded && context.marks.hasHighlight() && detail != Detail::Title)
+    if (!isCard && !isFaded && context.marks.hasHighlight() && !face.subtitle.empty())
         context.lettering.draw(painter, TextStyle::Subtitle,
                                cat(withCommas(context.marks.highlightedOps(id)), '/', face.subtitle), line);
     else

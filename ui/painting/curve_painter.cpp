@@ -65,9 +65,15 @@ void paintCurveLabel(const PaintContext& context, const Curve& curve, bool isFad
     const std::string port = showsPort ? cat(':', tensor.port) : "";
     const std::string shape = context.marks.shapes ? shapeLabel(context.marks.shapes->of(tensor)) : "";
     const double room = runsDown ? curve.labelRoom - 8 : 100;
-    std::string label = cat(port, port.empty() || shape.empty() ? "" : " ", shape == "scalar" ? "" : shape);
-    if (context.lettering.metrics().row.of(label) > room)
-        label = context.lettering.metrics().row.of(port) > room ? "" : port;
+    const std::string dtype = context.marks.shapes ? unusualDtype(context.scene.graph().dtype(tensor)) : "";
+    // The port, the dtype and the shape, for as far as there is room.
+    std::string label;
+    for (const std::string& part : {port, dtype, shape == "scalar" ? "" : shape}) {
+        std::string longer(trimmed(cat(label, ' ', part)));
+        if (context.lettering.metrics().row.of(longer) > room)
+            break;
+        label = std::move(longer);
+    }
     if (label.empty() || (!runsDown && curve.labelRoom < 12))
         return;
     const QPointF start = context.scene.pointsOf(curve)[0];

@@ -8,8 +8,12 @@ void Marks::highlight(std::shared_ptr<const OpSet> ops, bool withControl)
     if (!m_highlight)
         return;
     m_opsBefore = m_facesBefore = {0};
+    // A folded argument or result is not among its scope's ops.
+    const auto counts = [this](OpId op) {
+        return m_scene->graph().op(op).kind == OpKind::Node || m_scene->hierarchy->folding().host[op] == op;
+    };
     for (const OpId op : m_scene->hierarchy->opsOf(rootItem))
-        m_opsBefore.push_back(m_opsBefore.back() + (m_highlight->contains(op) ? 1 : 0));
+        m_opsBefore.push_back(m_opsBefore.back() + (m_highlight->contains(op) && counts(op) ? 1 : 0));
     for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries())
         m_facesBefore.push_back(m_facesBefore.back() + (isFaded(entry.id) ? 0 : 1));
 }

@@ -177,7 +177,7 @@ void showValue(Workspace& workspace, OpId op, QWidget* parent)
     const Focus& focus = workspace.focus;
     if (holdsValue(focus.graph().op(op)))
         (new ValueDialog(workspace, focus.function(), op, parent))->show();
-    else if (const auto captured = capturedVariables(focus.model(), focus.function()); captured.contains(op))
+    else if (const auto captured = capturedWeights(focus.model(), focus.function()); captured.contains(op))
         (new ValueDialog(workspace, {}, captured.at(op), parent))->show();
 }
 } // namespace graft

@@ -98,7 +98,7 @@ void Panels::showAll(const QByteArray& state)
     m_inspector->raise();
     m_history->raise();
     const int width = m_window.width();
-    m_window.resizeDocks({m_outline, m_inspector}, {std::clamp(width / 6, 220, 320), std::clamp(width / 5, 300, 400)},
+    m_window.resizeDocks({m_outline, m_inspector}, {std::clamp(width / 5, 220, 340), std::clamp(width / 5, 300, 400)},
                          Qt::Horizontal);
     m_window.resizeDocks({m_history}, {m_window.height() / 8}, Qt::Vertical);
 }

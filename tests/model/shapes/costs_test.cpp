@@ -22,6 +22,7 @@ private Q_SLOTS:
         row("y = MatMul([2,3], [3,5])", "30");
         row("y = MatMul[transpose_a=true]([3,2], [3,5])", "30");
         row("y = MatMul([?,?], [3,5])", "at least 15");
+        row("r = Reshape([?,16,32], <-1,32>); y = MatMul(r, [32,64])", "at least 32,768");
         row("y = BatchMatMulV2([7,2,3], [3,5])", "210");
         row("y = Conv2D[strides=<1,2,2,1>, padding=SAME]([1,8,8,3], [3,3,3,10])", "4,320");
         row("y = DepthwiseConv2dNative[strides=<1,1,1,1>, padding=SAME]([1,4,4,3], [3,3,3,2])", "864");
@@ -72,6 +73,30 @@ private Q_SLOTS:
         const std::vector<Cost> inside = costsOf(model, "f", shapesOf(model, "f"));
         QCOMPARE(inside[model.graph("f").find("w")].parameters, Figure{15});
         QCOMPARE(totalCost(inside).parameters, Figure{15});
+    }
+
+    void totalsAreThoseOfTheDefaultSignature()
+    {
+        const Model model = metaModelFrom(
+            "x = Placeholder[shape=[2,3]]; w = VarHandleOp[shape=[3,3], shared_name=w]; copy = "
+            "VarHandleOp[shape=[3,3]];"
+            "again = VarHandleOp[shape=[3,3], shared_name=w]; r = ReadVariableOp(w); s = ReadVariableOp(again);"
+            "h = MatMul(x, r); y = MatMul(h, s); twin = MatMul(x, r)",
+            signatureText("serve", "x:0", "twin:0") + signatureText("serving_default", "x:0", "y:0"));
+        const Cost total = graphCost(model, {}, costs(model));
+        QCOMPARE(total.parameters, Figure{9});
+        QCOMPARE(total.bytes, Figure{36});
+        QCOMPARE(total.multiplyAdds, Figure{36});
+    }
+
+    void aFrozenSignatureHasItsConstantsAsParameters()
+    {
+        const Model model = metaModelFrom("x = Placeholder; k = Const; step = VarHandleOp[shape=[7]];" +
+                                              callStatement("y", "f", "x, k", "DT_FLOAT DT_FLOAT"),
+                                          signatureText("serving_default", "x:0", "y:0"),
+                                          libraryText({functionText("f(a, w) -> (b = a)", "inner = Const")}));
+        QCOMPARE(graphCost(model, {}, costs(model)).parameters, Figure{2});
+        QCOMPARE(graphCost(model, "f", costsOf(model, "f", shapesOf(model, "f"))).parameters, Figure{2});
     }
 };
 

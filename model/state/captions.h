@@ -1,0 +1,43 @@
+#pragma once
+#include "model/graph/model.h"
+
+#include <map>
+
+namespace graft {
+/// A variable or a constant of the top level.
+struct Weight {
+    OpId op = noOp;
+    /// As Keras shows it.
+    std::string name;
+    DType dtype = tf::DT_INVALID;
+    Shape shape;
+};
+
+/// What a signature calls one of its tensors.
+struct SignatureKey {
+    std::string name;
+    bool isInput = false;
+    /// The shape that the signature declares.
+    Shape shape;
+};
+
+/// What people call some of a graph's ops, in place of the names that tracing gave them.
+struct Captions {
+    /// The arguments through which a function captures weights; at the top level of a model with an object graph, the
+    /// variables.
+    std::map<OpId, Weight> weights;
+    /// At the top level, the signatures' tensors. In a function, port 0 of the Argument and Result ops that pass them.
+    std::map<Tensor, SignatureKey> keys;
+    /// For other arguments, the names of what reaches them.
+    std::map<OpId, std::string> origins;
+
+    /// Null if the op is none.
+    [[nodiscard]] const Weight* weight(OpId op) const;
+    /// For an Argument, a Result or a Placeholder, which goes by its key altogether. Null for any other op.
+    [[nodiscard]] const SignatureKey* keyOfEnd(const Graph& graph, OpId op) const;
+};
+
+/// Where signatures differ, the default one's keys hold. A function that a signature runs from several places gets no
+/// keys, for its arguments are something else each time.
+[[nodiscard]] Captions captionsOf(const Model& model, std::string_view function);
+} // namespace graft
