@@ -45,7 +45,7 @@ std::string_view trimmed(std::string_view text)
 
 std::string lowerCase(std::string_view text)
 {
-    return QByteArray(text.data(), std::ssize(text)).toLower().toStdString();
+    return QByteArrayView(text).toByteArray().toLower().toStdString();
 }
 
 std::string listSome(const std::vector<std::string>& items, std::size_t most)

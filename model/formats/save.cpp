@@ -124,8 +124,8 @@ std::vector<std::string> saveWarnings(const Model& edited, const std::string& pa
     const bool isOrigin = isOriginOf(model, path);
     if (format.container == Container::SavedModel && !isLoneSavedModelFile(model, path))
         warnings = namingTarget(path, [&] { return savedModelFolderWarnings(model, path); });
-    if (format.container != Container::SavedModel && isGraphOfSavedModel(path) &&
-        !(isOrigin && format.container == model.origin.format.container))
+    const bool staysWhatItWas = isOrigin && format.container == model.origin.format.container;
+    if (format.container != Container::SavedModel && isGraphOfSavedModel(path) && !staysWhatItWas)
         warnings.push_back(
             cat("With a ", describeFormat(format), " as ", path, ", its folder is no SavedModel any more."));
     if (const std::string prefix = prefixBesideMetaFile(path);

@@ -14,9 +14,9 @@ struct FormatChoice {
 [[nodiscard]] FileFormat formatFor(const Model& model, const std::string& path, FormatChoice choice = {});
 
 /// Whole sentences on what saving there would destroy or leave undone. Ask before saving.
-[[nodiscard]] std::vector<std::string> saveWarnings(const Model& model, const std::string& path, FileFormat format);
+[[nodiscard]] std::vector<std::string> saveWarnings(const Model& edited, const std::string& path, FileFormat format);
 
 /// Writes the model with the values and files that it holds, which are from then on read from what was written.
 /// Deterministic, and on any failure the path is as it was. Throws FileError.
-void saveModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress = {});
+void saveModel(const Model& edited, const std::string& path, FileFormat format, const Progress& progress = {});
 } // namespace graft

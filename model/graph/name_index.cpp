@@ -29,8 +29,7 @@ void NameIndex::grow()
 {
     const PagedVector<Slot> old = std::exchange(m_slots, PagedVector<Slot>(m_slots.size() * 2));
     const std::size_t mask = m_slots.size() - 1;
-    for (std::size_t index = 0; index < old.size(); ++index) {
-        const Slot slot = old[index];
+    for (const Slot slot : old) {
         if (slot.op == noOp)
             continue;
         std::size_t at = slot.hash & mask;

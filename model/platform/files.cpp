@@ -195,8 +195,9 @@ void writeFile(const std::string& path, const std::function<void(QIODevice&)>& w
     device.throwIfFailed();
     inheritAccess(temporary, replaced);
     file.finish();
-    if (::rename(temporary.c_str(), target.c_str()) != 0 &&
-        !(errno == EBUSY && overwriteMountedFile(temporary, target)))
+    if (::rename(temporary.c_str(), target.c_str()) == 0)
+        return;
+    if (errno != EBUSY || !overwriteMountedFile(temporary, target))
         throw FileError(cat("cannot write ", path, ": ", lastSystemMessage()));
 }
 

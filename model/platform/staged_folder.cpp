@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <ranges>
 #include <vector>
 
 namespace graft {
@@ -213,8 +214,8 @@ void StagedFolder::moveFiles(std::vector<std::string> written, const std::string
 
 void StagedFolder::removeEmptyFolders(const std::filesystem::path& root) const
 {
-    for (auto path = m_removed.rbegin(); path != m_removed.rend(); ++path)
-        ::rmdir((root / *path).c_str());
+    for (const auto& path : std::views::reverse(m_removed))
+        ::rmdir((root / path).c_str());
 }
 
 void StagedFolder::exchange()

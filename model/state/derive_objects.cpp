@@ -251,10 +251,10 @@ private:
         for (const auto& child : m_objects[rootObject].children()) {
             const std::vector<std::string> traces = tracesOf(m_objects[child.node_id()]);
             const bool isMethod = m_objects[child.node_id()].has_function() || !traces.empty();
+            const bool isWhollyRelinked = relinked.contains(child.node_id()) && traces.size() == 1;
             if (isMethod && m_objects.isDropped(child.node_id()))
                 gone.push_back(child.local_name());
-            else if (isMethod && m_edits.changesResults &&
-                     !(relinked.contains(child.node_id()) && traces.size() == 1) && !seesEveryEdit(traces))
+            else if (isMethod && m_edits.changesResults && !isWhollyRelinked && !seesEveryEdit(traces))
                 missed.push_back(child.local_name());
         }
         if (!gone.empty())

@@ -3,6 +3,7 @@
 #include "model/graph/calls.h"
 #include "model/graph/summary.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace graft {
@@ -256,7 +257,7 @@ void relinkMethod(const Model& model, Outliner& outliner, ObjectGraph& objects, 
         makeWrapper(name, *model.library.find(function), specsOf(model.top, ends.inputs), *inputs, *outputs), {}) =
         described;
     auto& traces = *method.mutable_concrete_functions();
-    traces.erase(std::remove(traces.begin(), traces.end(), link.trace), traces.end());
+    traces.erase(std::ranges::remove(traces, link.trace).begin(), traces.end());
     method.add_concrete_functions(name);
     objects[link.object].clear_children();
     objects[link.object].clear_dependencies();

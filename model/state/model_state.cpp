@@ -126,14 +126,13 @@ std::vector<Filling> ModelState::fillings() const
         // An initialiser does not make up for content that the checkpoint had.
         const bool isInitialised =
             changesContent(resource, initialising[id]) && (!own.wasRestored || initialising[id].fills);
-        if (resource.maker->has(Trait::Anonymous) && needsContent(resource, own) && hasObjects && !isDerived)
-            fillings.push_back(Filling::OnlyInPython);
-        else if (isRestored || isInitialised || !needsContent(resource, own))
+        const bool isMadeByPython =
+            resource.maker->has(Trait::Anonymous) && needsContent(resource, own) && hasObjects && !isDerived;
+        const bool isFilledByPython = hasObjects && own.object != noObject && !own.wasRestored && !own.wasInitialised;
+        if (!isMadeByPython && (isRestored || isInitialised || !needsContent(resource, own)))
             fillings.push_back(Filling::Complete);
-        else if (hasObjects && own.object != noObject && !own.wasRestored && !own.wasInitialised)
-            fillings.push_back(Filling::OnlyInPython);
         else
-            fillings.push_back(Filling::None);
+            fillings.push_back(isMadeByPython || isFilledByPython ? Filling::OnlyInPython : Filling::None);
     }
     return fillings;
 }

@@ -2,6 +2,8 @@
 
 #include "model/base/text.h"
 
+#include <algorithm>
+
 namespace graft {
 namespace {
 constexpr const char* listIdentifier = "trackable_list_wrapper";
@@ -165,8 +167,7 @@ void ObjectGraph::unlinkDropped()
         eraseItemsIf(object.mutable_slot_variables(), [this](const auto& slot) {
             return isDropped(slot.original_variable_node_id()) || isDropped(slot.slot_variable_node_id());
         });
-        const auto& saveables = object.saveable_objects();
-        if (std::any_of(saveables.begin(), saveables.end(), [this](const auto& entry) {
+        if (std::ranges::any_of(object.saveable_objects(), [this](const auto& entry) {
                 return isDropped(entry.second.save_function()) || isDropped(entry.second.restore_function());
             })) {
             object.clear_saveable_objects();

@@ -23,7 +23,7 @@ OpSet neededWithInitialisers(const Model& model, const std::vector<OpId>& roots,
     if (!servingSignatureKey(model).empty())
         for (const OpId id : opsNotWorthWaitingFor(model).ids())
             limits.stops.insert({id, controlPort});
-    OpSet needed = walkBackward(model.top, roots, limits);
+    const OpSet needed = walkBackward(model.top, roots, limits);
     return unionOf(
         needed, walkBackward(model.top, ModelState(model).initialisersFor(needed), {.stops = stops, .control = true}));
 }
