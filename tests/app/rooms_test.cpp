@@ -15,8 +15,8 @@ QStringList roomsInOrder()
     const std::vector<std::pair<QString, QString>> parts{
         {"model", "base platform proto values ops graph walk shapes checkpoint state formats check diff edit steps"},
         {"layout", "view scene engine worker"},
-        {"ui",
-         "painting document widgets canvas dialogs values walk history inspector outline problems actions window"},
+        {"ui", "painting document widgets canvas dialogs values walk signatures history inspector outline problems "
+               "actions window"},
         {"app", "json commands windows"},
     };
     QStringList rooms;

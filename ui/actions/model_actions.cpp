@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
+#include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/summary.h"
 #include "model/ops/op_list_file.h"
@@ -10,30 +11,28 @@
 #include "model/steps/step_table.h"
 #include "ui/actions/action_context.h"
 #include "ui/dialogs/prompts.h"
+#include "ui/dialogs/signature_dialogs.h"
 #include "ui/dialogs/step_dialog.h"
 
 #include <google/protobuf/text_format.h>
 
 namespace graft {
 namespace {
-void askSignature(ActionContext& context)
+void inlineAllCalls(Workspace& workspace)
 {
-    const Model& model = context.workspace.focus.model();
-    const Ends ends = endsOf(model);
-    const auto pairs = [&](std::span<const End> side, std::size_t mostGuessed) {
-        Words words;
-        for (const End& end : side)
-            if (!end.key.empty() || words.size() < mostGuessed)
-                words.push_back(cat(end.key.empty() ? baseName(model.top.op(end.tensor.op).name) : end.key, '=',
-                                    tensorName(model.top, end.tensor)));
-        return joinWords(words);
-    };
-    const std::string key = servingSignatureKey(model);
-    context.workspace.focus.enter("");
-    askStep(context.workspace, &context.window, "Set Signature", "set-signature",
-            {{"KEY", key.empty() ? "serving_default" : key},
-             {"--input", pairs(ends.inputs, 20)},
-             {"--output", pairs(ends.outputs, 1)}});
+    // From among the model's layers, the calls that matter are those that wrap them.
+    const std::vector<std::string> serving = servingPath(workspace.focus.model());
+    if (std::ranges::count(serving, workspace.focus.function()) > 0)
+        workspace.document.apply(Gesture::of({"inline"}));
+    else
+        workspace.focus.applyStep({"inline"});
+}
+
+void askModelToAppend(ActionContext& context)
+{
+    askModelToRead(&context.window, "Append Model", [&context](const std::string& path) {
+        askStep(context.workspace, &context.window, "Append Model", "append", {{"FILE", path}});
+    });
 }
 
 void findNonFiniteValues(ActionContext& context)
@@ -78,24 +77,21 @@ void addWholeModelSteps(ActionContext& context)
     const auto hasSignatures = [&workspace] { return !signatureKeys(workspace.focus.model()).empty(); };
     actions.add({"model.import", "&Import Graph…", "", "Join another graph in under a scope",
                  asking("Import Graph", "import")});
+    actions.add({"model.append", "App&end Model…", "", "Join a second model behind this one, with its weights",
+                 [&] { askModelToAppend(context); }, hasSignatures});
     actions.add({"model.freeze", "&Freeze…", "", "Turn variables into constants with their stored values",
-                 [&, ask = asking("Freeze", "freeze")] {
-                     workspace.focus.enter("");
-                     ask();
-                 }});
-    actions.add({"model.inline", "In&line All Calls", "", "Replace every call in this graph by its function's body",
-                 [&] { workspace.focus.applyStep({"inline"}); },
+                 asking("Freeze", "freeze")});
+    actions.add({"model.inline", "In&line All Calls", "", "Replace every call by its function's body",
+                 [&] { inlineAllCalls(workspace); },
                  [&] { return !workspace.focus.model().library.functions().empty(); }});
     actions.add({"model.bypass", "&Bypass by Type…", "", "Remove all ops of some types, such as Identity",
                  asking("Bypass", "bypass")});
-    actions.add(
-        {"model.signature", "Set &Signature…", "", "Add or change a signature", [&] { askSignature(context); }});
+    actions.add({"model.signature", "Set &Signature…", "", "Add or change a signature", [&] {
+                     const std::string key = servingSignatureKey(workspace.focus.model());
+                     askSignature(workspace, &context.window, key.empty() ? "serving_default" : key);
+                 }});
     actions.add({"model.unsign", "Remove Si&gnature…", "", "Remove a signature",
-                 [&, ask = asking("Remove Signature", "remove-signature")] {
-                     workspace.focus.enter("");
-                     ask();
-                 },
-                 hasSignatures});
+                 asking("Remove Signature", "remove-signature"), hasSignatures});
     actions.add({"model.devices", "Clear &Devices", "", "Take the device off every op", atTop("clear-devices")});
     actions.add({"model.addDefaults", "&Add Default Attrs", "", "Write out every attr that has a default",
                  atTop("add-defaults")});

@@ -1,14 +1,15 @@
 #include "ui/actions/op_actions.h"
 
 #include "model/base/text.h"
-#include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
-#include "model/state/weights.h"
+#include "model/graph/ends.h"
 #include "ui/actions/popups.h"
 #include "ui/actions/selection_words.h"
 #include "ui/dialogs/add_op_dialog.h"
 #include "ui/dialogs/replace_dialog.h"
+#include "ui/dialogs/signature_dialogs.h"
 #include "ui/dialogs/step_dialog.h"
+#include "ui/values/value_dialog.h"
 
 #include <QWidget>
 
@@ -62,6 +63,12 @@ void addTensorActions(ActionContext& context)
                  askWithTensor("Pin to Value", "pin"), hasTensor});
     actions.add({"op.output", "Name &Output…", "", "Give the tensor a name to fetch it by",
                  askWithTensor("Name Output", "name-output"), hasTensor});
+    actions.add({"op.addOutput", "Add as O&utput…", "Shift+O", "Make the selection's result an output of the signature",
+                 [&] { askOutput(context.workspace, &context.window); },
+                 [&] {
+                     return !context.selection().isEmpty() &&
+                            !servingSignatureKey(context.workspace.focus.model()).empty();
+                 }});
     actions.add({"op.insert", "&Insert Op…", "I", "Put a new op on the edge", [&] { insertOp(context); }, hasTensor});
     actions.add({"op.swap", "S&wap Tensors…", "", "Exchange the consumers of two tensors", [&] {
                      askStep(context.workspace, &context.window, "Swap Tensors", "swap",
@@ -126,12 +133,14 @@ void addOpActions(ActionContext& context)
     actions.add({"op.inline", "Inline Call", "", "Replace the call by its function's body",
                  [&] { workspace.focus.applyStep({"inline", selectedName(context)}); },
                  opIs([&](const Op& op) { return plainCallee(workspace.focus.model(), op) != nullptr; })});
-    actions.add({"op.value", "Show &Value…", "V", "Show the values, their statistics and a heat map", open, [&] {
+    actions.add({"op.value", "Show &Value…", "V", "Show and edit the values, with their statistics and a heat map",
+                 [&, window] {
+                     if (!showValue(workspace, context.selection().singleOp(), window))
+                         context.banner.post(Tone::Info, "This has no stored value: it is fed or computed.");
+                 },
+                 [&] {
                      const OpId op = context.selection().singleOp();
-                     return op != noOp &&
-                            (holdsValue(context.graph().op(op)) || standsForVariable(context.graph().op(op)) ||
-                             (context.graph().op(op).kind == OpKind::Argument &&
-                              capturedWeights(workspace.focus.model(), workspace.focus.function()).contains(op)));
+                     return op != noOp && mayHaveValue(context.graph().op(op));
                  }});
 }
 } // namespace graft

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "ui/actions/action_context.h"
+#include "ui/dialogs/forecast.h"
 #include "ui/document/descriptions.h"
 
 namespace graft {
@@ -24,9 +25,27 @@ std::vector<OpId> newcomersOf(const Focus& focus, std::span<const StepOutcome> o
             if (!before->body.contains(op))
                 added.push_back(op);
     }
-    const std::vector<OpId> ops = OpSet(added).ids();
+    // What inlining adds is not new to the user.
+    const std::vector<OpId> ops = focus.wasMovedByEdit() ? std::vector<OpId>() : OpSet(added).ids();
     std::erase(standIns, noOp);
     return !standIns.empty() ? standIns : ops.size() <= mostSelected ? ops : std::vector<OpId>();
+}
+
+/// How many callers an edit of the function in focus reaches. The wrappers of the model's layers count as one.
+std::int64_t callersReached(const Focus& focus, std::span<const StepOutcome> outcomes)
+{
+    const Function* edited = focus.model().library.find(focus.function());
+    if (!edited || outcomes.front().patch.before.library.find(focus.function()) == edited)
+        return 0;
+    const bool isTheModel =
+        focus.model().meta && focus.model().meta->has_object_graph_def() && focus.path() == servingPath(focus.model());
+    return isTheModel ? 1 : std::ssize(callersOf(focus.model(), focus.function()));
+}
+
+bool changesSignatures(const StepOutcome& outcome)
+{
+    const std::string& name = outcome.step.words[0];
+    return name == "add-output" || name == "append" || name == "extract";
 }
 
 void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
@@ -44,20 +63,23 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
         for (const std::string& name : outcome.report.path)
             path.push_back(focus.graph().find(name));
     }
-    if (const auto callers = focus.function().empty() ? 0 : std::ssize(callersOf(focus.model(), focus.function()));
-        callers > 1)
+    if (const std::int64_t callers = callersReached(focus, outcomes); callers > 1)
         warnings.push_back(cat("This function has ", callers, " callers, and the edit holds for all of them."));
     if (const std::vector<OpId> newcomers = newcomersOf(focus, outcomes); !newcomers.empty())
         focus.bringIntoSight({newcomers});
     if (!path.empty())
         context.workspace.walk.spotlight("The path that the warning speaks of.", path);
-    if (!moves.empty())
-        warnings.insert(warnings.begin(), listSome(moves, 4));
-    if (warnings.empty())
+    std::vector<std::string> lines;
+    if (std::ranges::any_of(outcomes, changesSignatures) && focus.model().meta)
+        lines.push_back(signatureLines(focus.model()));
+    else if (!moves.empty())
+        lines.push_back(listSome(moves, 4));
+    std::erase(lines, "");
+    lines.insert(lines.end(), warnings.begin(), warnings.end());
+    if (lines.empty())
         context.banner.hide();
     else
-        context.banner.post(warnings.size() > (moves.empty() ? 0 : 1) ? Tone::Warning : Tone::Info,
-                            toQt(join(warnings, "\n")));
+        context.banner.post(warnings.empty() ? Tone::Info : Tone::Warning, toQt(join(lines, "\n")));
 }
 } // namespace
 

@@ -3,9 +3,11 @@
 #include "model/base/text.h"
 #include "ui/actions/action_context.h"
 #include "ui/dialogs/prompts.h"
+#include "ui/dialogs/step_dialog.h"
 #include "ui/walk/walk_requests.h"
 
 #include <QClipboard>
+#include <QDialog>
 #include <QGuiApplication>
 
 namespace graft {
@@ -54,16 +56,22 @@ void clearOneLayer(ActionContext& context)
         context.workspace.focus.select({});
 }
 
-void extractWalk(ActionContext& context)
+/// The walk ends with the extraction, but a path around the stops stays highlighted.
+void endWalk(WalkState& walk)
+{
+    const QString title = walk.spotlightTitle();
+    const std::vector<OpId> leak = title.isEmpty() ? std::vector<OpId>() : walk.result().listed;
+    walk.clear();
+    walk.spotlight(title, leak);
+}
+
+void askExtraction(ActionContext& context, const QString& title, const Extraction& part)
 {
     Workspace& workspace = context.workspace;
-    workspace.focus.applyStep(extractionOf(context.graph(), workspace.walk.query(), workspace.walk.result()));
-    workspace.document.afterwards([&walk = workspace.walk] {
-        const QString title = walk.spotlightTitle();
-        const std::vector<OpId> leak = title.isEmpty() ? std::vector<OpId>() : walk.result().listed;
-        walk.clear();
-        walk.spotlight(title, leak);
-    });
+    const QDialog* dialog = askStep(workspace, &context.window, title, "extract",
+                                    {{"--to", joinWords(part.targets)}, {"--stop", joinWords(part.stops)}});
+    QObject::connect(dialog, &QDialog::accepted, &context.actions,
+                     [&workspace] { workspace.document.afterwards([&workspace] { endWalk(workspace.walk); }); });
 }
 } // namespace
 
@@ -109,9 +117,16 @@ void addWalkActions(ActionContext& context)
                  [&] { context.workspace.focus.select({walk.result().listed}); },
                  [&] { return !walk.result().listed.empty(); }});
     actions.add(
-        {"walk.extract", "&Extract", "", "Keep only the walk. Its stops become Placeholders",
-         [&] { extractWalk(context); },
+        {"walk.extract", "&Extract…", "", "Keep only the walk. Its stops become Placeholders",
+         [&] { askExtraction(context, "Extract", extractionOf(context.workspace)); },
          [&, hasSeeds] { return hasSeeds() && walk.spotlightTitle().isEmpty() && !walk.result().listed.empty(); }});
+    actions.add(
+        {"op.keepUpTo", "&Keep Up to Here…", "Shift+B", "Keep only what computes the selection, as a feature extractor",
+         [&] { askExtraction(context, "Keep Up to Here", partUpToSelection(context.workspace.focus)); }, hasSelection});
+    actions.add({"op.keepFrom", "Keep from &Here On…", "Shift+F",
+                 "Keep only the selection and what follows it, as a head with new inputs",
+                 [&] { askExtraction(context, "Keep from Here On", partFromSelection(context.workspace.focus)); },
+                 hasSelection});
     actions.add({"walk.copy", "Copy as Co&mmand", "", "Copy the graft command that prints this walk",
                  [&] { QGuiApplication::clipboard()->setText(toQt(walkCommandLine(context.workspace))); }, hasSeeds});
 }

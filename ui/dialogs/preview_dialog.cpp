@@ -2,8 +2,8 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/edit/stale_shapes.h"
 #include "model/steps/step_table.h"
+#include "ui/dialogs/forecast.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
@@ -17,38 +17,6 @@
 #include <QVBoxLayout>
 
 namespace graft {
-namespace {
-struct Forecast {
-    std::vector<OpId> affected;
-    QString text;
-};
-
-Forecast forecastOf(const Model& model, const std::string& function, const std::vector<StepOutcome>& outcomes,
-                    OpSet affected)
-{
-    const Model edited = withOutcomes(model, outcomes);
-    const Graph& before = model.graph(function);
-    const Graph& after = function.empty() || edited.library.find(function) ? edited.graph(function) : before;
-    std::array<int, 3> counts{};
-    for (OpId op = 0; op < std::max(before.idLimit(), after.idLimit()); ++op) {
-        const bool stays = before.contains(op) && after.contains(op);
-        if (stays ? &before.op(op) == &after.op(op) || !differsBeyondShapes(before.op(op), after.op(op))
-                  : before.contains(op) == after.contains(op))
-            continue;
-        ++counts[stays ? 1 : after.contains(op) ? 0 : 2];
-        affected.insert(op);
-    }
-    std::vector<std::string> parts;
-    for (std::size_t kind = 0; kind < counts.size(); ++kind)
-        if (counts[kind] > 0)
-            parts.push_back(cat(std::array{"adds ", "changes ", "removes "}[kind], counted(counts[kind], "op")));
-    const QString text =
-        toQt(parts.empty() ? "This changes no op of this graph." : cat("This ", join(parts, ", "), '.'));
-    const QString warnings = warningSummary(outcomes, 1);
-    return {affected.ids(), warnings.isEmpty() ? text : text + "\nWarning: " + warnings};
-}
-} // namespace
-
 PreviewDialog::PreviewDialog(Workspace& workspace, QWidget* parent, const QString& title)
     : QDialog(parent)
     , m_workspace(workspace)
@@ -118,11 +86,14 @@ void PreviewDialog::preview()
     m_line->setText(labelText(join(tried, ";  ", [](const Step& step) { return step.text(); })));
     const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function(), tried,
                        query](const Progress& progress) {
-        return forecastOf(*model, function, runSteps(allSteps(), *model, tried, {function}, progress),
-                          query ? runWalk(model->graph(function), *query) : OpSet());
+        Forecast forecast =
+            forecastOf(*model, function, runSteps(allSteps(), *model, tried, {function}, progress), progress);
+        if (query)
+            forecast.highlighted = unionOf(OpSet(forecast.highlighted), runWalk(model->graph(function), *query)).ids();
+        return forecast;
     };
     const auto show = [this](Forecast forecast) {
-        m_workspace.walk.spotlight("What the dialog would change.", std::move(forecast.affected));
+        m_workspace.walk.spotlight(forecast.highlightTitle, std::move(forecast.highlighted));
         showVerdict(forecast.text, true);
     };
     m_job.run({}, work, show, [this, tried](QString message) {

@@ -15,12 +15,50 @@
 
 namespace graft {
 namespace {
+/// Qt's dialogs take either files or folders.
+class ModelChooser : public QFileDialog {
+public:
+    ModelChooser(QWidget* parent, const QString& title) : QFileDialog(parent, title)
+    {
+        setOption(DontUseNativeDialog);
+        setFileMode(ExistingFile);
+        setLabelText(FileName, "File or folder:");
+        connect(this, &QFileDialog::directoryEntered, this, &ModelChooser::takeIfSavedModel);
+    }
+
+    void accept() override
+    {
+        if (!takeIfSavedModel(selectedFiles().value(0)))
+            QFileDialog::accept();
+    }
+
+    [[nodiscard]] QString chosen() const { return m_folder.isEmpty() ? selectedFiles().value(0) : m_folder; }
+
+private:
+    bool takeIfSavedModel(const QString& path)
+    {
+        if (!QFileInfo::exists(path + "/saved_model.pb") && !QFileInfo::exists(path + "/saved_model.pbtxt"))
+            return false;
+        m_folder = path;
+        done(Accepted);
+        return true;
+    }
+
+    QString m_folder;
+};
+
+void startBesideModel(QFileDialog& dialog)
+{
+    if (const QString path = dialog.parentWidget()->window()->windowFilePath();
+        !path.isEmpty() && !path.startsWith(':'))
+        dialog.setDirectory(QFileInfo(path).absolutePath());
+}
+
 QFileDialog* fileDialog(QWidget* parent, const QString& title, const QStringList& filters, PathAnswer answer)
 {
     auto* dialog = new QFileDialog(parent, title);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    if (const QString path = parent->window()->windowFilePath(); !path.isEmpty() && !path.startsWith(':'))
-        dialog->setDirectory(QFileInfo(path).absolutePath());
+    startBesideModel(*dialog);
     if (!filters.empty())
         dialog->setNameFilters(filters);
     QObject::connect(dialog, &QDialog::accepted, parent,
@@ -33,6 +71,16 @@ void askFileToRead(QWidget* parent, const QString& title, const QStringList& fil
 {
     QFileDialog* dialog = fileDialog(parent, title, filters, std::move(answer));
     dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->open();
+}
+
+void askModelToRead(QWidget* parent, const QString& title, PathAnswer answer)
+{
+    auto* dialog = new ModelChooser(parent, title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    startBesideModel(*dialog);
+    QObject::connect(dialog, &QDialog::accepted, parent,
+                     [dialog, answer = std::move(answer)] { answer(dialog->chosen().toStdString()); });
     dialog->open();
 }
 

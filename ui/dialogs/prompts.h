@@ -10,6 +10,8 @@ using PathAnswer = std::function<void(const std::string& path)>;
 
 /// Without filters, any file.
 void askFileToRead(QWidget* parent, const QString& title, const QStringList& filters, PathAnswer answer);
+/// A file, or a SavedModel's folder, which is chosen by opening it.
+void askModelToRead(QWidget* parent, const QString& title, PathAnswer answer);
 void askFolder(QWidget* parent, const QString& title, PathAnswer answer);
 /// A name without an extension gets the first of the chosen filter, if that has one.
 void askFileToWrite(QWidget* parent, const QString& title, const QString& suggestion, const QStringList& filters,

@@ -115,13 +115,15 @@ private:
 };
 } // namespace
 
-void askStep(Workspace& workspace, QWidget* parent, const QString& title, std::string_view step,
-             const std::map<std::string, std::string>& given)
+QDialog* askStep(Workspace& workspace, QWidget* parent, const QString& title, std::string_view step,
+                 const std::map<std::string, std::string>& given)
 {
     const Syntax& syntax = allSteps().kind(step).syntax;
     for (const auto& [name, text] : given)
         if (std::ranges::count(syntax.parameters, name, &Parameter::name) == 0)
             throw std::logic_error(cat(step, " has no parameter named ", name));
-    (new StepDialog(workspace, parent, title, syntax, given))->show();
+    auto* dialog = new StepDialog(workspace, parent, title, syntax, given);
+    dialog->show();
+    return dialog;
 }
 } // namespace graft

@@ -1,9 +1,37 @@
 #include "ui/document/focus.h"
 
 #include "model/graph/calls.h"
+#include "model/state/name_lookup.h"
 #include "model/walk/walk.h"
 
 namespace graft {
+namespace {
+/// How many functions of the path the default signature runs, each called by the one before.
+std::size_t servedLength(const Model& model, const Focus::Path& path)
+{
+    for (std::size_t at = 0; at < path.size(); ++at) {
+        const Graph& caller = model.graph(at == 0 ? "" : path[at - 1]);
+        const auto callsIt = [&](OpId id) {
+            return std::ranges::count(calleesOf(model, caller.op(id)), path[at], &Callee::function) > 0;
+        };
+        if (std::ranges::none_of(at == 0 ? servedOps(model).ids() : caller.nodes(), callsIt))
+            return at;
+    }
+    return path.size();
+}
+
+/// What has the same names in another graph.
+Selection namesakesOf(const Selection& selection, const Graph& from, const Graph& to)
+{
+    const auto namesake = [&](OpId id) { return to.find(from.op(id).name); };
+    Selection found{.group = selection.group};
+    std::ranges::transform(selection.ops, std::back_inserter(found.ops), namesake);
+    for (const Edge& edge : selection.edges)
+        found.edges.push_back({{namesake(edge.source.op), edge.source.port}, namesake(edge.consumer), edge.slot});
+    return found;
+}
+} // namespace
+
 std::vector<Tensor> Selection::tensors(const Graph& graph) const
 {
     std::set<Tensor> found;
@@ -35,17 +63,57 @@ Focus::Focus(Document& document) : m_document(document)
     connect(&document, &Document::opened, this, [this] {
         m_path = servingPath(model());
         m_selection = {};
+        m_followed = snapshot();
+        m_departures.clear();
     });
     connect(&document, &Document::changed, this, &Focus::followEdit);
 }
 
 void Focus::followEdit()
 {
-    const std::string before = function();
-    m_path.erase(std::ranges::find_if(m_path, [this](const std::string& name) { return !model().library.find(name); }),
-                 m_path.end());
-    if (function() != before)
-        m_selection = {};
+    const ModelPtr before = std::exchange(m_followed, snapshot());
+    const std::string left = function();
+    if (before && before != snapshot())
+        m_path = pathAfterEdit(*before);
+    m_wasMovedByEdit = function() != left;
+    if (m_wasMovedByEdit)
+        m_selection = namesakesOf(m_selection, before->graph(left), graph());
+    announce();
+    if (m_wasMovedByEdit && !m_selection.isEmpty())
+        Q_EMIT revealRequested(true);
+}
+
+// The view stays with the model's layers. It leaves a function that the edit took out of the default signature, or that
+// has become just a part of it, and comes back when that is undone.
+Focus::Path Focus::pathAfterEdit(const Model& before)
+{
+    if (m_path.empty() && m_departures.empty())
+        return {};
+    const Path serving = servingPath(model());
+    Path path = m_path;
+    while (!m_departures.empty() && m_departures.back().serving == serving &&
+           servedLength(model(), m_departures.back().from) == m_departures.back().from.size()) {
+        if (path == m_departures.back().to)
+            path = m_departures.back().from;
+        m_departures.pop_back();
+    }
+    if (path != m_path)
+        return path;
+
+    const Path servingBefore = servingPath(before);
+    const bool isCutOff = servedLength(model(), path) < servedLength(before, path);
+    const bool isOutgrown = path == servingBefore && serving.size() < path.size();
+    if (isCutOff || isOutgrown) {
+        m_departures.push_back({path, serving, servingBefore});
+        return serving;
+    }
+    path.erase(std::ranges::find_if(path, [this](const std::string& name) { return !model().library.find(name); }),
+               path.end());
+    return path;
+}
+
+void Focus::announce()
+{
     dropWhatIsGone(m_selection);
     if (m_selection.isScope() && !graph().op(m_selection.ops[0]).name.starts_with(m_selection.group))
         m_selection.group.clear();
@@ -100,8 +168,11 @@ void Focus::showPath(Path path)
         return;
     Q_EMIT aboutToJump();
     m_path = std::move(path);
+    // A place that is remembered may lie in a function that has gone since.
+    m_path.erase(std::ranges::find_if(m_path, [this](const std::string& name) { return !model().library.find(name); }),
+                 m_path.end());
     m_selection = {};
-    followEdit();
+    announce();
 }
 
 void Focus::enter(const std::string& function)

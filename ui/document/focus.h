@@ -50,6 +50,9 @@ public:
     /// It always refers to ops and edges that the graph has.
     [[nodiscard]] const Selection& selection() const { return m_selection; }
 
+    /// Whether the last edit, undo or redo moved the view to another graph, as one does that inlines the function.
+    [[nodiscard]] bool wasMovedByEdit() const { return m_wasMovedByEdit; }
+
     void select(Selection selection);
     /// Selects, and asks the views to bring it into sight.
     void goTo(Selection selection);
@@ -74,11 +77,24 @@ Q_SIGNALS:
     void revealRequested(bool centred);
 
 private:
+    /// A move that an edit forced, with the serving path of the model before it.
+    struct Departure {
+        Path from;
+        Path to;
+        Path serving;
+    };
+
     void followEdit();
+    [[nodiscard]] Path pathAfterEdit(const Model& before);
+    void announce();
     void dropWhatIsGone(Selection& selection) const;
 
     Document& m_document;
     Path m_path;
     Selection m_selection;
+    /// The model that the path and the selection refer to, while a change is being taken in.
+    ModelPtr m_followed;
+    std::vector<Departure> m_departures;
+    bool m_wasMovedByEdit = false;
 };
 } // namespace graft

@@ -1,8 +1,7 @@
 #include "ui/values/value_dialog.h"
 
 #include "model/base/text.h"
-#include "model/graph/argument_origins.h"
-#include "model/graph/calls.h"
+#include "model/state/variable_names.h"
 #include "model/state/weights.h"
 #include "model/values/npy.h"
 #include "model/values/npy_writer.h"
@@ -15,6 +14,7 @@
 
 #include <QComboBox>
 #include <QDialogButtonBox>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QPushButton>
 #include <QSpinBox>
@@ -22,14 +22,32 @@
 #include <QVBoxLayout>
 
 #include <numeric>
+#include <ranges>
 
 namespace graft {
+namespace {
+constexpr const char* editingHint = "To change a cell, select it and type.";
+
+/// A variable goes by the name that Keras shows, unless steps would take that for another.
+std::string nameForSteps(const Model& model, const std::string& function, OpId op)
+{
+    if (function.empty() && isVariable(model.top.op(op))) {
+        const std::string shown = shownVariableNames(model).at(op);
+        if (const OpInModel meant = storedValueNamed(model, {}, shown); meant.function.empty() && meant.op == op)
+            return shown;
+    }
+    return opName(model.graph(function), op);
+}
+} // namespace
+
 ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QWidget* parent)
     : QDialog(parent)
     , m_workspace(workspace)
     , m_function(std::move(function))
+    , m_op(op)
     , m_name(opName(workspace.focus.model().graph(m_function), op))
     , m_heading(plainLabel("Reading…"))
+    , m_message(plainLabel(editingHint))
     , m_figures(plainLabel())
     , m_histogram(new Histogram)
     , m_axes(new QHBoxLayout)
@@ -64,36 +82,94 @@ ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QW
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
             &ValueDialog::exportValue);
-    if (isConst(workspace.focus.model().graph(m_function).op(op)))
-        connect(buttons->addButton("&Replace from .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
-                &ValueDialog::replaceValue);
+    connect(buttons->addButton("&Replace from .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
+            &ValueDialog::replaceValue);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(m_heading);
     layout->addLayout(summary);
     layout->addLayout(m_axes);
     layout->addWidget(views, 1);
+    layout->addWidget(m_message);
     layout->addWidget(buttons);
-    read(op);
+    m_grid->setFocus();
+
+    connect(m_grid, &ValueGrid::edited, this, &ValueDialog::setCell);
+    connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
+    connect(&workspace.document, &Document::changed, this, &ValueDialog::followEdit);
+    connect(&workspace.document, &Document::failed, this,
+            [this](const QString& message) { m_message->setText(asSentence(message)); });
+    read();
 }
 
-void ValueDialog::read(OpId op)
+void ValueDialog::keyPressEvent(QKeyEvent* event)
 {
-    const auto work = [model = m_workspace.focus.snapshot(), function = m_function, op](const Progress& progress) {
+    if (event->matches(QKeySequence::Undo))
+        m_workspace.document.history().undo();
+    else if (event->matches(QKeySequence::Redo))
+        m_workspace.document.history().redo();
+    else
+        QDialog::keyPressEvent(event);
+}
+
+void ValueDialog::followEdit()
+{
+    if (!isVisible())
+        return;
+    const Model& model = m_workspace.focus.model();
+    // A function that has been inlined may stay in the library, but its constants no longer count.
+    const bool isLeft = !m_function.empty() && (!model.library.find(m_function) || m_workspace.focus.wasMovedByEdit());
+    const OpPtr record = isLeft ? nullptr : model.graph(m_function).record(m_op);
+    m_message->setText(editingHint);
+    if (!record || !holdsValue(*record))
+        reject();
+    else if (record != m_record || model.values != m_stored)
+        read();
+}
+
+void ValueDialog::read()
+{
+    using NamedElements = std::pair<std::string, std::shared_ptr<const Elements>>;
+    const ModelPtr model = m_workspace.focus.snapshot();
+    const OpPtr before = std::exchange(m_record, model->graph(m_function).record(m_op));
+    // Finding the name takes longer than reading most values.
+    const std::string known = m_elements && before->name == m_record->name ? m_name : "";
+    m_stored = model->values;
+    const auto work = [model, function = m_function, op = m_op, known](const Progress& progress) {
         // The elements point into the value, and so keep it.
         const ValuePtr value = valueOf(*model, function, op, progress);
-        return std::shared_ptr<const Elements>(new Elements(*value),
-                                               [value](const Elements* elements) { delete elements; });
+        std::shared_ptr<const Elements> elements(new Elements(*value), [value](const Elements* own) { delete own; });
+        return NamedElements(!known.empty() ? known : nameForSteps(*model, function, op), std::move(elements));
     };
-    m_readJob.run(
-        "Reading the value", work, [this](auto elements) { showValue(std::move(elements)); },
-        [this](const QString& message) { m_heading->setText(asSentence(message)); });
+    const auto show = [this](NamedElements value) {
+        m_name = std::move(value.first);
+        showValue(std::move(value.second));
+    };
+    m_readJob.run("Reading the value", work, show,
+                  [this](const QString& message) { m_heading->setText(asSentence(message)); });
 }
 
 void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
 {
+    const bool hasNewShape = !m_elements || m_elements->dims() != elements->dims();
     m_elements = std::move(elements);
+    setWindowTitle(labelText(m_name));
+    m_heading->setText(
+        labelText(cat(m_name, "   ", dtypeName(m_elements->dtype()), ' ', shapeText(m_elements->dims()))));
+    if (hasNewShape)
+        listAxes();
+    showPlane();
+    m_readJob.run(
+        "Measuring the value",
+        [value = m_elements](const Progress& progress) { return statisticsOf(*value, 64, progress); },
+        [this](const Statistics& statistics) { showStatistics(statistics); });
+}
+
+void ValueDialog::listAxes()
+{
     const Dims& dims = m_elements->dims();
-    m_heading->setText(labelText(cat(m_name, "   ", dtypeName(m_elements->dtype()), ' ', shapeText(dims))));
+    qDeleteAll(std::exchange(m_indexes, {}));
+    m_rowAxis->clear();
+    m_columnAxis->clear();
     m_columnAxis->addItem("none");
     for (int axis = 0; axis < std::ssize(dims); ++axis) {
         const QString name = QString("axis %1 (%2)").arg(axis).arg(dims[axis]);
@@ -114,11 +190,6 @@ void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
         m_rowAxis->setCurrentIndex(std::min(axes[0], axes[1]));
         m_columnAxis->setCurrentIndex(1 + std::max(axes[0], axes[1]));
     }
-    showPlane();
-    m_readJob.run(
-        "Measuring the value",
-        [value = m_elements](const Progress& progress) { return statisticsOf(*value, 64, progress); },
-        [this](const Statistics& statistics) { showStatistics(statistics); });
 }
 
 void ValueDialog::showStatistics(const Statistics& statistics)
@@ -159,25 +230,48 @@ void ValueDialog::exportValue()
                        };
                        m_writeJob.run(
                            "Exporting", work,
-                           [this](const std::string& written) { m_heading->setText("Exported to " + toQt(written)); },
-                           [this](const QString& message) { m_heading->setText(asSentence(message)); });
+                           [this](const std::string& written) { m_message->setText("Exported to " + toQt(written)); },
+                           [this](const QString& message) { m_message->setText(asSentence(message)); });
                    });
 }
 
 void ValueDialog::replaceValue()
 {
-    askFileToRead(this, "Replace Value", {"NumPy array (*.npy)"}, [this](const std::string& path) {
-        m_workspace.document.apply(Gesture::of({"set-value", m_name, '@' + path}, {.function = m_function}));
-        accept();
-    });
+    askFileToRead(this, "Replace Value", {"NumPy array (*.npy)"},
+                  [this](const std::string& path) { setValue({}, '@' + path); });
 }
 
-void showValue(Workspace& workspace, OpId op, QWidget* parent)
+void ValueDialog::setCell(std::int64_t index, const QString& text)
+{
+    Dims place = m_elements->dims();
+    for (std::int64_t& size : std::views::reverse(place))
+        index /= std::exchange(size, index % size);
+    setValue(place.empty() ? Words() : Words{"--at", shapeText(place)}, text.toStdString());
+}
+
+void ValueDialog::setValue(const Words& options, const std::string& value)
+{
+    Words step{"set-value", m_name, value};
+    step.insert(step.end(), options.begin(), options.end());
+    m_workspace.document.apply(Gesture::of(std::move(step), {.function = m_function}));
+}
+
+bool mayHaveValue(const Op& op)
+{
+    return holdsValue(op) || op.kind == OpKind::Argument || op.type == "ReadVariableOp";
+}
+
+bool showValue(Workspace& workspace, OpId op, QWidget* parent)
 {
     const Focus& focus = workspace.focus;
-    if (holdsValue(focus.graph().op(op)))
-        (new ValueDialog(workspace, focus.function(), op, parent))->show();
-    else if (const auto captured = capturedWeights(focus.model(), focus.function()); captured.contains(op))
-        (new ValueDialog(workspace, {}, captured.at(op), parent))->show();
+    if (!mayHaveValue(focus.graph().op(op)))
+        return false;
+    const OpInModel place = holdsValue(focus.graph().op(op))
+                                ? OpInModel{focus.function(), op}
+                                : storedValueNamed(focus.model(), focus.function(), opName(focus.graph(), op));
+    if (!holdsValue(focus.model().graph(place.function).op(place.op)))
+        return false;
+    (new ValueDialog(workspace, place.function, place.op, parent))->show();
+    return true;
 }
 } // namespace graft

@@ -17,14 +17,22 @@ class Histogram;
 class ValueGrid;
 
 /// A constant's or a stored variable's value: its statistics, and one slice at a time as a table and a heat map.
+/// Cells are edited in the table, and it follows every edit and undo.
 class ValueDialog : public QDialog {
     Q_OBJECT
 
 public:
     ValueDialog(Workspace& workspace, std::string function, OpId op, QWidget* parent);
 
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
 private:
-    void read(OpId op);
+    void followEdit();
+    void read();
+    void listAxes();
+    void setCell(std::int64_t index, const QString& text);
+    void setValue(const Words& options, const std::string& value);
     void showValue(std::shared_ptr<const Elements> elements);
     void showStatistics(const Statistics& statistics);
     void showPlane();
@@ -33,9 +41,15 @@ private:
 
     Workspace& m_workspace;
     std::string m_function;
+    OpId m_op;
+    /// How steps name it: as Keras does, where that is clear.
     std::string m_name;
+    /// What the value was last read from.
+    OpPtr m_record;
+    std::shared_ptr<const StoredValues> m_stored;
     std::shared_ptr<const Elements> m_elements;
     QLabel* m_heading;
+    QLabel* m_message;
     QLabel* m_figures;
     Histogram* m_histogram;
     QHBoxLayout* m_axes;
@@ -49,7 +63,8 @@ private:
     Job m_writeJob;
 };
 
-/// For a constant or a variable of the graph in focus, or an argument that stands for a top-level variable.
-/// Does nothing for any other op.
-void showValue(Workspace& workspace, OpId op, QWidget* parent);
+/// Whether the op is a constant or a variable, or may stand for one as an argument or a read.
+[[nodiscard]] bool mayHaveValue(const Op& op);
+/// For an op of the graph in focus. False if it turns out to have no stored value.
+bool showValue(Workspace& workspace, OpId op, QWidget* parent);
 } // namespace graft

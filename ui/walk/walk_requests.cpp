@@ -3,7 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/name_filter.h"
 #include "model/base/text.h"
-#include "model/graph/calls.h"
+#include "ui/document/data_flow.h"
 #include "ui/document/descriptions.h"
 
 namespace graft {
@@ -33,27 +33,32 @@ std::vector<Tensor> tensorsOf(const Graph& graph, std::span<const OpOrTensor> en
     return tensors;
 }
 
-Words extractionOf(const Graph& graph, const WalkQuery& query, const WalkResult& result)
+Extraction extractionOf(const Workspace& workspace)
 {
-    Words words{"extract"};
+    const Focus& focus = workspace.focus;
+    const Graph& graph = focus.graph();
+    const WalkQuery& query = workspace.walk.query();
+    const WalkResult& result = workspace.walk.result();
+    Extraction part;
     for (const OpOrTensor& target : query.to)
-        words.insert(words.end(), {"--to", nameOf(graph, target)});
-    if (query.to.empty() || query.unite)
+        part.targets.push_back(nameOf(graph, target));
+    if (query.to.empty() || query.unite) {
         for (const Tensor output : result.boundary.outputs)
-            words.insert(words.end(), {"--to", tensorName(graph, output)});
-    std::set<Tensor> stops(query.stops.begin(), query.stops.end());
-    for (const OpOrTensor& seed : query.unite ? std::vector<OpOrTensor>() : query.from) {
-        for (const Tensor input : seed.port ? std::vector{seed.tensor()} : graph.op(seed.op).dataInputs()) {
-            const Op& origin = graph.op(behindIdentities(graph, input).op);
-            const bool needsNoFeeding =
-                origin.is({"Const", "ReadVariableOp"}) || isVariable(origin) || isPlaceholder(graph.op(input.op));
-            if (seed.port || (!needsNoFeeding && !result.ops->contains(input.op)))
-                stops.insert(input);
-        }
+            part.targets.push_back(tensorName(graph, output));
+        // A function's results are read by ops of the walk, so they are not on its boundary.
+        if (!focus.function().empty())
+            std::ranges::move(outputsAmong(focus, *result.ops), std::back_inserter(part.targets));
     }
+    const OpSet fed = opsFedByInputs(focus.model(), focus.function());
+    std::set<Tensor> stops(query.stops.begin(), query.stops.end());
+    for (const OpOrTensor& seed : query.unite ? std::vector<OpOrTensor>() : query.from)
+        for (const Tensor input : seed.port ? std::vector{seed.tensor()} : graph.op(seed.op).dataInputs())
+            if (seed.port ||
+                (fed.contains(input.op) && !isPlaceholder(graph.op(input.op)) && !result.ops->contains(input.op)))
+                stops.insert(input);
     for (const Tensor stop : stops)
-        words.insert(words.end(), {"--stop", tensorName(graph, stop)});
-    return words;
+        part.stops.push_back(tensorName(graph, stop));
+    return part;
 }
 
 std::string walkCommandLine(const Workspace& workspace)

@@ -1,5 +1,6 @@
 #pragma once
 #include "ui/document/workspace.h"
+#include "ui/walk/model_parts.h"
 
 namespace graft {
 /// The op or tensor of exactly this name; failing that, the ops that it matches as a regular expression, which is tried
@@ -8,8 +9,8 @@ namespace graft {
 /// An op stands for all its outputs.
 [[nodiscard]] std::vector<Tensor> tensorsOf(const Graph& graph, std::span<const OpOrTensor> ends);
 
-/// The step that keeps only the walk. Where it starts from forward seeds, what they read is cut.
-[[nodiscard]] Words extractionOf(const Graph& graph, const WalkQuery& query, const WalkResult& result);
+/// What keeps only the walk. Where it starts from forward seeds, what they read is cut.
+[[nodiscard]] Extraction extractionOf(const Workspace& workspace);
 /// The shell command that prints the walk.
 [[nodiscard]] std::string walkCommandLine(const Workspace& workspace);
 /// A sentence on the result, or on how to get one.

@@ -30,15 +30,17 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     add(view, "Colou&r", "colour.category colour.device colour.parameters colour.bytes colour.work");
     add(view, "&Appearance", "look.system look.light look.dark");
     add(view, "Pa&nels",
-        "panel.canvas panel.outline panel.inspector panel.walk panel.history panel.problems panel.changes | "
+        "panel.canvas panel.outline panel.inspector panel.walk panel.signatures panel.history panel.problems "
+        "panel.changes | "
         "panel.bottom");
     add(bar, "&Walk",
         "walk.from walk.to walk.stop walk.clear | walk.depends | walk.only walk.select walk.extract walk.copy");
     add(bar, "&Op",
-        "op.replace op.cut op.pin op.bypass op.swap | op.add op.constant op.insert op.output "
+        "op.addOutput op.keepUpTo op.keepFrom | op.replace op.cut op.pin op.bypass op.swap | op.add op.constant "
+        "op.insert op.output "
         "| op.rename op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
     add(bar, "&Model",
-        "model.import model.freeze model.inline model.bypass | model.signature model.unsign "
+        "model.import model.append model.freeze model.inline model.bypass | model.signature model.unsign "
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");
     add(bar, "&Help", "help.shortcuts help.about");

@@ -7,6 +7,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/outline/outline_panel.h"
 #include "ui/problems/problems_panel.h"
+#include "ui/signatures/signatures_panel.h"
 #include "ui/walk/walk_panel.h"
 
 #include <QDockWidget>
@@ -46,6 +47,8 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
     m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", inspector, Qt::RightDockWidgetArea);
     m_walk =
         addDock("panel.walk", "Walk", "Ctrl+4", new WalkPanel(workspace, context.actions), Qt::RightDockWidgetArea);
+    m_signatures =
+        addDock("panel.signatures", "Signatures", "Ctrl+8", new SignaturesPanel(workspace), Qt::RightDockWidgetArea);
     m_history = addDock("panel.history", "History", "Ctrl+5", new HistoryPanel(workspace, context.actions),
                         Qt::BottomDockWidgetArea);
     m_problems =
@@ -88,11 +91,19 @@ QDockWidget* Panels::addDock(const char* id, const QString& title, const char* s
 
 void Panels::showAll(const QByteArray& state)
 {
-    if (m_window.restoreState(state))
+    if (m_window.restoreState(state)) {
+        // A state that an earlier release stored does not know this panel.
+        if (m_signatures->isHidden()) {
+            m_signatures->show();
+            m_window.tabifyDockWidget(m_walk, m_signatures);
+            m_inspector->raise();
+        }
         return;
-    for (QDockWidget* dock : {m_outline, m_inspector, m_walk, m_history, m_problems, m_changes})
+    }
+    for (QDockWidget* dock : {m_outline, m_inspector, m_walk, m_signatures, m_history, m_problems, m_changes})
         dock->show();
     m_window.tabifyDockWidget(m_inspector, m_walk);
+    m_window.tabifyDockWidget(m_walk, m_signatures);
     m_window.tabifyDockWidget(m_history, m_problems);
     m_window.tabifyDockWidget(m_problems, m_changes);
     m_inspector->raise();

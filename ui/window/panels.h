@@ -28,6 +28,7 @@ private:
     QDockWidget* m_outline;
     QDockWidget* m_inspector;
     QDockWidget* m_walk;
+    QDockWidget* m_signatures;
     QDockWidget* m_history;
     QDockWidget* m_problems;
     QDockWidget* m_changes;

@@ -7,6 +7,7 @@
 #include "model/state/methods.h"
 #include "model/state/model_state.h"
 #include "tests/support/containers.h"
+#include "tests/support/exported_models.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -17,30 +18,6 @@ using namespace graft::test;
 
 class DeriveTest : public QObject {
     Q_OBJECT
-
-    /// As Keras 3 exports them: twin signatures around the method `serve`, which multiplies by a variable.
-    static Model withObjects()
-    {
-        const std::string types = "DT_FLOAT DT_RESOURCE";
-        const std::string spec = "{ tensor_spec_value { name: 'x' dtype: DT_FLOAT } }";
-        return metaModelFrom(
-            "w = VarHandleOp[shared_name=w, shape=[]]; x = Placeholder; twin_x = Placeholder;" +
-                callStatement("c", "wrapper", "x, w", types) + callStatement("twin", "wrapper", "twin_x, w", types),
-            signatureText("serving_default", "x:0", "c:0") + signatureText("serve", "twin_x:0", "twin:0") +
-                "object_graph_def { nodes { user_object {} children { local_name: 'w' node_id: 1 } "
-                "children { local_name: 'serve' node_id: 2 } children { local_name: 'signatures' node_id: 3 } } "
-                "nodes { variable { dtype: DT_FLOAT } } nodes { function { concrete_functions: 'layer' } } "
-                "nodes { user_object {} children { local_name: 'serve' node_id: 4 } "
-                "children { local_name: 'serving_default' node_id: 4 } } "
-                "nodes { bare_concrete_function { concrete_function_name: 'wrapper' argument_keywords: 'x' } } "
-                "concrete_functions { key: 'wrapper' value { bound_inputs: 1 } } "
-                "concrete_functions { key: 'layer' value { bound_inputs: 1 canonicalized_input_signature " +
-                spec + " output_signature " + spec + " } } }",
-            libraryText({functionText("wrapper(i, h: resource) -> (o = call:output:0)",
-                                      callStatement("call", "layer", "i, h", types)),
-                         functionText("layer(a, v: resource) -> (out = mul:z:0)",
-                                      "read = ReadVariableOp(v); mul = Mul(a, read:value:0)")}));
-    }
 
     /// A SavedModel whose saver restores `w` and whose init op fills `table`, both of which its signature reads.
     Model withState() const
@@ -96,7 +73,7 @@ private Q_SLOTS:
     void onlyAChangedSignatureIsOutlined()
     {
         QFETCH(const bool, isOutlined);
-        const Model model = saved(withObjects(), QTest::currentDataTag());
+        const Model model = saved(modelWithObjects(), QTest::currentDataTag());
         const tf::SavedObjectGraph& objects = model.meta->object_graph_def();
         QVERIFY(isWellFormed(objects));
         for (const char* key : {"serving_default", "serve"}) {
@@ -111,17 +88,17 @@ private Q_SLOTS:
 
     void anEditOfOneTwinReachesTheOther()
     {
-        const Model model = edited(withObjects(), "add n Neg --input x; reroute x=n");
+        const Model model = edited(modelWithObjects(), "add n Neg --input x; reroute x=n");
         QCOMPARE(model.meta->signature_def().at("serve").outputs().at("y").name(), "c:0");
         QCOMPARE(namesOf(model.top), "w x c n");
     }
 
     void signatureStepsLeaveTheTwinAlone()
     {
-        const Model model = saved(withObjects(), "remove-signature serving_default");
+        const Model model = saved(modelWithObjects(), "remove-signature serving_default");
         QCOMPARE(signatureFunction(model.meta->object_graph_def(), "serving_default"), "");
         QCOMPARE(signatureFunction(model.meta->object_graph_def(), "serve"), "wrapper");
-        const Model changed = edited(withObjects(), "set-signature serve --input x=twin_x --output y=twin_x");
+        const Model changed = edited(modelWithObjects(), "set-signature serve --input x=twin_x --output y=twin_x");
         QCOMPARE(changed.meta->signature_def().at("serving_default").outputs().at("y").name(), "c:0");
     }
 

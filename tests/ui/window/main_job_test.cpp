@@ -109,6 +109,8 @@ private Q_SLOTS:
         user.pushButton("Show Only This");
         QCOMPARE(user.scene().boxes.size(), 2);
         user.pushButton("Extract");
+        VERIFY_CONTAINS(user.labels(), "The model then runs 3 ops");
+        user.press("Return");
         QCOMPARE(user.history(), "extract --to y:0 --stop decoded:0");
         QCOMPARE(user.scene().boxes.size(), 3);
     }
