@@ -66,7 +66,8 @@ QString warningSummary(std::span<const StepOutcome> outcomes, int most)
 QString asSentence(QString message)
 {
     // Only words of Graft's own are capitalised, never a name at the start.
-    for (const char* opening : {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "these ", "it ", "dropped "})
+    for (const char* opening :
+         {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "these ", "it ", "its ", "dropped "})
         if (message.startsWith(opening))
             message[0] = message[0].toUpper();
     return message.endsWith('.') || message.endsWith('?') || message.endsWith("?)") ? message : message + '.';
