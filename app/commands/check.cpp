@@ -42,7 +42,7 @@ void printProblem(const Problem& problem, std::ostream& out)
 
 int runCheck(const Arguments& arguments, Console console)
 {
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     Problems problems =
         arguments.has("--against") ? checkAgainst(model, readOpList(arguments.one("--against"))) : checkModel(model);
     if (const std::string function = arguments.one("--function"); !function.empty()) {

@@ -10,7 +10,10 @@
 namespace graft {
 std::vector<Parameter> withFile(std::vector<Parameter> own)
 {
-    own.insert(own.begin(), {"FILE", Arity::One, "A GraphDef, a MetaGraphDef, a SavedModel or an events file."});
+    own.insert(own.begin(),
+               {"FILE", Arity::One,
+                "A GraphDef, a MetaGraphDef, a SavedModel, an events file, or an archive or a folder with one."});
+    own.push_back({"--member", Arity::Optional, "Choose this model of a folder or an archive.", "PATH"});
     own.push_back({"--tags", Arity::Optional, "Choose the meta graph with these tags.", "a,b"});
     own.push_back({"--graph", Arity::Optional, "Choose the Nth graph of an events file or SavedModel, from 1.", "N"});
     own.push_back({"--function", Arity::Optional, "Work in this function's body.", "NAME"});
@@ -26,12 +29,25 @@ LoadOptions loadOptions(const Arguments& arguments)
             throw UsageError("--graph takes a number from 1");
         options.choice = number - 1;
     }
+    options.member = arguments.one("--member");
     return options;
 }
 
-Model openFile(const Arguments& arguments)
+Model openFile(const Arguments& arguments, Console console, const std::string& parameter)
 {
-    return loadModel(arguments.one("FILE"), loadOptions(arguments));
+    const LoadOptions options = loadOptions(arguments);
+    Model model = loadModel(arguments.one(parameter), options);
+    const Holder& holder = model.origin.holder;
+    if (holder.member.empty()) {
+        if (!options.member.empty())
+            console.err << "warning: --member is ignored, because " << holder.path << " is itself a model\n";
+        return model;
+    }
+    std::vector<std::string> others = holder.members;
+    std::erase(others, holder.member);
+    console.err << holder.path << ": took " << holder.member << (holder.reason.empty() ? "" : ", " + holder.reason)
+                << (others.empty() ? "" : cat(" (--member chooses another: ", listSome(others, 3), ')')) << '\n';
+    return model;
 }
 
 void printJson(const QJsonObject& object, Console console)

@@ -21,12 +21,12 @@ struct Command {
     std::string moreHelp = {};
 };
 
-/// FILE, then the command's own parameters, then `--tags` and `--function`.
+/// FILE, then the command's own parameters, then those that choose a model, a graph and a function in it.
 [[nodiscard]] std::vector<Parameter> withFile(std::vector<Parameter> own);
-/// What `--tags` and `--graph` ask for.
+/// What `--tags`, `--graph` and `--member` ask for.
 [[nodiscard]] LoadOptions loadOptions(const Arguments& arguments);
-/// Reads FILE with those options.
-[[nodiscard]] Model openFile(const Arguments& arguments);
+/// Reads the file that a parameter names, with those options. Says which model it took from a folder or an archive.
+[[nodiscard]] Model openFile(const Arguments& arguments, Console console, const std::string& parameter = "FILE");
 
 void printJson(const QJsonObject& object, Console console);
 /// Null for an unknown rank.

@@ -8,7 +8,7 @@ namespace graft {
 namespace {
 int runDepends(const Arguments& arguments, Console console)
 {
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     const Graph& graph = model.graph(arguments.one("--function"));
     const OpId source = resolveOp(graph, arguments.one("OP"));
     const std::vector<OpId> path = shortestPath(graph, source, resolveOps(graph, arguments.all("TARGET")));

@@ -44,7 +44,7 @@ int runEdit(const Arguments& arguments, Console console)
 {
     const std::vector<Step> steps = stepsInOrder(arguments);
     const FormatChoice choice = formatChoice(arguments);
-    const Model original = openFile(arguments);
+    const Model original = openFile(arguments, console);
     const std::string out = arguments.one("-o");
     const FileFormat format = formatFor(original, out, choice);
     const std::vector<StepOutcome> outcomes =

@@ -92,7 +92,7 @@ void printInfo(const Model& model, const std::string& function, std::ostream& ou
 
 int runInfo(const Arguments& arguments, Console console)
 {
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     const std::string function = arguments.one("--function");
     if (arguments.has("--json"))
         printJson(infoJson(model, function), console);

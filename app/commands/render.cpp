@@ -27,7 +27,7 @@ int renderPicture(const Arguments& arguments, Console console)
 {
     const std::string out = arguments.one("-o");
     const bool isPainted = pictureFormatOf(out) < PictureFormat::Dot;
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     const std::string function = arguments.one("--function");
     const Graph& graph = model.graph(function);
     const WalkQuery query = parseWalk(graph, arguments);

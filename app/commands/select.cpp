@@ -32,7 +32,7 @@ void printMatches(const Graph& graph, const NameFilter& pattern, const Arguments
 int runSelect(const Arguments& arguments, Console console)
 {
     const NameFilter pattern(arguments.all("REGEX"));
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     const std::string first = arguments.one("--function");
     const bool everywhere = arguments.has("--all-functions");
     printMatches(model.graph(first), pattern, arguments, everywhere ? first + '\t' : "", console);

@@ -8,7 +8,7 @@ namespace graft {
 namespace {
 int runTensors(const Arguments& arguments, Console console)
 {
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     const Graph& graph = model.graph(arguments.one("--function"));
     const Shapes shapes = shapesOf(model, arguments.one("--function"));
     const bool asJson = arguments.has("--json");

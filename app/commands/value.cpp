@@ -100,7 +100,7 @@ int runValue(const Arguments& arguments, Console console)
         throw UsageError("give either OP or --non-finite");
     if (!arguments.has("OP") && (arguments.has("-o") || arguments.has("--function")))
         throw UsageError("--non-finite searches the whole model, and takes neither -o nor --function");
-    const Model model = openFile(arguments);
+    const Model model = openFile(arguments, console);
     if (arguments.has("--non-finite"))
         return listNonFinite(model, arguments, console);
     const OpInModel holder = storedValueNamed(model, arguments.one("--function"), arguments.one("OP"));

@@ -110,9 +110,11 @@ void Journal::create()
     m_lock = lockJournal(m_folder);
     m_file.setFileName(QDir(m_folder).filePath(journalFileName));
     std::ignore = m_file.open(QIODevice::Append); // The first line reports a failure.
+    const Holder& holder = m_document.asOpened()->origin.holder;
     append({{"journal", journalVersion},
             {"source", fileStateJson(m_source)},
-            {"choice", m_document.asOpened()->origin.metaIndex}});
+            {"choice", m_document.asOpened()->origin.metaIndex},
+            {"member", toQt(holder.isArchive ? holder.member : "")}});
 }
 
 void Journal::append(const QJsonObject& line)

@@ -39,6 +39,7 @@ JournalRecord readJournal(const QString& folder)
         throw FileError(cat(path, version > journalVersion ? " was written by a newer Graft" : " is not a journal"));
     const FileState source = fileStateFrom(header["source"].toObject());
     JournalRecord record{folder, source, header["choice"].toInt(), source};
+    record.member = header["member"].toString().toStdString();
     for (const QByteArray& text : lines.mid(1)) {
         const QJsonObject line = QJsonDocument::fromJson(text).object();
         const int index = line["index"].toInt(-1);

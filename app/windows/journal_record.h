@@ -25,6 +25,8 @@ struct JournalRecord {
     /// How many gestures were done, and how many had been when it was last saved; -1 if that state is gone.
     int index = 0;
     int savedIndex = 0;
+    /// Which of its models, if the source is an archive.
+    std::string member = {};
 
     /// Whether it leads to a model that is in no file: one not saved, or saved to a file that is gone.
     [[nodiscard]] bool hasUnsavedWork() const;

@@ -44,7 +44,8 @@ Model readReplayStart(const JournalRecord& record, const ReplayStart& start, con
 {
     const Container container = start.file.format.container;
     const bool keepsChoice = container == record.source.format.container && formatEntry(container).holdsSeveralGraphs;
-    const LoadOptions options{.choice = keepsChoice ? std::optional(record.choice) : std::nullopt};
+    const LoadOptions options{.choice = keepsChoice ? std::optional(record.choice) : std::nullopt,
+                              .member = record.member};
     if (const auto graph = graphOnlyBase(record); graph && graph->file.path == start.file.path) {
         Model model = parseModel(readFile(start.file.path, progress), graphFileAt(start.origin), options, progress);
         holdCompanions(model, progress);
@@ -52,6 +53,7 @@ Model readReplayStart(const JournalRecord& record, const ReplayStart& start, con
     }
     Model model = loadModel(start.file.path, options, progress);
     model.origin.path = graphFileAt(start.origin);
+    model.origin.holder.path = start.origin;
     return model;
 }
 

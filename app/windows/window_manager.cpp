@@ -52,7 +52,8 @@ MainWindow& WindowManager::open(const QString& path, MainWindow* asking)
 {
     const std::string absolute = QDir::cleanPath(QFileInfo(path).absoluteFilePath()).toStdString();
     for (MainWindow* window : m_windows) {
-        if (window->workspace().document.path() == absolute) {
+        const Document& document = window->workspace().document;
+        if (document.path() == absolute || document.holder().path == absolute) {
             window->raise();
             window->activateWindow();
             return *window;

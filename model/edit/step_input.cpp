@@ -5,6 +5,7 @@
 #include "model/checkpoint/stored_values.h"
 #include "model/formats/archived_model.h"
 #include "model/formats/load.h"
+#include "model/formats/model_search.h"
 #include "model/platform/files.h"
 #include "model/values/npy.h"
 #include "model/values/tensor_text.h"
@@ -30,7 +31,7 @@ Model StepInput::model(const std::string& written, const Progress& progress) con
 {
     if (m_step->files.contains(written))
         return parseModel(file(written), path(written), {}, progress);
-    const std::string graphFile = graphFileAt(path(written));
+    const std::string graphFile = graphFileAt(findModel(path(written), {}, progress).modelPath());
     std::string bytes = readFile(graphFile, progress);
     Model model = parseModel(bytes, graphFile, {}, progress);
     holdCompanions(model, progress);

@@ -4,29 +4,45 @@
 #include "model/base/text.h"
 #include "model/checkpoint/stored_values.h"
 #include "model/formats/companions.h"
+#include "model/formats/look_alikes.h"
+#include "model/formats/model_search.h"
 #include "model/formats/saved_model_folder.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace graft {
-std::string graphMemberOf(const ArchiveMembers& members)
+namespace {
+std::vector<std::string> graphMembersOf(const ArchiveMembers& members)
 {
-    // The greatest wins. Of two numbers the longer is the higher, and binary wins over text as it does in a folder.
-    std::optional<std::tuple<bool, std::int64_t, std::size_t, std::string, bool, std::string>> best;
+    std::vector<std::string> graphs;
     for (const auto& [path, file] : members) {
         const std::string name = path.substr(path.rfind('/') + 1);
-        const bool isSavedModel = namesSavedModelFile(path);
-        // macOS packs a file's attributes as ._NAME.
-        if (!isSavedModel && (!name.ends_with(".meta") || name.starts_with("._")))
-            continue;
-        const std::string stem = path.substr(0, path.rfind('.'));
-        best = std::max<decltype(best)>(best, std::tuple(isSavedModel, -std::ranges::count(path, '/'), stem.size(),
-                                                         stem, name.ends_with(".pb"), path));
+        // Binary wins over text, as it does in a folder. macOS packs a file's attributes as ._NAME.
+        const bool hasBinary = name.ends_with(".pbtxt") && members.contains(path.substr(0, path.rfind("txt")));
+        if (namesSavedModelFile(path) ? !hasBinary : name.ends_with(".meta") && !name.starts_with("._"))
+            graphs.push_back(path);
     }
-    if (!best)
-        throw Error(
-            "the archive holds no SavedModel and no .meta file (a .keras or PyTorch file is such a zip archive)");
-    return std::get<5>(*best);
+    // Of two numbers the longer is the higher.
+    std::ranges::sort(graphs, std::greater(), [](const std::string& path) {
+        const std::string_view stem = std::string_view(path).substr(0, path.rfind('.'));
+        return std::tuple(namesSavedModelFile(path), -std::ranges::count(path, '/'), stem.size(), stem);
+    });
+    return graphs;
+}
+} // namespace
+
+Holder findArchivedModel(const ArchiveMembers& members, const std::string& path, const std::string& wanted)
+{
+    Holder holder{path, true, graphMembersOf(members)};
+    if (holder.members.empty()) {
+        std::vector<std::string> names;
+        std::ranges::copy(std::views::keys(members), std::back_inserter(names));
+        throw Error(cat("the archive holds no SavedModel and no .meta file",
+                        adviceOnFiles(names, "unpack it and open").value_or("")));
+    }
+    takeMember(holder, wanted, holder.members.size() > 1 ? "the highest numbered at the top" : "the archive's model");
+    return holder;
 }
 
 void takeCompanions(Model& model, const ArchiveMembers& members, const std::string& graphMember)

@@ -3,9 +3,11 @@
 #include "model/platform/archive.h"
 
 namespace graft {
-/// The member that holds the graph: the SavedModel nearest to the top, and of several there the highest numbered;
-/// failing that, a `.meta` file chosen in the same way. Throws an Error if there is neither.
-[[nodiscard]] std::string graphMemberOf(const ArchiveMembers& members);
+/// Lists the members that hold a graph, and takes the one that is wanted, which may also be named by its folder. The
+/// default is the SavedModel nearest to the top, and of several there the highest numbered; failing that, a `.meta`
+/// file chosen in the same way. Throws an Error that says what the archive holds instead.
+[[nodiscard]] Holder findArchivedModel(const ArchiveMembers& members, const std::string& path,
+                                       const std::string& wanted);
 
 /// Gives the model that was parsed from that member its values and its files, which are then never null.
 void takeCompanions(Model& model, const ArchiveMembers& members, const std::string& graphMember);

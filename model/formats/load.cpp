@@ -8,6 +8,7 @@
 #include "model/formats/detect.h"
 #include "model/formats/events.h"
 #include "model/formats/graph_reader.h"
+#include "model/formats/model_search.h"
 #include "model/formats/saved_model_folder.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
@@ -80,7 +81,9 @@ Model modelFrom(const Detected& detected, const LoadOptions& options, const Prog
 Model modelFromEvents(std::string_view bytes, const LoadOptions& options, const Progress& progress)
 {
     const std::vector<LoggedGraph> graphs = loggedGraphs(bytes, progress);
-    const int index = validChoice(options.choice.value_or(std::ssize(graphs) - 1), graphs.size());
+    const auto untraced = std::ranges::count(graphs, false, &LoggedGraph::isTraced);
+    const auto last = (untraced > 0 ? untraced : std::ssize(graphs)) - 1;
+    const int index = validChoice(options.choice.value_or(last), graphs.size());
     const LoggedGraph& chosen = graphs[index];
     const Container container = chosen.isMetaGraph ? Container::MetaGraph : Container::GraphDef;
     const auto message = chosen.isIntact ? parseContainer(chosen.bytes, container) : nullptr;
@@ -115,13 +118,16 @@ std::string graphFileAt(const std::string& path)
 
 Model loadModel(const std::string& path, const LoadOptions& options, const Progress& progress)
 {
-    const std::string file = graphFileAt(path);
-    if (file != path && !statusOf(file).exists())
-        throw FileError(cat("cannot open ", path,
-                            statusOf(path + "/saved_model.cpb").exists()
-                                ? ": it holds a chunked saved_model.cpb, which is not supported"
-                                : ": the folder holds no saved_model.pb or saved_model.pbtxt"));
-    Model model = parseModel(readFile(file, progress), file, options, progress);
+    return loadFoundModel(findModel(path, options.member, progress), options, progress);
+}
+
+Model loadFoundModel(const Holder& found, const LoadOptions& options, const Progress& progress)
+{
+    const std::string file = graphFileAt(found.modelPath());
+    const LoadOptions inFile{options.tags, options.choice, found.member.empty() ? options.member : ""};
+    Model model = parseModel(readFile(file, progress), file, inFile, progress);
+    if (!model.origin.holder.isArchive)
+        model.origin.holder = found;
     holdCompanions(model, progress);
     return model;
 }
@@ -169,10 +175,12 @@ Model parseModel(std::string_view bytes, const std::string& path, const LoadOpti
         progress.report(unknownShare);
         const bool isArchive = startsLikeArchive(bytes);
         const ArchiveMembers members = isArchive ? unpackArchive(bytes, path, progress) : ArchiveMembers();
-        const std::string member = isArchive ? graphMemberOf(members) : "";
+        const Holder holder = isArchive ? findArchivedModel(members, path, options.member) : Holder{path};
+        const std::string& member = holder.member;
         Model model = isArchive ? modelFromGraphFile(members.at(member)->bytes(), options, progress)
                                 : modelFromGraphFile(bytes, options, progress);
         model.origin.path = path;
+        model.origin.holder = holder;
         if (isArchive)
             takeCompanions(model, members, member);
         noteAsOpened(model);

@@ -8,13 +8,17 @@ struct LoadOptions {
     std::vector<std::string> tags;
     /// An index into Origin::choices, which wins over the tags. Default for an events file: the last graph.
     std::optional<int> choice = {};
+    /// One of Holder::members, or empty for the default. It is ignored where the path is itself a model.
+    std::string member = {};
 };
 
 /// The file that holds the graph at a path, which may be a SavedModel's folder. It need not exist.
 [[nodiscard]] std::string graphFileAt(const std::string& path);
-/// Reads a file, a SavedModel folder or an archive, recognised by content. Throws a FileError that names it and the
-/// cause.
+/// Reads a file, a SavedModel folder, an archive or a folder of models, recognised by content. Throws a FileError
+/// that names it and the cause.
 [[nodiscard]] Model loadModel(const std::string& path, const LoadOptions& options = {}, const Progress& progress = {});
+/// The same for a caller that has already used findModel.
+[[nodiscard]] Model loadFoundModel(const Holder& found, const LoadOptions& options, const Progress& progress = {});
 
 /// The same for bytes at hand. `path` is used for messages and as the model's origin.
 [[nodiscard]] Model parseModel(std::string_view bytes, const std::string& path, const LoadOptions& options = {},

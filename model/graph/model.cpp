@@ -4,7 +4,14 @@
 #include "model/base/text.h"
 #include "model/proto/containers.pb.h"
 
+#include <filesystem>
+
 namespace graft {
+std::string Holder::modelPath() const
+{
+    return isArchive || member.empty() ? path : (std::filesystem::path(path) / member).string();
+}
+
 namespace {
 constexpr int maxDefinitionWidth = 2048;
 }

@@ -24,6 +24,21 @@ class OpenedModel;
 struct StateEdits;
 class StoredValues;
 
+/// The path that was given to open, and the models in it if it is an archive or a folder of models.
+struct Holder {
+    std::string path;
+    bool isArchive = false;
+    /// Relative paths, the default first. Empty if `path` is itself the model.
+    std::vector<std::string> members = {};
+    /// The one that was taken.
+    std::string member = {};
+    /// Why, as in "the highest version". Empty if it was asked for.
+    std::string reason = {};
+
+    /// What is really read: a file, a SavedModel's folder or an archive.
+    [[nodiscard]] std::string modelPath() const;
+};
+
 /// Where a model was read from.
 struct Origin {
     /// The file that holds the graph, also for a SavedModel folder.
@@ -39,6 +54,7 @@ struct Origin {
     std::shared_ptr<const OpenedModel> opened;
     /// The meta graph's stripped op list. May be null.
     std::shared_ptr<const OpTable> listedOps;
+    Holder holder;
 };
 
 /// What stands around the top-level graph. A step changes each part by exchanging it whole.

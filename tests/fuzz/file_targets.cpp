@@ -25,6 +25,7 @@
 #include "tests/fuzz/mutation.h"
 #include "tests/fuzz/samples.h"
 #include "tests/support/graphs.h"
+#include "tests/support/model_bytes.h"
 #include "tests/support/stored_bytes.h"
 
 namespace graft::fuzz {
@@ -160,6 +161,7 @@ Inputs eventSeeds()
     events[2].set_step(7);
     return {join(events, "", [](const tf::Event& event) { return test::recordOf(printBinary(event)); }),
             cat(join(events, partSeparator, printBinary), partSeparator),
+            cat(test::traceEvent("step", "x = Placeholder; y = Relu(x)"), partSeparator),
             cat(printBinary(events[1]), partSeparator, test::recordOf("cut short").substr(0, 18))};
 }
 } // namespace

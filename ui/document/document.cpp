@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include "model/base/text.h"
+#include "model/formats/model_search.h"
 #include "model/formats/save.h"
 #include "model/steps/step_table.h"
 #include "ui/document/disposal.h"
@@ -8,20 +9,29 @@
 
 #include <QDir>
 
+#include <functional>
 #include <ranges>
 
 namespace graft {
 namespace {
-/// The graph with that label, which is likeliest at that index, or else the file's default one.
-Model loadGraphLabelled(const std::string& path, const std::string& label, int index, const Progress& progress)
+PastWork readDocument(const std::string& path, const LoadOptions& options, const Progress& progress)
 {
-    Model model = loadModel(path, {}, progress);
-    const std::vector<std::string>& labels = model.origin.choices;
+    const Holder found = findModel(path, options.member, progress);
+    // Taken first, so that a change while the file is read is noticed.
+    const FileStamp stamp = FileStamp::of(found.modelPath());
+    return {.start = loadFoundModel(found, options, progress), .stamp = stamp, .path = found.modelPath()};
+}
+
+/// The graph with that label, which is likeliest at that index, or else the file's default one.
+PastWork readGraphLabelled(const Holder& holder, const std::string& label, int index, const Progress& progress)
+{
+    PastWork work = readDocument(holder.path, {.member = holder.member}, progress);
+    const std::vector<std::string>& labels = work.start.origin.choices;
     if (index >= std::ssize(labels) || labels[index] != label)
         index = static_cast<int>(std::ranges::find(labels, label) - labels.begin());
-    if (index == std::ssize(labels) || index == model.origin.metaIndex)
-        return model;
-    return loadModel(path, {.choice = index}, progress);
+    if (index == std::ssize(labels) || index == work.start.origin.metaIndex)
+        return work;
+    return readDocument(holder.path, {.choice = index, .member = holder.member}, progress);
 }
 } // namespace
 
@@ -91,26 +101,29 @@ Document::~Document()
 
 void Document::open(const std::string& path, const LoadOptions& options)
 {
-    restore(path, {}, [path, options](const Progress& progress) {
-        // Taken first, so that a change while the file is read is noticed.
-        const FileStamp stamp = FileStamp::of(path);
-        return PastWork{.start = loadModel(path, options, progress), .stamp = stamp};
-    });
+    restore(path, {}, std::bind_front(readDocument, path, options));
 }
 
 void Document::reload()
 {
     const Origin& origin = m_opened->origin;
-    if (origin.choices.size() < 2) {
-        open(m_path);
-        return;
-    }
-    restore(
-        m_path, {},
-        [path = m_path, label = origin.choices[origin.metaIndex], index = origin.metaIndex](const Progress& progress) {
-            const FileStamp stamp = FileStamp::of(path);
-            return PastWork{.start = loadGraphLabelled(path, label, index, progress), .stamp = stamp};
-        });
+    const Holder home = holder();
+    if (origin.choices.size() < 2)
+        open(home.path, {.member = home.member});
+    else
+        restore(m_path, {},
+                std::bind_front(readGraphLabelled, home, origin.choices[origin.metaIndex], origin.metaIndex));
+}
+
+void Document::openGraph(int choice)
+{
+    const Holder home = holder();
+    open(home.path, {.choice = choice, .member = home.member});
+}
+
+Holder Document::holder() const
+{
+    return m_opened && m_opened->origin.holder.modelPath() == m_path ? m_opened->origin.holder : Holder{m_path};
 }
 
 void Document::restore(const std::string& path, std::optional<FileFormat> format,
@@ -119,7 +132,7 @@ void Document::restore(const std::string& path, std::optional<FileFormat> format
     enqueue([this, path, format, read = std::move(read)] {
         const auto done = [this, path, format](PastWork work) {
             Q_EMIT aboutToOpen();
-            m_path = path;
+            m_path = work.path.value_or(path);
             m_format = format.value_or(work.start.origin.format);
             takeOver(std::move(work));
             Q_EMIT opened();

@@ -34,6 +34,8 @@ struct PastWork {
     int savedIndex = 0;
     /// The file as it was last read or written.
     FileStamp stamp = {};
+    /// Where the model turned out to be, if the path that was given may be a folder of models.
+    std::optional<std::string> path = {};
 };
 
 /// An open model with its history. Opening, editing and saving run in the background, in the order asked for.
@@ -50,6 +52,8 @@ public:
     void open(const std::string& path, const LoadOptions& options = {});
     /// Reads the file again. Of several graphs, it takes the one that is open, if that is still there.
     void reload();
+    /// Reads another of the file's graphs.
+    void openGraph(int choice);
     /// `read` runs in the background, and its whole history arrives at once, so that no undo or edit comes in between.
     /// The model is saved to `path`, in `format` or else as it came.
     void restore(const std::string& path, std::optional<FileFormat> format,
@@ -74,8 +78,11 @@ public:
 
     [[nodiscard]] const ModelPtr& asOpened() const { return m_opened; }
 
-    /// As the user named it: a file, or a SavedModel's folder.
+    /// A file, a SavedModel's folder or an archive. For a folder of models, it is the one that was taken.
     [[nodiscard]] const std::string& path() const { return m_path; }
+
+    /// What the model was found in. Once it is saved elsewhere, that is just its own path.
+    [[nodiscard]] Holder holder() const;
 
     [[nodiscard]] FileFormat format() const { return m_format; }
 

@@ -171,17 +171,28 @@ bool FileKeeper::isExporting() const
 
 void FileKeeper::reload(std::optional<int> choice)
 {
-    const auto read = [this, choice] {
+    replaceModel([this, choice] {
         if (choice)
-            m_document.open(m_document.path(), {.choice = choice});
+            m_document.openGraph(*choice);
         else
             m_document.reload();
-    };
-    inTurn([this, choice, read] {
+    });
+}
+
+void FileKeeper::openMember(const std::string& member)
+{
+    replaceModel([this, path = m_document.asOpened()->origin.holder.path, member] {
+        m_document.open(path, {.member = member});
+    });
+}
+
+void FileKeeper::replaceModel(const std::function<void()>& read)
+{
+    inTurn([this, read] {
         if (m_document.history().isClean())
             read();
         else
-            askToSave("has changes that are not saved.", [this, choice] { reload(choice); }, read);
+            askToSave("has changes that are not saved.", [this, read] { replaceModel(read); }, read);
     });
 }
 
@@ -230,7 +241,8 @@ void FileKeeper::save(const std::function<void()>& then)
 {
     // A Save As before it may still change which file that is.
     inTurn([this, then] {
-        if (isSample(m_document.path()) || !formatEntry(m_document.format().container).isWritable())
+        if (isSample(m_document.path()) || m_document.holder().isArchive ||
+            !formatEntry(m_document.format().container).isWritable())
             saveElsewhere(true, then);
         else
             saveTo(m_document.path(), m_document.format(), true, then);

@@ -23,6 +23,8 @@ public:
     void saveElsewhere(bool adopt, const std::function<void()>& then = {});
     /// Of several graphs, the one that is open is read again, unless there is a choice.
     void reload(std::optional<int> choice = {});
+    /// Exchanges the model for another of the folder or archive that it was found in.
+    void openMember(const std::string& member);
 
     /// Whether nothing is unsaved or still being written.
     [[nodiscard]] bool isSafeToClose() const;
@@ -31,6 +33,8 @@ public:
 
 private:
     void inTurn(std::function<void()> request);
+    /// Runs `read` in its turn, once what is unsaved has been saved or given up.
+    void replaceModel(const std::function<void()>& read);
     void takeTurns();
     [[nodiscard]] bool isTurnTaken() const;
     [[nodiscard]] bool isExporting() const;

@@ -81,13 +81,14 @@ void MainWindow::addWindowActions()
     m_actions.addAlways({"file.open",
                          "&Open…",
                          "Ctrl+O",
-                         "Open a model file",
+                         "Open a model file or an archive",
                          [this, request] { askFileToRead(this, "Open", {}, request); },
                          {},
                          {},
                          "open"});
-    m_actions.addAlways({"file.folder", "Open Saved&Model Folder…", "Ctrl+Shift+O", "Open a SavedModel",
-                         [this, request] { askFolder(this, "Open SavedModel Folder", request); }});
+    m_actions.addAlways({"file.folder", "Open &Folder…", "Ctrl+Shift+O",
+                         "Open a SavedModel, or a serving, checkpoint or log folder",
+                         [this, request] { askFolder(this, "Open Folder", request); }});
     m_actions.add({"file.reload", "Re&load", "F5", "Read the file again", [this] { m_files->reload(); }});
     m_actions.add(
         {"file.save", "&Save", "Ctrl+S", "Save the model to its file", [this] { m_files->save(); }, {}, {}, "save"});
@@ -188,20 +189,42 @@ void MainWindow::showModel()
         m_menus.toolBar->show();
         m_canvas->setFocus();
     }
-    const Model& model = m_workspace->focus.model();
-    const std::vector<std::string>& choices = model.origin.choices;
-    m_menus.graphs->clear();
-    m_menus.graphs->menuAction()->setVisible(choices.size() > 1);
-    for (int index = 0; index < std::ssize(choices); ++index) {
-        QAction* action =
-            m_menus.graphs->addAction(plainCaption(choices[index]), this, [this, index] { m_files->reload(index); });
-        action->setEnabled(index != model.origin.metaIndex);
+    offerOthers();
+}
+
+void MainWindow::offerOthers()
+{
+    const Origin& origin = m_workspace->focus.model().origin;
+    const Holder& holder = origin.holder;
+    const bool hasMembers = holder.members.size() > 1;
+    const bool hasGraphs = origin.choices.size() > 1;
+    QMenu* menu = m_menus.graphs;
+    menu->clear();
+    menu->menuAction()->setVisible(hasMembers || hasGraphs);
+    const auto offer = [&](const std::string& label, bool isShown, const std::function<void()>& open) {
+        QAction* action = menu->addAction(plainCaption(label), this, open);
+        action->setCheckable(isShown);
+        action->setChecked(isShown);
+        action->setEnabled(!isShown);
+    };
+    std::vector<std::string> sentences;
+    if (hasMembers) {
+        for (const std::string& member : holder.members)
+            offer(member, member == holder.member, [this, member] { m_files->openMember(member); });
+        menu->addSeparator();
+        sentences.push_back(cat(fileLabel(holder.path).toStdString(), " holds ", holder.members.size(),
+                                " models. Shown: ", holder.member, holder.reason.empty() ? "" : ", ", holder.reason,
+                                '.'));
     }
-    if (choices.size() > 1)
-        m_fileBanner->post(
-            Tone::Info,
-            toQt(cat("This file holds ", choices.size(), " graphs. Shown: ", choices[model.origin.metaIndex])),
-            {{"Choose Another", [this] { m_menus.graphs->popup(QCursor::pos()); }}, {"Close"}});
+    if (hasGraphs) {
+        for (int index = 0; index < std::ssize(origin.choices); ++index)
+            offer(origin.choices[index], index == origin.metaIndex, [this, index] { m_files->reload(index); });
+        sentences.push_back(
+            cat("This file holds ", origin.choices.size(), " graphs. Shown: ", origin.choices[origin.metaIndex]));
+    }
+    if (!sentences.empty())
+        m_fileBanner->post(Tone::Info, toQt(join(sentences, " ")),
+                           {{"Choose Another", [menu] { menu->popup(QCursor::pos()); }}, {"Close"}});
 }
 
 void MainWindow::showStatus()
@@ -209,7 +232,11 @@ void MainWindow::showStatus()
     Document& document = m_workspace->document;
     if (!document.isOpen())
         return;
-    setWindowTitle(fileLabel(document.path()).replace("[*]", "[*][*]") + "[*] – Graft");
+    // A version's number alone would say little.
+    const Holder holder = document.holder();
+    const bool isInFolder = !holder.isArchive && !holder.member.empty();
+    QString title = (isInFolder ? fileLabel(holder.path) + '/' : QString()) + fileLabel(document.path());
+    setWindowTitle(title.replace("[*]", "[*][*]") + "[*] – Graft");
     setWindowFilePath(toQt(document.path()));
     setWindowModified(!document.history().isClean());
     const ScenePtr& scene = m_workspace->picture.scene();

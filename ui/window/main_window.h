@@ -67,6 +67,8 @@ private:
     /// Unless there is a model. A window that is opening one never builds it, unless that fails.
     void showStartPage();
     void showModel();
+    /// Fills the menu of the other models and graphs, and says that there are some.
+    void offerOthers();
     void showStatus();
 
     std::unique_ptr<Workspace> m_workspace;

@@ -1,8 +1,10 @@
+#include "model/platform/archive.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/variables.h"
 #include "tests/app/windows/program_run.h"
 #include "tests/support/containers.h"
+#include "tests/support/model_bytes.h"
 #include "tests/support/suite.h"
 
 #include <QAction>
@@ -120,6 +122,25 @@ private Q_SLOTS:
         const ProgramRun run(home, {});
         run.user->pushButton("Restore");
         QCOMPARE(namesOf(run.user->graph()), "x a y n0 n1 n2 n3 n4 n5 n6 n7 n8 n9 n10 n11 late");
+    }
+
+    void workOnAChosenMemberIsRestoredToIt()
+    {
+        const Folder home;
+        const auto member = [](const char* op) { return std::make_shared<const HeldFile>(savedModelBytes(op)); };
+        const QString path = home.write(
+            "models.tar", QByteArray::fromStdString(packArchive({{"1/saved_model.pb", member("one = Const")},
+                                                                 {"2/saved_model.pb", member("two = Const")}})));
+        {
+            const ProgramRun run(home, {path});
+            run.user->workspace().document.open(path.toStdString(), {.member = "1"});
+            run.user->settle();
+            run.apply("add more NoOp");
+        }
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(namesOf(run.user->graph()), "one more");
+        QVERIFY(run.user->workspace().document.holder().isArchive);
     }
 
     void stepSavedOverATouchedFileRunsOnce()

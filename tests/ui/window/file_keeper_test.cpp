@@ -1,12 +1,15 @@
+#include "model/platform/archive.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "tests/support/containers.h"
+#include "tests/support/model_bytes.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 
 #include <QAction>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMenu>
 #include <QThread>
 
 #include <sys/resource.h>
@@ -86,6 +89,53 @@ private Q_SLOTS:
         session.user.pushButton("Save");
         QTRY_VERIFY(!session.window.isVisible());
         QCOMPARE(loadModel(session.path.toStdString()).top.nodes().size(), 4);
+    }
+
+    void servingFolderGoesByTheVersionThatIsShown()
+    {
+        Session session(shortChain);
+        const Driver& user = session.user;
+        const auto publish = [&](const QString& version) {
+            QDir(session.folder.path()).mkpath("served/" + version);
+            session.folder.write(
+                "served/" + version + "/saved_model.pb",
+                QByteArray::fromStdString(savedModelBytes(cat("v", version.toStdString(), " = Const"))));
+        };
+        publish("1");
+        publish("2");
+        user.workspace().document.open(session.folder.filePath("served").toStdString());
+        user.settle();
+        VERIFY_CONTAINS(user.labels(), "served holds 2 models. Shown: 2");
+        for (const QMenu* menu : session.window.findChildren<QMenu*>())
+            if (menu->title() == "Choose &Graph")
+                menu->actions()[1]->trigger();
+        user.settle();
+        publish("3");
+        user.press("F5");
+        QCOMPARE(namesOf(user.graph()), "v1");
+        VERIFY_CONTAINS(user.labels(), "served holds 3 models. Shown: 1");
+        user.workspace().focus.applyStep({"rename", "v1", "edited"});
+        user.press("Ctrl+S");
+        user.pushButton("Save Anyway");
+        QCOMPARE(namesInFile(session.folder.filePath("served/1")), "edited");
+        QCOMPARE(namesInFile(session.folder.filePath("served")), "v3");
+        publish("1");
+        QTRY_VERIFY(user.labels().contains("1 has changed on disk"));
+    }
+
+    void savingAnArchiveAsksForAnotherName()
+    {
+        const Session session(shortChain);
+        const std::string bytes =
+            packArchive({{"m.meta", std::make_shared<const HeldFile>(metaGraphBytes(shortChain, ""))}});
+        const std::string archive = session.folder.write("m.tar", QByteArray::fromStdString(bytes)).toStdString();
+        session.user.workspace().document.open(archive);
+        session.user.settle();
+        session.user.press("Ctrl+S");
+        session.user.chooseFile(session.folder.filePath("out.meta"));
+        QCOMPARE(namesInFile(session.folder.filePath("out.meta")), "x a y");
+        QCOMPARE(readFile(archive), bytes);
+        QVERIFY(!session.user.workspace().document.holder().isArchive);
     }
 
     void failedSaveLeavesTheFileAndTheEdits()
