@@ -2,59 +2,22 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/diff/generated_names.h"
 #include "model/diff/op_diff.h"
+#include "model/diff/renames.h"
+#include "model/diff/saver_diff.h"
 #include "model/diff/value_diff.h"
 #include "model/graph/names.h"
-#include "model/graph/op_set.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/variables.h"
 
 #include <google/protobuf/util/message_differencer.h>
 
 #include <algorithm>
-#include <deque>
 
 namespace graft {
 namespace {
 using google::protobuf::util::MessageDifferencer;
-
-/// Finds the ops of one graph that have the names of another's. Ops that share a name are paired in order.
-class Namesakes {
-public:
-    explicit Namesakes(const Graph& graph) : m_graph(graph)
-    {
-        for (const OpId id : graph.ops())
-            if (graph.op(id).kind == OpKind::Result)
-                m_unlisted[{graph.op(id).type, graph.op(id).name}].push_back(id);
-        for (const OpId id : graph.shadowed())
-            m_unlisted[{"", graph.op(id).name}].push_back(id);
-    }
-
-    /// `id` is the op's id in its own graph. Returns noOp if no namesake is left.
-    OpId take(const Op& op, OpId id)
-    {
-        const bool isResult = op.kind == OpKind::Result;
-        const bool keptItsId = m_graph.shadowed().empty() && m_graph.contains(id) && &m_graph.op(id) == &op;
-        const OpId first = isResult ? noOp : keptItsId ? id : m_graph.find(op.name);
-        if (first != noOp && m_graph.op(first).kind != OpKind::Missing && m_taken.insert(first))
-            return first;
-        const auto others = m_unlisted.find({isResult ? std::string_view(op.type) : "", op.name});
-        if (others == m_unlisted.end() || others->second.empty())
-            return noOp;
-        const OpId next = others->second.front();
-        others->second.pop_front();
-        m_taken.insert(next);
-        return next;
-    }
-
-    [[nodiscard]] bool isTaken(OpId id) const { return m_taken.contains(id); }
-
-private:
-    const Graph& m_graph;
-    /// What Graph::find does not find, by a Result's type and by name.
-    std::map<std::pair<std::string_view, std::string_view>, std::deque<OpId>> m_unlisted;
-    OpSet m_taken;
-};
 
 /// The checkpoints of both models.
 struct StoredPair {
@@ -86,67 +49,132 @@ std::optional<std::string> storedDifference(const StoredPair& stored, OpId befor
     return std::nullopt;
 }
 
-void diffGraphs(const Graph& a, const Graph& b, const std::string& function, ModelDiff& diff, const Progress& progress,
-                const std::optional<StoredPair>& stored = {})
+void markRenames(const GraphComparison& graphs, std::vector<OpDifference>& differences)
 {
-    Namesakes namesakes(a);
-    std::vector<OpDifference> present;
-    for (const OpId id : b.ops()) {
-        progress.throwIfCancelled();
-        if (b.op(id).kind == OpKind::Missing)
-            continue;
-        const OpId earlier = namesakes.take(b.op(id), id);
-        if (earlier == noOp) {
-            present.push_back({Change::Added, function, opName(b, id), noOp, id});
-            continue;
-        }
-        std::optional<OpDifference> changed = opDifference(a, earlier, b, id, progress);
-        const bool bothStored = stored && isVariable(a.op(earlier)) && isVariable(b.op(id));
-        if (const auto line = bothStored ? storedDifference(*stored, earlier, id, diff, progress) : std::nullopt) {
-            changed = changed.value_or(OpDifference{Change::Changed, {}, opName(b, id), earlier, id});
-            changed->details.push_back("stored value: " + *line);
-            changed->isMinor = false;
-        }
-        if (changed) {
-            changed->function = function;
-            present.push_back(std::move(*changed));
-        }
+    std::map<OpId, OpDifference*> removed;
+    std::map<OpId, OpDifference*> added;
+    for (OpDifference& difference : differences)
+        if (difference.change == Change::Removed)
+            removed[difference.before] = &difference;
+        else if (difference.change == Change::Added)
+            added[difference.after] = &difference;
+    if (removed.empty() || added.empty())
+        return;
+    for (const auto& [before, after] : findRenames(graphs)) {
+        removed.at(before)->otherName = added.at(after)->name;
+        added.at(after)->otherName = removed.at(before)->name;
     }
-    for (const OpId id : a.ops())
-        if (a.op(id).kind != OpKind::Missing && !namesakes.isTaken(id))
-            diff.ops.push_back({Change::Removed, function, opName(a, id), id, noOp});
-    std::ranges::move(present, std::back_inserter(diff.ops));
 }
 
-/// Adds a note for each key whose message only one map has, or that differs.
-template <typename Map>
-void noteMapChanges(const Map& a, const Map& b, const std::string& what, std::vector<std::string>& notes)
+std::vector<OpDifference> diffGraphs(const GraphComparison& graphs, ModelDiff& diff,
+                                     const std::optional<StoredPair>& stored = {})
 {
-    std::set<std::string> lines;
+    const Graph& a = graphs.a;
+    const Graph& b = graphs.b;
+    std::vector<OpDifference> differences;
+    for (const OpId id : a.ops())
+        if (a.op(id).kind != OpKind::Missing && graphs.ops.after(id) == noOp)
+            differences.push_back({Change::Removed, {}, opName(a, id), id, noOp});
+    for (const OpId id : b.ops()) {
+        graphs.progress.throwIfCancelled();
+        if (b.op(id).kind == OpKind::Missing)
+            continue;
+        const OpId earlier = graphs.ops.before(id);
+        if (earlier == noOp) {
+            differences.push_back({Change::Added, {}, opName(b, id), noOp, id});
+            continue;
+        }
+        std::optional<OpDifference> changed = opDifference(graphs, earlier, id);
+        const bool bothStored = stored && isVariable(a.op(earlier)) && isVariable(b.op(id));
+        if (const auto line =
+                bothStored ? storedDifference(*stored, earlier, id, diff, graphs.progress) : std::nullopt) {
+            changed = changed.value_or(OpDifference{Change::Changed, {}, opName(b, id), earlier, id});
+            changed->details.push_back("stored value: " + *line);
+            changed->isMinor = changed->isOnlyShapes = false;
+        }
+        if (changed)
+            differences.push_back(std::move(*changed));
+    }
+    markRenames(graphs, differences);
+    return differences;
+}
+
+/// For each key whose message only one map has, or that differs: "added", "removed" or "changed".
+template <typename Map>
+std::map<std::string, std::string> mapChanges(const Map& a, const Map& b)
+{
+    std::map<std::string, std::string> changes;
     for (const auto& [key, value] : a)
         if (!b.contains(key) || !MessageDifferencer::Equals(value, b.at(key)))
-            lines.insert(cat(what, ' ', key, b.contains(key) ? " changed" : " removed"));
+            changes[key] = b.contains(key) ? "changed" : "removed";
     for (const auto& [key, value] : b)
         if (!a.contains(key))
-            lines.insert(cat(what, ' ', key, " added"));
-    notes.insert(notes.end(), lines.begin(), lines.end());
+            changes[key] = "added";
+    return changes;
+}
+
+using HeaderAttrs = google::protobuf::Map<std::string, tf::AttrValue>;
+
+void noteAttrChanges(const HeaderAttrs& a, const HeaderAttrs& b, const std::string& owner, ModelDiff& diff)
+{
+    for (const auto& [key, change] : mapChanges(a, b)) {
+        if (change == "changed" && isSameGeneratedName(key, a.at(key).s(), b.at(key).s()) && a.at(key).has_s())
+            continue;
+        const bool isShape = key == "_input_shapes" || key == "_output_shapes";
+        (isShape ? diff.shapeNotes : diff.notes).push_back(cat(owner, "attr ", key, ' ', change));
+    }
+}
+
+const HeaderAttrs& argumentAttrs(const Function& function, std::size_t index)
+{
+    const auto found = function.header->arg_attr().find(static_cast<std::uint32_t>(index));
+    return (found == function.header->arg_attr().end() ? tf::FunctionDef::ArgAttrs::default_instance() : found->second)
+        .attr();
+}
+
+/// Those that came or went are listed as ops. This is about the ones that both have.
+void noteInterfaceChanges(const Function& a, const Function& b, const OpPairs& pairs, ModelDiff& diff)
+{
+    const std::string owner = cat("function ", b.name(), ": ");
+    for (const auto& [kind, noun] : {std::pair(OpKind::Argument, "arguments"), std::pair(OpKind::Result, "results")}) {
+        std::vector<OpId> were = a.body.ops(kind);
+        std::vector<OpId> are = b.body.ops(kind);
+        std::erase_if(were, [&](OpId id) { return isControlResult(a.body.op(id)) || pairs.after(id) == noOp; });
+        std::erase_if(are, [&](OpId id) { return isControlResult(b.body.op(id)) || pairs.before(id) == noOp; });
+        if (!std::ranges::equal(were, are, {}, [&](OpId id) { return pairs.after(id); }))
+            diff.notes.push_back(cat(owner, noun, " (", listSome(opNames(a.body, were)), ") -> (",
+                                     listSome(opNames(b.body, are)), "), in another order"));
+    }
+    noteAttrChanges(a.header->attr(), b.header->attr(), owner, diff);
+    const std::vector<OpId> were = a.body.ops(OpKind::Argument);
+    for (std::size_t index = 0; const OpId id : b.body.ops(OpKind::Argument)) {
+        if (const OpId earlier = pairs.before(id); earlier != noOp)
+            noteAttrChanges(argumentAttrs(a, std::ranges::lower_bound(were, earlier) - were.begin()),
+                            argumentAttrs(b, index), cat(owner, "argument ", b.body.op(id).name, ": "), diff);
+        ++index;
+    }
+}
+
+/// Whether `b` was made from `a` by edits.
+bool sharesOps(const Graph& a, const Graph& b)
+{
+    return std::ranges::any_of(b.nodes(), [&](OpId id) { return a.record(id) == b.record(id); });
 }
 
 void diffFunctions(const Function& a, const Function& b, ModelDiff& diff, const Progress& progress)
 {
-    diffGraphs(a.body, b.body, b.name(), diff, progress);
-    const auto order = [](const Graph& body, OpKind kind) {
-        std::vector<OpId> ids = body.ops(kind);
-        std::erase_if(ids, [&](OpId id) { return isControlResult(body.op(id)); });
-        return join(ids, ", ", [&](OpId id) { return body.op(id).name; });
-    };
-    for (const auto& [kind, noun] : {std::pair(OpKind::Argument, "arguments"), std::pair(OpKind::Result, "results")})
-        if (order(a.body, kind) != order(b.body, kind))
-            diff.notes.push_back(
-                cat("function ", b.name(), ": ", noun, " (", order(a.body, kind), ") -> (", order(b.body, kind), ')'));
-    noteMapChanges(a.header->attr(), b.header->attr(), cat("function ", b.name(), ": attr"), diff.notes);
-    noteMapChanges(a.header->arg_attr(), b.header->arg_attr(), cat("function ", b.name(), ": attrs of argument"),
-                   diff.notes);
+    if (isTracedSaver(a.name()) && isTracedSaver(b.name()) && !sharesOps(a.body, b.body)) {
+        if (const std::optional<std::string> line = saverDifference(a, b))
+            diff.notes.push_back(cat("function ", b.name(), ": ", *line));
+        return;
+    }
+    const OpPairs pairs(a.body, b.body);
+    for (OpDifference& difference : diffGraphs({a.body, b.body, pairs, diff.pairedFunctions, progress}, diff)) {
+        difference.function = b.name();
+        difference.functionBefore = a.name();
+        diff.ops.push_back(std::move(difference));
+    }
+    noteInterfaceChanges(a, b, pairs, diff);
 }
 
 std::string versionsText(const Model& model)
@@ -160,22 +188,27 @@ std::string versionsText(const Model& model)
 ModelDiff diffModels(const Model& a, const Model& b, const Progress& progress)
 {
     ModelDiff diff;
-    diffGraphs(a.top, b.top, {}, diff, progress, openCheckpoints(a, b, diff));
-    for (const FunctionPtr& function : a.library.functions())
-        if (!b.library.find(function->name()))
-            diff.removedFunctions.push_back(function->name());
+    diff.pairedFunctions = pairFunctions(a, b, progress);
+    const OpPairs pairs(a.top, b.top);
+    diff.ops = diffGraphs({a.top, b.top, pairs, diff.pairedFunctions, progress}, diff, openCheckpoints(a, b, diff));
+    std::set<std::string> kept;
     for (double done = 0; const FunctionPtr& function : b.library.functions()) {
         progress.report(++done / static_cast<double>(b.library.functions().size() + 1));
-        const Function* earlier = a.library.find(function->name());
-        if (!earlier)
+        const auto pair = diff.pairedFunctions.find(function->name());
+        if (pair == diff.pairedFunctions.end())
             diff.addedFunctions.push_back(function->name());
-        else if (earlier != function.get() && b.library.find(function->name()) == function.get())
+        else if (const Function* earlier = a.library.find(pair->second);
+                 kept.insert(pair->second).second && earlier != function.get())
             diffFunctions(*earlier, *function, diff, progress);
     }
+    for (const FunctionPtr& function : a.library.functions())
+        if (!kept.contains(function->name()))
+            diff.removedFunctions.push_back(function->name());
     if (versionsText(a) != versionsText(b))
         diff.notes.push_back(cat("versions: ", versionsText(a), " -> ", versionsText(b)));
     if (a.meta && b.meta && a.meta != b.meta)
-        noteMapChanges(a.meta->signature_def(), b.meta->signature_def(), "signature", diff.notes);
+        for (const auto& [key, change] : mapChanges(a.meta->signature_def(), b.meta->signature_def()))
+            diff.notes.push_back(cat("signature ", key, ' ', change));
     return diff;
 }
 } // namespace graft

@@ -83,7 +83,7 @@ void Overlay::badgeFindings(Marks& marks) const
             continue;
         }
         // A removed op has no box, so its remaining neighbours bear the mark.
-        const Graph& before = analysis.baseline()->graph(function);
+        const Graph& before = analysis.baseline()->graph(difference.functionBefore);
         for (const auto& neighbours :
              {before.producers(difference.before, false), before.consumers(difference.before, false)})
             for (const OpId neighbour : neighbours)

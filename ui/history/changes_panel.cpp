@@ -8,21 +8,38 @@
 #include "ui/widgets/icons.h"
 #include "ui/widgets/rows_view.h"
 
+#include <QCheckBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include <numeric>
+
 namespace graft {
+namespace {
+constexpr std::array changeKindNames{"Added", "Removed", "Changed", "Renamed", "Recorded shapes"};
+}
+
 ChangesPanel::ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidget* parent)
     : QWidget(parent)
     , m_workspace(workspace)
-    , m_rows(new RowsView("Changes", {36, 10, 0}))
+    , m_rows(new RowsView("Changes", {50, 10, 0}))
     , m_summary(plainLabel())
     , m_stop(new QPushButton("Stop Comparing"))
 {
     auto* top = new QHBoxLayout;
     top->addWidget(m_summary, 1);
+    auto* filters = new QHBoxLayout;
+    for (int kind = 0; kind < KindCount; ++kind) {
+        auto* filter = m_filters[kind] = new QCheckBox;
+        filter->setAccessibleName(changeKindNames[kind]);
+        filter->setChecked(kind != Shapes);
+        filters->addWidget(filter);
+        connect(filter, &QCheckBox::toggled, this, &ChangesPanel::showChanges);
+    }
+    filters->addStretch();
+    m_filters[Shapes]->setToolTip("Ops of which only the recorded shapes changed");
     top->addWidget(m_stop);
     for (const char* id : {"changes.opened", "changes.file"}) {
         auto* button = new QToolButton;
@@ -32,6 +49,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidg
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(4, 2, 4, 0);
     layout->addLayout(top);
+    layout->addLayout(filters);
     layout->addWidget(m_rows);
     connect(&workspace.analysis, &Analysis::changesChanged, this, &ChangesPanel::showChanges);
     connect(m_rows, &RowsView::chosen, this, &ChangesPanel::choose);
@@ -39,39 +57,68 @@ ChangesPanel::ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidg
     showChanges();
 }
 
+ChangesPanel::Kind ChangesPanel::kindOf(const OpDifference& difference)
+{
+    if (difference.change == Change::Changed)
+        return difference.isOnlyShapes ? Shapes : Changed;
+    return !difference.otherName.empty() ? Renamed : difference.change == Change::Added ? Added : Removed;
+}
+
 void ChangesPanel::showChanges()
 {
     const Analysis& analysis = m_workspace.analysis;
     const ModelDiff& diff = analysis.changes();
-    m_notes = diff.notes;
-    m_notes.insert(m_notes.end(), diff.warnings.begin(), diff.warnings.end());
-    for (const std::string& name : diff.addedFunctions)
-        m_notes.push_back("function added: " + name);
-    for (const std::string& name : diff.removedFunctions)
-        m_notes.push_back("function removed: " + name);
+    std::array<std::int64_t, KindCount> counts{};
+    const auto countAndAsk = [&](Kind kind) {
+        ++counts[kind];
+        return m_filters[kind]->isChecked();
+    };
+    m_notes = diff.warnings;
+    const auto addNotes = [&](Kind kind, const std::vector<std::string>& notes, const std::string& prefix = {}) {
+        for (const std::string& note : notes)
+            if (countAndAsk(kind))
+                m_notes.push_back(prefix + note);
+    };
+    addNotes(Changed, diff.notes);
+    addNotes(Added, diff.addedFunctions, "function added: ");
+    addNotes(Removed, diff.removedFunctions, "function removed: ");
+    addNotes(Shapes, diff.shapeNotes);
     m_ops.clear();
-    std::array<int, 3> counts{};
     for (const OpDifference& difference : diff.ops) {
-        m_ops.push_back(&difference);
-        ++counts[static_cast<int>(difference.change)];
+        // A renamed op has one row, under its new name.
+        const bool isOldName = difference.change == Change::Removed && !difference.otherName.empty();
+        if (!isOldName && countAndAsk(kindOf(difference)))
+            m_ops.push_back(&difference);
     }
     std::ranges::stable_partition(m_ops, [](const OpDifference* difference) { return !difference->isMinor; });
-    m_stop->setVisible(analysis.baseline() != nullptr);
-    m_summary->setText(!analysis.baseline() ? QString("Choose what to compare with.")
-                                            : QString("Against %1: %2 added, %3 removed, %4 changed.")
-                                                  .arg(analysis.baselineName(), toQt(withCommas(counts[0])),
-                                                       toQt(withCommas(counts[1])), toQt(withCommas(counts[2]))));
+
+    const bool isComparing = analysis.baseline() != nullptr;
+    const std::int64_t total = std::reduce(counts.begin(), counts.end());
+    const std::int64_t hidden = total + std::ssize(diff.warnings) - std::ssize(m_notes) - std::ssize(m_ops);
+    for (int kind = 0; kind < KindCount; ++kind) {
+        m_filters[kind]->setText(toQt(cat(changeKindNames[kind], " (", withCommas(counts[kind]), ')')));
+        m_filters[kind]->setVisible(isComparing);
+    }
+    m_stop->setVisible(isComparing);
+    const std::string tally =
+        cat(counted(total, "difference"), hidden > 0 ? cat(", ", withCommas(hidden), " hidden") : "");
+    m_summary->setText(isComparing ? QString("Against %1: %2.").arg(analysis.baselineName(), toQt(tally))
+                                   : QString("Choose what to compare with."));
     m_rows->setRows(m_notes.size() + m_ops.size(), [this](int row) -> RowCells {
         if (row < std::ssize(m_notes))
             return {{"Model", "", labelText(m_notes[row])}};
         const OpDifference& difference = *m_ops[row - m_notes.size()];
         const Theme theme = Theme::from(palette());
-        const int kind = static_cast<int>(difference.change);
-        return {
-            {labelText(difference.name), std::array{"added", "removed", "changed"}[kind],
-             labelText(cat(difference.function.empty() ? "" : cat("in ", difference.function, "  "),
-                           join(difference.details, ";  ")))},
-            swatchIcon(difference.isMinor ? theme.border : std::array{theme.added, theme.error, theme.warning}[kind])};
+        const Kind kind = kindOf(difference);
+        std::vector<std::string> details = difference.details;
+        if (kind == Renamed)
+            details.push_back("was " + difference.otherName);
+        if (!difference.function.empty())
+            details.push_back("in " + difference.function);
+        const std::array colours{theme.added, theme.error, theme.warning, theme.warning, theme.border};
+        return {{labelText(difference.name), QString(changeKindNames[kind == Shapes ? Changed : kind]).toLower(),
+                 labelText(join(details, ";  "))},
+                swatchIcon(difference.isMinor ? theme.border : colours[kind])};
     });
 }
 

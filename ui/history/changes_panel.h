@@ -3,6 +3,9 @@
 
 #include <QWidget>
 
+#include <array>
+
+class QCheckBox;
 class QLabel;
 class QPushButton;
 
@@ -18,6 +21,10 @@ public:
     ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidget* parent = nullptr);
 
 private:
+    /// What the list can be filtered by.
+    enum Kind : std::uint8_t { Added, Removed, Changed, Renamed, Shapes, KindCount };
+
+    [[nodiscard]] static Kind kindOf(const OpDifference& difference);
     void showChanges();
     void choose(int row);
 
@@ -25,6 +32,7 @@ private:
     RowsView* m_rows;
     QLabel* m_summary;
     QPushButton* m_stop;
+    std::array<QCheckBox*, KindCount> m_filters{};
     /// What is not about one op comes first, and ops that compute the same last.
     std::vector<std::string> m_notes;
     std::vector<const OpDifference*> m_ops;

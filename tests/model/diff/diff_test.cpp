@@ -2,6 +2,7 @@
 #include "model/diff/diff.h"
 #include "model/diff/value_diff.h"
 #include "model/values/tensor_text.h"
+#include "tests/support/containers.h"
 #include "tests/support/graphs.h"
 #include "tests/support/shaped_graphs.h"
 #include "tests/support/suite.h"
@@ -28,6 +29,43 @@ class DiffTest : public QObject {
     static QString describeValues(const char* a, const char* b, std::optional<DType> type = {})
     {
         return toQt(valueDifference(parseTensor(a, type), parseTensor(b, type)).value_or("same"));
+    }
+
+    /// A model as tracing would write it, with names that end in the number.
+    static Model traced(int number, const std::string& activation)
+    {
+        const std::string outer = cat("wrapper_", number);
+        const std::string inner = cat("call_", number + 1);
+        const std::string x = cat("x_", number);
+        return modelFrom(
+            "x = Placeholder;" + callStatement("y", outer, "x"),
+            libraryText({functionText(cat(outer, '(', x, ") -> (y = c:output:0)"), callStatement("c", inner, x)),
+                         functionText(inner + "(x) -> (y = act:activations:0)", cat("act = ", activation, "(x)")),
+                         functionText(cat("unused_", number, "(x) -> (y = x)"), "")}));
+    }
+
+    /// A saver that reads the variables in that order.
+    static Model saving(const Words& variables)
+    {
+        const std::string name = "__inference__traced_save_7";
+        const std::string arguments =
+            join(variables, ", ", [](const std::string& each) { return each + ": resource"; });
+        std::string reads;
+        for (int index = 0; const std::string& each : variables)
+            reads += cat("read_", index++, " = ReadVariableOp(", each, ");");
+        return modelFrom("v = VarHandleOp; w = VarHandleOp;" +
+                             callStatement("save", name, join(variables, ", "),
+                                           join(variables, " ", [](const std::string&) { return "DT_RESOURCE"; })),
+                         libraryText({functionText(cat(name, '(', arguments, ") -> (y = read_0:value:0)"), reads)}));
+    }
+
+    static QString renames(const Model& a, const Model& b)
+    {
+        Words pairs;
+        for (const OpDifference& op : diffModels(a, b).ops)
+            if (op.change == Change::Removed && !op.otherName.empty())
+                pairs.push_back(cat(op.name, '>', op.otherName));
+        return toQt(join(pairs, " "));
     }
 
     const Model m_model = modelFrom("a = Placeholder; b = Const; y = MatMul(a, b, ^a, ^b)");
@@ -84,6 +122,62 @@ private Q_SLOTS:
         QCOMPARE(diff.addedFunctions, Words{"new"});
         QCOMPARE(diff.removedFunctions, Words{"old"});
         QCOMPARE(diff.notes, Words{"function f: attr _noinline added"});
+    }
+
+    void numbersOfTracingDoNotCount()
+    {
+        QVERIFY(diffModels(traced(10, "Relu"), traced(250, "Relu")).isEmpty());
+        const ModelDiff diff = diffModels(traced(10, "Relu"), traced(250, "Elu"));
+        QCOMPARE(describe(traced(10, "Relu"), traced(250, "Elu")), "~call_251/act(type: Relu -> Elu)");
+        QCOMPARE(diff.ops[0].functionBefore, "call_11");
+        QVERIFY(diff.addedFunctions.empty() && diff.removedFunctions.empty());
+    }
+
+    void callersDecideWhichFunctionIsWhich()
+    {
+        const auto calling = [](const char* called, const char* first, const char* second) {
+            return modelFrom("x = Placeholder;" + callStatement("y", called, "x"),
+                             libraryText({functionText(cat(first, "(x) -> (y = r:y:0)"), "r = Neg(x)"),
+                                          functionText(cat(second, "(x) -> (y = r:y:0)"), "r = Abs(x)")}));
+        };
+        QVERIFY(diffModels(calling("f_1", "f_1", "f_2"), calling("f_2", "f_2", "f_1")).isEmpty());
+        VERIFY_CONTAINS(describe(calling("f_1", "f_1", "f_2"), calling("f_2", "f_1", "f_2")), "Neg -> Abs");
+        QCOMPARE(describe(calling("f", "f", "g"), calling("g", "f", "g")), "~y(f: f -> g)");
+    }
+
+    void swappedArgumentsCount()
+    {
+        const auto subtracting = [](const char* head) {
+            return modelFrom("", libraryText({functionText(cat(head, " -> (y = r:z:0)"), "r = Sub(x_1, x_2)")}));
+        };
+        VERIFY_CONTAINS(describe(subtracting("f(x_1, x_2)"), subtracting("f(x_2, x_1)")), "~f/r(input 0");
+    }
+
+    void saversOrderDoesNotCount()
+    {
+        QVERIFY(diffModels(saving({"v", "w"}), saving({"w", "v"})).isEmpty());
+        QCOMPARE(describe(saving({"v", "w"}), saving({"w"})), "~save(inputs removed: v:0)");
+        QCOMPARE(diffModels(saving({"v", "w"}), saving({"w"})).notes,
+                 Words{"function __inference__traced_save_7: variables and tables: 2 -> 1"});
+    }
+
+    void pairsRenamedOps()
+    {
+        const Model model =
+            modelFrom("x = Placeholder; s/k = Const; s/j = Const; s/m = Mul(s/j, s/k); y = Add(x, s/m)");
+        QCOMPARE(renames(model, edited(model, "rename s/ t/")), "s/k>t/k s/j>t/j s/m>t/m");
+        QCOMPARE(renames(model, edited(model, "rename x input")), "x>input");
+        QCOMPARE(renames(model, edited(model, "rename s/k c; set-value c 3")), "");
+        QCOMPARE(renames(modelFrom("a = Const; y = Neg(a)"), modelFrom("b = Const; y = Abs(b)")), "a>b");
+        QCOMPARE(renames(modelFrom("a = Const; y = Neg(a)"), modelFrom("b = Const; z = Abs(b)")), "");
+    }
+
+    void shiftedInputsTakeOneLine()
+    {
+        const std::string sources = "a = Const; b = Const; c = Const; d = Const; e = Const; f = Const;";
+        QCOMPARE(describe(modelFrom(sources + "y = Custom(a, b, c, d, e)"),
+                          modelFrom(sources + "y = Custom(f, a, b, c, d, e)")),
+                 "~y(inputs added: f:0)");
     }
 
     void measuresWeights()
