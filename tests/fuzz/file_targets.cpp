@@ -123,7 +123,7 @@ Inputs modelSeeds()
         for (const Container container : {Container::GraphDef, Container::MetaGraph, Container::SavedModel})
             seeds.insert(seeds.end(),
                          {printBinary(*messageOf(model, container)), printText(*messageOf(model, container))});
-        writeMessage(scratchPath("packed"), *messageOf(model, Container::GraphDef), {.gzipped = true});
+        writeMessage(scratchPath("packed"), *messageOf(model, Container::GraphDef), Encoding::Binary, true);
         seeds.push_back(readFile(scratchPath("packed")));
     }
     for (const std::string_view type : shapeRules().types())
