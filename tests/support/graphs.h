@@ -56,6 +56,6 @@ template <typename Action>
 /// Fails with the whole text if it lacks the part.
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const QString whole = (text);                                                                                  \
+        const QString whole = (text); /* NOLINT(performance-*): it may be part of a temporary */                       \
         QVERIFY2(whole.contains(part), qPrintable('"' + whole + '"'));                                                 \
     } while (false)

@@ -109,6 +109,8 @@ class Editor:
         return Edit(steps, lambda before: lambda x: -before(x))
 
     def negating_the_input(self):
+        if self.x == self.y:
+            return self.keeping()
         steps = [f"add {self.fresh} Neg --input {self.x}", f"reroute {self.x}={self.fresh}"]
         return Edit(steps, (lambda before: lambda x: before(-x)) if len(self.inputs) == 1 else None)
 
@@ -167,7 +169,11 @@ def assert_sound(graft, source, out, edit, warnings):
         close(in_python(after, X, "serve"), answer)
     if parts_twins:
         (out / "parted").touch()
-    if hasattr(before, "serve") and "serve" not in warnings:
+    if hasattr(before, "serve") and "serve" not in after.signatures and (source / "parted").exists():
+        # The method was parted from the default signature, and has lost its own.
+        if parts_twins and "serve" not in warnings:
+            close(only(after.serve(X)), only(before.serve(X)))
+    elif hasattr(before, "serve") and "serve" not in warnings:
         own = "serve" if "serve" in after.signatures else DEFAULT
         close(
             only(after.serve(*[X] * len(after.signatures[own].structured_input_signature[1]))), in_python(after, X, own)
