@@ -6,6 +6,7 @@
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
+#include "model/proto/containers.pb.h"
 #include "model/values/dtype.h"
 
 namespace graft {
