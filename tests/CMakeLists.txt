@@ -1,5 +1,8 @@
 find_package(rapidcheck REQUIRED)
 
+# In a unity build GCC takes each source file for a header, and objects to members from an anonymous namespace.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(graft_test_support STATIC ${support_sources})
 target_link_libraries(graft_test_support PUBLIC graft_model Qt6::Test rapidcheck)

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/calls.h"
+#include "model/proto/containers.pb.h"
 #include "ui/actions/action_context.h"
 #include "ui/dialogs/forecast.h"
 #include "ui/document/descriptions.h"

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/ends.h"
+#include "model/proto/containers.pb.h"
 #include "model/state/name_lookup.h"
 #include "ui/dialogs/step_dialog.h"
 #include "ui/document/data_flow.h"
