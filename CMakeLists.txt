@@ -14,7 +14,7 @@ option(GRAFT_FUZZ "Build the fuzzers, which need Clang" OFF)
 include(CTest)
 include(GNUInstallDirs)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Svg Test)
 find_package(Protobuf REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)

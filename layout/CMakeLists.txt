@@ -9,7 +9,5 @@ install(TARGETS graft-layout DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/graft)
 graft_add_part(graft_layout EXCLUDE "/worker/")
 target_link_libraries(graft_layout PUBLIC graft_model)
 add_dependencies(graft_layout graft-layout)
-file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/graft)
-target_compile_definitions(graft_layout PRIVATE GRAFT_HELPER_FOLDER="${helper_folder}")
 target_precompile_headers(graft_layout PRIVATE <model/proto/graph.pb.h> <QRectF> <QString> <algorithm> <functional>
     <map> <numeric> <optional> <set> <span> <stop_token> <unordered_map>)

@@ -29,7 +29,9 @@ find_package(ZLIB REQUIRED)
 
 graft_add_part(graft_model)
 qt_add_resources(graft_model op_table PREFIX / BASE ${generated} OPTIONS --no-compress FILES ${generated}/ops.pb)
-target_link_libraries(graft_model PUBLIC graft_schema Qt6::Core Threads::Threads PRIVATE CLI11::CLI11 ZLIB::ZLIB
+target_link_libraries(graft_model PUBLIC graft_schema Qt6::Core Threads::Threads PRIVATE Qt6::Gui CLI11::CLI11 ZLIB::ZLIB
     LibArchive::LibArchive ${LEVELDB} ${ISAL})
+file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/graft)
+target_compile_definitions(graft_model PRIVATE GRAFT_HELPER_FOLDER="${helper_folder}")
 target_precompile_headers(graft_model PRIVATE <model/proto/containers.pb.h> <QString> <algorithm> <functional> <map>
     <optional> <set> <span> <stop_token> <unordered_map> <unordered_set>)

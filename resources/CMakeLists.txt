@@ -4,6 +4,10 @@ install(FILES desktop/graft.xml DESTINATION ${share}/mime/packages)
 install(FILES desktop/graft.bash DESTINATION ${share}/bash-completion/completions RENAME graft)
 install(FILES icons/graft.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
 
+# Graft looks for it beside the layout helper.
+configure_file(runner/graft_runner.py ${PROJECT_BINARY_DIR}/graft_runner.py COPYONLY)
+install(FILES runner/graft_runner.py DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/graft)
+
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/graft.1.gz)
 add_custom_command(OUTPUT ${manual} DEPENDS desktop/graft.1
     COMMAND gzip -9nc ${CMAKE_CURRENT_SOURCE_DIR}/desktop/graft.1 > ${manual})

@@ -1,11 +1,14 @@
 #include "app/commands/command_table.h"
 
 #include "app/commands/check.h"
+#include "app/commands/compare.h"
+#include "app/commands/convert.h"
 #include "app/commands/depends.h"
 #include "app/commands/diff.h"
 #include "app/commands/edit.h"
 #include "app/commands/info.h"
 #include "app/commands/render.h"
+#include "app/commands/run.h"
 #include "app/commands/select.h"
 #include "app/commands/tensors.h"
 #include "app/commands/value.h"
@@ -14,7 +17,8 @@
 namespace graft {
 std::vector<Command> allCommands()
 {
-    return {infoCommand(),  selectCommand(), walkCommand(), dependsCommand(), tensorsCommand(),
-            valueCommand(), checkCommand(),  diffCommand(), renderCommand(),  editCommand()};
+    return {infoCommand(),     selectCommand(),  walkCommand(),   dependsCommand(), tensorsCommand(),
+            valueCommand(),    checkCommand(),   diffCommand(),   renderCommand(),  editCommand(),
+            runModelCommand(), compareCommand(), convertCommand()};
 }
 } // namespace graft

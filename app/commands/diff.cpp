@@ -1,7 +1,7 @@
 #include "app/commands/diff.h"
 
-#include "app/json/json_list.h"
 #include "model/base/error.h"
+#include "model/base/json_list.h"
 #include "model/base/text.h"
 #include "model/diff/diff.h"
 

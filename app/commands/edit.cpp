@@ -1,5 +1,6 @@
 #include "app/commands/edit.h"
 
+#include "app/commands/running.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/check/state_check.h"
@@ -10,6 +11,7 @@
 #include "model/formats/load.h"
 #include "model/formats/save.h"
 #include "model/graph/ends.h"
+#include "model/run/verify.h"
 #include "model/steps/step_table.h"
 
 namespace graft {
@@ -40,10 +42,42 @@ FormatChoice formatChoice(const Arguments& arguments)
     return choice;
 }
 
+std::vector<Parameter> verifyParameters()
+{
+    return withFeeds({toleranceParameter()});
+}
+
+CompareOptions verifyOptions(const Arguments& arguments)
+{
+    for (const Parameter& parameter : verifyParameters())
+        // A script may well give the same Python to every call.
+        if (arguments.has(parameter.name) && !arguments.has("--verify") && parameter.name != "--python")
+            throw UsageError(parameter.name + " is for --verify");
+    CompareOptions options = compareOptions(arguments);
+    // Here it says where the steps work.
+    options.feeds.function.clear();
+    return options;
+}
+
+void verifyBeforeSaving(const Model& original, const Model& edited, FileFormat format, const CompareOptions& options,
+                        const Arguments& arguments, Console console)
+{
+    Python python(pythonOptions(arguments));
+    PythonTask task(python, taskLimits(arguments));
+    try {
+        const SaveVerdict verdict = verifySaving(task, original, edited, format, options);
+        printNotes(verdict.notes, console);
+        console.err << "graft: verified: " << verdict.summary << '\n';
+    } catch (const Refusal& refusal) {
+        throw Refusal(cat("nothing was saved: ", refusal.what()));
+    }
+}
+
 int runEdit(const Arguments& arguments, Console console)
 {
     const std::vector<Step> steps = stepsInOrder(arguments);
     const FormatChoice choice = formatChoice(arguments);
+    const CompareOptions verifying = verifyOptions(arguments);
     const Model original = openFile(arguments, console);
     const std::string out = arguments.one("-o");
     const FileFormat format = formatFor(original, out, choice);
@@ -55,6 +89,8 @@ int runEdit(const Arguments& arguments, Console console)
         throw Refusal(cat("it would not run as a SavedModel: ", listSome(errors, 2), " (--force saves it anyway)"));
     const std::vector<std::string> lost = leftBehind(edited, format);
     const std::vector<std::string> warnings = saveWarnings(edited, out, format);
+    if (arguments.has("--verify"))
+        verifyBeforeSaving(original, edited, format, verifying, arguments, console);
     saveModel(edited, out, format);
 
     for (const StepOutcome& outcome : outcomes) {
@@ -81,14 +117,17 @@ Command editCommand()
         syntax.parameters.pop_back(); // Every step takes --function, which the heading says once.
         return cat("  ", usageLine(syntax), "\n      ", syntax.summary, '\n');
     };
+    std::vector<Parameter> parameters{
+        {"-o,--output", Arity::One, writableSuffixes() + ", or no extension for a SavedModel.", "OUT"},
+        {"-e,--step", Arity::Any, "A step.", "STEP"},
+        {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
+        {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},
+        {"--text", Arity::Flag, "Write text."},
+        {"--force", Arity::Flag, "Let a step, or the conversion, add errors."},
+        {"--verify", Arity::Flag, "Save only if TensorFlow runs the result, with the same outputs."}};
+    std::ranges::move(verifyParameters(), std::back_inserter(parameters));
     return {{"edit", "Applies steps, all or none, and saves. With no step it converts.",
-             "edit model.pb -o head.pb -e 'extract --to logits --stop decode'",
-             withFile({{"-o,--output", Arity::One, writableSuffixes() + ", or no extension for a SavedModel.", "OUT"},
-                       {"-e,--step", Arity::Any, "A step.", "STEP"},
-                       {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
-                       {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},
-                       {"--text", Arity::Flag, "Write text."},
-                       {"--force", Arity::Flag, "Let a step, or the conversion, add errors."}})},
+             "edit model.pb -o head.pb -e 'extract --to logits --stop decode'", withFile(std::move(parameters))},
             runEdit,
             "\nSteps (each also takes --function NAME):\n" + join(allSteps().kinds(), "", describe)};
 }

@@ -1,6 +1,6 @@
 #include "app/commands/info.h"
 
-#include "app/json/json_list.h"
+#include "model/base/json_list.h"
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
 #include "model/formats/load.h"

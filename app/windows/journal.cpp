@@ -1,8 +1,8 @@
 #include "app/windows/journal.h"
 
-#include "app/json/json_list.h"
 #include "app/windows/journal_base.h"
 #include "model/base/error.h"
+#include "model/base/json_list.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"
 #include "model/steps/step_table.h"
@@ -34,7 +34,7 @@ std::vector<FileState> weightsNamedBy(const Step& step)
             std::string path = QDir(toQt(step.folder)).absoluteFilePath(toQt(given)).toStdString();
             // A checkpoint is named by its prefix or by one of its files, and its index changes with any value.
             if (parameter.takes == Takes::Checkpoint)
-                path = (QFileInfo::exists(toQt(path + ".index")) ? path : path.substr(0, path.rfind('.'))) + ".index";
+                path = cat(QFileInfo::exists(toQt(path + ".index")) ? path : path.substr(0, path.rfind('.')), ".index");
             const FileStamp stamp = FileStamp::of(path);
             if (parameter.takes == Takes::Checkpoint ? stamp.exists() : !stamp.companions.isEmpty())
                 weights.push_back({path, {}, stamp});

@@ -1,7 +1,7 @@
 #include "app/windows/settings.h"
 
-#include "app/json/json_list.h"
 #include "model/base/error.h"
+#include "model/base/json_list.h"
 #include "model/base/text.h"
 #include "ui/canvas/canvas.h"
 #include "ui/document/file_stamp.h"
@@ -71,6 +71,22 @@ Appearance Settings::appearance() const
 void Settings::setAppearance(Appearance appearance)
 {
     m_store.setValue("appearance", appearanceNames[static_cast<int>(appearance)]);
+}
+
+PythonOptions Settings::python() const
+{
+    const auto wordsAt = [&](const char* key) {
+        return wordsFrom(QJsonArray::fromStringList(m_store.value(key).toStringList()));
+    };
+    return {m_store.value("python/program").toString().toStdString(), wordsAt("python/modules"),
+            wordsAt("python/libraries")};
+}
+
+void Settings::setPython(const PythonOptions& options)
+{
+    m_store.setValue("python/program", toQt(options.program));
+    m_store.setValue("python/modules", jsonList(options.modules).toVariantList());
+    m_store.setValue("python/libraries", jsonList(options.libraries).toVariantList());
 }
 
 void Settings::storeLayout(MainWindow& window)

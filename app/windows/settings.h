@@ -4,7 +4,8 @@
 #include <QSettings>
 
 namespace graft {
-/// What comes back at the next start: recent files, the window's layout, and each recent file's view and walk.
+/// What comes back at the next start: recent files, the Python, the window's layout, and each recent file's view and
+/// walk.
 class Settings {
 public:
     explicit Settings(const QString& file);
@@ -16,6 +17,9 @@ public:
 
     [[nodiscard]] Appearance appearance() const;
     void setAppearance(Appearance appearance);
+
+    [[nodiscard]] PythonOptions python() const;
+    void setPython(const PythonOptions& options);
 
     void storeLayout(MainWindow& window);
     void restoreLayout(MainWindow& window) const;

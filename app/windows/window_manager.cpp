@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/recipe.h"
+#include "model/run/convert.h"
 #include "model/steps/step_table.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
@@ -59,6 +60,11 @@ MainWindow& WindowManager::open(const QString& path, MainWindow* asking)
             return *window;
         }
     }
+    if (isKerasFile(absolute)) {
+        MainWindow& window = asking ? *asking : addWindow(std::make_unique<Workspace>());
+        window.offerConversion(toQt(absolute));
+        return window;
+    }
     if (asking && !asking->workspace().document.isOpen() && !asking->workspace().document.isBusy()) {
         asking->workspace().document.open(absolute);
         return *asking;
@@ -78,6 +84,9 @@ MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
     window->setRecentFiles(m_settings.recentFiles());
     window->showAppearance(m_settings.appearance());
     m_settings.restoreLayout(*window);
+    window->workspace().run.setPython(m_settings.python());
+    connect(&window->workspace().run, &RunState::pythonChanged, this,
+            [this, window] { m_settings.setPython(window->workspace().run.python()->options()); });
     connect(window, &QObject::destroyed, this, [this, window] { std::erase(m_windows, window); });
     connect(window, &MainWindow::openRequested, this, [this, window](const QString& path) { open(path, window); });
     connect(window, &MainWindow::quitRequested, this, &WindowManager::quit);

@@ -5,6 +5,6 @@
 namespace graft {
 std::string installedHelper()
 {
-    return findBesideProgram("graft-layout", GRAFT_HELPER_FOLDER);
+    return findHelper("graft-layout");
 }
 } // namespace graft

@@ -81,8 +81,8 @@ private:
         return names;
     }
 
-    template <typename KeyOf>
-    void pairInOrder(const std::vector<std::string>& were, const std::vector<std::string>& are, const KeyOf& keyOf)
+    void pairInOrder(const std::vector<std::string>& were, const std::vector<std::string>& are,
+                     const std::function<std::string(const std::string&)>& keyOf)
     {
         std::map<std::string, std::deque<std::string>> waiting;
         for (const std::string& name : were)

@@ -44,7 +44,7 @@ void OpPairs::pairArguments(const Graph& a, const Graph& b)
 {
     const std::vector<OpId> were = a.ops(OpKind::Argument);
     const std::vector<OpId> are = b.ops(OpKind::Argument);
-    const auto pairInOrder = [&](const auto& keyOf) {
+    const auto pairInOrder = [&](const std::function<std::string(const std::string&)>& keyOf) {
         std::map<std::string, std::deque<OpId>> waiting;
         for (const OpId id : were)
             if (after(id) == noOp)

@@ -12,6 +12,9 @@ constexpr std::string_view prefixInFolder = "variables/variables";
 /// The file's path without its `.meta` or `.meta.gz`.
 [[nodiscard]] std::string prefixBesideMetaFile(const std::string& path);
 
+/// Where a model reads its values and files from once it has been saved.
+enum class AfterSaving { ReadFromThere, ReadAsBefore };
+
 /// What a file in a SavedModel's folder is to the model.
 enum class FolderRole {
     /// The graph or its fingerprint, which are stale once the graph is saved anew.

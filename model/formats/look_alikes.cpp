@@ -19,7 +19,7 @@ struct LookAlike {
 };
 
 constexpr std::array magicNumbers{
-    LookAlike{"\x89HDF"sv, "a Keras HDF5 model (load it in Keras and export a SavedModel)"},
+    LookAlike{"\x89HDF"sv, "a Keras HDF5 model (graft convert makes a SavedModel of it)"},
     LookAlike{"\x93NUMPY"sv, "a NumPy array (the steps const and set-value take one as @FILE)"},
     LookAlike{"\x89PNG"sv, "a PNG image"},
     LookAlike{"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"sv,
@@ -52,9 +52,9 @@ constexpr std::array openingWords{
 constexpr std::array telltaleNames{
     LookAlike{"saved_model.cpb", "a chunked saved_model.cpb, which is not supported (save the model without "
                                  "experimental_image_format)"},
-    LookAlike{"model.weights.h5", "a Keras 3 model (load it in Keras and export a SavedModel)"},
-    LookAlike{".keras", "a Keras 3 model (load it in Keras and export a SavedModel)"},
-    LookAlike{".h5", "a Keras HDF5 model (load it in Keras and export a SavedModel)"},
+    LookAlike{"model.weights.h5", "a Keras 3 model (graft convert makes a SavedModel of its .keras file)"},
+    LookAlike{".keras", "a Keras 3 model (graft convert makes a SavedModel of it)"},
+    LookAlike{".h5", "a Keras HDF5 model (graft convert makes a SavedModel of it)"},
     LookAlike{"data.pkl", "a PyTorch model (convert it to a SavedModel first)"},
     LookAlike{".index", "a checkpoint, which holds values but no graph (restore it in the program that wrote it, and "
                         "export a SavedModel)"},

@@ -3,7 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/bundle_writer.h"
-#include "model/formats/companions.h"
 #include "model/formats/container_writer.h"
 #include "model/platform/files.h"
 #include "model/platform/staged_folder.h"
@@ -44,7 +43,8 @@ bool holdsOtherCheckpoint(const Model& model, const std::string& prefix)
     }
 }
 
-void writeMetaFile(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
+void writeMetaFile(const Model& model, const std::string& path, FileFormat format, AfterSaving after,
+                   const Progress& progress)
 {
     const auto writeGraph = [&](const std::string& to) {
         writeMessage(to, *messageOf(model, Container::MetaGraph), format.encoding, format.gzipped, progress);
@@ -72,6 +72,7 @@ void writeMetaFile(const Model& model, const std::string& path, FileFormat forma
             staged.remove(stem + suffix);
         staged.commit(file.filename(), progress);
     }
-    writer.adopt(prefix);
+    if (after == AfterSaving::ReadFromThere)
+        writer.adopt(prefix);
 }
 } // namespace graft

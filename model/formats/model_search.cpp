@@ -51,7 +51,7 @@ std::string metaFileNamedIn(const std::string& folder)
     std::string prefix;
     google::protobuf::io::Tokenizer::ParseString(match.captured(1).toStdString(), &prefix);
     // The path is often absolute, and from before the folder was copied, perhaps from Windows.
-    std::string own = prefix.substr(prefix.find_last_of("/\\") + 1) + ".meta";
+    const std::string own = prefix.substr(prefix.find_last_of("/\\") + 1) + ".meta";
     const bool isElsewhere = !statusOf(cat(folder, '/', own)).exists() &&
                              statusOf(std::filesystem::path(folder) / (prefix + ".meta")).isFile();
     return isElsewhere ? prefix + ".meta" : own;

@@ -61,16 +61,17 @@ void requireOverwritable(const Model& model, const std::string& path, FileFormat
         throw Error("an archive is never overwritten (save under another name)");
 }
 
-void writeModel(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
+void writeModel(const Model& model, const std::string& path, FileFormat format, AfterSaving after,
+                const Progress& progress)
 {
     requireOverwritable(model, path, format);
     const bool isLoneFile = format.container == Container::SavedModel && isLoneSavedModelFile(model, path);
     if (isLoneFile && model.values && model.values->hasEdits())
         throw Error("values were edited, and this file alone cannot hold them (save as a folder)");
     if (format.container == Container::SavedModel && !isLoneFile)
-        writeSavedModelFolder(model, path, format, progress);
+        writeSavedModelFolder(model, path, format, after, progress);
     else if (format.container == Container::MetaGraph)
-        writeMetaFile(model, path, format, progress);
+        writeMetaFile(model, path, format, after, progress);
     else
         writeMessage(path, *messageOf(model, format.container), format.encoding, format.gzipped, progress);
 }
@@ -141,6 +142,12 @@ std::vector<std::string> saveWarnings(const Model& edited, const std::string& pa
 void saveModel(const Model& edited, const std::string& path, FileFormat format, const Progress& progress)
 {
     const Model model = deriveForSaving(edited, format.container).model;
-    namingTarget(path, [&] { writeModel(model, path, format, progress); });
+    namingTarget(path, [&] { writeModel(model, path, format, AfterSaving::ReadFromThere, progress); });
+}
+
+void saveCopy(const Model& edited, const std::string& path, FileFormat format, const Progress& progress)
+{
+    const Model model = deriveForSaving(edited, format.container).model;
+    namingTarget(path, [&] { writeModel(model, path, format, AfterSaving::ReadAsBefore, progress); });
 }
 } // namespace graft

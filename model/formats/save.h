@@ -19,4 +19,6 @@ struct FormatChoice {
 /// Writes the model with the values and files that it holds, which are from then on read from what was written.
 /// Deterministic, and on any failure the path is as it was. Throws FileError.
 void saveModel(const Model& edited, const std::string& path, FileFormat format, const Progress& progress = {});
+/// The same for a passing copy at a new path, which the model does not come to depend on.
+void saveCopy(const Model& edited, const std::string& path, FileFormat format, const Progress& progress = {});
 } // namespace graft

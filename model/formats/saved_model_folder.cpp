@@ -3,7 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/bundle_writer.h"
-#include "model/formats/companions.h"
 #include "model/formats/container_writer.h"
 #include "model/formats/meta_file.h"
 #include "model/platform/new_file.h"
@@ -152,7 +151,8 @@ bool isSavedModelFolder(const std::string& folder)
     });
 }
 
-void writeSavedModelFolder(const Model& model, const std::string& path, FileFormat format, const Progress& progress)
+void writeSavedModelFolder(const Model& model, const std::string& path, FileFormat format, AfterSaving after,
+                           const Progress& progress)
 {
     const Path folder = folderNamedBy(path);
     requireReplaceable(folder);
@@ -174,6 +174,8 @@ void writeSavedModelFolder(const Model& model, const std::string& path, FileForm
     stageFiles(model, folder, files, staged, progress);
     stageCheckpoint(writer, folder, staged, progress);
     staged.commit(graphFile, progress);
+    if (after == AfterSaving::ReadAsBefore)
+        return;
     writer.adopt(folder / prefixInFolder);
     adoptFiles(files, folder);
     if (model.files) {

@@ -60,6 +60,23 @@ constexpr std::string_view listedTypes(Trait trait)
         return "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter";
     case Trait::Depthwise: return "Depthwise*";
     case Trait::Concatenation: return "Concat ConcatV2";
+    case Trait::WritesFiles:
+        return "WriteFile Save SaveV2 SaveSlices MergeV2Checkpoints SaveDataset* SnapshotDataset SnapshotDatasetV2 "
+               "CacheDataset* *DatasetToTFRecord DistributedSave CreateSummary* DumpTensor CalibrationStatisticsSaver "
+               "FileSystemSetConfiguration PrintV2";
+    case Trait::ReadsFiles:
+        return "ReadFile Restore RestoreV2 RestoreSlice DTensorRestoreV2 InitializeTableFromTextFile* MatchingFiles "
+               "*MatchingFilesDataset *CSVDataset CSVDatasetV2 FixedLengthRecordDataset* *LMDBDataset *SqlDataset "
+               "TFRecordDataset* TextLineDataset LoadDataset ListSnapshotChunksDataset SnapshotChunkDataset "
+               "SnapshotDatasetReader FixedLengthRecordReader* LMDBReader TFRecordReader* TextLineReader* "
+               "WholeFileReader* RecordInput Skipgram ImmutableConst LoadAndRemapMatrix GenerateVocabRemapping "
+               "FixedUnigramCandidateSampler";
+    case Trait::UsesNetwork:
+        return "Rpc* DataServiceDataset* RegisterDataset* DebugIdentity* DebugNanCount DebugNumericSummary";
+    case Trait::CallsPython: return "PyFunc* EagerPyFunc";
+    case Trait::FusedBatchNorm: return "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 _FusedBatchNormEx";
+    case Trait::ParsesExamples:
+        return "ParseExample* ParseSingleExample ParseSequenceExample* ParseSingleSequenceExample";
     case Trait::Count: break;
     }
     return {};

@@ -63,6 +63,14 @@ enum class Trait : std::uint8_t {
     ConvolutionFilterGradient,
     Depthwise,
     Concatenation,
+    /// These four reach outside the model, some only if an attr or an input names a place.
+    WritesFiles,
+    ReadsFiles,
+    UsesNetwork,
+    CallsPython,
+    /// Its outputs after the first are for training, and may hold anything if nothing reads them.
+    FusedBatchNorm,
+    ParsesExamples,
 
     /// Not a trait: the number of traits.
     Count,

@@ -5,11 +5,11 @@
 #include <filesystem>
 
 namespace graft {
-std::string findBesideProgram(std::string_view name, std::string_view otherFolder)
+std::string findHelper(std::string_view name)
 {
     std::error_code ignored;
     const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-    return exists(folder / name, ignored) ? folder / name : folder / otherFolder / name;
+    return exists(folder / name, ignored) ? folder / name : folder / GRAFT_HELPER_FOLDER / name;
 }
 
 void lowerThreadPriority()

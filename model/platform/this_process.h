@@ -2,8 +2,8 @@
 #include <string>
 
 namespace graft {
-/// The path of a file in the running program's folder or, failing that, in `otherFolder`, which starts from there.
-[[nodiscard]] std::string findBesideProgram(std::string_view name, std::string_view otherFolder);
+/// The path of one of Graft's helper programs: beside the running program in a build, or else where it is installed.
+[[nodiscard]] std::string findHelper(std::string_view name);
 
 /// Lets the calling thread give way to the program's others, for good.
 void lowerThreadPriority();

@@ -145,20 +145,39 @@ void trimCheckpoint(Model& model, const ModelState& state, std::set<std::string>
     values->keepOnly(keys);
     model.values = values;
 }
-} // namespace
 
-DerivedModel deriveForSaving(Model model, Container container)
+/// Whether there was anything to derive.
+bool deriveSaverAndInitOp(Model& model, Container container)
 {
     const bool hasEdits = isEdited(model);
     const bool becomesSavedModel = container == Container::SavedModel && model.origin.format.container != container;
     if (container == Container::GraphDef || (!hasEdits && !becomesSavedModel))
-        return {std::move(model)};
-
+        return false;
     if (hasEdits && model.origin.opened)
         nameAnonymousTables(model);
     if (container == Container::SavedModel)
         completeInitOp(model);
     completeSaver(model, becomesSavedModel);
+    return true;
+}
+} // namespace
+
+Model deriveForSession(Model model)
+{
+    // Only Python can fill an anonymous table as it stands in the file.
+    nameAnonymousTables(model);
+    if (model.origin.format.container == Container::SavedModel)
+        deriveSaverAndInitOp(model, Container::SavedModel);
+    else if (model.values)
+        completeSaver(model, true);
+    return model;
+}
+
+DerivedModel deriveForSaving(Model model, Container container)
+{
+    const bool hasEdits = isEdited(model);
+    if (!deriveSaverAndInitOp(model, container))
+        return {std::move(model)};
 
     std::vector<std::string> warnings;
     const bool hasObjects = hasEdits && model.meta && model.meta->has_object_graph_def();

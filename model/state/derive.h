@@ -12,4 +12,6 @@ struct DerivedModel {
 /// collections of variables, the object graph and the checkpoint's keys follow from it. What no edit has touched stays
 /// as it is. Throws a Refusal if `tf.saved_model.load` cannot be made to run the top level.
 [[nodiscard]] DerivedModel deriveForSaving(Model model, Container container);
+/// The part of that which a session needs to run it: the saver and the init op.
+[[nodiscard]] Model deriveForSession(Model model);
 } // namespace graft

@@ -10,6 +10,8 @@ struct OpInModel {
     /// Empty for the top level.
     std::string function;
     OpId op = noOp;
+
+    auto operator<=>(const OpInModel&) const = default;
 };
 
 /// The constant or the top-level variable that a user's name means, in `function` or wherever it is. That may be a

@@ -13,11 +13,12 @@ namespace {
 QStringList roomsInOrder()
 {
     const std::vector<std::pair<QString, QString>> parts{
-        {"model", "base platform proto values ops graph walk shapes checkpoint state formats check diff edit steps"},
+        {"model",
+         "base platform proto values ops graph walk shapes checkpoint state formats check diff edit steps run"},
         {"layout", "view scene engine worker"},
-        {"ui", "painting document widgets canvas dialogs values walk signatures history inspector outline problems "
+        {"ui", "painting document widgets canvas dialogs values walk signatures run history inspector outline problems "
                "actions window"},
-        {"app", "json commands windows"},
+        {"app", "commands windows"},
     };
     QStringList rooms;
     for (const auto& [part, names] : parts)

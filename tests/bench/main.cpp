@@ -61,6 +61,7 @@ void run(const Words& words)
                         {{"FILE", Arity::One, "A model."},
                          {"--start", Arity::Flag, "Only the time to the first picture."},
                          {"--memory", Arity::Flag, "Only the peak memory through open, edit, undo and save."},
+                         {"--run", Arity::Flag, "Only running and verifying, which needs TensorFlow."},
                          {"--dot-seconds", Arity::Optional, "The time-out for flat dot.", "N"},
                          {"--child", Arity::Flag, "Used by the benchmark itself."}}},
                        words);
@@ -68,6 +69,10 @@ void run(const Words& words)
     if (arguments.has("--child"))
         showFirstPicture(path);
     std::cout << arguments.one("FILE") << '\n';
+    if (arguments.has("--run")) {
+        measureRunning(path);
+        return;
+    }
     if (!arguments.has("--start"))
         measureWindow(path, arguments.has("--memory"));
     if (arguments.has("--memory"))

@@ -38,4 +38,6 @@ void measureSteps(const Model& model);
 [[noreturn]] void showFirstPicture(const QString& path);
 /// With `memoryOnly`: open, edit, undo and save, and nothing else.
 void measureWindow(const QString& path, bool memoryOnly);
+/// Running and verifying in the window, in the Python that GRAFT_PYTHON names.
+void measureRunning(const QString& path);
 } // namespace graft::bench

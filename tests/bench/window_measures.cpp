@@ -249,4 +249,33 @@ void measureWindow(const QString& path, bool memoryOnly)
     if (memoryOnly)
         reportPeakMemory();
 }
+
+void measureRunning(const QString& path)
+{
+    Stage stage(path);
+    RunState& run = stage.workspace().run;
+    Focus& focus = stage.workspace().focus;
+    stage.settle();
+    reportPeakMemory();
+    stage.application.longestStall = 0;
+    const auto timeOf = [&](const std::function<void()>& action) {
+        const double time = stage.timeToPainted(action, [&] { return !run.isRunning() && !run.isVerifying(); });
+        if (run.problem())
+            throw Refusal(run.problem()->message.toStdString());
+        return time;
+    };
+    report("first run, with the start of TensorFlow", timeOf([&] { run.run(); }));
+    report("a further run", timeOf([&] { run.run(); }));
+    for (const Colouring colouring : {Colouring::Magnitude, Colouring::NonFinite, Colouring::Time})
+        timeOf([&] { stage.window().canvas().overlay().setColouring(colouring); });
+    std::vector<double> times;
+    for (int round = 0; round < 3; ++round) {
+        const std::string op = opName(focus.graph(), middleOp(focus.graph()));
+        stage.timeToPicture([&] { focus.applyStep({"rename", op, op + "_renamed"}); });
+        times.push_back(timeOf([&] { run.verify(); }));
+    }
+    report("Verify after an edit: " + run.verdictText().toStdString(), percentile(times, 0.5));
+    report("longest stall", stage.application.longestStall);
+    reportPeakMemory();
+}
 } // namespace graft::bench

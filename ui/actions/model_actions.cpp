@@ -58,9 +58,11 @@ void findNonFiniteValues(ActionContext& context)
             const std::string unread = search.unread.empty() ? ""
                                                              : cat('\n', counted(std::ssize(search.unread), "value"),
                                                                    " could not be read: ", search.unread[0]);
-            context.banner.post(
-                lines.empty() && unread.empty() ? Tone::Info : Tone::Warning,
-                toQt((lines.empty() ? "No NaN or Inf was found." : "NaN or Inf in " + listSome(lines, 6)) + unread));
+            context.banner.post(lines.empty() && unread.empty() ? Tone::Info : Tone::Warning,
+                                toQt((lines.empty() ? "No constant or variable holds NaN or Inf. Run > First NaN finds "
+                                                      "those that the model computes."
+                                                    : "NaN or Inf in " + listSome(lines, 6)) +
+                                     unread));
         });
 }
 
@@ -132,7 +134,7 @@ void addReports(ActionContext& context)
                  })});
     actions.add({"model.summary", "Export Op Su&mmary…", "", "Write one line for each op of this graph",
                  exporting("Export Op Summary", "summary.txt", nodeListing)});
-    actions.add({"model.nonFinite", "Find &NaN or Inf", "", "Find every constant and variable that holds one",
+    actions.add({"model.nonFinite", "Find Stored &NaN or Inf", "", "Find every constant and variable that holds one",
                  [&] { findNonFiniteValues(context); }});
     actions.add({"changes.opened", "Changes Since O&pened", "", "Mark and list what the edits have changed",
                  [&] { workspace.analysis.compareWith(workspace.document.asOpened(), "the model as opened"); }});

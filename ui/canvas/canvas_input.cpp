@@ -60,13 +60,19 @@ bool CanvasInput::eventFilter(QObject* /*watched*/, QEvent* event)
         const std::string text =
             handleUnder(help->pos())
                 ? "Drag to an op to make it read " + tensorName(scene().graph(), handleUnder(help->pos())->tensor)
-                : hitUnder(help->pos()).description(scene(), *m_workspace.analysis.shapes());
+                : hitUnder(help->pos()).description(scene(), *m_workspace.analysis.shapes(), lastFigures());
         QToolTip::showText(help->globalPos(), plainTip(toQt(text)), m_canvas,
                            {help->pos() - QPoint(6, 6), QSize(12, 12)});
         return true;
     }
     default: return false;
     }
+}
+
+const std::map<Tensor, Figures>* CanvasInput::lastFigures() const
+{
+    const std::shared_ptr<const RunNumbers>& numbers = m_workspace.run.numbers();
+    return numbers ? &numbers->in(m_workspace.focus.function()).figures : nullptr;
 }
 
 Hit CanvasInput::hitUnder(QPointF widgetPoint) const
@@ -192,7 +198,9 @@ void CanvasInput::click(const QMouseEvent& event)
 void CanvasInput::doubleClick(QPointF position)
 {
     const Hit hit = hitUnder(position);
-    if (hit.row && hit.row->kind == RowKind::Parameter)
+    if (hit.curve)
+        Q_EMIT edgeActivated(scene().edgesOf(scene().curves[*hit.curve])[0].source);
+    else if (hit.row && hit.row->kind == RowKind::Parameter)
         Q_EMIT opActivated(hit.row->op, m_canvas->mapToGlobal(position.toPoint()));
     else if (hit.row && scene().itemOf(hit.box).kind == ItemKind::Card)
         m_workspace.focus.goTo({{hit.row->op}});

@@ -26,6 +26,7 @@ Q_SIGNALS:
     /// For the selection.
     void menuRequested(QPoint globalPosition);
     void edgeDropped(graft::Tensor source, graft::OpId target, QPoint globalPosition);
+    void edgeActivated(graft::Tensor source);
     void opActivated(graft::OpId op, QPoint globalPosition);
 
 protected:
@@ -36,6 +37,7 @@ private:
 
     [[nodiscard]] const Scene& scene() const { return *m_workspace.picture.scene(); }
 
+    [[nodiscard]] const std::map<Tensor, Figures>* lastFigures() const;
     [[nodiscard]] Hit hitUnder(QPointF widgetPoint) const;
     [[nodiscard]] std::optional<OutputHandle> handleUnder(QPointF widgetPoint) const;
     [[nodiscard]] OpId opUnder(QPointF widgetPoint) const;

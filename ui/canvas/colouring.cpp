@@ -5,8 +5,6 @@
 
 namespace graft {
 namespace {
-constexpr QRgb noneTint = 0xff8b9097;
-
 Tinting tintByDevice(const Scene& scene)
 {
     constexpr std::size_t mostListed = 10;
@@ -55,8 +53,7 @@ Tinting tintingOf(const Scene& scene, Colouring colouring, std::span<const Cost>
     case Colouring::Parameters: return tintByCost(scene, costs, &Cost::parameters, "parameters");
     case Colouring::Bytes: return tintByCost(scene, costs, &Cost::bytes, "bytes");
     case Colouring::MultiplyAdds: return tintByCost(scene, costs, &Cost::multiplyAdds, "multiply-adds");
-    case Colouring::Category: break;
+    default: return {};
     }
-    return {};
 }
 } // namespace graft

@@ -5,7 +5,21 @@
 #include <QColor>
 
 namespace graft {
-enum class Colouring : std::uint8_t { Category, Device, Parameters, Bytes, MultiplyAdds };
+enum class Colouring : std::uint8_t {
+    Category,
+    Device,
+    Parameters,
+    Bytes,
+    MultiplyAdds,
+    /// These four need a run.
+    Magnitude,
+    NonFinite,
+    Difference,
+    Time,
+};
+
+/// For a box that has nothing of what is shown.
+constexpr QRgb noneTint = 0xff8b9097;
 
 struct LegendEntry {
     QColor colour;
@@ -18,5 +32,6 @@ struct Tinting {
     std::vector<LegendEntry> legend;
 };
 
+/// For a colouring that needs no run.
 [[nodiscard]] Tinting tintingOf(const Scene& scene, Colouring colouring, std::span<const Cost> costs);
 } // namespace graft

@@ -42,16 +42,20 @@ Selection Hit::selection(const Scene& scene) const
     return box == noBox ? Selection() : selectionOf(scene, box);
 }
 
-std::string Hit::description(const Scene& scene, const Shapes& shapes) const
+std::string Hit::description(const Scene& scene, const Shapes& shapes, const std::map<Tensor, Figures>* figures) const
 {
     constexpr std::size_t mostEdges = 6;
     const Graph& graph = scene.graph();
+    const auto typeOf = [&](Tensor tensor) {
+        return figures && figures->contains(tensor) ? figuresText(figures->at(tensor))
+                                                    : tensorType(graph, shapes, tensor);
+    };
     if (curve) {
         const std::span<const Edge> edges = scene.edgesOf(scene.curves[*curve]);
         return join(edges.first(std::min(mostEdges, edges.size())), "\n",
                     [&](const Edge& edge) {
-                        return cat(tensorName(graph, edge.source), "  ", tensorType(graph, shapes, edge.source),
-                                   "\n  → ", opName(graph, edge.consumer));
+                        return cat(tensorName(graph, edge.source), "  ", typeOf(edge.source), "\n  → ",
+                                   opName(graph, edge.consumer));
                     }) +
                (edges.size() > mostEdges ? cat("\nand ", counted(edges.size() - mostEdges, "more edge")) : "");
     }
@@ -69,11 +73,10 @@ std::string Hit::description(const Scene& scene, const Shapes& shapes) const
         const Op& end = graph.op(op);
         const Tensor tensor = end.kind == OpKind::Result && !end.inputs.empty() ? end.inputs[0] : Tensor{op, 0};
         return cat(key->isInput ? "Input " : "Output ", key->name, '\n', tensorName(graph, tensor), "  ",
-                   tensorType(graph, shapes, tensor));
+                   typeOf(tensor));
     }
     if (op != noOp)
-        return cat(opName(graph, op), '\n', graph.op(op).type, "  ",
-                   graph.portCount(op) > 0 ? tensorType(graph, shapes, {op, 0}) : "");
+        return cat(opName(graph, op), '\n', graph.op(op).type, "  ", graph.portCount(op) > 0 ? typeOf({op, 0}) : "");
     return cat(scene.hierarchy->key(scene.boxes[box].item), '\n',
                counted(scene.hierarchy->opCount(scene.boxes[box].item), "op"), ". Double-click to ",
                scene.boxes[box].open ? "close." : "open.");

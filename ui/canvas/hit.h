@@ -1,5 +1,6 @@
 #pragma once
 #include "layout/scene/scene.h"
+#include "model/run/figures.h"
 #include "model/shapes/shapes.h"
 #include "ui/document/focus.h"
 
@@ -13,8 +14,9 @@ struct Hit {
     bool onFold = false;
 
     [[nodiscard]] Selection selection(const Scene& scene) const;
-    /// Plain text.
-    [[nodiscard]] std::string description(const Scene& scene, const Shapes& shapes) const;
+    /// Plain text. `figures` are those of the last run, if there was one.
+    [[nodiscard]] std::string description(const Scene& scene, const Shapes& shapes,
+                                          const std::map<Tensor, Figures>* figures = nullptr) const;
 };
 
 [[nodiscard]] Hit hitAt(const Scene& scene, QPointF point, double zoom);

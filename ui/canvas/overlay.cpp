@@ -1,6 +1,7 @@
 #include "ui/canvas/overlay.h"
 
 #include "model/base/sort_distinct.h"
+#include "ui/canvas/run_colouring.h"
 
 namespace graft {
 Overlay::Overlay(Workspace& workspace) : m_workspace(workspace)
@@ -11,6 +12,7 @@ Overlay::Overlay(Workspace& workspace) : m_workspace(workspace)
     };
     connect(&workspace.picture, &Picture::sceneChanged, this, retint);
     connect(&workspace.analysis, &Analysis::shapesChanged, this, retint);
+    connect(&workspace.run, &RunState::changed, this, retint);
     connect(&workspace.focus, &Focus::selectionChanged, this, &Overlay::invalidate);
     connect(&workspace.walk, &WalkState::resultChanged, this, &Overlay::invalidate);
     connect(&workspace.analysis, &Analysis::problemsChanged, this, &Overlay::invalidate);
@@ -38,8 +40,11 @@ void Overlay::setColouring(Colouring colouring)
 
 const std::vector<LegendEntry>& Overlay::legend()
 {
+    const Scene& scene = *m_workspace.picture.scene();
     if (!m_tinting)
-        m_tinting = tintingOf(*m_workspace.picture.scene(), m_colouring, *m_workspace.analysis.costs());
+        m_tinting = needsRun(m_colouring)
+                        ? runTintingOf(scene, m_colouring, m_workspace.run, m_workspace.focus.function())
+                        : tintingOf(scene, m_colouring, *m_workspace.analysis.costs());
     return m_tinting->legend;
 }
 
@@ -63,6 +68,8 @@ const Marks& Overlay::marks()
     badgeFindings(marks);
     if (m_showsShapes)
         marks.shapes = m_workspace.analysis.shapes();
+    if (const std::shared_ptr<const RunNumbers>& numbers = m_workspace.run.numbers())
+        marks.figures = {numbers, &numbers->in(m_workspace.focus.function()).figures};
     if (!legend().empty())
         marks.tints = m_tinting->tints;
     return marks;

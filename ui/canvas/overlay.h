@@ -4,7 +4,7 @@
 #include "ui/painting/marks.h"
 
 namespace graft {
-/// Keeps the marks over the scene in step with the walk, the selection, the problems and the changes.
+/// Keeps the marks over the scene in step with the walk, the selection, the problems, the changes and the last run.
 class Overlay : public QObject {
     Q_OBJECT
 

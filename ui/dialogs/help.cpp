@@ -15,6 +15,7 @@ void showShortcuts(const ActionSet& actions, QWidget* parent)
                             {"Wheel; pinch", "Zoom at the pointer"},
                             {"Click; Ctrl+click; Shift+drag", "Select; add to the selection; select an area"},
                             {"Double-click; Enter", "Open a scope, enter a function, or show a value"},
+                            {"Double-click on an edge", "After a run, show what it carried"},
                             {"Drag from an output's dot", "Make another op read that output"},
                             {"Arrows", "Move along edges, or to a neighbour"},
                             {"Right-click; Menu key", "What applies to the selection"},

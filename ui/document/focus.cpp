@@ -89,7 +89,7 @@ Focus::Path Focus::pathAfterEdit(const Model& before)
 {
     if (m_path.empty() && m_departures.empty())
         return {};
-    const Path serving = servingPath(model());
+    Path serving = servingPath(model());
     Path path = m_path;
     while (!m_departures.empty() && m_departures.back().serving == serving &&
            servedLength(model(), m_departures.back().from) == m_departures.back().from.size()) {

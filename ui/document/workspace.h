@@ -1,6 +1,7 @@
 #pragma once
 #include "ui/document/analysis.h"
 #include "ui/document/picture.h"
+#include "ui/document/run_state.h"
 
 namespace graft {
 /// The state behind one window. Views read it and change it, and know nothing of each other.
@@ -13,5 +14,6 @@ struct Workspace {
     WalkState walk{jobs, document, focus};
     Picture picture;
     Analysis analysis{jobs, document, focus};
+    RunState run{jobs, document};
 };
 } // namespace graft

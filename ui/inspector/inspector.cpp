@@ -30,6 +30,10 @@ Inspector::Inspector(Workspace& workspace, QWidget* parent)
     viewport()->setAttribute(Qt::WA_Hover);
     connect(&workspace.focus, &Focus::selectionChanged, this, &Inspector::refresh);
     connect(&workspace.analysis, &Analysis::shapesChanged, this, &Inspector::refresh);
+    connect(&workspace.run, &RunState::changed, this, [this] {
+        if (m_workspace.run.numbers())
+            refresh();
+    });
 }
 
 const PropertyRow* Inspector::rowAt(const QModelIndex& index) const
@@ -40,8 +44,12 @@ const PropertyRow* Inspector::rowAt(const QModelIndex& index) const
 void Inspector::refresh()
 {
     const Focus& focus = m_workspace.focus;
-    Inspected inspected{focus.snapshot(), focus.function(), focus.selection(), m_workspace.analysis.shapes(),
-                        m_workspace.analysis.costs()};
+    Inspected inspected{focus.snapshot(),
+                        focus.function(),
+                        focus.selection(),
+                        m_workspace.analysis.shapes(),
+                        m_workspace.analysis.costs(),
+                        m_workspace.run.numbers()};
     m_job.run(
         {},
         [inspected = std::move(inspected)](const Progress&) {

@@ -141,10 +141,12 @@ PropertyList opProperties(const Inspected& inspected, OpId id)
     const bool isHandle = op.kind == OpKind::Argument && inspected.captions.weight(id);
     outputs.addSome(isHandle ? 0 : graph.portCount(id), [&](int port) -> PropertyRow {
         const PortPlace place = outputPlace(op, port);
-        if (const auto key = inspected.captions.keys.find({id, port}); key != inspected.captions.keys.end())
-            return {cat(':', port, ' ', key->second.name), tensorType(graph, *inspected.shapes, {id, port})};
-        return {cat(':', port, ' ', place.argument ? place.argument->name() : ""),
-                tensorType(graph, *inspected.shapes, {id, port})};
+        const auto key = inspected.captions.keys.find({id, port});
+        const std::string label = key != inspected.captions.keys.end() ? key->second.name
+                                  : place.argument                     ? place.argument->name()
+                                                                       : "";
+        return {cat(':', port, ' ', label), tensorType(graph, *inspected.shapes, {id, port}),
+                inspected.rangeOf({id, port})};
     });
     PropertySection consumers{"Consumers"};
     const std::span<const Use> uses = graph.uses(id);

@@ -14,6 +14,13 @@ void PropertySection::addSome(std::size_t count, const std::function<PropertyRow
         rows.push_back({.value = cat("and ", withCommas(count - mostRows), " more"), .isDefault = true});
 }
 
+std::string Inspected::rangeOf(Tensor tensor) const
+{
+    if (!numbers || !numbers->in(function).figures.contains(tensor))
+        return {};
+    return rangeText(numbers->in(function).figures.at(tensor));
+}
+
 PropertyRow Inspected::opRow(std::string label, OpId op) const
 {
     PropertyRow row{std::move(label), opName(graph(), op), graph().op(op).type,

@@ -2,6 +2,7 @@
 #include "model/shapes/costs.h"
 #include "model/state/captions.h"
 #include "ui/document/focus.h"
+#include "ui/document/run_numbers.h"
 
 namespace graft {
 /// How a row's value is changed.
@@ -46,12 +47,16 @@ struct Inspected {
     Selection selection;
     std::shared_ptr<const Shapes> shapes;
     std::shared_ptr<const std::vector<Cost>> costs;
+    /// Null if the model has not been run as it is.
+    std::shared_ptr<const RunNumbers> numbers = {};
     Captions captions = {};
 
     [[nodiscard]] const Graph& graph() const { return model->graph(function); }
 
     /// A link to the tensor's op, with its dtype and shape. A weight or an input goes by its caption.
     [[nodiscard]] PropertyRow tensorRow(std::string label, Tensor tensor) const;
+    /// Empty unless the last run looked at it.
+    [[nodiscard]] std::string rangeOf(Tensor tensor) const;
     /// The weight that the tensor is, or is read from; else noOp.
     [[nodiscard]] OpId weightBehind(Tensor tensor) const;
     [[nodiscard]] PropertyRow opRow(std::string label, OpId op) const;

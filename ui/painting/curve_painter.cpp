@@ -63,7 +63,9 @@ void paintCurveLabel(const PaintContext& context, const Curve& curve, bool isFad
     const bool showsPort = context.scene.itemOf(curve.from).kind == ItemKind::Card &&
                            (tensor.port > 0 || context.scene.graph().portCount(tensor.op) > 1);
     const std::string port = showsPort ? cat(':', tensor.port) : "";
-    const std::string shape = context.marks.shapes ? shapeLabel(context.marks.shapes->of(tensor)) : "";
+    const Figures* figures = context.marks.figuresOf(tensor);
+    const std::string shape =
+        context.marks.shapes ? shapeLabel(figures ? figures->dims : context.marks.shapes->of(tensor)) : "";
     const double room = runsDown ? curve.labelRoom - 8 : 100;
     const std::string dtype = context.marks.shapes ? unusualDtype(context.scene.graph().dtype(tensor)) : "";
     // The port, the dtype and the shape, for as far as there is room.
@@ -74,17 +76,29 @@ void paintCurveLabel(const PaintContext& context, const Curve& curve, bool isFad
             break;
         label = std::move(longer);
     }
-    if (label.empty() || (!runsDown && curve.labelRoom < 12))
+    if (!runsDown && curve.labelRoom < 12)
         return;
     const QPointF start = context.scene.pointsOf(curve)[0];
     const double inset = context.marks.isStopped(curve) ? 14 : 5;
-    const QRectF place(start + (runsDown ? QPointF(inset, 3) : QPointF(inset, -13)), QSizeF(room + 2, 12));
-    // Other curves pass behind it.
-    const QSizeF plate(context.lettering.width(TextStyle::Row, label, place.width()) + 2, place.height());
-    context.painter.fillRect(QRectF(place.topLeft() - QPointF(1, 0), plate),
-                             groundColour(context, context.scene.boxes[curve.from].parent));
-    context.painter.setPen(context.faded(context.theme.faintText, isFaded));
-    context.lettering.draw(context.painter, TextStyle::Row, label, place);
+    QRectF place(start + (runsDown ? QPointF(inset, 3) : QPointF(inset, -13)), QSizeF(room + 2, 12));
+    const auto paintLine = [&](const std::string& text, const QColor& colour) {
+        // Other curves pass behind it.
+        const QSizeF plate(context.lettering.width(TextStyle::Row, text, place.width()) + 2, place.height());
+        context.painter.fillRect(QRectF(place.topLeft() - QPointF(1, 0), plate),
+                                 groundColour(context, context.scene.boxes[curve.from].parent));
+        context.painter.setPen(context.faded(colour, isFaded));
+        context.lettering.draw(context.painter, TextStyle::Row, text, place);
+        place.translate(0, runsDown ? 11 : 14);
+    };
+    if (!label.empty())
+        paintLine(label, context.theme.faintText);
+    if (!figures)
+        return;
+    const std::string range = rangeText(*figures);
+    const bool fits = context.lettering.metrics().row.of(range) <= room;
+    const std::string brief = fits ? range : figures->nans > 0 ? "NaN" : figures->infinities > 0 ? "Inf" : "";
+    if (!brief.empty())
+        paintLine(brief, figures->isFinite() ? context.theme.selection : context.theme.error);
 }
 
 /// From far out: chords, without smoothing, in two batches.

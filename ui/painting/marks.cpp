@@ -108,6 +108,14 @@ bool Marks::isHighlighted(const Curve& curve) const
            });
 }
 
+const Figures* Marks::figuresOf(Tensor tensor) const
+{
+    if (!figures)
+        return nullptr;
+    const auto found = figures->find(tensor);
+    return found == figures->end() ? nullptr : &found->second;
+}
+
 bool Marks::isStopped(const Curve& curve) const
 {
     return !m_stops.empty() && std::ranges::any_of(m_scene->edgesOf(curve),

@@ -1,5 +1,6 @@
 #pragma once
 #include "layout/scene/scene.h"
+#include "model/run/figures.h"
 #include "model/shapes/shapes.h"
 #include "model/walk/query.h"
 
@@ -40,6 +41,9 @@ public:
     [[nodiscard]] bool isStopped(const Curve& curve) const;
     [[nodiscard]] bool isSelected(const Curve& curve) const;
 
+    /// Null if the last run did not look at it.
+    [[nodiscard]] const Figures* figuresOf(Tensor tensor) const;
+
     [[nodiscard]] bool isSelectedParameter(OpId op) const { return m_selectedParameters.contains(op); }
 
     /// The selection's edges that have no curve of their own, as producer and consumer.
@@ -47,6 +51,8 @@ public:
 
     /// Null for a picture without shapes.
     std::shared_ptr<const Shapes> shapes;
+    /// Of the last run. Null if there is none.
+    std::shared_ptr<const std::map<Tensor, Figures>> figures;
     /// By box. Empty for the categories' colours.
     std::vector<QRgb> tints;
 

@@ -3,25 +3,19 @@
 #include "model/base/text.h"
 #include "model/state/variable_names.h"
 #include "model/state/weights.h"
-#include "model/values/npy.h"
-#include "model/values/npy_writer.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
+#include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
-#include "ui/values/value_plots.h"
 #include "ui/widgets/banner.h"
 
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QPushButton>
-#include <QSpinBox>
-#include <QTabWidget>
 #include <QVBoxLayout>
 
-#include <numeric>
 #include <ranges>
 
 namespace graft {
@@ -48,52 +42,26 @@ ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QW
     , m_name(opName(workspace.focus.model().graph(m_function), op))
     , m_heading(plainLabel("Reading…"))
     , m_message(plainLabel(editingHint))
-    , m_figures(plainLabel())
-    , m_histogram(new Histogram)
-    , m_axes(new QHBoxLayout)
-    , m_rowAxis(new QComboBox)
-    , m_columnAxis(new QComboBox)
-    , m_grid(new ValueGrid)
-    , m_heatMap(new HeatMap)
+    , m_view(new TensorView(workspace.jobs))
     , m_readJob(workspace.jobs)
-    , m_writeJob(workspace.jobs)
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(labelText(m_name));
     resize(760, 600);
-    m_figures->setObjectName("figures");
-    m_figures->setWordWrap(false);
-    m_figures->setMinimumWidth(220);
-    auto* summary = new QHBoxLayout;
-    summary->addWidget(m_figures);
-    summary->addWidget(m_histogram, 1);
-    for (const auto& [name, box] : {std::pair("Rows", m_rowAxis), {"Columns", m_columnAxis}}) {
-        box->setAccessibleName(name);
-        box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-        m_axes->addWidget(new QLabel(name));
-        m_axes->addWidget(box);
-        connect(box, &QComboBox::activated, this, &ValueDialog::showPlane);
-    }
-    m_axes->addStretch();
-    auto* views = new QTabWidget;
-    views->addTab(m_grid, "&Table");
-    views->addTab(m_heatMap, "&Heat Map");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
-            &ValueDialog::exportValue);
+            [this] { m_view->exportValue(m_name, [this](const QString& text) { m_message->setText(text); }); });
     connect(buttons->addButton("&Replace from .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
             &ValueDialog::replaceValue);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(m_heading);
-    layout->addLayout(summary);
-    layout->addLayout(m_axes);
-    layout->addWidget(views, 1);
+    layout->addWidget(m_view, 1);
     layout->addWidget(m_message);
     layout->addWidget(buttons);
-    m_grid->setFocus();
+    m_view->grid().setFocus();
 
-    connect(m_grid, &ValueGrid::edited, this, &ValueDialog::setCell);
+    connect(&m_view->grid(), &ValueGrid::edited, this, &ValueDialog::setCell);
     connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
     connect(&workspace.document, &Document::changed, this, &ValueDialog::followEdit);
     connect(&workspace.document, &Document::failed, this,
@@ -128,111 +96,25 @@ void ValueDialog::followEdit()
 
 void ValueDialog::read()
 {
-    using NamedElements = std::pair<std::string, std::shared_ptr<const Elements>>;
+    using NamedElements = std::pair<std::string, ElementsPtr>;
     const ModelPtr model = m_workspace.focus.snapshot();
     const OpPtr before = std::exchange(m_record, model->graph(m_function).record(m_op));
     // Finding the name takes longer than reading most values.
-    const std::string known = m_elements && before->name == m_record->name ? m_name : "";
+    const std::string known = m_view->elements() && before->name == m_record->name ? m_name : "";
     m_stored = model->values;
     const auto work = [model, function = m_function, op = m_op, known](const Progress& progress) {
-        // The elements point into the value, and so keep it.
-        const ValuePtr value = valueOf(*model, function, op, progress);
-        std::shared_ptr<const Elements> elements(new Elements(*value), [value](const Elements* own) { delete own; });
+        ElementsPtr elements = elementsOf(valueOf(*model, function, op, progress));
         return NamedElements(!known.empty() ? known : nameForSteps(*model, function, op), std::move(elements));
     };
     const auto show = [this](NamedElements value) {
         m_name = std::move(value.first);
-        showValue(std::move(value.second));
+        setWindowTitle(labelText(m_name));
+        m_heading->setText(
+            labelText(cat(m_name, "   ", dtypeName(value.second->dtype()), ' ', shapeText(value.second->dims()))));
+        m_view->setElements(std::move(value.second));
     };
     m_readJob.run("Reading the value", work, show,
                   [this](const QString& message) { m_heading->setText(asSentence(message)); });
-}
-
-void ValueDialog::showValue(std::shared_ptr<const Elements> elements)
-{
-    const bool hasNewShape = !m_elements || m_elements->dims() != elements->dims();
-    m_elements = std::move(elements);
-    setWindowTitle(labelText(m_name));
-    m_heading->setText(
-        labelText(cat(m_name, "   ", dtypeName(m_elements->dtype()), ' ', shapeText(m_elements->dims()))));
-    if (hasNewShape)
-        listAxes();
-    showPlane();
-    m_readJob.run(
-        "Measuring the value",
-        [value = m_elements](const Progress& progress) { return statisticsOf(*value, 64, progress); },
-        [this](const Statistics& statistics) { showStatistics(statistics); });
-}
-
-void ValueDialog::listAxes()
-{
-    const Dims& dims = m_elements->dims();
-    qDeleteAll(std::exchange(m_indexes, {}));
-    m_rowAxis->clear();
-    m_columnAxis->clear();
-    m_columnAxis->addItem("none");
-    for (int axis = 0; axis < std::ssize(dims); ++axis) {
-        const QString name = QString("axis %1 (%2)").arg(axis).arg(dims[axis]);
-        m_rowAxis->addItem(name);
-        m_columnAxis->addItem(name);
-        QSpinBox* index = m_indexes.emplace_back(new QSpinBox);
-        index->setAccessibleName("Index on " + name);
-        index->setPrefix(QString("axis %1 at ").arg(axis));
-        index->setRange(0, std::clamp<std::int64_t>(dims[axis] - 1, 0, INT_MAX));
-        m_axes->insertWidget(m_axes->count() - 1, index);
-        connect(index, &QSpinBox::valueChanged, this, &ValueDialog::showPlane);
-    }
-    // The two longest axes show the most.
-    std::vector<int> axes(dims.size());
-    std::iota(axes.rbegin(), axes.rend(), 0);
-    std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return dims[axis]; });
-    if (axes.size() > 1) {
-        m_rowAxis->setCurrentIndex(std::min(axes[0], axes[1]));
-        m_columnAxis->setCurrentIndex(1 + std::max(axes[0], axes[1]));
-    }
-}
-
-void ValueDialog::showStatistics(const Statistics& statistics)
-{
-    const auto count = [](std::int64_t number) { return toQt(withCommas(number)); };
-    m_figures->setText(QString("Elements: %1\nMin: %2\nMax: %3\nMean: %4\nDeviation: %5\nZeros: %6\nNaN: %7\nInf: %8")
-                           .arg(count(statistics.count), shortNumber(statistics.min), shortNumber(statistics.max),
-                                shortNumber(statistics.mean), shortNumber(statistics.deviation),
-                                count(statistics.zeros), count(statistics.nans), count(statistics.infinities)));
-    m_histogram->setStatistics(statistics);
-}
-
-void ValueDialog::showPlane()
-{
-    const int rowAxis = m_rowAxis->currentIndex();
-    if (m_columnAxis->currentIndex() - 1 == rowAxis)
-        m_columnAxis->setCurrentIndex(0);
-    const int columnAxis = m_columnAxis->currentIndex() - 1;
-    Dims position;
-    for (QSpinBox* index : m_indexes) {
-        index->setVisible(std::ssize(position) != rowAxis && std::ssize(position) != columnAxis);
-        position.push_back(index->value());
-    }
-    const TensorPlane plane = TensorPlane::of(m_elements, rowAxis, columnAxis, position);
-    m_grid->setPlane(plane);
-    m_heatMap->setPlane(plane);
-}
-
-void ValueDialog::exportValue()
-{
-    if (!m_elements)
-        return;
-    askFileToWrite(this, "Export Value", toQt(baseName(m_name)) + ".npy", {"NumPy array (*.npy)"},
-                   [this](const std::string& path) {
-                       const auto work = [path, value = m_elements](const Progress& progress) {
-                           writeNpy(path, *value, progress);
-                           return path;
-                       };
-                       m_writeJob.run(
-                           "Exporting", work,
-                           [this](const std::string& written) { m_message->setText("Exported to " + toQt(written)); },
-                           [this](const QString& message) { m_message->setText(asSentence(message)); });
-                   });
 }
 
 void ValueDialog::replaceValue()
@@ -243,7 +125,7 @@ void ValueDialog::replaceValue()
 
 void ValueDialog::setCell(std::int64_t index, const QString& text)
 {
-    Dims place = m_elements->dims();
+    Dims place = m_view->elements()->dims();
     for (std::int64_t& size : std::views::reverse(place))
         index /= std::exchange(size, index % size);
     setValue(place.empty() ? Words() : Words{"--at", shapeText(place)}, text.toStdString());

@@ -92,6 +92,8 @@ bool ValueGrid::moveToPoint(QPoint point)
 
 void ValueGrid::startEditing()
 {
+    if (!isEditable)
+        return;
     moveTo(m_row, m_column);
     m_editing = m_plane.indexAt(m_row, m_column);
     m_editor->setGeometry(currentRect());

@@ -15,6 +15,8 @@ public:
     explicit ValueGrid(QWidget* parent = nullptr);
     void setPlane(TensorPlane plane);
 
+    bool isEditable = true;
+
 Q_SIGNALS:
     /// The user asks for another value at this index among the tensor's elements. The table itself stays as it is.
     void edited(std::int64_t index, const QString& text);

@@ -8,6 +8,8 @@
 #include "model/formats/save.h"
 #include "model/formats/saved_model_folder.h"
 #include "model/graph/summary.h"
+#include "model/run/convert.h"
+#include "ui/actions/conversions.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 
@@ -252,8 +254,16 @@ void FileKeeper::save(const std::function<void()>& then)
 void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
 {
     const QString suggestion = QFileInfo(fileLabel(m_document.path())).baseName() + "-edited";
-    askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, saveFilters(m_document.format()),
-                   [this, adopt, then](const std::string& path) { saveToChosen(path, adopt, then); });
+    QStringList filters = saveFilters(m_document.format());
+    if (!adopt)
+        filters += "TensorFlow Lite (*.tflite)";
+    askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, filters,
+                   [this, adopt, then](const std::string& path) {
+                       if (!adopt && isLitePath(path))
+                           inTurn([this, path] { exportLite(m_actionContext, path); });
+                       else
+                           saveToChosen(path, adopt, then);
+                   });
 }
 
 void FileKeeper::saveToChosen(const std::string& chosen, bool adopt, const std::function<void()>& then)
@@ -318,10 +328,11 @@ void FileKeeper::saveTo(const std::string& path, FileFormat format, bool adopt, 
         Model rehomed = *m_document.snapshot();
         rehomed.origin.path = graphFileAt(m_document.path());
         rehomed.origin.format = m_document.format();
-        const auto work = [model = m_document.snapshot(), rehomed, path, format](const Progress&) {
+        const auto work = [model = m_document.snapshot(), rehomed, path, format,
+                           verify = m_actionContext.workspace.run.checkForSaving(format)](const Progress& progress) {
             QStringList doubts = doubtsAboutWriting(*model, format);
             std::ranges::transform(saveWarnings(rehomed, path, format), std::back_inserter(doubts), toQt);
-            return doubts;
+            return doubts + verify(progress);
         };
         m_preparation.run("Preparing to save", work, decide);
     });

@@ -2,11 +2,13 @@
 
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
+#include "ui/actions/conversions.h"
 #include "ui/actions/edit_actions.h"
 #include "ui/actions/model_actions.h"
 #include "ui/actions/op_actions.h"
 #include "ui/actions/outcomes.h"
 #include "ui/actions/popups.h"
+#include "ui/actions/run_actions.h"
 #include "ui/actions/view_actions.h"
 #include "ui/actions/walk_actions.h"
 #include "ui/canvas/breadcrumbs.h"
@@ -49,7 +51,7 @@ MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
     resize(1280, 800);
     addWindowActions();
     for (const auto add :
-         {addEditActions, addOpActions, addWalkActions, addViewActions, addModelActions, reportOutcomes})
+         {addEditActions, addOpActions, addWalkActions, addViewActions, addModelActions, addRunActions, reportOutcomes})
         add(m_actionContext);
     m_panels = std::make_unique<Panels>(*this, m_actionContext);
     m_menus = buildMenus(*this, m_actions);
@@ -129,6 +131,7 @@ void MainWindow::buildCentre()
     m_pages->addWidget(column({new Breadcrumbs(*m_workspace), m_canvas}));
     setCentralWidget(column({m_recoveryBanner, m_fileBanner, m_banner, m_pages}));
     m_status = new QLabel;
+    m_status->setTextFormat(Qt::PlainText);
     m_status->setObjectName("status");
     m_status->setContentsMargins(0, 0, 6, 0);
     statusBar()->addPermanentWidget(new JobStatus(m_workspace->jobs));
@@ -140,6 +143,7 @@ void MainWindow::buildCentre()
             [this](QPoint position) { showContextMenu(m_actionContext, position); });
     connect(input, &CanvasInput::opActivated, this,
             [this](OpId op, QPoint position) { openOp(m_actionContext, op, position); });
+    connect(input, &CanvasInput::edgeActivated, this, [this](Tensor source) { openResult(m_actionContext, source); });
     connect(input, &CanvasInput::edgeDropped, this,
             [this](Tensor source, OpId op, QPoint position) { connectEdge(m_actionContext, source, op, position); });
 }
@@ -164,6 +168,7 @@ void MainWindow::followWorkspace()
     connect(&m_workspace->walk, &WalkState::resultChanged, this, refresh);
     connect(&m_workspace->picture, &Picture::sceneChanged, this, refresh);
     connect(&m_workspace->analysis, &Analysis::problemsChanged, this, refresh);
+    connect(&m_workspace->run, &RunState::changed, this, refresh);
 }
 
 void MainWindow::showStartPage()
@@ -243,8 +248,15 @@ void MainWindow::showStatus()
     QStringList parts;
     if (scene && scene->standByCount > 0)
         parts += toQt(cat("Stand-by layout for ", withCommas(scene->standByCount), " of the boxes"));
-    parts << toQt(describeFormat(document.format())) << problemTally(m_workspace->analysis);
+    parts << toQt(describeFormat(document.format())) << problemTally(m_workspace->analysis)
+          << fontMetrics().elidedText(m_workspace->run.verdictText(), Qt::ElideMiddle, 480);
     m_status->setText(parts.join("   ·   "));
+}
+
+void MainWindow::offerConversion(const QString& path)
+{
+    offerKerasConversion(m_actionContext, path.toStdString(),
+                         [this](const std::string& converted) { Q_EMIT openRequested(toQt(converted)); });
 }
 
 void MainWindow::setRecentFiles(const QStringList& paths)

@@ -41,6 +41,9 @@ public:
     /// Closes, after any question about unsaved work. `then` runs only if it does close.
     void closeThen(std::function<void()> then);
 
+    /// For a Keras file, which only TensorFlow can read.
+    void offerConversion(const QString& path);
+
     void setRecentFiles(const QStringList& paths);
     void showAppearance(Appearance appearance);
 

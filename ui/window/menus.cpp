@@ -27,10 +27,12 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
                       "view.fit view.selection view.in view.out view.actual | view.back view.forward view.up "
                       "| view.fold view.expandBelow view.collapseBelow view.expandAll view.collapseAll |");
     add(view, "S&how", "show.scopes show.parameters show.control show.shapes show.names | show.right show.minimap");
-    add(view, "Colou&r", "colour.category colour.device colour.parameters colour.bytes colour.work");
+    add(view, "Colou&r",
+        "colour.category colour.device colour.parameters colour.bytes colour.work | colour.magnitude colour.nonFinite "
+        "colour.difference colour.time");
     add(view, "&Appearance", "look.system look.light look.dark");
     add(view, "Pa&nels",
-        "panel.canvas panel.outline panel.inspector panel.walk panel.signatures panel.history panel.problems "
+        "panel.canvas panel.outline panel.inspector panel.walk panel.signatures panel.run panel.history panel.problems "
         "panel.changes | "
         "panel.bottom");
     add(bar, "&Walk",
@@ -43,6 +45,9 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "model.import model.append model.freeze model.inline model.bypass | model.signature model.unsign "
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");
+    add(bar, "&Run",
+        "run.run run.cancel | run.value run.firstNaN | run.verify run.verifyFile run.always run.difference | "
+        "run.python");
     add(bar, "&Help", "help.shortcuts help.about");
 
     menus.toolBar->setObjectName("tools");
@@ -50,9 +55,12 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     menus.toolBar->setIconSize({18, 18});
     actions.fill(*menus.toolBar, "file.open file.save | edit.undo edit.redo | view.back view.forward | view.fit "
                                  "view.selection view.expandAll view.collapseAll "
-                                 "| walk.from walk.to walk.stop | edit.commands");
-    for (const auto& [id, text] :
-         {std::pair("walk.from", "From"), {"walk.to", "To"}, {"walk.stop", "Stop"}, {"edit.commands", "Commands"}}) {
+                                 "| walk.from walk.to walk.stop | run.run | edit.commands");
+    for (const auto& [id, text] : {std::pair("walk.from", "From"),
+                                   {"walk.to", "To"},
+                                   {"walk.stop", "Stop"},
+                                   {"run.run", "Run"},
+                                   {"edit.commands", "Commands"}}) {
         actions.action(id)->setIconText(text);
         static_cast<QToolButton*>(menus.toolBar->widgetForAction(actions.action(id)))
             ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);

@@ -7,6 +7,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/outline/outline_panel.h"
 #include "ui/problems/problems_panel.h"
+#include "ui/run/run_panel.h"
 #include "ui/signatures/signatures_panel.h"
 #include "ui/walk/walk_panel.h"
 
@@ -49,6 +50,7 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
         addDock("panel.walk", "Walk", "Ctrl+4", new WalkPanel(workspace, context.actions), Qt::RightDockWidgetArea);
     m_signatures =
         addDock("panel.signatures", "Signatures", "Ctrl+8", new SignaturesPanel(workspace), Qt::RightDockWidgetArea);
+    m_run = addDock("panel.run", "Run", "Ctrl+9", new RunPanel(workspace, context.actions), Qt::RightDockWidgetArea);
     m_history = addDock("panel.history", "History", "Ctrl+5", new HistoryPanel(workspace, context.actions),
                         Qt::BottomDockWidgetArea);
     m_problems =
@@ -92,18 +94,21 @@ QDockWidget* Panels::addDock(const char* id, const QString& title, const char* s
 void Panels::showAll(const QByteArray& state)
 {
     if (m_window.restoreState(state)) {
-        // A state that an earlier release stored does not know this panel.
-        if (m_signatures->isHidden()) {
-            m_signatures->show();
-            m_window.tabifyDockWidget(m_walk, m_signatures);
+        // A state that an earlier release stored does not know these panels.
+        for (QDockWidget* dock : {m_signatures, m_run}) {
+            if (!dock->isHidden())
+                continue;
+            dock->show();
+            m_window.tabifyDockWidget(m_walk, dock);
             m_inspector->raise();
         }
         return;
     }
-    for (QDockWidget* dock : {m_outline, m_inspector, m_walk, m_signatures, m_history, m_problems, m_changes})
+    for (QDockWidget* dock : {m_outline, m_inspector, m_walk, m_signatures, m_run, m_history, m_problems, m_changes})
         dock->show();
     m_window.tabifyDockWidget(m_inspector, m_walk);
     m_window.tabifyDockWidget(m_walk, m_signatures);
+    m_window.tabifyDockWidget(m_signatures, m_run);
     m_window.tabifyDockWidget(m_history, m_problems);
     m_window.tabifyDockWidget(m_problems, m_changes);
     m_inspector->raise();
@@ -132,6 +137,12 @@ void Panels::followWorkspace()
             (hasWalk ? m_walk : m_inspector)->raise();
     });
 
+    connect(&workspace.run, &RunState::changed, this, [this, &run = workspace.run] {
+        const bool hasNews = run.isRunning() || run.problem();
+        if (hasNews && !m_runHadNews)
+            bringForward(m_run);
+        m_runHadNews = hasNews;
+    });
     connect(&workspace.analysis, &Analysis::problemsChanged, this, [this, &analysis = workspace.analysis] {
         m_problems->setWindowTitle(analysis.problems().empty()
                                        ? QString("Problems")

@@ -29,11 +29,13 @@ private:
     QDockWidget* m_inspector;
     QDockWidget* m_walk;
     QDockWidget* m_signatures;
+    QDockWidget* m_run;
     QDockWidget* m_history;
     QDockWidget* m_problems;
     QDockWidget* m_changes;
     int m_errorsSeen = 0;
     bool m_hadWalk = false;
+    bool m_runHadNews = false;
     ModelPtr m_baselineSeen;
     QString m_runtimeSeen;
 };

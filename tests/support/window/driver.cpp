@@ -78,16 +78,26 @@ void Driver::doubleClick(const std::string& name) const
     settle();
 }
 
-void Driver::clickEdge(const std::string& producer, const std::string& consumer) const
+QPoint Driver::pointOnEdge(const std::string& producer, const std::string& consumer) const
 {
     const auto curve = std::ranges::find(scene().curves, std::pair(box(producer), box(consumer)),
                                          [](const Curve& curve) { return std::pair(curve.from, curve.to); });
     if (curve == scene().curves.end())
         throw std::runtime_error(cat("no edge runs from ", producer, " to ", consumer));
     const QPointF point = scene().pointsOf(*curve).back() - QPointF(0, 4);
+    return m_window.canvas().camera().viewport().toWidget(point).toPoint();
+}
+
+void Driver::clickEdge(const std::string& producer, const std::string& consumer) const
+{
     m_window.canvas().setFocus();
-    QTest::mouseClick(&m_window.canvas(), Qt::LeftButton, {},
-                      m_window.canvas().camera().viewport().toWidget(point).toPoint());
+    QTest::mouseClick(&m_window.canvas(), Qt::LeftButton, {}, pointOnEdge(producer, consumer));
+    settle();
+}
+
+void Driver::doubleClickEdge(const std::string& producer, const std::string& consumer) const
+{
+    QTest::mouseDClick(&m_window.canvas(), Qt::LeftButton, {}, pointOnEdge(producer, consumer));
     settle();
 }
 

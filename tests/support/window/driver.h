@@ -30,6 +30,7 @@ public:
     void click(const std::string& name, Qt::KeyboardModifiers modifiers = {}) const;
     void doubleClick(const std::string& name) const;
     void clickEdge(const std::string& producer, const std::string& consumer) const;
+    void doubleClickEdge(const std::string& producer, const std::string& consumer) const;
     void drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {}) const;
 
     /// To the widget in focus, wherever that is.
@@ -56,6 +57,8 @@ public:
     [[nodiscard]] QString history() const;
 
 private:
+    [[nodiscard]] QPoint pointOnEdge(const std::string& producer, const std::string& consumer) const;
+
     MainWindow& m_window;
 };
 

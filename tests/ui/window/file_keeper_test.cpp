@@ -273,7 +273,7 @@ private Q_SLOTS:
 
     void exportOverTheOwnFileIsASave()
     {
-        Session session(shortChain);
+        const Session session(shortChain);
         cutA(session.user);
         session.user.trigger("file.export");
         static_cast<QFileDialog&>(session.user.foremost()).setOption(QFileDialog::DontConfirmOverwrite);

@@ -1,0 +1,127 @@
+#include "app/commands/run.h"
+
+#include "app/commands/running.h"
+#include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/platform/files.h"
+#include "model/run/run.h"
+#include "model/values/tensor_text.h"
+
+#include <QJsonArray>
+
+#include <iomanip>
+
+namespace graft {
+namespace {
+QJsonObject figuresJson(const Figures& figures)
+{
+    const auto orNull = [](double number) { return std::isfinite(number) ? QJsonValue(number) : QJsonValue::Null; };
+    return {{"dtype", dtypeJson(figures.dtype)},
+            {"shape", shapeJson(figures.dims)},
+            {"min", orNull(figures.min)},
+            {"max", orNull(figures.max)},
+            {"mean", orNull(figures.mean)},
+            {"nan", static_cast<qint64>(figures.nans)},
+            {"inf", static_cast<qint64>(figures.infinities)}};
+}
+
+QJsonObject runJson(const Model& model, const RunOptions& options, const RunResult& result)
+{
+    QJsonObject outputs;
+    for (const RunOutput& output : result.outputs)
+        outputs.insert(toQt(output.name), figuresJson(output.figures));
+    QJsonObject json{{"results", outputs}};
+    if (options.all) {
+        QJsonArray tensors;
+        for (const auto& [place, figures, held] : result.tensors) {
+            QJsonObject entry = figuresJson(figures);
+            entry.insert("tensor", toQt(tensorName(model.graph(place.function), place.tensor)));
+            entry.insert("function", toQt(place.function));
+            tensors.append(entry);
+        }
+        json.insert("tensors", tensors);
+        json.insert("first_non_finite", opJson(model, result.firstNonFinite));
+    }
+    if (options.profile) {
+        QJsonArray times;
+        for (const OpTime& time : result.times) {
+            QJsonObject entry = opJson(model, time.op).toObject();
+            entry.insert("microseconds", static_cast<qint64>(time.microseconds));
+            times.append(entry);
+        }
+        json.insert("times", times);
+    }
+    return json;
+}
+
+void printOutput(const RunOutput& output, std::ostream& out)
+{
+    constexpr int mostPrinted = 16;
+    out << output.name << "  " << figuresText(output.figures) << '\n';
+    if (!output.value)
+        return;
+    if (const std::vector<Score> scores = topScores(*output.value); !scores.empty())
+        out << "  highest: " << join(scores, ", ", [](const Score& score) {
+            return cat('[', score.index, "] ", briefNumber(score.value, 4));
+        }) << '\n';
+    else if (const std::optional<std::string> literal = tensorLiteral(*output.value, mostPrinted))
+        out << "  " << literal->substr(0, 1000) << '\n';
+}
+
+void printRun(const Model& model, const RunOptions& options, const RunResult& result, std::ostream& out)
+{
+    constexpr std::size_t slowestPrinted = 20;
+    for (const auto& [place, figures, held] : result.tensors)
+        out << tensorName(model.graph(place.function), place.tensor) << (place.function.empty() ? "" : " in ")
+            << place.function << "  " << figuresText(figures) << '\n';
+    if (options.all)
+        out << '\n';
+    for (const RunOutput& output : result.outputs)
+        printOutput(output, out);
+    if (result.firstNonFinite)
+        out << "\nThe first NaN or Inf comes from " << opText(model, *result.firstNonFinite) << ".\n";
+    if (options.profile)
+        out << "\nThe slowest ops, in microseconds:\n";
+    for (const OpTime& time : std::span(result.times).first(std::min(result.times.size(), slowestPrinted)))
+        out << std::right << std::setw(11) << withCommas(time.microseconds) << "  " << opText(model, time.op) << '\n';
+}
+
+int runRun(const Arguments& arguments, Console console)
+{
+    const RunOptions options{feedOptions(arguments), arguments.one("--signature"), arguments.all("--fetch"),
+                             arguments.has("--all"), arguments.has("--profile")};
+    const TaskLimits limits = taskLimits(arguments);
+    const Model model = openFile(arguments, console);
+    if (arguments.has("-o"))
+        requireReplaceableFile(arguments.one("-o"));
+    Python python(pythonOptions(arguments));
+    PythonTask task(python, limits);
+    const RunResult result = runModel(task, model, options);
+    if (arguments.has("-o")) {
+        NamedValues values;
+        for (const RunOutput& output : result.outputs)
+            values.emplace_back(output.name, output.held);
+        writeNpz(task, values, arguments.one("-o"));
+    }
+    printNotes(result.notes, console);
+    if (arguments.has("--json"))
+        printJson(runJson(model, options, result), console);
+    else
+        printRun(model, options, result, console.out);
+    return exitDone;
+}
+} // namespace
+
+Command runModelCommand()
+{
+    return {
+        {"run", "Runs the model in your TensorFlow. Inputs that are not fed are random.",
+         "run model.pb --feed image=@cat.jpg --all",
+         withFile(withFeeds({{"--fetch", Arity::Any, "Instead of the outputs: a tensor, also in a function.", "TENSOR"},
+                             {"--all", Arity::Flag, "Also give the figures of every tensor, and the first NaN."},
+                             {"--profile", Arity::Flag, "Also give each op's time."},
+                             {"-o,--output", Arity::Optional, "Write the results to this file.", "OUT.npz"},
+                             {"--json", Arity::Flag, "Print JSON."}}))},
+        runRun};
+}
+} // namespace graft

@@ -1,0 +1,40 @@
+#pragma once
+#include "model/base/error.h"
+#include "model/state/variable_names.h"
+
+namespace graft {
+/// A model that TensorFlow did not run, or that Graft would not let it run.
+class RunFailure : public Refusal {
+public:
+    enum class Kind {
+        /// TensorFlow answered with an error.
+        Refused,
+        /// The child died, ran out of time or answered nonsense.
+        Lost,
+        /// It would reach outside itself, and is not trusted to.
+        NotTrusted,
+    };
+
+    RunFailure(Kind kind, const std::string& message, std::optional<OpInModel> op = {})
+        : Refusal(message)
+        , m_kind(kind)
+        , m_op(std::move(op))
+    {
+    }
+
+    [[nodiscard]] Kind kind() const { return m_kind; }
+
+    /// Where it happened, if that is known.
+    [[nodiscard]] const std::optional<OpInModel>& op() const { return m_op; }
+
+private:
+    Kind m_kind;
+    std::optional<OpInModel> m_op;
+};
+
+/// The Python is missing, or has no TensorFlow. The message says how to get one.
+class NoTensorFlow : public FileError {
+public:
+    using FileError::FileError;
+};
+} // namespace graft

@@ -1,0 +1,16 @@
+#pragma once
+#include "model/run/compare.h"
+
+namespace graft {
+struct SaveVerdict {
+    /// One sentence.
+    std::string summary;
+    Words notes;
+};
+
+/// Saves a private copy of `edited` in that format, and requires that it compares equal to `original`, and that each
+/// of TensorFlow's loaders that runs `original` runs it too, with the same results. With an infinite tolerance it need
+/// only run. Throws a Refusal that says what is wrong, or the errors of a Comparer.
+[[nodiscard]] SaveVerdict verifySaving(PythonTask& task, const Model& original, const Model& edited, FileFormat format,
+                                       const CompareOptions& options);
+} // namespace graft

@@ -1,0 +1,59 @@
+"""Times `graft run`, and Verify in the window, beside a plain script that loads and runs the same SavedModel.
+
+    scripts/build graft graft-bench && scripts/with-tensorflow python tests/bench/run.py [--runs N] [MODEL]
+
+Without a MODEL it exports EfficientNetB0 with random weights.
+"""
+
+import argparse
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from freeze import MEGABYTE, PROGRAM, measure
+
+BUILD = "import sys, keras; keras.applications.EfficientNetB0(weights=None).export(sys.argv[1], verbose=False)"
+
+SCRIPT = """
+import sys, numpy as np, tensorflow as tf
+model = tf.saved_model.load(sys.argv[1])
+signature = model.signatures["serving_default"]
+specs = signature.structured_input_signature[1]
+signature(**{key: np.random.rand(*[size or 1 for size in spec.shape]).astype("float32") for key, spec in specs.items()})
+"""
+
+
+def compare(model: Path, runs: int) -> None:
+    script, peak = measure(runs, sys.executable, "-c", SCRIPT, model)
+    print(f"  a plain script   {script:6.2f} s {peak:6.0f} MB")
+    for flags, target in (([], 1.2), (["--all"], 2)):
+        seconds, peak = measure(runs, PROGRAM, "run", model, *flags)
+        label = " ".join(["graft run", *flags])
+        print(f"  {label:16} {seconds:6.2f} s {peak:6.0f} MB, {seconds / script:.2f} x the script (target {target})")
+    tensors = json.loads(subprocess.check_output([PROGRAM, "run", model, "--all", "--json"]))["tensors"]
+    print(
+        f"  its {len(tensors)} tensors, at 4 bytes: {sum(4 * math.prod(t['shape']) for t in tensors) / MEGABYTE:.0f} MB"
+    )
+    print(f"  the target for Verify is {500 * script:.0f} ms", flush=True)
+    subprocess.run([Path(__file__).parents[2] / "scripts" / "bench", model, "--run"], check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("model", nargs="?", type=Path, metavar="MODEL", help="a SavedModel folder with float32 inputs")
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    os.environ["GRAFT_PYTHON"] = sys.executable
+    with tempfile.TemporaryDirectory() as folder:
+        built = Path(folder, "efficientnet-b0")
+        if not options.model:
+            measure(1, sys.executable, "-c", BUILD, built)
+        compare(options.model or built, options.runs)
+
+
+if __name__ == "__main__":
+    main()

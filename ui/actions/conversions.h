@@ -1,0 +1,12 @@
+#pragma once
+#include "ui/dialogs/prompts.h"
+
+// What only TensorFlow can read or write.
+
+namespace graft {
+struct ActionContext;
+
+/// `converted` gets the SavedModel's path, if the user wants one and it is written.
+void offerKerasConversion(ActionContext& context, const std::string& path, const PathAnswer& converted);
+void exportLite(ActionContext& context, const std::string& path);
+} // namespace graft

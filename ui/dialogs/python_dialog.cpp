@@ -1,0 +1,75 @@
+#include "ui/dialogs/python_dialog.h"
+
+#include "model/base/text.h"
+#include "ui/dialogs/prompts.h"
+#include "ui/document/descriptions.h"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace graft {
+void askPython(RunState& run, QWidget* parent, std::function<void()> then)
+{
+    const PythonOptions options = run.python()->options();
+    auto* dialog = new QDialog(parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Choose Python");
+    dialog->setMinimumWidth(560);
+    auto* form = new QFormLayout(dialog);
+    form->addRow(
+        plainLabel(QString("Graft runs models in your own Python, which needs TensorFlow 2. To install it:\n") +
+                   tensorFlowInstallCommand));
+    const auto addField = [&](const char* label, const std::string& text, const QString& hint,
+                              const std::function<std::string(const QLineEdit&, const std::string&)>& withFile) {
+        auto* field = new QLineEdit(toQt(text));
+        field->setAccessibleName(label);
+        field->setPlaceholderText(hint);
+        auto* row = new QHBoxLayout;
+        row->addWidget(field);
+        if (withFile) {
+            auto* browse = new QPushButton("Browse…");
+            browse->setAutoDefault(false);
+            row->addWidget(browse);
+            QObject::connect(browse, &QPushButton::clicked, dialog, [=] {
+                askFileToRead(dialog, label, {},
+                              [=](const std::string& path) { field->setText(toQt(withFile(*field, path))); });
+            });
+        }
+        form->addRow(label, row);
+        return field;
+    };
+    QLineEdit* program = addField("Python", options.program, toQt(Python().program()),
+                                  [](const QLineEdit&, const std::string& path) { return path; });
+    QLineEdit* modules = addField("Modules", joinWords(options.modules), "for custom ops, such as tensorflow_text", {});
+    QLineEdit* libraries =
+        addField("Libraries", joinWords(options.libraries), "for custom ops: .so files",
+                 [](const QLineEdit& field, const std::string& path) {
+                     return std::string(trimmed(cat(field.text().toStdString(), ' ', joinWords({path}))));
+                 });
+    QLabel* error = plainLabel();
+    error->hide();
+    form->addRow(error);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    form->addRow(buttons);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &run, then = std::move(then)] {
+        try {
+            run.setPython({program->text().trimmed().toStdString(), splitWords(modules->text().toStdString()),
+                           splitWords(libraries->text().toStdString())});
+        } catch (const UsageError& fault) {
+            error->setText(asSentence(fault.what()));
+            error->show();
+            return;
+        }
+        dialog->accept();
+        if (then)
+            then();
+    });
+    program->setFocus();
+    dialog->open();
+}
+} // namespace graft

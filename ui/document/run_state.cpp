@@ -1,0 +1,195 @@
+#include "ui/document/run_state.h"
+
+#include "model/base/text.h"
+#include "model/run/verify.h"
+#include "ui/document/disposal.h"
+
+namespace graft {
+namespace {
+FeedOptions feedsFor(const Model& model, const std::string& signature, const std::map<std::string, std::string>& given)
+{
+    constexpr std::string_view random = "random";
+    FeedOptions options;
+    for (const Input& input : inputsOf(model, signature)) {
+        const auto found = given.find(input.name);
+        if (found == given.end() || found->second.empty())
+            continue;
+        const std::string_view text = found->second;
+        if (text.starts_with(random) && trimmed(text.substr(random.size())).starts_with('['))
+            options.shapes.emplace_back(input.name, parseShape(trimmed(text.substr(random.size()))));
+        else
+            options.values.emplace_back(input.name, text);
+    }
+    return options;
+}
+} // namespace
+
+RunState::RunState(JobBoard& jobs, Document& document) : m_document(document), m_runJob(jobs), m_verifyJob(jobs)
+{
+    connect(&document, &Document::opened, this, [this] {
+        m_limits = {};
+        m_alwaysVerifies = false;
+        m_baseline = nullptr;
+        m_retry = nullptr;
+        signature.clear();
+        cancel();
+    });
+    connect(&document, &Document::changed, this, &RunState::followEdit);
+    for (const Job* job : {&m_runJob, &m_verifyJob})
+        connect(job, &Job::abandoned, this, &RunState::changed);
+}
+
+void RunState::setPython(PythonOptions options)
+{
+    if (options == m_python->options())
+        return;
+    cancel();
+    disposeOf(std::exchange(m_python, std::make_shared<Python>(std::move(options))));
+    m_numbers = nullptr;
+    m_problem.reset();
+    Q_EMIT pythonChanged();
+    Q_EMIT changed();
+}
+
+void RunState::followEdit()
+{
+    if (m_numbers || m_verdict)
+        disposeOf(std::pair(std::exchange(m_numbers, nullptr), std::exchange(m_verdict, nullptr)));
+    m_problem.reset();
+    // To cancel would end the child, which takes far longer to start than a job does to finish.
+    if (m_alwaysVerifies && !isVerifying())
+        compare({});
+    Q_EMIT changed();
+}
+
+void RunState::cancel()
+{
+    m_runJob.cancel();
+    m_verifyJob.cancel();
+    Q_EMIT changed();
+}
+
+void RunState::retry()
+{
+    if (const std::function<void()> again = m_retry)
+        again();
+}
+
+void RunState::begin(std::function<void()> again)
+{
+    m_retry = std::move(again);
+    m_problem.reset();
+    Q_EMIT changed();
+}
+
+void RunState::run(std::function<void()> then)
+{
+    using Result = std::variant<std::shared_ptr<const RunNumbers>, RunProblem>;
+    const ModelPtr model = m_document.snapshot();
+    const auto work = [model, python = m_python, limits = m_limits, key = signature,
+                       given = feeds](const Progress& progress) {
+        return attempt([&] {
+            const RunOptions options{feedsFor(*model, key, given), key, {}, true, true};
+            PythonTask task(*python, limits, progress);
+            return std::make_shared<const RunNumbers>(runModel(task, *model, options));
+        });
+    };
+    m_runJob.run("Running the model", work, [this, model, then](Result result) {
+        const bool isCurrent = model == m_document.snapshot();
+        if (!isCurrent)
+            m_problem = RunProblem(Refusal("the model was edited while it ran, so the results were dropped"));
+        else if (const RunProblem* problem = std::get_if<RunProblem>(&result))
+            m_problem = *problem;
+        else
+            m_numbers = std::get<0>(result);
+        Q_EMIT changed();
+        if (m_numbers && then)
+            then();
+    });
+    disposeOf(std::exchange(m_numbers, nullptr));
+    begin([this, then] { run(then); });
+}
+
+void RunState::verify(std::function<void()> then)
+{
+    verifyAgainst(m_document.asOpened(), "the model as opened", std::move(then));
+}
+
+void RunState::verifyAgainst(ModelPtr baseline, QString name, std::function<void()> then)
+{
+    m_baseline = std::move(baseline);
+    m_baselineName = std::move(name);
+    compare(std::move(then));
+}
+
+void RunState::compare(std::function<void()> then)
+{
+    using Result = std::variant<std::shared_ptr<const Verdict>, RunProblem>;
+    const ModelPtr model = m_document.snapshot();
+    const auto work = [model, baseline = m_baseline, name = m_baselineName.toStdString(), python = m_python,
+                       limits = m_limits, key = signature, given = feeds,
+                       all = comparesAllTensors](const Progress& progress) {
+        return attempt([&] {
+            const CompareOptions options{
+                feedsFor(*model, key, given), key, defaultTolerance, all, {name, "this model"}};
+            PythonTask task(*python, limits, progress);
+            return std::make_shared<const Verdict>(compareModels(task, *baseline, *model, options), *baseline, *model);
+        });
+    };
+    m_verifyJob.run("Verifying", work, [this, model, then](Result result) {
+        if (model != m_document.snapshot()) {
+            if (m_alwaysVerifies)
+                compare({});
+        } else if (const RunProblem* problem = std::get_if<RunProblem>(&result)) {
+            m_problem = *problem;
+        } else {
+            m_verdict = std::get<0>(result);
+        }
+        Q_EMIT changed();
+        if (m_verdict && then)
+            then();
+    });
+    m_verdict = nullptr;
+    begin([this, then] { compare(then); });
+}
+
+void RunState::setAlwaysVerifies(bool always)
+{
+    m_alwaysVerifies = always;
+    if (always && !m_baseline)
+        verify();
+    else if (always && !m_verdict && !isVerifying())
+        compare({});
+    Q_EMIT changed();
+}
+
+std::function<QStringList(const Progress&)> RunState::checkForSaving(FileFormat format) const
+{
+    if (!m_alwaysVerifies)
+        return [](const Progress&) { return QStringList(); };
+    return [model = m_document.snapshot(), baseline = m_baseline, name = m_baselineName.toStdString(), format,
+            python = m_python, limits = m_limits, key = signature, given = feeds](const Progress& progress) {
+        const auto result = attempt([&] {
+            const CompareOptions options{
+                feedsFor(*model, key, given), key, defaultTolerance, false, {name, "this model"}};
+            PythonTask task(*python, limits, progress);
+            return verifySaving(task, *baseline, *model, format, options);
+        });
+        const RunProblem* problem = std::get_if<RunProblem>(&result);
+        return problem ? QStringList{"It did not pass verification. " + problem->message} : QStringList();
+    };
+}
+
+QString RunState::verdictText() const
+{
+    return m_verdict ? m_verdict->text : "Not verified";
+}
+
+std::function<ValuePtr(const Progress&)> RunState::reader(HeldValue value) const
+{
+    return [python = m_python, value = std::move(value)](const Progress& progress) {
+        PythonTask task(*python, {}, progress);
+        return fetchValue(task, value);
+    };
+}
+} // namespace graft

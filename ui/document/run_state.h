@@ -1,0 +1,95 @@
+#pragma once
+#include "ui/document/document.h"
+#include "ui/document/run_numbers.h"
+#include "ui/document/run_problem.h"
+
+namespace graft {
+/// Runs and verifies the present model in the window's Python, which starts only when asked. No result outlasts an
+/// edit.
+class RunState : public QObject {
+    Q_OBJECT
+
+public:
+    RunState(JobBoard& jobs, Document& document);
+
+    [[nodiscard]] const std::shared_ptr<Python>& python() const { return m_python; }
+
+    /// Ends the one before, and with it the values of the last run.
+    void setPython(PythonOptions options);
+
+    /// Trust lasts until another model is opened.
+    [[nodiscard]] TaskLimits limits() const { return m_limits; }
+
+    void trust() { m_limits.trust = true; }
+
+    /// By input. Each is as `--feed` takes it, or `random SHAPE`. Those that the model no longer has are ignored.
+    std::map<std::string, std::string> feeds;
+    /// Empty for the default one.
+    std::string signature;
+    /// Whether verifying compares every tensor, even if the outputs are equal.
+    bool comparesAllTensors = false;
+
+    /// `then` comes only if the run succeeds and the model is still the same.
+    void run(std::function<void()> then = {});
+    /// Against the model as opened.
+    void verify(std::function<void()> then = {});
+    void verifyAgainst(ModelPtr baseline, QString name, std::function<void()> then = {});
+
+    /// Against the same as last time.
+    void verifyAgain() { compare({}); }
+
+    /// Does again what met the problem.
+    void retry();
+    void cancel();
+
+    [[nodiscard]] bool isRunning() const { return m_runJob.isBusy(); }
+
+    [[nodiscard]] bool isVerifying() const { return m_verifyJob.isBusy(); }
+
+    /// Verifies after each edit, and before each save.
+    [[nodiscard]] bool alwaysVerifies() const { return m_alwaysVerifies; }
+
+    void setAlwaysVerifies(bool always);
+    /// For a background job: what speaks against saving the present model in that format, if the switch is on.
+    [[nodiscard]] std::function<QStringList(const Progress&)> checkForSaving(FileFormat format) const;
+
+    /// These are of the present model, or null.
+    [[nodiscard]] const std::shared_ptr<const RunNumbers>& numbers() const { return m_numbers; }
+
+    [[nodiscard]] const std::shared_ptr<const Verdict>& verdict() const { return m_verdict; }
+
+    [[nodiscard]] const std::optional<RunProblem>& problem() const { return m_problem; }
+
+    /// For the status bar.
+    [[nodiscard]] QString verdictText() const;
+
+    /// What the verdict compares with.
+    [[nodiscard]] const QString& baselineName() const { return m_baselineName; }
+
+    /// For a background job: brings a value of the last run over.
+    [[nodiscard]] std::function<ValuePtr(const Progress&)> reader(HeldValue value) const;
+
+Q_SIGNALS:
+    /// Any of the above.
+    void changed();
+    void pythonChanged();
+
+private:
+    void followEdit();
+    void compare(std::function<void()> then);
+    void begin(std::function<void()> again);
+
+    Document& m_document;
+    std::shared_ptr<Python> m_python = std::make_shared<Python>();
+    TaskLimits m_limits;
+    bool m_alwaysVerifies = false;
+    ModelPtr m_baseline;
+    QString m_baselineName;
+    std::shared_ptr<const RunNumbers> m_numbers;
+    std::shared_ptr<const Verdict> m_verdict;
+    std::optional<RunProblem> m_problem;
+    std::function<void()> m_retry;
+    Job m_runJob;
+    Job m_verifyJob;
+};
+} // namespace graft

@@ -1,0 +1,173 @@
+#include "ui/run/run_panel.h"
+
+#include "model/base/text.h"
+#include "ui/dialogs/python_dialog.h"
+#include "ui/painting/lettering.h"
+#include "ui/run/input_list.h"
+#include "ui/run/output_list.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/elided_label.h"
+
+#include <QCheckBox>
+#include <QLabel>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace graft {
+namespace {
+QLabel* sectionTitle(const QString& text)
+{
+    auto* label = new QLabel(text);
+    QFont bold = label->font();
+    bold.setBold(true);
+    label->setFont(bold);
+    label->setContentsMargins(0, 6, 0, 0);
+    return label;
+}
+
+/// It shows `text`, and otherwise follows the action.
+QToolButton* buttonFor(QAction* action, const QString& text)
+{
+    auto* button = new QToolButton;
+    action->setIconText(text);
+    button->setDefaultAction(action);
+    button->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonTextBesideIcon);
+    button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    return button;
+}
+
+QWidget* sideBySide(std::initializer_list<QWidget*> widgets)
+{
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    layout->setSpacing(4);
+    for (QWidget* widget : widgets)
+        layout->addWidget(widget);
+    return row;
+}
+
+/// Long names in it must not widen the panel.
+QLabel* narrowLabel()
+{
+    QLabel* label = plainLabel();
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
+
+/// Lets a label break a long name after each slash.
+QString breakable(QString text)
+{
+    return text.replace('/', QString('/') + QChar(0x200b));
+}
+} // namespace
+
+RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* parent)
+    : QScrollArea(parent)
+    , m_workspace(workspace)
+    , m_problem(narrowLabel())
+    , m_trust(new QPushButton("Trust and Run"))
+    , m_choosePython(new QPushButton("Choose Python…"))
+    , m_goToProblem(new QPushButton("Go to Op"))
+    , m_verdict(narrowLabel())
+    , m_python(new ElidedLabel)
+{
+    const auto button = [&](const char* id, const char* text) { return buttonFor(actions.action(id), text); };
+    auto* bar = new QProgressBar;
+    bar->setRange(0, 0);
+    bar->setTextVisible(false);
+    QToolButton* cancel = button("run.cancel", "Cancel");
+    cancel->setSizePolicy({});
+    m_progress = sideBySide({bar, cancel});
+    m_problemBox = buildProblemBox();
+
+    QAction* always = actions.action("run.always");
+    auto* repeat = new QCheckBox("After each edit, and before saving");
+    repeat->setToolTip(always->toolTip());
+    connect(repeat, &QCheckBox::clicked, always, &QAction::trigger);
+    connect(always, &QAction::toggled, repeat, &QCheckBox::setChecked);
+    QToolButton* choose = button("run.python", "Python…");
+    choose->setSizePolicy({});
+
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins(8, 8, 8, 6);
+    for (QWidget* widget : std::initializer_list<QWidget*>{
+             sideBySide(
+                 {button("run.run", "Run"), button("run.firstNaN", "First NaN"), button("run.verify", "Verify")}),
+             m_progress, m_problemBox, sectionTitle("Inputs"), new InputList(workspace), sectionTitle("Outputs"),
+             new OutputList(workspace), sectionTitle("Verification"), m_verdict, repeat, sectionTitle("Colour by"),
+             sideBySide({button("colour.magnitude", "Magnitude"), button("colour.nonFinite", "NaN"),
+                         button("colour.difference", "Difference"), button("colour.time", "Time")})})
+        layout->addWidget(widget);
+    layout->addStretch();
+    layout->addWidget(sideBySide({choose, m_python}));
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(NoFrame);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(&workspace.run, &RunState::changed, this, &RunPanel::refresh);
+    refresh();
+}
+
+QWidget* RunPanel::buildProblemBox()
+{
+    RunState& run = m_workspace.run;
+    auto* box = new QFrame;
+    box->setFrameShape(QFrame::StyledPanel);
+    box->setBackgroundRole(QPalette::Base);
+    box->setAutoFillBackground(true);
+    m_problem->setObjectName("runProblem");
+    auto* layout = new QVBoxLayout(box);
+    layout->addWidget(m_problem);
+    layout->addWidget(sideBySide({m_choosePython, m_goToProblem, m_trust}));
+    m_trust->setToolTip("Let this model write and read files, reach the network and call Python");
+    connect(m_trust, &QPushButton::clicked, this, [&run] {
+        run.trust();
+        run.retry();
+    });
+    connect(m_choosePython, &QPushButton::clicked, this,
+            [this, &run] { askPython(run, window(), [&run] { run.retry(); }); });
+    connect(m_goToProblem, &QPushButton::clicked, this, [this, &run] {
+        const OpInModel op = *run.problem()->op;
+        m_workspace.focus.goTo(op.function, op.op);
+    });
+    return box;
+}
+
+void RunPanel::refresh()
+{
+    const RunState& run = m_workspace.run;
+    m_progress->setVisible(run.isRunning() || run.isVerifying());
+    m_python->setText({}, toQt(run.python()->program()));
+    const std::optional<RunProblem>& problem = run.problem();
+    m_problemBox->setVisible(problem.has_value());
+    if (problem) {
+        m_problem->setText(breakable(problem->message));
+        m_trust->setVisible(problem->kind == RunProblem::Kind::NotTrusted);
+        m_choosePython->setVisible(problem->kind == RunProblem::Kind::NoTensorFlow);
+        m_goToProblem->setVisible(problem->op.has_value());
+    }
+    showVerdict();
+}
+
+void RunPanel::showVerdict()
+{
+    constexpr std::size_t mostListed = 8;
+    const RunState& run = m_workspace.run;
+    QStringList lines{run.verdictText() + '.'};
+    if (const std::shared_ptr<const Verdict>& verdict = run.verdict()) {
+        lines += "Against " + run.baselineName() + ':';
+        const std::vector<OutputDifference>& outputs = verdict->comparison.outputs;
+        for (const auto& [name, difference] : std::span(outputs).first(std::min(mostListed, outputs.size())))
+            lines += "   " + labelText(cat(name, ": ", difference ? briefNumber(*difference, 2) : "not equal"));
+        for (const std::string& note : verdict->comparison.notes)
+            lines += labelText(note);
+    }
+    m_verdict->setText(breakable(lines.join('\n')));
+}
+} // namespace graft

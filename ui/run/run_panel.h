@@ -1,0 +1,35 @@
+#pragma once
+#include "ui/document/workspace.h"
+#include "ui/widgets/action_set.h"
+
+#include <QScrollArea>
+
+class QLabel;
+class QPushButton;
+
+namespace graft {
+class ElidedLabel;
+
+/// What to feed, what came out, and whether the edits have kept the numbers.
+class RunPanel : public QScrollArea {
+    Q_OBJECT
+
+public:
+    RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* parent = nullptr);
+
+private:
+    [[nodiscard]] QWidget* buildProblemBox();
+    void refresh();
+    void showVerdict();
+
+    Workspace& m_workspace;
+    QWidget* m_progress;
+    QWidget* m_problemBox = nullptr;
+    QLabel* m_problem;
+    QPushButton* m_trust;
+    QPushButton* m_choosePython;
+    QPushButton* m_goToProblem;
+    QLabel* m_verdict;
+    ElidedLabel* m_python;
+};
+} // namespace graft

@@ -1,0 +1,74 @@
+#include "ui/values/result_dialog.h"
+
+#include "model/base/text.h"
+#include "ui/document/descriptions.h"
+#include "ui/painting/lettering.h"
+#include "ui/values/tensor_view.h"
+#include "ui/values/value_grid.h"
+#include "ui/widgets/banner.h"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace graft {
+namespace {
+/// What the nearest op before it that has a `data_format` says.
+ChannelOrder channelOrderAt(const Graph& graph, OpId id)
+{
+    constexpr int mostSteps = 8;
+    for (int step = 0; step < mostSteps && graph.contains(id); ++step) {
+        const Op& op = graph.op(id);
+        if (const std::string& format = op.attr("data_format").s(); !format.empty())
+            return format.starts_with("NC") ? ChannelOrder::First : ChannelOrder::Last;
+        id = op.inputs.empty() || op.is({"Transpose", "Reshape"}) ? noOp : op.inputs[0].op;
+    }
+    return ChannelOrder::Last;
+}
+} // namespace
+
+void showResult(Workspace& workspace, const TensorInModel& place, const std::string& name, const HeldValue& value,
+                QWidget* parent)
+{
+    auto* dialog = new QDialog(parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(labelText(name));
+    dialog->resize(780, 640);
+    QLabel* heading = plainLabel("Reading…");
+    QLabel* message = plainLabel("From the last run.");
+    auto* view = new TensorView(workspace.jobs);
+    view->grid().isEditable = false;
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    auto* layout = new QVBoxLayout(dialog);
+    layout->addWidget(heading);
+    layout->addWidget(view, 1);
+    layout->addWidget(message);
+    layout->addWidget(buttons);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, dialog,
+                     [=] { view->exportValue(name, [message](const QString& text) { message->setText(text); }); });
+    QObject::connect(&workspace.document, &Document::aboutToOpen, dialog, &QDialog::reject);
+    QObject::connect(&workspace.run, &RunState::changed, dialog,
+                     [message, &run = workspace.run, shown = std::weak_ptr(workspace.run.numbers())] {
+                         if (!run.numbers() || run.numbers() != shown.lock())
+                             message->setText("From an earlier run.");
+                     });
+
+    const ChannelOrder order = channelOrderAt(workspace.focus.model().graph(place.function), place.tensor.op);
+    auto* job = new Job(workspace.jobs);
+    job->setParent(dialog);
+    job->run(
+        "Reading the value",
+        [read = workspace.run.reader(value)](const Progress& progress) { return elementsOf(read(progress)); },
+        [=](ElementsPtr elements) {
+            heading->setText(
+                labelText(cat(name, "   ", dtypeName(elements->dtype()), ' ', shapeText(elements->dims()))));
+            view->setElements(std::move(elements));
+            view->showFeatureMaps(order);
+        },
+        [heading](const QString& text) { heading->setText(asSentence(text)); });
+    dialog->show();
+}
+} // namespace graft
