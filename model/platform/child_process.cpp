@@ -78,8 +78,9 @@ void ChildProcess::noteEnd()
     for (int tries = 0; tries < 100 && isRunning(); ++tries)
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
     const int status = reap();
-    m_failure = WIFEXITED(status) ? ChildFailure{ChildFailure::Kind::Exited, WEXITSTATUS(status)}
-                                  : ChildFailure{ChildFailure::Kind::Signalled, WTERMSIG(status)};
+    m_failure = WIFEXITED(status)             ? ChildFailure{ChildFailure::Kind::Exited, WEXITSTATUS(status)}
+                : WTERMSIG(status) == SIGKILL ? ChildFailure{ChildFailure::Kind::Killed}
+                                              : ChildFailure{ChildFailure::Kind::Crashed, WTERMSIG(status)};
 }
 
 std::optional<std::string> ChildProcess::ask(std::string_view request, std::chrono::milliseconds timeLimit,

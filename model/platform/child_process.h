@@ -17,7 +17,7 @@ struct ChildOptions {
 
 /// Why a child gave no answer.
 struct ChildFailure {
-    enum class Kind { NotStarted, Exited, Signalled, OutOfTime, Stopped, AnswerTooLong };
+    enum class Kind { NotStarted, Exited, Crashed, Killed, OutOfTime, Stopped, AnswerTooLong };
 
     Kind kind = Kind::NotStarted;
     /// The system's error number, the exit status or the signal, for the first three kinds.

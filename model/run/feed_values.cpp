@@ -90,7 +90,7 @@ tf::TensorProto convertedValue(const tf::TensorProto& value, DType type)
 /// One string, as often as the shape asks.
 tf::TensorProto stringFor(const Input& input, const std::string& text)
 {
-    Dims dims = input.shape.value_or(Dims());
+    Dims dims = input.shape.value_or(input.likelyShape);
     std::ranges::replace(dims, unknownDim, 1);
     tf::TensorProto tensor = emptyTensor(tf::DT_STRING, dims);
     for (std::int64_t left = *elementCount(dims); left > 0; --left)
@@ -140,10 +140,10 @@ tf::TensorProto valueFromText(const Input& input, const std::string& text)
     return isOneString ? stringFor(input, value.string_val(0)) : valueFittedTo(input, value);
 }
 
-Dims filledIn(const Shape& shape)
+Dims randomShapeOf(const Input& input)
 {
     constexpr std::int64_t openSize = 32;
-    Dims dims = shape.value_or(Dims());
+    Dims dims = input.shape.value_or(input.likelyShape);
     for (std::size_t axis = 0; axis < dims.size(); ++axis)
         if (dims[axis] == unknownDim)
             dims[axis] = axis == 0 ? 1 : openSize;
@@ -155,7 +155,7 @@ tf::TensorProto randomValue(const Input& input, std::uint64_t seed)
     const std::string key = cat(seed, ' ', input.name);
     std::seed_seq seeds(key.begin(), key.end());
     std::mt19937_64 random(seeds);
-    const Dims dims = filledIn(input.shape);
+    const Dims dims = randomShapeOf(input);
     tf::TensorProto tensor = emptyTensor(input.dtype, dims);
     const ElementKind kind = elementKind(input.dtype);
     // No more bits than the dtype has, or rounding could give 1.

@@ -40,12 +40,63 @@ Input inputAt(const Model& model, const NamedTensor& named)
     return {named, baseType(model.top.dtype(named.tensor)), shape, op.has(Trait::Feedable) && !isPlaceholder(op)};
 }
 
+/// For a Placeholder of unknown rank: the simplest of some usual shapes that gets furthest without a new conflict.
+Dims likelyShapeOf(Model model, OpId id)
+{
+    const OpPtr original = model.top.record(id);
+    const Shapes before = shapesOf(model);
+    const std::vector<OpId> order = topologicalOrder(model.top);
+    std::pair<std::ptrdiff_t, Dims> best{-1, {}};
+    for (const Dims& dims : {Dims{}, {1}, {1, 32}, {1, 32, 32}, {1, 32, 32, 3}, {1, 32, 32, 1}, {1, 32, 32, 32}}) {
+        const auto shaped = std::make_shared<Op>(*original);
+        shaped->attrs.set("shape", shapeAttr(dims));
+        // Old files cannot declare a scalar in any other way.
+        tf::AttrValue recorded;
+        *recorded.mutable_list()->add_shape() = shapeToProto(dims);
+        shaped->attrs.set("_output_shapes", std::move(recorded));
+        const OpChange change{id, model.top.record(id), shaped};
+        model.top.apply({&change, 1}, Direction::Forward);
+        const Shapes after = shapesOf(model);
+        const auto isNew = [&](OpId op) { return after.conflicts().contains(op) && !before.conflicts().contains(op); };
+        if (const std::ptrdiff_t reached = std::ranges::find_if(order, isNew) - order.begin(); reached > best.first)
+            best = {reached, dims};
+        if (best.first == std::ssize(order))
+            break;
+    }
+    return best.second;
+}
+
 std::vector<NamedTensor> outputsToRun(const Model& model, const std::string& signature)
 {
     const std::vector<End> ends = endsToRun(model, signature).outputs;
     std::vector<NamedTensor> outputs(ends.size());
     std::ranges::transform(ends, outputs.begin(), [&](const End& end) { return namedEnd(model.top, end, ends); });
     return outputs;
+}
+
+/// Depth first from the fetches, so that the order follows from the wiring, and not from the file's order.
+std::vector<OpId> inputsFirst(const Graph& graph, std::span<const Tensor> fetches, OpSet ops)
+{
+    std::vector<OpId> order;
+    std::vector<std::pair<OpId, std::size_t>> path;
+    const auto enter = [&](OpId id) {
+        if (ops.contains(id))
+            path.emplace_back(id, 0);
+        ops.erase(id);
+    };
+    for (const Tensor fetch : fetches) {
+        for (enter(fetch.op); !path.empty();) {
+            const auto [id, slot] = path.back();
+            if (slot == graph.op(id).inputs.size()) {
+                order.push_back(id);
+                path.pop_back();
+            } else {
+                ++path.back().second;
+                enter(graph.op(id).inputs[slot].op);
+            }
+        }
+    }
+    return order;
 }
 
 FlatModel flattenToRun(const Model& source, const std::string& signature, const Words& names, const Progress& progress)
@@ -69,12 +120,17 @@ std::vector<Input> inputsOf(const Model& model, const std::string& signature)
     const Ends ends = endsToRun(model, key);
     const OpSet needed = opsBehind(model.top, {.outputs = ends.outputs});
     std::vector<Input> inputs;
+    // Each guess takes several passes over the graph.
+    int guessesLeft = 6;
     for (const End& end : ends.inputs) {
         if (key.empty() && !needed.contains(end.tensor.op))
             continue;
         Input& input = inputs.emplace_back(inputAt(model, namedEnd(model.top, end, ends.inputs)));
         if (!input.shape)
             input.shape = end.declaredShape;
+        if (!input.shape && isPlaceholder(model.top.op(end.tensor.op)) && input.dtype != tf::DT_BOOL &&
+            guessesLeft-- > 0)
+            input.likelyShape = likelyShapeOf(model, end.tensor.op);
         if (!key.empty() && model.meta->signature_def().at(key).defaults().contains(end.key))
             input.hasDefault = true;
     }
@@ -172,8 +228,8 @@ std::vector<Tensor> Program::tensorsComputedFor(std::span<const Tensor> fetches,
 {
     const OpSet needed = opsNeededBy(fetches, fed);
     std::vector<Tensor> tensors(fed.begin(), fed.end());
-    for (const OpId id : topologicalOrder(graph())) {
-        if (!needed.contains(id) || m_flat.sourceName(id).empty())
+    for (const OpId id : inputsFirst(graph(), fetches, needed)) {
+        if (m_flat.sourceName(id).empty())
             continue;
         for (Tensor tensor{id, 0}; tensor.port < graph().portCount(id); ++tensor.port) {
             const bool isSpare =

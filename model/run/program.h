@@ -26,6 +26,8 @@ struct Input : NamedTensor {
     Shape shape;
     /// It need not be fed.
     bool hasDefault = false;
+    /// For an unknown rank: a shape that its readers seem to take.
+    Dims likelyShape = {};
 };
 
 /// The signature's inputs, or else the Placeholders that the likely outputs need. An empty key means the default one.

@@ -12,7 +12,6 @@
 #include <QJsonDocument>
 
 #include <cmath>
-#include <csignal>
 #include <filesystem>
 
 namespace graft {
@@ -133,10 +132,8 @@ void PythonTask::throwChildFailure()
         cause = cat("TensorFlow was stopped, because ", m_limits.seconds, " seconds had passed");
         break;
     case Kind::Exited: cause = cat("TensorFlow ended in the middle of its work, with status ", number, words); break;
-    case Kind::Signalled:
-        cause = number == SIGKILL ? "TensorFlow was killed, most likely because memory ran out"
-                                  : cat("TensorFlow crashed with signal ", number, words);
-        break;
+    case Kind::Crashed: cause = cat("TensorFlow crashed with signal ", number, words); break;
+    case Kind::Killed: cause = "TensorFlow was killed, most likely because memory ran out"; break;
     }
     throw RunFailure(RunFailure::Kind::Lost, cause);
 }

@@ -83,7 +83,8 @@ private Q_SLOTS:
         QTest::addColumn<QString>("headers");
         QTest::addColumn<QString>("files");
         QTest::newRow("Graphviz") << "^graphviz/" << "^layout/worker/";
-        QTest::newRow("widgets") << "^Q(Gui|Widget|Application|Painter|Color|Font|Image|Icon)" << "^(ui|app)/";
+        QTest::newRow("widgets") << "^Q(Gui|Widget|Application|Painter|Color|Font|Icon)" << "^(ui|app)/";
+        QTest::newRow("pictures") << "^QImage" << "^(ui/|app/|model/run/pictures)";
         QTest::newRow("the operating system")
             << "^(sys/|linux/|(unistd|fcntl|spawn|poll|signal|dirent)\\.h|csignal)" << "^model/platform/";
     }

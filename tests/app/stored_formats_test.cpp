@@ -1,5 +1,6 @@
 #include "app/command_line.h"
 #include "app/windows/window_manager.h"
+#include "model/base/text.h"
 #include "model/formats/load.h"
 #include "model/platform/files.h"
 #include "tests/support/suite.h"

@@ -119,7 +119,10 @@ QWidget* InputList::rowFor(const Input& input)
     auto* field = new FeedField;
     field->setAccessibleName("Value of " + labelText(input.name));
     field->setText(toQt(m_workspace.run.feeds[input.name]));
-    field->setPlaceholderText(input.hasDefault ? "its default" : toQt("random " + shapeText(filledIn(input.shape))));
+    field->setPlaceholderText(input.hasDefault ? "its default"
+                              : input.dtype == tf::DT_BOOL && randomShapeOf(input).empty()
+                                  ? "false"
+                                  : toQt("random " + shapeText(randomShapeOf(input))));
     field->setToolTip(
         "Type a value such as [1,2,3], text, or random [1,8,3].\nOr drop an .npy file or a picture here.");
     QAction* browse = field->addAction(lineIcon("open"), QLineEdit::TrailingPosition);

@@ -109,7 +109,7 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
     setWidget(content);
     setWidgetResizable(true);
     setFrameShape(NoFrame);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setFocusPolicy(Qt::NoFocus);
     connect(&workspace.run, &RunState::changed, this, &RunPanel::refresh);
     refresh();
 }

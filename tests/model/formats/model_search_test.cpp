@@ -117,7 +117,7 @@ private Q_SLOTS:
         QTest::newRow("notes.txt") << "holds no saved_model.pb";
         QTest::newRow("frozen.pb") << "open frozen.pb";
         QTest::newRow("ckpt-1.index") << "values but no graph";
-        QTest::newRow("best.keras") << "export a SavedModel";
+        QTest::newRow("best.keras") << "graft convert";
         QTest::newRow("saved_model.cpb") << "chunked";
         QTest::newRow("train/a.tfevents.1") << "no graph in its 1 events file";
     }

@@ -156,6 +156,13 @@ private Q_SLOTS:
             "more than");
     }
 
+    void anUnknownRankIsGuessedFromItsReaders()
+    {
+        const Model model =
+            modelFrom("x = Placeholder[shape={shape{unknown_rank:true}}]; y = MatMul[transpose_b=true](x, x)");
+        QCOMPARE(randomShapeOf(inputsOf(model).at(0)), (Dims{1, 32}));
+    }
+
     void figuresAreBrief()
     {
         QCOMPARE(rangeText({tf::DT_FLOAT, {4}, -3e-7, 12345.6, 0, 1, 0}), "-3e-7 to 12346, 1 NaN");

@@ -161,7 +161,7 @@ private Q_SLOTS:
         MainWindow window;
         const Driver user(window);
         QStringList shown;
-        const auto note = [&] { shown += window.findChild<QLabel*>("status")->text().section("   ", -1); };
+        const auto note = [&] { shown += window.findChild<QLabel*>("status")->text().section("   ", -3, -3); };
         connect(&window.workspace().analysis, &Analysis::problemsChanged, &window, note);
         window.workspace().document.open(folder.writeGraph("m.pb", "x = Placeholder; y = Neg(x, ^gone)").toStdString());
         user.settle();

@@ -1,3 +1,4 @@
+#include "model/base/text.h"
 #include "model/platform/archive.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"

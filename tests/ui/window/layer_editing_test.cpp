@@ -1,3 +1,4 @@
+#include "model/base/text.h"
 #include "model/graph/ends.h"
 #include "model/state/variable_names.h"
 #include "model/state/weights.h"
