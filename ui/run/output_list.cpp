@@ -78,9 +78,7 @@ QWidget* OutputList::rowFor(const RunOutput& output)
     const std::string mean = figures.min < figures.max ? ", mean " + briefNumber(figures.mean) : "";
     QLabel* summary =
         plainLabel(labelText(literal ? toQt(*literal).replace(",", ", ").toStdString() : rangeText(figures) + mean));
-    summary->setAlignment(Qt::AlignTop);
-    summary->setContentsMargins(0, 3, 0, 0);
-    summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    summary->setMinimumWidth(1);
     if (!figures.isFinite()) {
         QPalette warning = summary->palette();
         warning.setColor(QPalette::WindowText, Theme::from(palette()).error);

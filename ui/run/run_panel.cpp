@@ -53,8 +53,7 @@ QWidget* sideBySide(std::initializer_list<QWidget*> widgets)
 QLabel* narrowLabel()
 {
     QLabel* label = plainLabel();
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    label->setWordWrap(true);
+    label->setMinimumWidth(1);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     return label;
 }
