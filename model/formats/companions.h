@@ -5,7 +5,7 @@
 
 namespace graft {
 /// These describe the graph, and so are stale once it is saved anew.
-constexpr std::array graphFileNames{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb", "fingerprint.pb"};
+inline constexpr std::array graphFileNames{"saved_model.pb", "saved_model.pbtxt", "saved_model.cpb", "fingerprint.pb"};
 /// Where a SavedModel's folder has its checkpoint.
 constexpr std::string_view prefixInFolder = "variables/variables";
 
