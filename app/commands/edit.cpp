@@ -96,6 +96,8 @@ int runEdit(const Arguments& arguments, Console console)
     for (const StepOutcome& outcome : outcomes) {
         for (const auto& [from, to] : outcome.report.moved)
             console.out << from << " -> " << to << '\n';
+        if (!outcome.report.summary.empty())
+            console.out << outcome.step.words[0] << ": " << outcome.report.summary << '\n';
         for (const std::string& warning : outcome.report.warnings)
             console.err << "graft: warning: " << outcome.step.words[0] << ": " << warning << '\n';
     }

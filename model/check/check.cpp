@@ -7,6 +7,7 @@
 #include "model/check/reference_check.h"
 #include "model/check/shape_check.h"
 #include "model/check/structure_check.h"
+#include "model/check/value_check.h"
 #include "model/ops/op_list_file.h"
 #include "model/proto/containers.pb.h"
 
@@ -50,6 +51,7 @@ void checkWholeGraph(Inspection& inspection, const Progress& progress)
     }
     checkStructure(inspection);
     checkShapes(inspection);
+    checkValues(inspection, progress);
     if (inspection.function.empty()) {
         checkVersionsAndLibrary(inspection);
         checkContainer(inspection);

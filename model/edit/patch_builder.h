@@ -13,6 +13,10 @@ struct StepReport {
     std::vector<std::string> warnings;
     /// A path that a warning speaks of, by op name, for the window to highlight.
     std::vector<std::string> path;
+    /// What it has achieved, for a step whose result is not plain from its words.
+    std::string summary;
+    /// For `simplify`: how many ops each pass has removed.
+    std::vector<std::int64_t> tally;
 };
 
 /// Collects a step's changes on a snapshot, and does the bookkeeping that every step needs. The model is not touched.

@@ -156,6 +156,11 @@ constexpr const char* controlResultType = "_ControlRetval";
     return op.has(Trait::PartitionedCall);
 }
 
+[[nodiscard]] inline bool isCommutative(const Op& op)
+{
+    return op.has(Trait::Commutative) && (op.type != "Add" || op.attr("T").type() != tf::DT_STRING);
+}
+
 /// The last graph version in which a Placeholder's `shape {}` meant an unknown rank.
 constexpr int lastVersionWithoutScalars = 21;
 } // namespace graft

@@ -60,6 +60,21 @@ constexpr std::string_view listedTypes(Trait trait)
         return "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter";
     case Trait::Depthwise: return "Depthwise*";
     case Trait::Concatenation: return "Concat ConcatV2";
+    case Trait::RoutesControl:
+        return "Enter RefEnter Exit RefExit Merge RefMerge Switch RefSwitch _SwitchN NextIteration RefNextIteration "
+               "LoopCond "
+               "ControlTrigger";
+    case Trait::Elementwise:
+        return "Abs Add AddV2 Cast Ceil Cos Div DivNoNan Elu Equal Erf Erfc Exp Floor FloorDiv FloorMod Greater "
+               "GreaterEqual "
+               "IsFinite IsNan LeakyRelu Less LessEqual Log LogicalAnd LogicalNot LogicalOr Maximum Minimum Mod Mul "
+               "Neg "
+               "NotEqual OnesLike Pow RealDiv Reciprocal Relu Relu6 Rint Round Rsqrt Sigmoid Sign Sin Sqrt Square "
+               "SquaredDifference Sub Tanh ZerosLike";
+    case Trait::Commutative:
+        return "Add AddV2 Mul Maximum Minimum SquaredDifference Equal NotEqual LogicalAnd LogicalOr BitwiseAnd "
+               "BitwiseOr "
+               "BitwiseXor";
     case Trait::WritesFiles:
         return "WriteFile Save SaveV2 SaveSlices MergeV2Checkpoints SaveDataset* SnapshotDataset SnapshotDatasetV2 "
                "CacheDataset* *DatasetToTFRecord DistributedSave CreateSummary* DumpTensor CalibrationStatisticsSaver "

@@ -28,6 +28,8 @@ enum class Trait : std::uint8_t {
     Merge,
     Switch,
     NextIteration,
+    /// Any of those five, and the other ops of TensorFlow 1's control flow.
+    RoutesControl,
     PartitionedCall,
     If,
     Case,
@@ -63,6 +65,10 @@ enum class Trait : std::uint8_t {
     ConvolutionFilterGradient,
     Depthwise,
     Concatenation,
+    /// Each element of its output follows from that of each input, after broadcasting. Only the usual ones are listed.
+    Elementwise,
+    /// Its two inputs can change places, unless they are strings.
+    Commutative,
     /// These four reach outside the model, some only if an attr or an input names a place.
     WritesFiles,
     ReadsFiles,

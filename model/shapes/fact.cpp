@@ -5,7 +5,7 @@
 namespace graft {
 bool Fact::isConstant() const
 {
-    return folding != Folding::ShapeOnly && elementCount(shape) == std::ssize(values) &&
+    return folding != ImportFolding::ShapeOnly && elementCount(shape) == std::ssize(values) &&
            std::ranges::all_of(values, [](const Number& value) { return value.has_value(); });
 }
 

@@ -13,7 +13,7 @@ using Numbers = std::vector<Number>;
 constexpr std::int64_t maxFollowedElements = 64;
 
 /// How TensorFlow's importer comes by the values of a tensor.
-enum class Folding : std::uint8_t {
+enum class ImportFolding : std::uint8_t {
     /// It computes them, or reads them off a shape.
     Computed,
     /// The same, but as a shape it reads them one by one, and takes any negative one for unknown.
@@ -32,7 +32,7 @@ struct Fact {
     /// For a handle: the dtype of the same, if it is known.
     DType contentType = tf::DT_INVALID;
     /// Set only by inference that imitates an import.
-    Folding folding = Folding::Computed;
+    ImportFolding folding = ImportFolding::Computed;
 
     /// Whether every element is known.
     [[nodiscard]] bool isConstant() const;

@@ -4,6 +4,7 @@
 #include "model/graph/names.h"
 #include "model/shapes/call_inference.h"
 #include "model/shapes/import_limits.h"
+#include "model/shapes/kernel_values.h"
 #include "model/shapes/rule_table.h"
 #include "model/shapes/shape_rules.h"
 #include "model/walk/walk.h"
@@ -64,6 +65,9 @@ private:
             applyRule(id, outputs);
         if (m_given.trustsRecords)
             mergeRecords(id, outputs);
+        if (m_given.fed && m_given.fed->contains(id))
+            for (Fact& output : outputs)
+                output.values.clear();
         // What a loop carries only ever widens, so that it settles.
         if (closesLoop && !outputs.empty()) {
             outputs[0].values.clear();
@@ -112,6 +116,7 @@ private:
         try {
             if (const ShapeRule* rule = shapeRules().find(op.type)) {
                 (*rule)(context);
+                computeValues(context, outputs);
             } else if (m_given.isImport) {
                 importCall(context);
             } else if (CallOutcome call = m_calls.follow(context); !call.bodies.empty()) {
@@ -174,8 +179,10 @@ private:
         for (const OpId id : m_graph.ops()) {
             shapes[id].reserve(m_facts[id].size());
             for (Fact& fact : m_facts[id])
-                shapes[id].push_back(std::move(fact.shape));
+                shapes[id].push_back(m_given.keepsFacts ? fact.shape : std::exchange(fact.shape, {}));
         }
+        if (m_given.keepsFacts)
+            inferred.facts = std::move(m_facts);
         inferred.shapes = std::make_shared<Shapes>(std::move(shapes), std::move(m_conflicts), std::move(m_bodies));
         return inferred;
     }

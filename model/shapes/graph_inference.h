@@ -1,4 +1,5 @@
 #pragma once
+#include "model/graph/op_set.h"
 #include "model/shapes/shape_context.h"
 #include "model/shapes/shapes.h"
 
@@ -12,6 +13,8 @@ struct Inferred {
     std::vector<Fact> results;
     /// What it was called with.
     std::shared_ptr<const std::vector<Fact>> arguments = {};
+    /// By op id and port, if they were asked for.
+    std::vector<std::vector<Fact>> facts = {};
 };
 
 struct InferenceInputs {
@@ -23,6 +26,9 @@ struct InferenceInputs {
     std::optional<std::span<const OpId>> wanted = {};
     /// Know and refuse only what TensorFlow does when it imports the graph: it follows no loop and no call.
     bool isImport = false;
+    /// Ops that callers may feed, whose values are therefore not known. May be null.
+    const OpSet* fed = nullptr;
+    bool keepsFacts = false;
 };
 
 /// Applies each op's rule in order, and goes round loops until nothing changes.

@@ -9,13 +9,13 @@ namespace graft {
 namespace {
 /// Empty if the importer finds no values. It computes a tensor whose inputs are all constant. Failing that, it can
 /// still read a shape, or one size, through the few ops with which programs take shapes apart and put them together.
-std::optional<Folding> foldingOf(const ShapeContext& context, const Fact& output)
+std::optional<ImportFolding> foldingOf(const ShapeContext& context, const Fact& output)
 {
     const Op& op = context.op();
     if (op.is({"Const", "HostConst", "Shape", "ShapeN", "Rank", "Size"}))
-        return Folding::Computed;
+        return ImportFolding::Computed;
     if (op.type == "VariableShape")
-        return Folding::ShapeOnly;
+        return ImportFolding::ShapeOnly;
     if (isEnter(op) || isExit(op) || isMerge(op) || isSwitch(op) || context.inputCount() == 0 || !op.definition ||
         op.definition->is_stateful())
         return std::nullopt;
@@ -23,14 +23,14 @@ std::optional<Folding> foldingOf(const ShapeContext& context, const Fact& output
     bool isPacked = op.type == "Pack";
     for (int slot = 0; slot < context.inputCount(); ++slot) {
         isConstant = isConstant && context.fact(slot).isConstant();
-        isPacked = isPacked || context.fact(slot).folding == Folding::Packed;
+        isPacked = isPacked || context.fact(slot).folding == ImportFolding::Packed;
     }
     const bool buildsShape = op.is({"Pack", "Concat", "ConcatV2", "StridedSlice", "Cast"});
     if (isConstant)
-        return buildsShape && isPacked ? Folding::Packed : Folding::Computed;
-    if (output.shape->empty() && op.is({"StridedSlice", "Unpack"}) && context.fact(0).folding == Folding::Computed)
-        return Folding::Computed;
-    return buildsShape && output.shape->size() == 1 ? std::optional(Folding::ShapeOnly) : std::nullopt;
+        return buildsShape && isPacked ? ImportFolding::Packed : ImportFolding::Computed;
+    if (output.shape->empty() && op.is({"StridedSlice", "Unpack"}) && context.fact(0).folding == ImportFolding::Computed)
+        return ImportFolding::Computed;
+    return buildsShape && output.shape->size() == 1 ? std::optional(ImportFolding::ShapeOnly) : std::nullopt;
 }
 } // namespace
 
@@ -39,8 +39,8 @@ void keepFoldedValues(const ShapeContext& context, std::span<Fact> outputs)
     for (Fact& output : outputs) {
         if (output.values.empty() && elementCount(output.shape) != 0)
             continue;
-        const std::optional<Folding> folding = foldingOf(context, output);
-        output.folding = folding.value_or(Folding::ShapeOnly);
+        const std::optional<ImportFolding> folding = foldingOf(context, output);
+        output.folding = folding.value_or(ImportFolding::ShapeOnly);
         if (!folding)
             output.values.clear();
     }

@@ -103,7 +103,7 @@ std::int64_t ShapeContext::size(int slot) const
 Shape ShapeContext::asShape(int slot) const
 {
     Shape shape = unknownOfRank(ranked(slot, 1)[0]);
-    if (fact(slot).folding == Folding::Computed)
+    if (fact(slot).folding == ImportFolding::Computed)
         requireValuesFrom(slot, unknownDim);
     for (std::size_t axis = 0; shape && axis < fact(slot).values.size(); ++axis)
         if (const Number& value = fact(slot).values[axis]; value && *value >= 0 && *value < maxDim)

@@ -6,6 +6,8 @@
 #include "model/steps/branches/pin.h"
 #include "model/steps/calls/inline.h"
 #include "model/steps/calls/through_calls.h"
+#include "model/steps/simplify/compress.h"
+#include "model/steps/simplify/simplify.h"
 #include "model/steps/state/freeze.h"
 #include "model/steps/state/set_value.h"
 #include "model/steps/state/signature_steps.h"
@@ -26,8 +28,9 @@ const StepTable& allSteps()
 {
     static const StepTable table = [] {
         std::vector<StepKind> all{
-            rerouteStep(), replaceStep(), cutStep(),      extractStep(), pinStep(),    bypassStep(),   deleteStep(),
-            renameStep(),  constStep(),   setShapeStep(), inlineStep(),  freezeStep(), setValueStep(),
+            rerouteStep(), replaceStep(), cutStep(),      extractStep(),  pinStep(),
+            bypassStep(),  deleteStep(),  renameStep(),   constStep(),    setShapeStep(),
+            inlineStep(),  freezeStep(),  setValueStep(), simplifyStep(), compressStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));

@@ -49,6 +49,13 @@ constexpr std::array sampleSteps{
     "freeze",
     "set-signature k --input i=x --input j=p --output o=y",
     "remove-signature serving_default",
+    "add-output a k",
+    "rename-key i k",
+    "append file",
+    "pin p true --fold",
+    "simplify",
+    "simplify --to y --skip inline",
+    "compress uint8",
 };
 
 /// Whatever word a step takes for a path, it finds these bytes there, and never a file of this computer.

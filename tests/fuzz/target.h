@@ -21,6 +21,7 @@ struct Target {
 [[nodiscard]] Target modelsTarget();
 [[nodiscard]] Target stepsTarget();
 [[nodiscard]] Target tensorsTarget();
+[[nodiscard]] Target kernelsTarget();
 [[nodiscard]] Target npyTarget();
 [[nodiscard]] Target eventsTarget();
 [[nodiscard]] Target checkpointsTarget();

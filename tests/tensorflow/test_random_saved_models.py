@@ -101,7 +101,7 @@ class Editor:
         steps = ["inline", f"inline {where}", "freeze", f"freeze --to {self.y}", f"extract --to {self.y}"]
         steps += [self.signature(self.y), f"rename {op} {self.fresh} {where}", f"bypass --type Identity {where}"]
         steps += ["add-defaults", f"set-shape {self.x[:-2]} [?,?]", f"duplicate {op} {where}"]
-        steps += [f"rename-key {min(self.inputs)} {self.fresh}"]
+        steps += [f"rename-key {min(self.inputs)} {self.fresh}", "simplify", "simplify --skip inline"]
         return Edit([self.rng.choice(steps)], unchanged)
 
     def negating_the_output(self):
@@ -167,7 +167,7 @@ def assert_sound(graft, source, out, edit, warnings):
     was_twin = "serve" in before.signatures and np.allclose(in_python(before, X, "serve"), in_python(before, X))
     if was_twin and not parts_twins and not (source / "parted").exists():
         close(in_python(after, X, "serve"), answer)
-    if parts_twins:
+    if parts_twins and "serve" in after.signatures:
         (out / "parted").touch()
     if hasattr(before, "serve") and "serve" not in after.signatures and (source / "parted").exists():
         # The method was parted from the default signature, and has lost its own.

@@ -6,6 +6,7 @@ GRAFT_RUNS sets how many random models are run, and SEED which.
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -93,7 +94,8 @@ def test_all_gives_exactly_the_tensors_of_the_branches_taken(graft, switches):
         x = v1.placeholder(tf.float32, [2, 3], "x")
         tf.add_n([flow(x) for flow in flows], name="y")
     found = report(graft, "run", graft.store(graph.as_graph_def()), "--feed", FEED, "--fetch", "y", "--all")
-    names = {entry["tensor"].rpartition("/")[2].removesuffix(":0"): entry["mean"] for entry in found["tensors"]}
+    # In a function, TensorFlow appends _0 to an op that has the name of a result.
+    names = {re.split("[_:]", entry["tensor"].rpartition("/")[2])[0]: entry["mean"] for entry in found["tensors"]}
     assert {name: mean for name, mean in names.items() if name.startswith("leaf")} == pytest.approx(want, abs=1e-5)
     assert len(want) < len(made)
 
@@ -131,7 +133,7 @@ def test_variables_without_a_checkpoint_start_alike_in_both_models(graft, tmp_pa
         tf.matmul(v1.placeholder(tf.float32, [2, 3], "x"), second, name="y")
         v1.train.export_meta_graph(str(tmp_path / "model.meta"))
     done = graft("edit", tmp_path / "model.meta", "-o", tmp_path / "out.meta", "-e", "rename y z", "--verify")
-    assert "Outputs unchanged (0)" in done.stderr and "initial values" in done.stderr
+    assert "Outputs unchanged (0)" in done.stderr and "initial value" in done.stderr
 
 
 def test_verify_tries_the_file_and_not_the_model_in_memory(graft, tmp_path):
@@ -155,11 +157,8 @@ def test_a_misnamed_keras_file_becomes_tensorflow_lite(graft, tmp_path):
     model = keras.Sequential([keras.Input([3]), keras.layers.Dense(2, "tanh")])
     model.save(tmp_path / "model.keras")
     graft("convert", (tmp_path / "model.keras").rename(tmp_path / "model.zip"), "-o", tmp_path / "out.tflite")
-    (got,) = (
-        tf.lite.Interpreter(str(tmp_path / "out.tflite"))
-        .get_signature_runner("serving_default")(**{model.inputs[0].name: X})
-        .values()
-    )
+    serve = tf.lite.Interpreter(str(tmp_path / "out.tflite")).get_signature_runner("serving_default")
+    (got,) = serve(**dict.fromkeys(serve.get_input_details(), X)).values()
     np.testing.assert_allclose(got, model(X), atol=1e-6)
 
 

@@ -13,6 +13,7 @@
 #include "ui/dialogs/prompts.h"
 #include "ui/dialogs/signature_dialogs.h"
 #include "ui/dialogs/step_dialog.h"
+#include "ui/actions/simplify_actions.h"
 
 #include <google/protobuf/text_format.h>
 
@@ -132,7 +133,7 @@ void addReports(ActionContext& context)
                      std::ignore = google::protobuf::TextFormat::PrintToString(strippedOpList(model), &text);
                      return text;
                  })});
-    actions.add({"model.summary", "Export Op Su&mmary…", "", "Write one line for each op of this graph",
+    actions.add({"model.summary", "Export Op Summar&y…", "", "Write one line for each op of this graph",
                  exporting("Export Op Summary", "summary.txt", nodeListing)});
     actions.add({"model.nonFinite", "Find Stored &NaN or Inf", "", "Find every constant and variable that holds one",
                  [&] { findNonFiniteValues(context); }});
@@ -180,6 +181,7 @@ void addRecipeActions(ActionContext& context)
 void addModelActions(ActionContext& context)
 {
     addWholeModelSteps(context);
+    addSimplifyActions(context);
     addReports(context);
     addRecipeActions(context);
 }

@@ -42,11 +42,6 @@ void addTensorActions(ActionContext& context)
 {
     ActionSet& actions = context.actions;
     const auto hasTensor = [&context] { return !selectedTensor(context).empty(); };
-    const auto askWithTensor = [&context](const char* title, const char* step) {
-        return [&context, title, step] {
-            askStep(context.workspace, &context.window, title, step, {{"TENSOR", selectedTensor(context)}});
-        };
-    };
     actions.add({"op.replace", "&Replace…", "R", "Make what reads a tensor read another, in place or as a copy",
                  [&] { (new ReplaceDialog(context.workspace, &context.window))->show(); }});
     actions.add({"op.cut", "&Cut Here", "C",
@@ -60,9 +55,16 @@ void addTensorActions(ActionContext& context)
                  hasTensor});
     actions.add({"op.pin", "&Pin to Value…", "P",
                  "Make the tensor a constant, and remove the branches that this rules out",
-                 askWithTensor("Pin to Value", "pin"), hasTensor});
+                 [&] {
+                     askStep(context.workspace, &context.window, "Pin to Value", "pin",
+                             {{"TENSOR", selectedTensor(context)}, {"--fold", ""}});
+                 },
+                 hasTensor});
     actions.add({"op.output", "Name &Output…", "", "Give the tensor a name to fetch it by",
-                 askWithTensor("Name Output", "name-output"), hasTensor});
+                 [&] {
+                     askStep(context.workspace, &context.window, "Name Output", "name-output",
+                             {{"TENSOR", selectedTensor(context)}});
+                 }, hasTensor});
     actions.add({"op.addOutput", "Add as O&utput…", "Shift+O", "Make the selection's result an output of the signature",
                  [&] { askOutput(context.workspace, &context.window); },
                  [&] {
@@ -136,11 +138,11 @@ void addOpActions(ActionContext& context)
     actions.add({"op.value", "Show &Value…", "V", "Show and edit the values, with their statistics and a heat map",
                  [&, window] {
                      if (!showValue(workspace, context.selection().singleOp(), window))
-                         context.banner.post(Tone::Info, "This has no stored value: it is fed or computed.");
+                         context.banner.post(Tone::Info, "This has no fixed value: it depends on what is fed.");
                  },
                  [&] {
                      const OpId op = context.selection().singleOp();
-                     return op != noOp && mayHaveValue(context.graph().op(op));
+                     return op != noOp && mayHaveValue(workspace, op);
                  }});
 }
 } // namespace graft

@@ -66,7 +66,9 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
     }
     if (const std::int64_t callers = callersReached(focus, outcomes); callers > 1)
         warnings.push_back(cat("This function has ", callers, " callers, and the edit holds for all of them."));
-    if (const std::vector<OpId> newcomers = newcomersOf(focus, outcomes); !newcomers.empty())
+    // A step that sums itself up has worked all over the model.
+    const bool isSweeping = !outcomes.back().report.summary.empty();
+    if (const std::vector<OpId> newcomers = newcomersOf(focus, outcomes); !newcomers.empty() && !isSweeping)
         focus.bringIntoSight({newcomers});
     if (!path.empty())
         context.workspace.walk.spotlight("The path that the warning speaks of.", path);
@@ -75,6 +77,9 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
         lines.push_back(signatureLines(focus.model()));
     else if (!moves.empty())
         lines.push_back(listSome(moves, 4));
+    for (const StepOutcome& outcome : outcomes)
+        if (!outcome.report.summary.empty())
+            lines.push_back(asSentence(toQt(outcome.report.summary)).toStdString());
     std::erase(lines, "");
     lines.insert(lines.end(), warnings.begin(), warnings.end());
     if (lines.empty())

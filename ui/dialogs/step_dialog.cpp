@@ -37,6 +37,7 @@ public:
                 continue;
             if (parameter.arity == Arity::Flag) {
                 auto* box = new QCheckBox(toQt(parameter.help));
+                box->setChecked(given.contains(parameter.name));
                 form->addRow(box);
                 connect(box, &QCheckBox::toggled, this, &StepDialog::previewSoon);
                 m_fields.emplace_back(&parameter, box);

@@ -6,6 +6,7 @@
 #include "model/state/weights.h"
 #include "model/values/tensor_text.h"
 #include "ui/document/descriptions.h"
+#include "model/shapes/folded_value.h"
 
 namespace graft {
 namespace {
@@ -115,6 +116,22 @@ PropertySection identitySection(const Inspected& inspected, const std::string& n
     return section;
 }
 
+/// Empty unless the op computes the same for every input.
+PropertySection foldedSection(const Inspected& inspected, OpId id)
+{
+    constexpr int mostPorts = 8;
+    const Graph& graph = inspected.graph();
+    PropertySection section{"Computed from constants"};
+    if (isConst(graph.op(id)) || !mayFold(graph, *inspected.shapes, id))
+        return section;
+    for (int port = 0; port < std::min(graph.portCount(id), mostPorts); ++port)
+        if (const std::optional<Array> value = foldedValue(graph, *inspected.shapes, {id, port}))
+            section.rows.push_back({.label = graph.portCount(id) == 1 ? "Value" : cat(':', port),
+                                    .value = tensorSummary(value->toProto()),
+                                    .showsValue = port == 0});
+    return section;
+}
+
 /// What people know a weight, an input or an output as. Empty for any other op.
 PropertySection captionSection(const Inspected& inspected, OpId id)
 {
@@ -163,6 +180,7 @@ PropertyList opProperties(const Inspected& inspected, OpId id)
         for (PropertySection& section : std::span(properties).first(op.kind == OpKind::Result ? 2 : 3))
             for (PropertyRow& row : section.rows)
                 row.editor = {};
+    properties.insert(properties.begin() + 1, foldedSection(inspected, id));
     properties.insert(properties.begin(), captionSection(inspected, id));
     return properties;
 }

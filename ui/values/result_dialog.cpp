@@ -6,6 +6,9 @@
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
 #include "ui/widgets/banner.h"
+#include "model/base/error.h"
+#include "model/graph/names.h"
+#include "model/shapes/folded_value.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -27,17 +30,17 @@ ChannelOrder channelOrderAt(const Graph& graph, OpId id)
     }
     return ChannelOrder::Last;
 }
-} // namespace
 
-void showResult(Workspace& workspace, const TensorInModel& place, const std::string& name, const HeldValue& value,
-                QWidget* parent)
+/// Returns the label with the remark.
+QLabel* showReadOnly(Workspace& workspace, const TensorInModel& place, const std::string& name, const QString& remark,
+                     std::function<ValuePtr(const Progress&)> read, QWidget* parent)
 {
     auto* dialog = new QDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(labelText(name));
     dialog->resize(780, 640);
     QLabel* heading = plainLabel("Reading…");
-    QLabel* message = plainLabel("From the last run.");
+    QLabel* message = plainLabel(remark);
     auto* view = new TensorView(workspace.jobs);
     view->grid().isEditable = false;
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
@@ -50,18 +53,13 @@ void showResult(Workspace& workspace, const TensorInModel& place, const std::str
     QObject::connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, dialog,
                      [=] { view->exportValue(name, [message](const QString& text) { message->setText(text); }); });
     QObject::connect(&workspace.document, &Document::aboutToOpen, dialog, &QDialog::reject);
-    QObject::connect(&workspace.run, &RunState::changed, dialog,
-                     [message, &run = workspace.run, shown = std::weak_ptr(workspace.run.numbers())] {
-                         if (!run.numbers() || run.numbers() != shown.lock())
-                             message->setText("From an earlier run.");
-                     });
 
     const ChannelOrder order = channelOrderAt(workspace.focus.model().graph(place.function), place.tensor.op);
     auto* job = new Job(workspace.jobs);
     job->setParent(dialog);
     job->run(
         "Reading the value",
-        [read = workspace.run.reader(value)](const Progress& progress) { return elementsOf(read(progress)); },
+        [read = std::move(read)](const Progress& progress) { return elementsOf(read(progress)); },
         [=](ElementsPtr elements) {
             heading->setText(
                 labelText(cat(name, "   ", dtypeName(elements->dtype()), ' ', shapeText(elements->dims()))));
@@ -70,5 +68,34 @@ void showResult(Workspace& workspace, const TensorInModel& place, const std::str
         },
         [heading](const QString& text) { heading->setText(asSentence(text)); });
     dialog->show();
+    return message;
+}
+} // namespace
+
+void showResult(Workspace& workspace, const TensorInModel& place, const std::string& name, const HeldValue& value,
+                QWidget* parent)
+{
+    QLabel* remark = showReadOnly(workspace, place, name, "From the last run.", workspace.run.reader(value), parent);
+    QObject::connect(&workspace.run, &RunState::changed, remark,
+                     [remark, &run = workspace.run, shown = std::weak_ptr(workspace.run.numbers())] {
+                         if (!run.numbers() || run.numbers() != shown.lock())
+                             remark->setText("From an earlier run.");
+                     });
+}
+
+void showFoldedValue(Workspace& workspace, Tensor tensor, QWidget* parent)
+{
+    const Focus& focus = workspace.focus;
+    const auto fold = [model = focus.snapshot(), function = focus.function(), shapes = workspace.analysis.shapes(),
+                       tensor](const Progress&) {
+        const std::optional<Array> value = foldedValue(model->graph(function), *shapes, tensor);
+        if (!value)
+            throw Refusal("it is too large to compute here, or TensorFlow would fail on it");
+        return std::make_shared<const tf::TensorProto>(value->toProto());
+    };
+    QLabel* remark = showReadOnly(workspace, {focus.function(), tensor}, tensorName(focus.graph(), tensor),
+                                  "Computed from constants. It is the same for every input.", fold, parent);
+    QObject::connect(&workspace.document, &Document::changed, remark,
+                     [remark] { remark->setText("Computed before the last edit."); });
 }
 } // namespace graft

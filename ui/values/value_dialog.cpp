@@ -9,6 +9,8 @@
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
 #include "ui/widgets/banner.h"
+#include "model/shapes/folded_value.h"
+#include "ui/values/result_dialog.h"
 
 #include <QDialogButtonBox>
 #include <QKeyEvent>
@@ -21,6 +23,11 @@
 namespace graft {
 namespace {
 constexpr const char* editingHint = "To change a cell, select it and type.";
+
+bool mayBeStored(const Op& op)
+{
+    return holdsValue(op) || op.kind == OpKind::Argument || op.type == "ReadVariableOp";
+}
 
 /// A variable goes by the name that Keras shows, unless steps would take that for another.
 std::string nameForSteps(const Model& model, const std::string& function, OpId op)
@@ -138,16 +145,21 @@ void ValueDialog::setValue(const Words& options, const std::string& value)
     m_workspace.document.apply(Gesture::of(std::move(step), {.function = m_function}));
 }
 
-bool mayHaveValue(const Op& op)
+bool mayHaveValue(const Workspace& workspace, OpId op)
 {
-    return holdsValue(op) || op.kind == OpKind::Argument || op.type == "ReadVariableOp";
+    const Graph& graph = workspace.focus.graph();
+    return mayBeStored(graph.op(op)) || mayFold(graph, *workspace.analysis.shapes(), op);
 }
 
 bool showValue(Workspace& workspace, OpId op, QWidget* parent)
 {
     const Focus& focus = workspace.focus;
-    if (!mayHaveValue(focus.graph().op(op)))
+    if (!mayHaveValue(workspace, op))
         return false;
+    if (!mayBeStored(focus.graph().op(op))) {
+        showFoldedValue(workspace, {op, 0}, parent);
+        return true;
+    }
     const OpInModel place = holdsValue(focus.graph().op(op))
                                 ? OpInModel{focus.function(), op}
                                 : storedValueNamed(focus.model(), focus.function(), opName(focus.graph(), op));

@@ -39,8 +39,8 @@ private:
     Job m_readJob;
 };
 
-/// Whether the op is a constant or a variable, or may stand for one as an argument or a read.
-[[nodiscard]] bool mayHaveValue(const Op& op);
-/// For an op of the graph in focus. False if it turns out to have no stored value.
+/// Whether an op of the graph in focus is a constant or a variable, may stand for one, or follows from constants.
+[[nodiscard]] bool mayHaveValue(const Workspace& workspace, OpId op);
+/// False if it turns out to have no such value.
 bool showValue(Workspace& workspace, OpId op, QWidget* parent);
 } // namespace graft

@@ -42,7 +42,7 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "op.insert op.output "
         "| op.rename op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
     add(bar, "&Model",
-        "model.import model.append model.freeze model.inline model.bypass | model.signature model.unsign "
+        "model.optimise model.unneeded model.prune | model.import model.append model.freeze model.inline model.bypass | model.signature model.unsign "
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");
     add(bar, "&Run",

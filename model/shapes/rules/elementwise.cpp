@@ -4,89 +4,15 @@
 #include "model/shapes/pattern_rule.h"
 
 #include <algorithm>
-#include <cfloat>
-#include <cmath>
 
 namespace graft {
 namespace {
-/// The number as the dtype holds it. Unknown if it does not fit, or a double may have lost some of it.
-Number heldAs(DType type, double number)
+void broadcastingRule(ShapeContext& context)
 {
-    const auto within = [number](double limit, double held) {
-        return std::abs(number) < limit ? Number(held) : Number();
-    };
-    switch (type) {
-    case tf::DT_BOOL: return number != 0 ? 1 : 0;
-    case tf::DT_INT32: return within(INT32_MAX + 1.0, std::trunc(number));
-    case tf::DT_INT64: return within(maxDim, std::trunc(number));
-    case tf::DT_FLOAT: return std::abs(number) < FLT_MAX ? Number(static_cast<float>(number)) : Number();
-    case tf::DT_DOUBLE: return within(DBL_MAX, number);
-    default: return std::nullopt;
-    }
-}
-
-ShapeRule unaryRule(double (*compute)(double), std::string_view typeKey = "T")
-{
-    return [compute, typeKey](ShapeContext& context) {
-        Numbers values = context.fact(0).values;
-        for (Number& value : values)
-            value = value ? heldAs(context.op().attr(typeKey).type(), compute(*value)) : value;
-        context.set(0, context.in(0), std::move(values));
-    };
-}
-
-ShapeRule binaryRule(double (*compute)(double, double))
-{
-    return [compute](ShapeContext& context) {
-        const tf::AttrValue* strict = context.op().attrs.find("incompatible_shape_error");
-        if (strict && !strict->b() && !(context.in(0) == context.in(1) && elementCount(context.in(0))))
-            return; // It gives a scalar if they do not broadcast.
-        Shape shape = broadcastShapes(context.in(0), context.in(1));
-        const Numbers& a = context.fact(0).values;
-        const Numbers& b = context.fact(1).values;
-        const bool pairsUp =
-            !a.empty() && !b.empty() && (a.size() == 1 || b.size() == 1 || context.in(0) == context.in(1));
-        Numbers values(compute && pairsUp ? std::max(a.size(), b.size()) : 0);
-        for (std::size_t at = 0; at < values.size(); ++at) {
-            const Number& x = a[at % a.size()];
-            const Number& y = b[at % b.size()];
-            if (x && y && std::max(std::abs(*x), std::abs(*y)) < maxDim)
-                values[at] = heldAs(context.op().attr("T").type(), compute(*x, *y));
-        }
-        context.set(0, std::move(shape), std::move(values));
-    };
-}
-
-void addArithmeticRules(RuleTable& table)
-{
-    table.add("Cast", unaryRule([](double x) { return x; }, "DstT"));
-    table.add("Neg", unaryRule([](double x) { return -x; }));
-    table.add("Abs", unaryRule([](double x) { return std::abs(x); }));
-    table.add("Floor", unaryRule([](double x) { return std::floor(x); }));
-    table.add("Ceil", unaryRule([](double x) { return std::ceil(x); }));
-    table.add("Round Rint", unaryRule([](double x) { return std::nearbyint(x); }));
-    table.add("Add AddV2", binaryRule([](double x, double y) { return x + y; }));
-    table.add("Sub", binaryRule([](double x, double y) { return x - y; }));
-    table.add("Mul", binaryRule([](double x, double y) { return x * y; }));
-    table.add("Div RealDiv", binaryRule([](double x, double y) { return x / y; }));
-    // In float32, a quotient of fractions may round up to the next whole number first.
-    table.add("FloorDiv", binaryRule([](double x, double y) { return y == std::trunc(y) ? std::floor(x / y) : NAN; }));
-    table.add("FloorMod", binaryRule([](double x, double y) {
-                  const double rest = std::fmod(x, y);
-                  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
-              }));
-    table.add("Maximum", binaryRule([](double x, double y) { return std::max(x, y); }));
-    table.add("Minimum", binaryRule([](double x, double y) { return std::min(x, y); }));
-    table.add("Equal", binaryRule([](double x, double y) { return x == y ? 1.0 : 0.0; }));
-    table.add("NotEqual", binaryRule([](double x, double y) { return x != y ? 1.0 : 0.0; }));
-    table.add("Less", binaryRule([](double x, double y) { return x < y ? 1.0 : 0.0; }));
-    table.add("LessEqual", binaryRule([](double x, double y) { return x <= y ? 1.0 : 0.0; }));
-    table.add("Greater", binaryRule([](double x, double y) { return x > y ? 1.0 : 0.0; }));
-    table.add("GreaterEqual", binaryRule([](double x, double y) { return x >= y ? 1.0 : 0.0; }));
-    table.add("Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex DivNoNan Igamma IgammaGradA Igammac LeftShift LogicalAnd "
-              "LogicalOr Mod MulNoNan NextAfter Polygamma Pow RandomGammaGrad RightShift SquaredDifference TruncateDiv "
-              "TruncateMod Xdivy Xlog1py Xlogy Zeta",
-              binaryRule(nullptr));
+    const tf::AttrValue* strict = context.op().attrs.find("incompatible_shape_error");
+    // Such an op gives a scalar if they do not broadcast.
+    if (!strict || strict->b() || (context.in(0) == context.in(1) && elementCount(context.in(0))))
+        context.set(0, broadcastShapes(context.in(0), context.in(1)));
 }
 
 void sumOfManyRule(ShapeContext& context)
@@ -168,8 +94,14 @@ void broadcastGradientRule(ShapeContext& context)
 
 void addElementwiseRules(RuleTable& table)
 {
-    addArithmeticRules(table);
     table.add(
+        "Add AddV2 Atan2 BitwiseAnd BitwiseOr BitwiseXor Complex Div DivNoNan Equal FloorDiv FloorMod Greater "
+        "GreaterEqual Igamma IgammaGradA Igammac LeftShift Less LessEqual LogicalAnd LogicalOr Maximum Minimum Mod Mul "
+        "MulNoNan NextAfter NotEqual Polygamma Pow RandomGammaGrad RealDiv RightShift SquaredDifference Sub "
+        "TruncateDiv TruncateMod Xdivy Xlog1py Xlogy Zeta",
+        broadcastingRule);
+    table.add(
+        "Abs Cast Ceil Floor Neg Rint Round "
         "Acos Acosh Angle Asin Asinh Atan Atanh BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1 BesselK0 "
         "BesselK0e BesselK1 BesselK1e BesselY0 BesselY1 Bucketize CheckNumerics CheckNumericsV2 ClipByValue "
         "ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint "

@@ -10,25 +10,6 @@
 
 namespace graft {
 namespace {
-/// Of a whole tensor of sizes: this is how graphs count elements or find the longer side.
-Numbers reducedValues(const ShapeContext& context)
-{
-    const Op& op = context.op();
-    const DType type = op.attr("T").type();
-    const Dims sizes = context.integers(0).value_or(Dims{unknownDim});
-    if ((type != tf::DT_INT32 && type != tf::DT_INT64) ||
-        std::ranges::any_of(sizes, [](std::int64_t size) { return size < 0; }))
-        return {};
-    std::int64_t result = unknownDim;
-    if (op.type == "Prod")
-        result = productOf(sizes);
-    else if (op.type == "Sum")
-        result = std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0}, addDims);
-    else if (op.is({"Max", "Min"}) && !sizes.empty())
-        result = op.type == "Max" ? std::ranges::max(sizes) : std::ranges::min(sizes);
-    return type == tf::DT_INT32 && result > INT32_MAX ? Numbers() : dimsAsValues({result});
-}
-
 void listDifferenceRule(ShapeContext& context)
 {
     const std::optional<Dims> all = context.integers(0);
@@ -66,7 +47,7 @@ void reductionRule(ShapeContext& context)
     for (std::size_t axis = 0; axis < shape->size(); ++axis)
         if (!reduced[axis] || keepsDims)
             dims.push_back(reduced[axis] ? 1 : (*shape)[axis]);
-    context.set(0, std::move(dims), reducedValues(context));
+    context.set(0, std::move(dims));
 }
 
 void argMaxRule(ShapeContext& context)

@@ -75,7 +75,6 @@ void rangeRule(ShapeContext& context)
     }
     const auto [start, limit, delta] = bounds;
     const DType type = context.op().attr("Tidx").type();
-    const bool isWhole = type == tf::DT_INT32 || type == tf::DT_INT64;
     if (delta == 0)
         context.refuseInput(2, "must not be 0");
     if (delta > 0 ? start > limit : start < limit)
@@ -88,10 +87,7 @@ void rangeRule(ShapeContext& context)
     if (std::isnan(steps) || steps < 0 || steps >= maxDim)
         return;
     const auto count = static_cast<std::int64_t>(std::ceil(steps));
-    Numbers values(isWhole && count <= maxFollowedElements ? count : 0);
-    for (double next = start; Number & value : values)
-        value = std::exchange(next, next + delta);
-    context.set(0, Dims{count}, std::move(values));
+    context.set(0, Dims{count});
 }
 } // namespace
 

@@ -1,21 +1,45 @@
 #include "model/steps/branches/branch_analysis.h"
 
+#include "model/walk/walk.h"
+
 #include <algorithm>
 
 namespace graft {
-BranchAnalysis::BranchAnalysis(const Graph& graph, OpId constant, double value)
+namespace {
+constexpr std::int64_t mostKnownElements = 1 << 16;
+
+bool isSelect(const Op& op)
+{
+    return op.is({"Select", "SelectV2"}) && op.dataInputs().size() == 3;
+}
+
+bool isLogic(const Op& op)
+{
+    return op.is({"LogicalAnd", "LogicalOr", "LogicalNot"}) ||
+           (op.type == "Cast" && op.attr("DstT").type() == tf::DT_BOOL);
+}
+} // namespace
+
+std::optional<double> BranchAnalysis::Known::selector() const
+{
+    return value.rank() == 0 && value.kind() <= ElementKind::Real ? std::optional(value.at<double>(0)) : std::nullopt;
+}
+
+BranchAnalysis::BranchAnalysis(const Graph& graph, const KnownValues& values, const BranchOptions& options)
     : m_graph(graph)
+    , m_options(options)
+    , m_constants(graph, mostKnownElements)
     , m_order(topologicalOrder(graph))
 {
-    m_known[constant] = {value, !graph.op(constant).inputs.empty()};
     for (const OpId id : m_order) {
+        const auto given = values.find(id);
         if (diesWithInputs(id)) {
             m_dead.insert(id);
-        } else if (std::optional<Known> result = evaluate(id)) {
+        } else if (std::optional<Known> result = given != values.end() ? Known{given->second} : follow(id)) {
             result->guarded = result->guarded || std::ranges::any_of(graph.op(id).inputs, [this](Tensor input) {
                                   return input.isControl() && !isIdle(input);
                               });
-            m_known.emplace(id, *result);
+            m_known.emplace(id, std::move(*result));
         }
     }
 }
@@ -30,9 +54,22 @@ const BranchAnalysis::Known* BranchAnalysis::known(Tensor tensor) const
 const BranchAnalysis::Known* BranchAnalysis::decision(OpId id) const
 {
     const Op& op = m_graph.op(id);
-    if (isSwitch(op))
-        return op.inputs.size() >= 2 && !op.inputs[0].isControl() ? known(op.inputs[1]) : nullptr;
-    return isIfOrCase(op) && !op.inputs.empty() ? known(op.inputs[0]) : nullptr;
+    const Known* predicate = nullptr;
+    if (isSwitch(op) && op.inputs.size() >= 2 && !op.inputs[0].isControl())
+        predicate = known(op.inputs[1]);
+    else if (isIfOrCase(op) && !op.inputs.empty())
+        predicate = known(op.inputs[0]);
+    return predicate && predicate->selector() && !m_options.fed.contains(id) ? predicate : nullptr;
+}
+
+std::optional<int> BranchAnalysis::selectedSlot(OpId id) const
+{
+    const Op& op = m_graph.op(id);
+    const Known* condition =
+        m_options.resolvesSelects && isSelect(op) && !m_options.fed.contains(id) ? known(op.inputs[0]) : nullptr;
+    if (!condition || !condition->value.isUniform() || isDead(id))
+        return std::nullopt;
+    return condition->value.isAll(0) ? 2 : 1;
 }
 
 bool BranchAnalysis::isDead(Tensor tensor) const
@@ -40,7 +77,7 @@ bool BranchAnalysis::isDead(Tensor tensor) const
     if (isDead(tensor.op))
         return true;
     const Known* predicate = isSwitch(m_graph.op(tensor.op)) ? decision(tensor.op) : nullptr;
-    return predicate && !tensor.isControl() && tensor.port != (predicate->value != 0 ? 1 : 0);
+    return predicate && !tensor.isControl() && tensor.port != (predicate->selector() != 0 ? 1 : 0);
 }
 
 bool BranchAnalysis::isIdle(Tensor edge) const
@@ -60,38 +97,82 @@ bool BranchAnalysis::diesWithInputs(OpId id) const
     return !entries.empty() && std::ranges::all_of(entries, [this](Tensor input) { return isDead(input); });
 }
 
-std::optional<BranchAnalysis::Known> BranchAnalysis::evaluate(OpId id) const
+std::optional<BranchAnalysis::Known> BranchAnalysis::settledLogic(const Op& op, std::span<const Tensor> inputs) const
+{
+    if (!op.is({"LogicalAnd", "LogicalOr"}))
+        return std::nullopt;
+    const double settling = op.type == "LogicalOr" ? 1 : 0;
+    for (const Tensor input : inputs)
+        if (const Known* operand = known(input); operand && operand->selector() == settling)
+            return Known{operand->value, true, true};
+    return std::nullopt;
+}
+
+std::optional<BranchAnalysis::Known> BranchAnalysis::computed(const Op& op, std::span<const Tensor> inputs)
+{
+    Arrays values;
+    bool guarded = false;
+    bool lacksShape = false;
+    for (const Tensor input : inputs) {
+        if (const Known* operand = known(input)) {
+            values.push_back(operand->value);
+            guarded = guarded || operand->guarded;
+            lacksShape = lacksShape || operand->lacksShape;
+        } else if (const Array* constant = m_options.folds ? m_constants.valueOf(input) : nullptr) {
+            values.push_back(*constant);
+            guarded = guarded || std::ranges::any_of(walkBackward(m_graph, {&input.op, 1}, {}).ids(), [&](OpId id) {
+                          return m_graph.op(id).has(Trait::RoutesControl) || !m_graph.op(id).controlInputs().empty();
+                      });
+        } else {
+            return std::nullopt;
+        }
+    }
+    const bool needsShape = !op.has(Trait::Elementwise) && op.type != "Squeeze";
+    const std::optional<Arrays> results =
+        lacksShape && needsShape ? std::nullopt : evaluate(op, values, mostKnownElements);
+    return results && results->size() == 1 ? std::optional(Known{results->front(), guarded, lacksShape}) : std::nullopt;
+}
+
+std::optional<BranchAnalysis::Known> BranchAnalysis::follow(OpId id)
 {
     const Op& op = m_graph.op(id);
-    if (std::ranges::none_of(op.inputs, [this](Tensor input) { return known(input) != nullptr; }))
+    if (m_options.fed.contains(id) ||
+        std::ranges::none_of(op.inputs, [this](Tensor input) { return known(input) != nullptr; }))
         return std::nullopt;
     std::vector<Tensor> live = op.dataInputs();
     std::erase_if(live, [this](Tensor input) { return isDead(input); });
     if (live.empty())
         return std::nullopt;
     const Known* first = known(live[0]);
-    if (op.is({"LogicalAnd", "LogicalOr"}) && live.size() == 2) {
-        const Known* second = known(live[1]);
-        const bool isOr = op.type == "LogicalOr";
-        const auto settles = [isOr](const Known* operand) { return operand && (operand->value != 0) == isOr; };
-        // An unknown operand may be a vector, but then the result could steer no branch.
-        if (settles(first) || settles(second) || (first && second))
-            return Known{(settles(first) || settles(second)) == isOr ? 1.0 : 0.0,
-                         !first || !second || first->guarded || second->guarded};
-        return std::nullopt;
-    }
-    if (!first)
-        return std::nullopt;
-    if (op.has(Trait::KeepsValue) || op.type == "Squeeze" || (isMerge(op) && live.size() == 1))
+    if (first && (op.has(Trait::KeepsValue) || (isMerge(op) && live.size() == 1)))
         return *first;
-    if (isEnter(op))
-        return Known{first->value, true};
-    if (isSwitch(op))
-        return Known{first->value, first->guarded || !decision(id) || decision(id)->guarded};
-    if (op.type == "LogicalNot")
-        return Known{first->value == 0 ? 1.0 : 0.0, first->guarded};
-    if (op.type == "Cast" && op.attr("DstT").type() == tf::DT_BOOL)
-        return Known{first->value != 0 ? 1.0 : 0.0, first->guarded};
-    return std::nullopt;
+    if (first && (isEnter(op) || isSwitch(op)))
+        return Known{first->value, isEnter(op) || first->guarded || !decision(id) || decision(id)->guarded,
+                     first->lacksShape};
+    if (!m_options.folds && !isLogic(op) && op.type != "Squeeze")
+        return std::nullopt;
+    std::optional<Known> result = computed(op, live);
+    return result ? result : settledLogic(op, live);
+}
+
+KnownValues decidingConstants(const Graph& graph, const OpSet& fed)
+{
+    KnownValues constants;
+    OpSet seen;
+    for (const OpId id : graph.nodes()) {
+        const Op& op = graph.op(id);
+        const std::size_t slot = isSwitch(op) ? 1 : 0;
+        if ((!isSwitch(op) && !isIfOrCase(op) && !isSelect(op)) || slot >= op.inputs.size())
+            continue;
+        for (OpId at = op.inputs[slot].op; seen.insert(at) && !fed.contains(at);) {
+            const Op& carrier = graph.op(at);
+            if (std::optional<Array> value = constantValue(carrier, mostKnownElements))
+                constants.emplace(at, std::move(*value));
+            else if ((carrier.has(Trait::KeepsValue) || isEnter(carrier) || isSwitch(carrier)) &&
+                     !carrier.inputs.empty())
+                at = carrier.inputs[0].op;
+        }
+    }
+    return constants;
 }
 } // namespace graft

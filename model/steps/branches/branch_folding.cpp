@@ -3,7 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/branches.h"
-#include "model/steps/branches/branch_analysis.h"
+#include "model/steps/branches/select_folding.h"
 #include "model/values/tensor_text.h"
 
 #include <algorithm>
@@ -101,7 +101,7 @@ private:
             taken = {m_added.emplace_back(m_patch.add(std::move(identity))), 0};
             m_standIns[{id, controlPort}] = {taken.op, controlPort};
         }
-        const Tensor live{id, m_analysis.decision(id)->value != 0 ? 1 : 0};
+        const Tensor live{id, m_analysis.decision(id)->selector() != 0 ? 1 : 0};
         m_standIns[live] = taken;
         m_patch.forwardReferences(live, taken);
         m_patch.remove(id);
@@ -136,7 +136,7 @@ private:
         Op& op = m_patch.edit(id);
         op.inputs = std::move(inputs);
         if (isDecided)
-            turnIntoCall(op, takenBranch(before, m_analysis.decision(id)->value));
+            turnIntoCall(op, takenBranch(before, *m_analysis.decision(id)->selector()));
         else if (isMerge(op) && op.dataInputs().size() < before.dataInputs().size())
             narrowMerge(op, before);
     }
@@ -183,17 +183,21 @@ OpId pivotOf(PatchBuilder& patch, Tensor tensor)
     return patch.add(makeIdentity(patch.freeName(op.name + "/pivot"), tensor, op.attr("T").type()));
 }
 
-void foldBranches(PatchBuilder& patch, OpId constant, double value)
+bool foldBranches(PatchBuilder& patch, const KnownValues& values, const BranchOptions& options)
 {
     const Graph before = patch.graph();
-    const BranchAnalysis analysis(before, constant, value);
+    const BranchAnalysis analysis(before, values, options);
     BranchFolder(patch, analysis).fold();
     patch.commit();
+    const bool hasResolved =
+        foldSelects(patch, analysis, options) ||
+        std::ranges::any_of(analysis.order(), [&](OpId id) { return analysis.decision(id) != nullptr; });
 
     // What only carried the value to the resolved ops goes too, consumers first.
     const Graph& graph = patch.graph();
     for (auto id = analysis.order().rbegin(); id != analysis.order().rend(); ++id) {
-        if (*id == constant || !graph.contains(*id) || !analysis.known({*id, 0}) || isMerge(before.op(*id)))
+        if (values.contains(*id) || options.kept.contains(*id) || !graph.contains(*id) || !analysis.known({*id, 0}) ||
+            isMerge(before.op(*id)))
             continue;
         const Op& op = before.op(*id);
         const bool wasPivot = isIdentity(op) && isSwitch(before.op(op.inputs[0].op));
@@ -202,5 +206,6 @@ void foldBranches(PatchBuilder& patch, OpId constant, double value)
             patch.remove(*id);
     }
     patch.commit();
+    return hasResolved;
 }
 } // namespace graft

@@ -1,11 +1,12 @@
 #pragma once
 #include "model/edit/patch_builder.h"
+#include "model/steps/branches/branch_analysis.h"
 
 namespace graft {
-/// Resolves every Switch, Merge, If and Case of one graph that an op's scalar value decides, and removes the dead
+/// Resolves every Switch, Merge, If and Case of one graph that the values of some ops decide, and removes the dead
 /// branches. A Merge becomes an Identity and an If a call, both under their own names. Nothing may be pending; it
-/// commits.
-void foldBranches(PatchBuilder& patch, OpId constant, double value);
+/// commits, and returns whether it resolved anything.
+bool foldBranches(PatchBuilder& patch, const KnownValues& values, const BranchOptions& options);
 
 /// An op that runs exactly when the tensor is live, for a control edge. For a Switch's output it is a new Identity.
 [[nodiscard]] OpId pivotOf(PatchBuilder& patch, Tensor tensor);

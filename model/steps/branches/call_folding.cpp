@@ -3,7 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/proto/containers.pb.h"
-#include "model/steps/branches/branch_analysis.h"
+#include "model/shapes/dims.h"
 #include "model/steps/branches/branch_folding.h"
 
 #include <algorithm>
@@ -38,21 +38,32 @@ std::map<int, double> knownArgumentsOf(const Model& model, const Op& op, const C
     const auto loop = loopBody ? std::optional(FunctionInterface(*loopBody)) : std::nullopt;
     for (int slot = *callee.firstInput; slot < std::ssize(op.inputs); ++slot) {
         const BranchAnalysis::Known* known = analysis.known(op.inputs[slot]);
-        if (known && !std::isnan(known->value) && (!loop || loop->passesThrough(slot)))
-            values[slot - *callee.firstInput] = known->value;
+        const std::optional<double> number = known && !known->lacksShape ? known->selector() : std::nullopt;
+        if (number && std::abs(*number) < maxDim && (!loop || loop->passesThrough(slot)))
+            values[slot - *callee.firstInput] = *number;
     }
     return values;
 }
 
+KnownValues valueOfArgument(const Graph& body, const KnownArgument& argument)
+{
+    const std::vector<OpId> arguments = body.ops(OpKind::Argument);
+    const DType type =
+        argument.index < std::ssize(arguments) ? body.dtype({arguments[argument.index], 0}) : tf::DT_INVALID;
+    if (!Array::canHold(type) || type == tf::DT_STRING)
+        return {};
+    return {{arguments[argument.index], scalarArray(type, argument.value)}};
+}
+
 class CallFolder {
 public:
-    explicit CallFolder(PatchBuilder& patch) : m_patch(patch) {}
+    CallFolder(PatchBuilder& patch, const BranchOptions& options) : m_patch(patch), m_options(options) {}
 
-    void fold(OpId source, double value, int depth)
+    void fold(const KnownValues& values, int depth)
     {
-        foldBranches(m_patch, source, value);
+        foldBranches(m_patch, values, m_options);
         const Graph graph = m_patch.graph();
-        const BranchAnalysis analysis(graph, source, value);
+        const BranchAnalysis analysis(graph, values, m_options);
         for (const OpId id : graph.nodes()) {
             const Op& op = graph.op(id);
             for (const Callee& callee : calleesOf(m_patch.model(), op)) {
@@ -83,17 +94,14 @@ private:
         if (!isNew || !function || depth > maxFoldedCallDepth)
             return entry->second;
         const Graph& body = function->body;
-        const std::vector<OpId> arguments = body.ops(OpKind::Argument);
-        if (argument.index >= std::ssize(arguments))
-            return false;
-        const BranchAnalysis analysis(body, arguments[argument.index], argument.value);
+        const BranchAnalysis analysis(body, valueOfArgument(body, argument), m_options);
         entry->second = std::ranges::any_of(body.nodes(), [&](OpId id) {
             const Op& op = body.op(id);
             for (const Callee& callee : calleesOf(model, op))
                 for (const auto& [index, value] : knownArgumentsOf(model, op, callee, analysis))
                     if (decidesBranch({callee.function, index, value}, depth + 1))
                         return true;
-            return analysis.decision(id) != nullptr;
+            return analysis.decision(id) != nullptr || analysis.selectedSlot(id);
         });
         return entry->second;
     }
@@ -116,12 +124,13 @@ private:
         m_patch.setFunction({header, original.body});
         const std::string caller = m_patch.function();
         m_patch.enter(name);
-        fold(m_patch.graph().ops(OpKind::Argument)[argument.index], argument.value, depth);
+        fold(valueOfArgument(m_patch.graph(), argument), depth);
         m_patch.enter(caller);
         return name;
     }
 
     PatchBuilder& m_patch;
+    const BranchOptions& m_options;
     std::map<KnownArgument, bool> m_decides;
     std::map<KnownArgument, std::string> m_copies;
 };
@@ -144,15 +153,15 @@ void removeAbandonedFunctions(PatchBuilder& patch, const std::set<std::string>& 
 }
 } // namespace
 
-void foldBranchesThroughCalls(PatchBuilder& patch, OpId constant, double value)
+void foldBranchesThroughCalls(PatchBuilder& patch, OpId constant, const Array& value, const BranchOptions& options)
 {
     if (patch.model().library.functions().empty()) {
-        foldBranches(patch, constant, value);
+        foldBranches(patch, {{constant, value}}, options);
         return;
     }
     std::set<std::string> candidates = reachOf(patch.model(), patch.graph()).functions;
-    CallFolder folder(patch);
-    folder.fold(constant, value, 0);
+    CallFolder folder(patch, options);
+    folder.fold({{constant, value}}, 0);
     candidates.merge(folder.copies());
     removeAbandonedFunctions(patch, candidates);
 }

@@ -11,22 +11,11 @@
 #include "model/steps/branches/branch_folding.h"
 #include "model/steps/branches/call_folding.h"
 #include "model/steps/operands.h"
-#include "model/values/elements.h"
 
 #include <algorithm>
 
 namespace graft {
 namespace {
-/// The number by which a value would steer a branch, if it is a scalar.
-std::optional<double> selectorOf(const tf::TensorProto& value)
-{
-    const ElementKind kind = elementKind(value.dtype());
-    const bool isNumber = kind != ElementKind::String && kind != ElementKind::Complex && kind != ElementKind::Opaque;
-    if (!isNumber || value.tensor_shape().dim_size() > 0)
-        return std::nullopt;
-    return Elements(value).real(0);
-}
-
 /// The op itself becomes the constant, so that its name can still be fetched.
 OpId pinInPlace(PatchBuilder& patch, OpId id, Op constant)
 {
@@ -129,7 +118,6 @@ void pinTensor(PatchBuilder& patch, const StepInput& input)
     if (const Shape shape = storedShape(op, tensor.port, patch.model().producer()); !compatible(shape, given))
         patch.warn(cat(tensorName(graph, tensor), " had the shape ", shapeText(shape), ", and the value has ",
                        shapeText(given)));
-    const std::optional<double> selector = selectorOf(value);
 
     // A constant has no input to tie it to a loop frame or a branch, so there it must wait for the tensor.
     const bool isConditional =
@@ -144,18 +132,21 @@ void pinTensor(PatchBuilder& patch, const StepInput& input)
     dropPinnedSignatureInputs(patch, tensor);
     if (!inPlace)
         redirectSignatureOutputs(patch, tensor, constant);
-    if (selector)
-        foldBranchesThroughCalls(patch, constant, *selector);
+    const bool folds = input.has("--fold");
+    if (const std::optional<Array> known = constantValue(graph.op(constant)); known && (folds || known->rank() == 0))
+        foldBranchesThroughCalls(patch, constant, *known, {.folds = folds, .resolvesSelects = folds});
 }
 } // namespace
 
 StepKind pinStep()
 {
-    return {{"pin",
-             "Makes a tensor a constant, resolves the conds that this decides, and removes their dead branches.",
-             "pin is_training false",
-             {{"TENSOR", Arity::One, "The tensor.", {}, Takes::Tensor},
-              {"VALUE", Arity::One, "false, 0.5, [1,2] or @file.npy."}}},
-            pinTensor};
+    return {
+        {"pin",
+         "Makes a tensor a constant, resolves the conds that this decides, and removes their dead branches.",
+         "pin is_training false",
+         {{"TENSOR", Arity::One, "The tensor.", {}, Takes::Tensor},
+          {"VALUE", Arity::One, "false, 0.5, [1,2] or @file.npy."},
+          {"--fold", Arity::Flag, "Also follow it through comparisons and whatever else folds, and resolve Select."}}},
+        pinTensor};
 }
 } // namespace graft

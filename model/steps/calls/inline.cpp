@@ -5,25 +5,24 @@
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/proto/limits.h"
-#include "model/steps/calls/inliner.h"
+#include "model/state/name_lookup.h"
 
 #include <algorithm>
 
 namespace graft {
-namespace {
-void inlineAllCalls(PatchBuilder& patch, Inliner& inliner)
+InlineOutcome inlineRepeatedly(PatchBuilder& patch, Inliner& inliner, std::vector<OpId> calls,
+                               const std::set<std::string>& left)
 {
     const Graph& graph = patch.graph();
-    std::vector<OpId> calls = graph.nodes();
-    std::vector<std::string> skipped;
+    InlineOutcome outcome;
     const auto stays = [&](OpId id) {
         const Function* callee = plainCallee(patch.original(), graph.op(id));
-        if (!callee)
+        if (!callee || left.contains(callee->name()))
             return true;
         const auto obstacle = inliner.inlinedSize(callee->name()) ? inliner.obstacleTo(id)
                                                                   : cat(callee->name(), " leads into a recursion");
         if (obstacle)
-            skipped.push_back(cat(graph.op(id).name, " (", *obstacle, ')'));
+            outcome.skipped.push_back(cat(graph.op(id).name, " (", *obstacle, ')'));
         return obstacle.has_value();
     };
     std::erase_if(calls, stays);
@@ -32,14 +31,39 @@ void inlineAllCalls(PatchBuilder& patch, Inliner& inliner)
         size += *inliner.inlinedSize(plainCallee(patch.original(), graph.op(id))->name());
     if (size > maxOps)
         throw Refusal(cat("that would make more than ", counted(maxOps, "op"), " (name the calls to inline)"));
-    if (calls.empty() && skipped.empty())
-        patch.warn("there is no call to inline");
+    outcome.hasInlined = !calls.empty();
     while (!calls.empty()) {
         calls = inliner.inlineCalls(calls);
         std::erase_if(calls, stays);
     }
+    return outcome;
+}
+
+std::set<std::string> sharedFunctionsOf(const Model& model)
+{
+    std::set<std::string> shared;
+    if (model.library.functions().empty())
+        return shared;
+    const OpSet served = servedOps(model);
+    const std::set<std::string> run = functionsRunBy(model, served);
+    const auto isRunCall = [&](const Caller& caller) {
+        return (caller.function.empty() ? served.contains(caller.op) : run.contains(caller.function)) &&
+               plainCallee(model, model.graph(caller.function).op(caller.op));
+    };
+    for (const auto& [function, callers] : callersByFunction(model))
+        if (std::ranges::count_if(callers, isRunCall) > 1)
+            shared.insert(function);
+    return shared;
+}
+
+namespace {
+void inlineAllCalls(PatchBuilder& patch, Inliner& inliner)
+{
+    const auto [hasInlined, skipped] = inlineRepeatedly(patch, inliner, patch.graph().nodes(), {});
     if (!skipped.empty())
         patch.warn(cat("left ", counted(std::ssize(skipped), "call"), " in place: ", listSome(skipped, 3)));
+    else if (!hasInlined)
+        patch.warn("there is no call to inline");
 }
 
 void inlineCalls(PatchBuilder& patch, const StepInput& input)

@@ -80,17 +80,18 @@ void warnOfLeak(PatchBuilder& patch, const OpSet& kept, const std::vector<OpId>&
     if (!pathless.empty())
         patch.warn(cat("also still needed, by paths around the stops: ", listSome(pathless)));
 }
+} // namespace
 
-void extract(PatchBuilder& patch, const StepInput& input)
+void extractTargets(PatchBuilder& patch, const Words& targetNames, const Words& stopNames)
 {
     const Graph& graph = patch.graph();
-    const std::vector<Tensor> given = resolveTensors(graph, input.all("--stop"));
+    const std::vector<Tensor> given = resolveTensors(graph, stopNames);
     const std::set<Tensor> stops(given.begin(), given.end());
     std::vector<OpId> roots;
     std::vector<Tensor> targets;
     std::set<Tensor> reached;
     const LoopFrames frames(graph);
-    for (const std::string& name : input.all("--to")) {
+    for (const std::string& name : targetNames) {
         const OpOrTensor target = resolveName(graph, name);
         targets.push_back(target.tensor());
         if (stops.contains(target.tensor()))
@@ -126,7 +127,6 @@ void extract(PatchBuilder& patch, const StepInput& input)
     removeUnreachedFunctions(patch);
     patch.editStateEdits().isTrimmed = true;
 }
-} // namespace
 
 StepKind extractStep()
 {
@@ -135,7 +135,9 @@ StepKind extractStep()
              "extract --to logits --stop preprocess/output",
              {{"--to", Arity::OneOrMore, "An op or a tensor to keep.", "X", Takes::Op},
               {"--stop", Arity::Any, "A tensor to feed instead of computing it.", "TENSOR", Takes::Tensor}}},
-            extract,
+            [](PatchBuilder& patch, const StepInput& input) {
+                extractTargets(patch, input.all("--to"), input.all("--stop"));
+            },
             WorksIn::TopLevel};
 }
 } // namespace graft

@@ -1,0 +1,6 @@
+#pragma once
+#include "model/eval/kernel.h"
+
+namespace graft {
+void addJoiningKernels(KernelTable& table);
+} // namespace graft

@@ -1,0 +1,6 @@
+#pragma once
+#include "model/eval/kernel.h"
+
+namespace graft {
+void addSlicingKernels(KernelTable& table);
+} // namespace graft

@@ -1,0 +1,151 @@
+#include "model/steps/simplify/protection.h"
+
+#include "model/graph/names.h"
+#include "model/graph/ports.h"
+#include "model/graph/summary.h"
+#include "model/proto/containers.pb.h"
+#include "model/state/meta_references.h"
+#include "model/state/model_state.h"
+#include "model/state/serving.h"
+#include "model/walk/walk.h"
+
+namespace graft {
+namespace {
+void keepUnreadOps(const Graph& graph, Protection& protection)
+{
+    for (const OpId id : graph.nodes()) {
+        if (!graph.uses(id).empty())
+            continue;
+        protection.keptWithPorts.insert(id);
+        if (protection.kept.insert(id))
+            protection.unread.insert(id);
+    }
+}
+
+void fixOddOps(const Graph& graph, Protection& protection)
+{
+    for (const OpId id : graph.ops())
+        if (graph.op(id).kind != OpKind::Node)
+            protection.fixed.insert(id);
+    for (const OpId id : graph.shadowed())
+        protection.fixed.insert(id);
+}
+
+bool isNeededForLoading(const std::string& holder)
+{
+    return holder == "the saver" || holder == std::string("signature ") + initSignatureKey ||
+           std::ranges::any_of(variableCollections,
+                               [&](const char* name) { return holder == std::string("collection ") + name; });
+}
+
+/// Marks what the meta graph names, and returns the ops that its loaders need.
+std::vector<OpId> protectReferences(const Model& model, Protection& protection)
+{
+    const Graph& graph = model.top;
+    std::vector<OpId> loading{initOpOf(model)};
+    tf::MetaGraphDef meta = *model.meta;
+    mapMetaReferences(meta, [&](const MetaReference& reference) {
+        const auto [name, port] = splitPort(reference.name);
+        // The context of a cond or a loop lists all its ops, and serves only to go on building the graph.
+        if (const OpId id = graph.find(name); id != noOp && !reference.holder.ends_with("_context")) {
+            protection.named.insert(id);
+            if (port > 0)
+                protection.keptWithPorts.insert(id);
+            if (isNeededForLoading(reference.holder))
+                loading.push_back(id);
+        }
+        return reference.name;
+    });
+    std::vector<OpId> fed{graph.find(splitPort(meta.saver_def().filename_tensor_name()).first)};
+    for (const tf::AssetFileDef& asset : assetsOf(model))
+        loading.push_back(fed.emplace_back(assetOp(graph, asset)));
+    for (const std::string& key : signatureKeys(model))
+        for (const End& input : signatureEnds(graph, meta.signature_def().at(key)).inputs)
+            fed.push_back(input.tensor.op);
+    std::erase(fed, noOp);
+    std::erase(loading, noOp);
+    protection.fed = OpSet(fed);
+    return loading;
+}
+} // namespace
+
+Protection protectionOfTopLevel(const Model& model, std::span<const Tensor> outputs, bool keepsUnread)
+{
+    const Graph& graph = model.top;
+    Protection protection;
+    std::vector<OpId> loading = model.meta ? protectReferences(model, protection) : std::vector<OpId>();
+    std::vector<Tensor> ends(outputs.begin(), outputs.end());
+    for (const std::string& key : outputs.empty() ? signatureKeys(model) : Words()) {
+        const Ends own = signatureEnds(graph, model.meta->signature_def().at(key));
+        for (const std::vector<End>* side : {&own.inputs, &own.outputs})
+            std::ranges::transform(*side, std::back_inserter(ends), &End::tensor);
+    }
+    for (const Tensor end : ends) {
+        protection.kept.insert(end.op);
+        if (end.port > 0)
+            protection.keptWithPorts.insert(end.op);
+    }
+    if (ends.empty())
+        keepUnreadOps(graph, protection);
+
+    const OpSet served = walkBackward(graph, protection.kept.ids(), {.control = true});
+    std::ranges::copy(ModelState(model).initialisersFor(served), std::back_inserter(loading));
+    for (const OpId id : walkBackward(graph, loading, {.control = true}).ids())
+        if (!served.contains(id))
+            protection.fixed.insert(id);
+    for (const OpId id : loading)
+        protection.kept.insert(id);
+    // Callers feed these by name, whether or not the outputs still depend on them.
+    for (const OpId id : served.ids())
+        if (graph.op(id).has(Trait::Feedable))
+            protection.kept.insert(id);
+    if (keepsUnread)
+        keepUnreadOps(graph, protection);
+    fixOddOps(graph, protection);
+    return protection;
+}
+
+Protection protectionOfBody(const Graph& body, bool keepsUnread)
+{
+    Protection protection;
+    for (const OpId id : body.ops()) {
+        const Op& op = body.op(id);
+        if (op.kind == OpKind::Argument || op.kind == OpKind::Result)
+            protection.kept.insert(id);
+        if (op.kind == OpKind::Result)
+            for (const OpId effect : op.controlInputs())
+                protection.kept.insert(effect);
+        // A call runs the stateful ops of its body even if no result needs them.
+        if (op.kind == OpKind::Node && (!op.definition || op.definition->is_stateful()) && !onlyObserves(op))
+            protection.kept.insert(id);
+    }
+    if (keepsUnread)
+        keepUnreadOps(body, protection);
+    fixOddOps(body, protection);
+    return protection;
+}
+
+bool isPure(const Op& op)
+{
+    if (op.kind != OpKind::Node || !op.definition || op.definition->is_stateful() || !builtinOps().find(op.type) ||
+        op.has(Trait::Feedable) || op.has(Trait::RoutesControl) || op.has(Trait::ReadsFiles) ||
+        op.has(Trait::WritesFiles) || op.has(Trait::CallsPython) || op.type.starts_with("Inplace") ||
+        op.is({"Abort", "EnsureShape", "CheckNumerics"}) || !functionsInAttrs(op).empty())
+        return false;
+    const auto carriesState = [&](const tf::OpDef::ArgDef& argument) {
+        return argument.is_ref() || argument.type() == tf::DT_RESOURCE;
+    };
+    return std::ranges::none_of(op.definition->input_arg(), carriesState) &&
+           std::ranges::none_of(op.definition->output_arg(), carriesState);
+}
+
+bool onlyObserves(const Op& op)
+{
+    const bool isRandom =
+        op.definition && findAttrDef(*op.definition, "seed2") && op.type.find("Queue") == std::string::npos;
+    return op.has(Trait::ReadsVariable) || op.has(Trait::ReadsTable) || isVariable(op) || op.has(Trait::StaticTable) ||
+           op.has(Trait::MutableTable) ||
+           (isRandom && op.dataInputs().size() <= 3 && op.definition->is_stateful() &&
+            outputType(op, 0) != tf::DT_VARIANT && !op.has(Trait::ReadsFiles));
+}
+} // namespace graft

@@ -1,0 +1,31 @@
+#pragma once
+#include "model/edit/patch_builder.h"
+
+namespace graft {
+/// What simplifying one graph must leave as it is.
+struct Protection {
+    /// They stay, with their names and values.
+    OpSet kept;
+    /// Those of them whose outputs after the first count too.
+    OpSet keptWithPorts;
+    /// Those of them that were not asked for, but merely have no reader. One that can never run may go.
+    OpSet unread;
+    /// They keep their names and values for as long as something needs them.
+    OpSet named;
+    /// Callers or loaders may feed them, so nothing follows from what they compute.
+    OpSet fed;
+    /// No pass touches them, as with the saver.
+    OpSet fixed;
+};
+
+/// For these outputs; if there is none, for the signatures', or else for every op that nothing reads.
+/// With `keepsUnread`, every op that nothing reads is an output too.
+[[nodiscard]] Protection protectionOfTopLevel(const Model& model, std::span<const Tensor> outputs, bool keepsUnread);
+/// For the results of a function, and its effects.
+[[nodiscard]] Protection protectionOfBody(const Graph& body, bool keepsUnread);
+
+/// Whether running it does nothing but give outputs that follow from its inputs.
+[[nodiscard]] bool isPure(const Op& op);
+/// Whether it has state, but changes none that another op could see, and checks nothing: a read, or a random number.
+[[nodiscard]] bool onlyObserves(const Op& op);
+} // namespace graft

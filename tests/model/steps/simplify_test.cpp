@@ -1,0 +1,106 @@
+#include "model/base/text.h"
+#include "model/check/check.h"
+#include "model/shapes/folded_value.h"
+#include "model/values/tensor_text.h"
+#include "tests/support/graphs.h"
+#include "tests/support/suite.h"
+
+using namespace graft;
+using namespace graft::test;
+
+class SimplifyTest : public QObject {
+    Q_OBJECT
+
+    /// A model with the input `x`, a float32 [?,2], and whatever the steps add.
+    static Model built(const std::string& steps) { return edited(modelFrom("x = Placeholder[shape=[-1,2]]"), steps); }
+
+    static std::string valueOf(const Model& model, const char* op)
+    {
+        return tensorLiteral(opNamed(model.top, op).attr("value").tensor(), 64).value_or("none");
+    }
+
+    static QString warningsOf(const Model& model)
+    {
+        return toQt(join(checkModel(model), "\n", [](const Problem& problem) { return problem.message; }));
+    }
+
+private Q_SLOTS:
+
+    void aScaleGoesIntoTheWeightsAndBiasesMerge()
+    {
+        const Model model = edited(built("const w [[1.,2],[3,4]]; const b [1.,1]; const s [2.,10]; const t [0.5,0];"
+                                         "add p MatMul --input x --input w; add q BiasAdd --input p --input b;"
+                                         "add r Mul --input q --input s; add y AddV2 --input r --input t"),
+                                   "simplify");
+        QCOMPARE(wiringOf(model.top), "x w b p=MatMul(x w) y=BiasAdd(p b)");
+        QCOMPARE(valueOf(model, "w"), tensorLiteral(parseTensor("[[2.,20],[6,40]]"), 64).value_or(""));
+        QCOMPARE(valueOf(model, "b"), tensorLiteral(parseTensor("[2.5,10]"), 64).value_or(""));
+    }
+
+    void theReportCountsOpsByPass()
+    {
+        const Model model = modelFrom("x = Placeholder; i = Identity(x); a = Neg(i); b = Neg(x); y = Sub(a, b)");
+        const StepReport report = outcomesOf(model, "simplify").at(0).report;
+        QCOMPARE(report.summary, "5 ops before, 3 after");
+        QCOMPARE(report.tally, (std::vector<std::int64_t>{0, 0, 0, 0, 0, 0, 1, 0, 1, 0}));
+        QCOMPARE(namesOf(edited(model, "simplify --only identities").top), "x a b y");
+        VERIFY_CONTAINS(refusalOf(model, "simplify --skip magic"), "there is no pass named magic");
+    }
+
+    void whatIsVastMalformedOrWouldFailIsLeft()
+    {
+        const Model vast = built("const n [1000000,1000000]; const v 1.5; add f Fill --input n --input v;"
+                                 "const m [[1.]]; add t Tile --input m --input n;"
+                                 "const i 1; const o 0; add d FloorDiv --input i --input o");
+        QCOMPARE(wiringOf(edited(vast, "simplify").top), "n v f=Fill(n v) m t=Tile(m n) i o d=FloorDiv(i o)");
+        const Model malformed = modelFrom("c = Const[value={tensor {dtype: DT_FLOAT tensor_shape {dim {size: 2}} "
+                                          "tensor_content: 'abc'}}]; y = Neg(c)");
+        QCOMPARE(wiringOf(edited(malformed, "simplify").top), "c y=Neg(c)");
+    }
+
+    void pinWithFoldSeesThroughComparisonsAndSelects()
+    {
+        const Model model = edited(modelFrom("x = Placeholder[shape=[2]]; rate = Placeholder[shape=[]]; n = Neg(x)"),
+                                   "const zero 0.0; add on Greater --input rate --input zero;"
+                                   "add s SelectV2 --input on --input n --input x; add y Abs --input s");
+        QCOMPARE(opNamed(edited(model, "pin rate 0").top, "s").type, "SelectV2");
+        const Model folded = edited(model, "pin rate 0 --fold");
+        QVERIFY(!wiringOf(folded.top).contains("Select"));
+        QCOMPARE(wiringOf(edited(folded, "simplify --to y").top), "x y=Abs(x)");
+    }
+
+    void compressIsUndoneByFolding()
+    {
+        const std::string numbers = join(std::vector<int>(1024, 3), ",");
+        const Model model = built(cat("const w [", numbers, ",-0.5] --dtype float32; const far [", numbers, ",1e9]"));
+        const std::vector<StepOutcome> outcomes = outcomesOf(model, "compress float16");
+        const Model half = withOutcomes(model, outcomes);
+        QCOMPARE(wiringOf(half.top), "x w=Cast(w/float16) far w/float16");
+        VERIFY_CONTAINS(toQt(outcomes[0].report.warnings.at(0)), "far");
+        QVERIFY(sameAttr(opNamed(edited(half, "simplify").top, "w").attr("value"), opNamed(model.top, "w").attr("value")));
+        QCOMPARE(opNamed(edited(model, "compress uint8").top, "w").type, "Dequantize");
+    }
+
+    void valuesThatAlwaysMakeNaNAreWarnedOf()
+    {
+        const std::string norm = "const c [1.,1]; add n FusedBatchNormV3 --input image --input c --input c --input c "
+                                 "--input v --attr is_training=false --attr U=float32";
+        const Model image = modelFrom("image = Placeholder[shape=[1,1,1,2]]");
+        VERIFY_CONTAINS(warningsOf(edited(image, "const v [1.,-2];" + norm)), "the variance of channel 1 is -2");
+        QCOMPARE(warningsOf(edited(image, "const v [1.,0];" + norm)), "");
+        VERIFY_CONTAINS(warningsOf(built("const v [4.,-1]; add r Rsqrt --input v")), "v:0 holds a negative number");
+    }
+
+    void aValueFollowsFromConstantsAndKnownSizes()
+    {
+        const Model model = edited(modelFrom("x = Placeholder[shape=[3,2]]; open = Placeholder[shape=[-1]]"),
+                                   "add s Shape --input x; add y Square --input s; add z Size --input open");
+        const Shapes shapes = shapesOf(model);
+        const std::optional<Array> value = foldedValue(model.top, shapes, {model.top.find("y"), 0});
+        QCOMPARE(value ? tensorLiteral(value->toProto(), 9).value_or("") : "", "[9,4]");
+        QVERIFY(mayFold(model.top, shapes, model.top.find("y")));
+        QVERIFY(!mayFold(model.top, shapes, model.top.find("z")));
+    }
+};
+GRAFT_SUITE(SimplifyTest)
+#include "simplify_test.moc"

@@ -1,0 +1,263 @@
+#include "ui/dialogs/optimise_dialog.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/graph/ends.h"
+#include "model/graph/names.h"
+#include "model/steps/simplify/simplifier.h"
+#include "model/steps/step_table.h"
+#include "ui/document/descriptions.h"
+#include "ui/painting/lettering.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/name_edit.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QGridLayout>
+#include <QGroupBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace graft {
+namespace {
+constexpr std::array sizeNames{"Ops", "Bytes of constants and variables", "Multiply-adds"};
+/// In the order of `sizeNames`.
+using Sizes = std::array<std::string, sizeNames.size()>;
+
+Sizes sizesOf(const Model& model, const Progress& progress)
+{
+    const Cost cost = graphCost(model, {}, costsOf(model, {}, shapesOf(model, {}, progress)));
+    return {withCommas(reachedOpCount(model)), figureText(cost.bytes), figureText(cost.multiplyAdds)};
+}
+
+struct Trial {
+    Sizes before;
+    Sizes after;
+    std::vector<std::int64_t> tally = {};
+    QString warnings = {};
+};
+
+Trial tryOut(const Model& model, const Gesture& gesture, const Progress& progress)
+{
+    const std::vector<StepOutcome> outcomes = runSteps(allSteps(), model, gesture.steps, {}, progress);
+    Trial trial{sizesOf(model, progress), sizesOf(withOutcomes(model, outcomes), progress)};
+    trial.tally = std::ranges::find(outcomes, "simplify", [](const StepOutcome& each) {
+                      return each.step.words[0];
+                  })->report.tally;
+    trial.warnings = warningSummary(outcomes, 2);
+    return trial;
+}
+
+QLabel* figureLabel(const QString& name, const QString& text = {})
+{
+    auto* label = new QLabel(text);
+    label->setObjectName(name);
+    label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    label->setMinimumWidth(label->fontMetrics().horizontalAdvance("adds 000,000"));
+    return label;
+}
+
+class OptimiseDialog : public QDialog {
+public:
+    OptimiseDialog(Workspace& workspace, QWidget* parent)
+        : QDialog(parent)
+        , m_workspace(workspace)
+        , m_job(workspace.jobs)
+    {
+        setAttribute(Qt::WA_DeleteOnClose);
+        setWindowTitle("Optimise for Inference");
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+        m_apply = buttons->addButton("&Optimise", QDialogButtonBox::AcceptRole);
+        m_verify = buttons->addButton("Optimise and &Verify", QDialogButtonBox::AcceptRole);
+        m_verify->setToolTip("Then compare the outputs before and after, in your TensorFlow");
+        m_message->setObjectName("verdict");
+        auto* layout = new QVBoxLayout(this);
+        layout->addLayout(makeChoices());
+        layout->addWidget(makePasses());
+        layout->addWidget(makeSizes());
+        layout->addWidget(m_message, 1);
+        layout->addWidget(buttons);
+        m_apply->setDefault(true);
+        m_delay.setParent(this);
+        m_delay.setObjectName("delay");
+        m_delay.setSingleShot(true);
+        connect(&m_delay, &QTimer::timeout, this, &OptimiseDialog::preview);
+        connect(m_apply, &QPushButton::clicked, this, [this] { apply(false); });
+        connect(m_verify, &QPushButton::clicked, this, [this] { apply(true); });
+        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
+        connect(&workspace.document, &Document::changed, this, &OptimiseDialog::previewSoon);
+        m_delay.start(0);
+    }
+
+private:
+    QLayout* makeChoices()
+    {
+        const Model& model = m_workspace.focus.model();
+        m_outputs = new NameEdit(m_workspace.focus, "Outputs");
+        m_outputs->setMaxLength(INT_MAX);
+        m_outputs->setText(toQt(joinWords(outputsToKeep(model))));
+        m_outputs->setPlaceholderText(servingSignatureKey(model).empty() ? "Every op that nothing reads"
+                                                                         : "Those of the signature");
+        m_outputs->allowPicking(true);
+        const bool hasVariables =
+            std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
+        m_freeze->setChecked(hasVariables);
+        m_freeze->setEnabled(hasVariables);
+        m_storage->setAccessibleName("Weights");
+        m_storage->addItem("As they are");
+        m_storage->addItem("As float16, at half the size", "float16");
+        m_storage->addItem("As uint8, at a quarter of the size", "uint8");
+        connect(m_outputs, &QLineEdit::textChanged, this, &OptimiseDialog::previewSoon);
+        connect(m_freeze, &QCheckBox::toggled, this, &OptimiseDialog::previewSoon);
+        connect(m_storage, &QComboBox::currentIndexChanged, this, &OptimiseDialog::previewSoon);
+        auto* form = new QFormLayout;
+        form->addRow("Outputs", m_outputs);
+        form->addRow("Weights", m_storage);
+        form->addRow("", m_freeze);
+        return form;
+    }
+
+    QWidget* makePasses()
+    {
+        auto* group = new QGroupBox("Passes, and the ops that each removes");
+        auto* grid = new QGridLayout(group);
+        for (int row = 0; const PassInfo& pass : allPasses) {
+            auto* box = new QCheckBox(toQt(pass.summary));
+            box->setObjectName(toQt(pass.name));
+            box->setToolTip(toQt(cat("The pass ", pass.name)));
+            box->setChecked(true);
+            connect(box, &QCheckBox::toggled, this, &OptimiseDialog::previewSoon);
+            m_passes.emplace_back(box, figureLabel(toQt(cat(pass.name, " count"))));
+            grid->addWidget(box, row, 0);
+            grid->addWidget(m_passes.back().second, row++, 1);
+        }
+        return group;
+    }
+
+    QWidget* makeSizes()
+    {
+        auto* group = new QGroupBox("The model");
+        auto* grid = new QGridLayout(group);
+        grid->setHorizontalSpacing(20);
+        grid->setColumnStretch(0, 1);
+        grid->addWidget(figureLabel({}, "Before"), 0, 1);
+        grid->addWidget(figureLabel({}, "After"), 0, 2);
+        for (int row = 1; const char* name : sizeNames) {
+            m_sizes.emplace_back(figureLabel(name + QString(" before")), figureLabel(name + QString(" after")));
+            grid->addWidget(new QLabel(name), row, 0);
+            grid->addWidget(m_sizes.back().first, row, 1);
+            grid->addWidget(m_sizes.back().second, row++, 2);
+        }
+        return group;
+    }
+
+    [[nodiscard]] Gesture gesture() const
+    {
+        Words outputs;
+        for (const std::string& name : splitWords(m_outputs->value()))
+            outputs.insert(outputs.end(), {"--to", name});
+        std::vector<Words> steps;
+        const auto addStep = [&](const char* name) {
+            steps.push_back({name});
+            steps.back().insert(steps.back().end(), outputs.begin(), outputs.end());
+        };
+        if (m_freeze->isChecked())
+            addStep("freeze");
+        addStep("simplify");
+        for (const auto& [box, count] : m_passes)
+            if (!box->isChecked())
+                steps.back().insert(steps.back().end(), {"--skip", box->objectName().toStdString()});
+        if (m_storage->currentData().isValid())
+            steps.push_back({"compress", m_storage->currentData().toString().toStdString()});
+        return Gesture::ofAll(steps);
+    }
+
+    void previewSoon()
+    {
+        m_job.cancel();
+        m_delay.start(120);
+    }
+
+    void preview()
+    try {
+        showTrial({}, "Trying…", true);
+        m_job.run(
+            {},
+            [model = m_workspace.focus.snapshot(), tried = gesture()](const Progress& progress) {
+                return tryOut(*model, tried, progress);
+            },
+            [this](const Trial& trial) { showTrial(trial, trial.warnings, true); },
+            [this](const QString& message) { showTrial({}, asSentence(labelText(message.toStdString())), false); });
+    } catch (const Error& error) {
+        showTrial({}, asSentence(error.what()), false);
+    }
+
+    void showTrial(const Trial& trial, const QString& message, bool mayApply)
+    {
+        for (std::size_t pass = 0; pass < m_passes.size(); ++pass) {
+            const bool isKnown = !trial.tally.empty() && m_passes[pass].first->isChecked();
+            const std::int64_t removed = isKnown ? trial.tally[pass] : 0;
+            m_passes[pass].second->setText(toQt(isKnown ? cat(removed < 0 ? "adds " : "", withCommas(std::abs(removed))) : ""));
+        }
+        for (std::size_t row = 0; row < m_sizes.size(); ++row) {
+            if (!trial.before[row].empty())
+                m_sizes[row].first->setText(toQt(trial.before[row]));
+            m_sizes[row].second->setText(toQt(trial.after[row]));
+        }
+        m_message->setText(message);
+        m_apply->setEnabled(mayApply);
+        m_verify->setEnabled(mayApply);
+    }
+
+    void apply(bool verifies)
+    try {
+        Document& document = m_workspace.document;
+        const ModelPtr before = document.snapshot();
+        document.apply(gesture());
+        if (verifies)
+            document.afterwards([&run = m_workspace.run, before] { run.verifyAgainst(before, "the model before"); });
+        m_delay.stop();
+        m_job.cancel();
+        document.disconnect(this);
+        accept();
+    } catch (const Error& error) {
+        showTrial({}, asSentence(error.what()), false);
+    }
+
+    Workspace& m_workspace;
+    NameEdit* m_outputs = nullptr;
+    QCheckBox* m_freeze = new QCheckBox("Turn variables into constants first");
+    QComboBox* m_storage = new QComboBox;
+    std::vector<std::pair<QCheckBox*, QLabel*>> m_passes;
+    /// Before and after.
+    std::vector<std::pair<QLabel*, QLabel*>> m_sizes;
+    QLabel* m_message = plainLabel();
+    QPushButton* m_apply = nullptr;
+    QPushButton* m_verify = nullptr;
+    QTimer m_delay;
+    Job m_job;
+};
+} // namespace
+
+QDialog* askOptimisation(Workspace& workspace, QWidget* parent)
+{
+    auto* dialog = new OptimiseDialog(workspace, parent);
+    dialog->show();
+    return dialog;
+}
+
+Words outputsToKeep(const Model& model)
+{
+    Words names;
+    if (servingSignatureKey(model).empty())
+        for (const End& output : endsOf(model).outputs)
+            names.push_back(output.tensor.port == 0 ? opName(model.top, output.tensor.op)
+                                                    : tensorName(model.top, output.tensor));
+    return names;
+}
+} // namespace graft
