@@ -33,11 +33,16 @@ bool lacksCpuKernel(const Op& op, DType type)
         return !op.has(Trait::PassesInputs) && !op.has(Trait::KeepsValue) && !op.has(Trait::MeasuresInput) &&
                !op.is({"Dequantize", "Reshape", "Squeeze", "ExpandDims", "ConcatV2", "Pack", "Gather", "GatherV2",
                        "Equal", "NotEqual"});
-    if (op.is({"RealDiv", "Reciprocal", "Inv"}))
+    // Round has one, which gives zeros.
+    if (op.is({"RealDiv", "Reciprocal", "Inv", "Round"}))
         return isWhole;
     if (op.is({"Mod", "TruncateMod", "Rint", "LinSpace"}))
         return isSmall;
-    if (op.is({"Round", "Range"}))
+    if (op.type == "Where")
+        return isSmall || type == tf::DT_UINT32 || type == tf::DT_UINT64;
+    if (op.type == "Tile")
+        return type == tf::DT_UINT16;
+    if (op.type == "Range")
         return isWhole && type != tf::DT_INT32 && type != tf::DT_INT64;
     if (op.has(Trait::MatrixProduct))
         return elementKind(type) == ElementKind::Unsigned;

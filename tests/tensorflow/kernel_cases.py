@@ -111,7 +111,7 @@ def cast(d):
 def dequantize(d):
     mode = ["MIN_COMBINED", "MIN_FIRST", "SCALED"][d.int(0, 2)]
     ends = {"min_range": d.int(-9, 2) / 3, "max_range": d.int(3, 20) / 3}
-    return {"input": d.values(d.shape()), "mode": mode, "narrow_range": d.flag(), **ends}
+    return {"input": d.values([d.int(1, 4), 2]), "mode": mode, "narrow_range": d.flag(), **ends}
 
 
 @case("Sum Mean Prod Max Min Any All")

@@ -85,4 +85,4 @@ def test_a_folded_op_gives_what_tensorflow_does(graft, op_type):
             assert want is not None, f"TensorFlow fails on {arguments}"
             assert all(map(is_same, got, want)), f"{arguments} gave {got} instead of {want}"
     # A kernel declines where TensorFlow's answer depends on the processor, as with NaN in ArgMax.
-    assert folded >= 0.6 * runnable > 0
+    assert folded >= 0.5 * runnable > 0

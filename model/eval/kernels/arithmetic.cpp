@@ -279,7 +279,7 @@ void addUnaryKernels(KernelTable& table)
     table.add("Erfc", unaryKernel([]<Real N>(N x) { return std::erfc(x); }));
     table.add("Floor", unaryKernel([]<Real N>(N x) { return std::floor(x); }));
     table.add("Ceil", unaryKernel([]<Real N>(N x) { return std::ceil(x); }));
-    table.add("Round Rint", unaryKernel([]<Ordered N>(N x) { return isWhole<N> ? x : N(std::nearbyint(x)); }));
+    table.add("Round Rint", unaryKernel([]<Real N>(N x) { return std::nearbyint(x); }));
     table.add("Relu", unaryKernel([]<Ordered N>(N x) { return clipped(x, std::max(x, N())); }));
     table.add("Relu6", unaryKernel([]<Ordered N>(N x) { return clipped(x, N(6)); }));
     table.add("IsFinite", unaryKernel([]<Real N>(N x) { return std::isfinite(x); }));

@@ -57,8 +57,10 @@ Dequantising dequantisingFor(const KernelCall& call, float least, float most)
     const std::string& mode = call.op().attr("mode").s();
     if (mode == "SCALED") {
         const float highest = lowest + steps;
-        return {lowest == 0 ? most / highest
-                            : std::max(least / (lowest + (call.flag("narrow_range") ? 1.0F : 0.0F)), most / highest)};
+        const float first = lowest + (call.flag("narrow_range") ? 1.0F : 0.0F);
+        // For an unsigned dtype with a narrow range, TensorFlow's two kernels disagree.
+        declineUnless(first <= 0);
+        return {first == 0 ? most / highest : std::max(least / first, most / highest)};
     }
     float scale = (most - least) / steps;
     scale = std::abs(scale) < FLT_MIN ? 0 : scale;

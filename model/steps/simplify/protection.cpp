@@ -8,6 +8,7 @@
 #include "model/state/model_state.h"
 #include "model/state/serving.h"
 #include "model/walk/walk.h"
+#include "model/base/words.h"
 
 namespace graft {
 namespace {

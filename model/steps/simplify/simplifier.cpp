@@ -15,6 +15,7 @@
 #include "model/steps/simplify/sweep.h"
 #include "model/steps/wiring/extract.h"
 #include "model/walk/walk.h"
+#include "model/graph/ends.h"
 
 // Each graph is simplified in rounds. A round removes what is dead, inlines, resolves branches, infers shapes, and then
 // sweeps over the ops with the other passes. The last round changes nothing, and starts from what the file will hold,

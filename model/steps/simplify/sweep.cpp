@@ -38,6 +38,10 @@ public:
 
     void visit(OpId id, Direction direction)
     {
+        // Inlining and resolving branches leave ops that nothing needs.
+        const int before = m_graph.size();
+        m_graph.release(id);
+        m_tally[static_cast<std::size_t>(Pass::Dead)] += before - m_graph.size();
         while (m_graph.contains(id)) {
             m_graph.judge(id);
             if (!m_graph.isOpen(id) || (!tidy(id, direction) && (direction == Direction::Backward || !compute(id))))
