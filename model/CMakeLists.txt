@@ -29,6 +29,8 @@ find_package(ZLIB REQUIRED)
 
 graft_add_part(graft_model)
 qt_add_resources(graft_model op_table PREFIX / BASE ${generated} OPTIONS --no-compress FILES ${generated}/ops.pb)
+file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/patterns/*.txt)
+qt_add_resources(graft_model patterns PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${patterns})
 target_link_libraries(graft_model PUBLIC graft_schema Qt6::Core Threads::Threads PRIVATE Qt6::Gui CLI11::CLI11 ZLIB::ZLIB
     LibArchive::LibArchive ${LEVELDB} ${ISAL})
 file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/graft)

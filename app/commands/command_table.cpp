@@ -6,6 +6,7 @@
 #include "app/commands/depends.h"
 #include "app/commands/diff.h"
 #include "app/commands/edit.h"
+#include "app/commands/find.h"
 #include "app/commands/info.h"
 #include "app/commands/render.h"
 #include "app/commands/run.h"
@@ -17,8 +18,8 @@
 namespace graft {
 std::vector<Command> allCommands()
 {
-    return {infoCommand(),     selectCommand(),  walkCommand(),   dependsCommand(), tensorsCommand(),
-            valueCommand(),    checkCommand(),   diffCommand(),   renderCommand(),  editCommand(),
-            runModelCommand(), compareCommand(), convertCommand()};
+    return {infoCommand(),    selectCommand(),   findCommand(),    walkCommand(),   dependsCommand(),
+            tensorsCommand(), valueCommand(),    checkCommand(),   diffCommand(),   renderCommand(),
+            editCommand(),    runModelCommand(), compareCommand(), convertCommand()};
 }
 } // namespace graft

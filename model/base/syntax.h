@@ -19,6 +19,9 @@ enum class Takes {
     TensorPair,
     /// A word of its own and a tensor, as `KEY=TENSOR`.
     KeyedTensor,
+    /// A pattern or an expression.
+    Expression,
+    OpType,
     /// A file that is read.
     File,
     /// A checkpoint's prefix.

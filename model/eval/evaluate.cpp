@@ -29,9 +29,11 @@ bool lacksCpuKernel(const Op& op, DType type)
 {
     const bool isWhole = elementKind(type) == ElementKind::Signed || elementKind(type) == ElementKind::Unsigned;
     const bool isSmall = type == tf::DT_HALF || type == tf::DT_BFLOAT16;
+    if (op.type == "Dequantize")
+        return type == tf::DT_QINT32;
     if (isQuantised(type))
         return !op.has(Trait::PassesInputs) && !op.has(Trait::KeepsValue) && !op.has(Trait::MeasuresInput) &&
-               !op.is({"Dequantize", "Reshape", "Squeeze", "ExpandDims", "ConcatV2", "Pack", "Gather", "GatherV2",
+               !op.is({"Reshape", "Squeeze", "ExpandDims", "ConcatV2", "Pack", "Gather", "GatherV2",
                        "Equal", "NotEqual"});
     // Round has one, which gives zeros.
     if (op.is({"RealDiv", "Reciprocal", "Inv", "Round"}))

@@ -33,17 +33,24 @@ void implyListSizes(Op& op, std::int64_t inputs)
 }
 } // namespace
 
-Attrs withImpliedAttrs(const Graph& graph, Op op)
+Attrs withImpliedAttrs(const Graph& graph, const Op& op)
+{
+    std::vector<DType> types;
+    for (const Tensor input : op.dataInputs())
+        types.push_back(graph.dtype(input));
+    return withImpliedAttrs(op, types);
+}
+
+Attrs withImpliedAttrs(Op op, std::span<const DType> inputs)
 {
     if (!op.definition)
         return op.attrs;
     const Attrs given = op.attrs;
-    const std::vector<Tensor> inputs = op.dataInputs();
     implyListSizes(op, std::ssize(inputs));
     std::map<std::string, tf::AttrValue> typeLists;
     for (int slot = 0; slot < std::ssize(inputs); ++slot) {
         const auto [argument, index] = inputPlace(op, slot);
-        const DType type = baseType(graph.dtype(inputs[slot]));
+        const DType type = baseType(inputs[slot]);
         if (!argument || type == tf::DT_INVALID)
             continue;
         if (!argument->type_attr().empty() && !op.attrs.contains(argument->type_attr()))

@@ -4,5 +4,7 @@
 namespace graft {
 /// The op's attrs, with the counts, dtypes and dtype lists that it lacks worked out from its data inputs, which are
 /// tensors of `graph`. What the inputs leave open stays unset.
-[[nodiscard]] Attrs withImpliedAttrs(const Graph& graph, Op op);
+[[nodiscard]] Attrs withImpliedAttrs(const Graph& graph, const Op& op);
+/// The same from the dtypes of its data inputs.
+[[nodiscard]] Attrs withImpliedAttrs(Op op, std::span<const DType> inputs);
 } // namespace graft

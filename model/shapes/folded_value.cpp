@@ -15,7 +15,8 @@ std::optional<Array> measuredValue(const Op& op, const Shapes& shapes)
     const DType type = outputType(op, 0);
     if (!shape || (op.type != "Rank" && !elementCount(shape)) || (type != tf::DT_INT32 && type != tf::DT_INT64))
         return std::nullopt;
-    const Dims numbers = op.type == "Shape" ? *shape : Dims{op.type == "Rank" ? std::ssize(*shape) : *elementCount(shape)};
+    const Dims numbers =
+        op.type == "Shape" ? *shape : Dims{op.type == "Rank" ? std::ssize(*shape) : *elementCount(shape)};
     Array value(type, op.type == "Shape" ? Dims{std::ssize(numbers)} : Dims());
     for (std::int64_t index = 0; index < value.size(); ++index)
         value.set(index, numbers[index]);

@@ -28,7 +28,8 @@ std::optional<ImportFolding> foldingOf(const ShapeContext& context, const Fact& 
     const bool buildsShape = op.is({"Pack", "Concat", "ConcatV2", "StridedSlice", "Cast"});
     if (isConstant)
         return buildsShape && isPacked ? ImportFolding::Packed : ImportFolding::Computed;
-    if (output.shape->empty() && op.is({"StridedSlice", "Unpack"}) && context.fact(0).folding == ImportFolding::Computed)
+    if (output.shape->empty() && op.is({"StridedSlice", "Unpack"}) &&
+        context.fact(0).folding == ImportFolding::Computed)
         return ImportFolding::Computed;
     return buildsShape && output.shape->size() == 1 ? std::optional(ImportFolding::ShapeOnly) : std::nullopt;
 }

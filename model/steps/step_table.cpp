@@ -6,6 +6,9 @@
 #include "model/steps/branches/pin.h"
 #include "model/steps/calls/inline.h"
 #include "model/steps/calls/through_calls.h"
+#include "model/steps/expressions/insert.h"
+#include "model/steps/expressions/rewrite.h"
+#include "model/steps/expressions/set_type.h"
 #include "model/steps/simplify/compress.h"
 #include "model/steps/simplify/simplify.h"
 #include "model/steps/state/freeze.h"
@@ -28,9 +31,9 @@ const StepTable& allSteps()
 {
     static const StepTable table = [] {
         std::vector<StepKind> all{
-            rerouteStep(), replaceStep(), cutStep(),      extractStep(),  pinStep(),
-            bypassStep(),  deleteStep(),  renameStep(),   constStep(),    setShapeStep(),
-            inlineStep(),  freezeStep(),  setValueStep(), simplifyStep(), compressStep(),
+            rerouteStep(),  replaceStep(),  cutStep(),      extractStep(),  pinStep(),    bypassStep(),
+            deleteStep(),   renameStep(),   constStep(),    setShapeStep(), inlineStep(), freezeStep(),
+            setValueStep(), simplifyStep(), compressStep(), rewriteStep(),  insertStep(), setTypeStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));

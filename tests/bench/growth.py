@@ -84,6 +84,26 @@ def waiting_chain(size: int) -> str:
     return graph([*(op(f"wait{at}", "NoOp") for at in range(size)), *links, op("end", "Neg", f"t{size}")])
 
 
+def swishes(size: int) -> str:
+    """Every twentieth pair of ops is one."""
+    links = (
+        [op(f"s{at}", "Sigmoid" if at % 20 == 0 else "Tanh", f"t{at}"), op(f"t{at + 1}", "Mul", f"t{at}", f"s{at}")]
+        for at in range(size // 2)
+    )
+    return graph(each for link in links for each in link)
+
+
+def idle_layers(size: int) -> str:
+    """Of each five ops, `simplify` leaves one."""
+
+    def layer(at: int) -> list[str]:
+        two = op(f"c{at}", "Const", dtype="type: DT_FLOAT", value="tensor { dtype: DT_FLOAT float_val: 2 }")
+        rest = [op(f"r{at}", "Sqrt", f"c{at}"), op(f"i{at}", "Identity", f"t{at}"), op(f"j{at}", "Identity", f"i{at}")]
+        return [two, *rest, op(f"t{at + 1}", "Maximum", f"j{at}", f"r{at}")]
+
+    return graph(each for at in range(size // 5) for each in layer(at))
+
+
 def each(size: int, step: str) -> list[str]:
     return [step.format(at) for at in range(size)]
 
@@ -94,6 +114,10 @@ JOBS: dict[str, tuple[int, Callable[[int], Job]]] = {
     "inline-nested-calls": (500, lambda n: Job(nested_calls(n), ["inline"])),
     "inline-many-calls": (500, lambda n: Job(many_functions(n), ["inline"])),
     "bypass-waiting-chain": (1000, lambda n: Job(waiting_chain(n), ["bypass --type Identity"])),
+    "simplify-layers": (20_000, lambda n: Job(idle_layers(n), ["simplify"])),
+    "simplify-waiting-chain": (10_000, lambda n: Job(waiting_chain(n), ["simplify"])),
+    "simplify-many-calls": (500, lambda n: Job(many_functions(n), ["simplify"])),
+    "rewrite-swishes": (20_000, lambda n: Job(swishes(n), ["rewrite swish(x) Relu(x)"])),
     "reshape-many-calls": (500, lambda n: Job(many_functions(n), ["set-shape t0 [2]"])),
     "reshape-nested-calls": (500, lambda n: Job(nested_calls(n), ["set-shape t0 [2]"])),
     "rename-in-each-function": (500, lambda n: Job(many_functions(n), each(n, "rename inner last --function f{}"))),

@@ -6,6 +6,8 @@
 #include "model/formats/load.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
+#include "model/pattern/find.h"
+#include "model/pattern/forms.h"
 #include "model/shapes/shapes.h"
 #include "model/steps/step_table.h"
 #include "tests/bench/measures.h"
@@ -55,6 +57,9 @@ void measureSteps(const Model& model)
 {
     report("shapes", medianMilliseconds(3, [&] { std::ignore = shapesOf(model); }));
     report("check", medianMilliseconds(3, [&] { std::ignore = checkModel(model); }));
+    for (const char* pattern : {"Mul(x, Sigmoid(x))", "swish(x)", "gelu(x)", "layer_norm(x)"})
+        report(cat("find ", pattern),
+               medianMilliseconds(3, [&] { std::ignore = findMatches(model, readPattern(pattern)); }));
     const Graph& graph = model.top;
     const Ends ends = endsOf(model);
     if (ends.inputs.empty() || ends.outputs.empty())
@@ -76,6 +81,7 @@ void measureSteps(const Model& model)
          std::vector<Words>{{"cut", op},
                             {"reroute", cat(op, '=', source)},
                             {"replace", cat(op, '=', source), "--target", output, "--if-connected"},
+                            {"rewrite", "swish(x)", "Relu(x)", "--if-found"},
                             {"swap", op, "bench_twin"},
                             {"extract", "--to", output},
                             {"pin", input, "0"},

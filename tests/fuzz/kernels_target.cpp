@@ -32,10 +32,10 @@ void evaluateLastOp(const std::string& input)
 /// Each op type with a kernel, on every few small constants that fit its dtypes.
 Inputs kernelSeeds()
 {
-    const Model constants = test::edited(test::modelFrom("m = Const"),
-                                         "set-value m [[1,2],[3,4]] --dtype float32; const f 2.0; const i 1;"
-                                         "const v [1,0]; const p [[1,0],[0,1]]; const b [true,false];"
-                                         "const q [1,2] --dtype quint8");
+    const Model constants =
+        test::edited(test::modelFrom("m = Const"), "set-value m [[1,2],[3,4]] --dtype float32; const f 2.0; const i 1;"
+                                                   "const v [1,0]; const p [[1,0],[0,1]]; const b [true,false];"
+                                                   "const q [1,2] --dtype quint8");
     const Words names = split("m f i v p b q", ' ');
     Random random(1); // NOLINT(cert-*): the same seeds each time
     Inputs seeds;

@@ -56,6 +56,12 @@ constexpr std::array sampleSteps{
     "simplify",
     "simplify --to y --skip inline",
     "compress uint8",
+    "rewrite Identity|Neg(x) Mul(gelu(x),[1,2]) --within a",
+    "insert x Cast(x,DstT=float32) --dtype int32 --shape [2]",
+    "add-output a k --as Split(0,x,num_split=2):1",
+    "add n Mul --input x --input 0.5",
+    "set-type a Abs",
+    "bypass --block net/",
 };
 
 /// Whatever word a step takes for a path, it finds these bytes there, and never a file of this computer.

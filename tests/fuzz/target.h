@@ -22,6 +22,7 @@ struct Target {
 [[nodiscard]] Target stepsTarget();
 [[nodiscard]] Target tensorsTarget();
 [[nodiscard]] Target kernelsTarget();
+[[nodiscard]] Target patternsTarget();
 [[nodiscard]] Target npyTarget();
 [[nodiscard]] Target eventsTarget();
 [[nodiscard]] Target checkpointsTarget();

@@ -102,6 +102,7 @@ class Editor:
         steps += [self.signature(self.y), f"rename {op} {self.fresh} {where}", f"bypass --type Identity {where}"]
         steps += ["add-defaults", f"set-shape {self.x[:-2]} [?,?]", f"duplicate {op} {where}"]
         steps += [f"rename-key {min(self.inputs)} {self.fresh}", "simplify", "simplify --skip inline"]
+        steps += ["rewrite Mul(a,b) Neg(Mul(Neg(a),b)) --if-found", f"insert {self.y} Mul(x,1)"]
         return Edit([self.rng.choice(steps)], unchanged)
 
     def negating_the_output(self):
@@ -112,6 +113,7 @@ class Editor:
         if self.x == self.y:
             return self.keeping()
         steps = [f"add {self.fresh} Neg --input {self.x}", f"reroute {self.x}={self.fresh}"]
+        steps = self.rng.choice([steps, [f"insert {self.x} Neg(x)"]])
         return Edit(steps, (lambda before: lambda x: before(-x)) if len(self.inputs) == 1 else None)
 
     def joining(self):

@@ -10,10 +10,10 @@
 #include "model/state/weights.h"
 #include "model/steps/step_table.h"
 #include "ui/actions/action_context.h"
+#include "ui/actions/simplify_actions.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/dialogs/signature_dialogs.h"
 #include "ui/dialogs/step_dialog.h"
-#include "ui/actions/simplify_actions.h"
 
 #include <google/protobuf/text_format.h>
 

@@ -64,7 +64,8 @@ void addTensorActions(ActionContext& context)
                  [&] {
                      askStep(context.workspace, &context.window, "Name Output", "name-output",
                              {{"TENSOR", selectedTensor(context)}});
-                 }, hasTensor});
+                 },
+                 hasTensor});
     actions.add({"op.addOutput", "Add as O&utput…", "Shift+O", "Make the selection's result an output of the signature",
                  [&] { askOutput(context.workspace, &context.window); },
                  [&] {
@@ -101,8 +102,12 @@ void addOpActions(ActionContext& context)
     actions.add({"op.constant", "Add Co&nstant…", "", "Add a Const",
                  [&, window] { askStep(workspace, window, "Add Constant", "const"); }});
     actions.add(
-        {"op.bypass", "&Bypass", "", "Remove the ops, and let their consumers read their first input",
-         [&] { workspace.focus.applyStep(stepOf("bypass", selectedNames(context, context.selection().ops))); },
+        {"op.bypass", "&Bypass", "", "Remove the ops or the scope, and let their consumers read their input",
+         [&] {
+             const Selection& selection = context.selection();
+             workspace.focus.applyStep(stepOf("bypass", selection.isScope() ? Words{"--block", selection.group}
+                                                                            : selectedNames(context, selection.ops)));
+         },
          [&, hasOps] { return hasOps() && (!selectedOp(context) || !selectedOp(context)->dataInputs().empty()); }});
     actions.add({"op.rename", "R&ename…", "F2", "Rename the op or the scope, and every reference to it",
                  [&, window] {

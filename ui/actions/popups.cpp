@@ -29,11 +29,12 @@ void showContextMenu(ActionContext& context, QPoint globalPosition)
         selection.isEmpty() ? "view.fit view.expandAll view.collapseAll | op.add op.constant edit.paste | walk.clear"
         : selection.ops.empty()
             ? "run.value | walk.stop walk.from walk.to | op.addOutput op.keepUpTo op.keepFrom "
-              "| op.replace op.cut op.pin op.insert op.output op.uncontrol | edit.name"
+              "| op.replace op.cut op.pin op.after op.insert op.output op.uncontrol | edit.name"
             : "op.enter op.value run.value view.fold view.expandBelow view.collapseBelow | walk.from walk.to walk.stop "
               "walk.depends | op.addOutput op.keepUpTo op.keepFrom "
-              "| op.replace op.cut op.pin op.bypass op.inline op.insert | op.rename op.output op.shape op.device "
-              "| edit.name edit.copy edit.duplicate edit.delete",
+              "| op.replace op.cut op.pin op.bypass op.inline op.before op.after op.insert | op.rename op.type "
+              "op.output op.shape op.device "
+              "| edit.like edit.name edit.copy edit.duplicate edit.delete",
         true);
     menu->popup(globalPosition);
 }

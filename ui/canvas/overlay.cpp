@@ -59,6 +59,7 @@ const Marks& Overlay::marks()
     const bool isSpotlight = !walk.spotlightTitle().isEmpty();
     if (isSpotlight || !m_workspace.picture.showsOnlyWalk())
         marks.highlight(walk.result().ops, isSpotlight || walk.query().control);
+    marks.countMatches(walk.result().matchEnds);
     marks.markWalk(walk.query());
     const BoxId group = groupBoxOf(scene, selection);
     if (group != noBox && scene.boxes[group].open)

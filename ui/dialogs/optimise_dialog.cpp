@@ -202,7 +202,8 @@ private:
         for (std::size_t pass = 0; pass < m_passes.size(); ++pass) {
             const bool isKnown = !trial.tally.empty() && m_passes[pass].first->isChecked();
             const std::int64_t removed = isKnown ? trial.tally[pass] : 0;
-            m_passes[pass].second->setText(toQt(isKnown ? cat(removed < 0 ? "adds " : "", withCommas(std::abs(removed))) : ""));
+            m_passes[pass].second->setText(
+                toQt(isKnown ? cat(removed < 0 ? "adds " : "", withCommas(std::abs(removed))) : ""));
         }
         for (std::size_t row = 0; row < m_sizes.size(); ++row) {
             if (!trial.before[row].empty())

@@ -7,6 +7,7 @@
 #include "ui/dialogs/prompts.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/name_edit.h"
+#include "ui/widgets/pattern_edit.h"
 
 #include <QAction>
 #include <QCheckBox>
@@ -17,6 +18,8 @@ namespace graft {
 namespace {
 QString fieldLabel(const Parameter& parameter)
 {
+    if (parameter.name == "EXPR")
+        return "Expression";
     QString label = toQt(parameter.name).toLower().remove("--").replace('-', ' ');
     label[0] = label[0].toUpper();
     return label;
@@ -66,7 +69,10 @@ private:
         const bool completes =
             namesTensor || namesOp || parameter.takes == Takes::TensorPair || parameter.takes == Takes::KeyedTensor;
         auto* names = completes ? new NameEdit(workspace().focus, {}) : nullptr;
-        QLineEdit* edit = names ? names : new QLineEdit;
+        QLineEdit* edit = names                                  ? names
+                          : parameter.takes == Takes::Expression ? new PatternEdit(QString())
+                          : parameter.takes == Takes::OpType     ? new OpTypeEdit(QString())
+                                                                 : new QLineEdit;
         edit->setAccessibleName(fieldLabel(parameter));
         edit->setMaxLength(INT_MAX);
         edit->setPlaceholderText(toQt(parameter.value.find('=') == std::string::npos

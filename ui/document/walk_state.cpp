@@ -84,11 +84,12 @@ void WalkState::setThroughCalls(bool through)
     recompute();
 }
 
-void WalkState::spotlight(QString title, std::vector<OpId> ops)
+void WalkState::spotlight(QString title, std::vector<OpId> ops, std::vector<OpId> matchEnds)
 {
     std::erase_if(ops, [this](OpId op) { return !m_focus.graph().contains(op); });
     m_spotlight = ops.empty() ? WalkResult() : resultOf(m_focus.graph(), OpSet(ops));
     m_spotlight.listed = std::move(ops);
+    m_spotlight.matchEnds = std::move(matchEnds);
     m_spotlightTitle = m_spotlight.ops ? std::move(title) : QString();
     Q_EMIT resultChanged();
 }

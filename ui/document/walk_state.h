@@ -14,6 +14,8 @@ struct WalkResult {
     /// How many other graphs it reaches through calls.
     int otherGraphs = 0;
     QString error = {};
+    /// Where the ops are the matches of a pattern: the last op of each.
+    std::vector<OpId> matchEnds = {};
 };
 
 /// The walk that the user has stated, and its result, which follows every change.
@@ -37,7 +39,7 @@ public:
     void setThroughCalls(bool through);
 
     /// Highlights these ops in place of the walk, until the query or the graph changes. Empty ends that.
-    void spotlight(QString title, std::vector<OpId> ops);
+    void spotlight(QString title, std::vector<OpId> ops, std::vector<OpId> matchEnds = {});
 
     [[nodiscard]] const QString& spotlightTitle() const { return m_spotlightTitle; }
 

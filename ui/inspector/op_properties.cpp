@@ -3,10 +3,10 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
+#include "model/shapes/folded_value.h"
 #include "model/state/weights.h"
 #include "model/values/tensor_text.h"
 #include "ui/document/descriptions.h"
-#include "model/shapes/folded_value.h"
 
 namespace graft {
 namespace {

@@ -1,6 +1,8 @@
 #include "ui/outline/outline_panel.h"
 
 #include "model/base/text.h"
+#include "model/pattern/find.h"
+#include "model/pattern/forms.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/disposal.h"
 #include "ui/outline/outline_view.h"
@@ -14,11 +16,35 @@
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QRegularExpression>
 #include <QStackedWidget>
 #include <QToolButton>
 #include <QVBoxLayout>
 
 namespace graft {
+namespace {
+/// Whether it starts as `Type(` does, which no name can.
+bool isPattern(const QString& text)
+{
+    static const QRegularExpression start("^[\\w|@ ]+[(]");
+    return start.match(text).hasMatch();
+}
+
+/// The last op of each match. The hits point into the model.
+std::vector<SearchHit> hitsOfPattern(const Model& model, const std::string& text, const Progress& progress)
+{
+    static const std::string topLevel;
+    const Pattern pattern = readPattern(text);
+    std::vector<SearchHit> hits;
+    for (const auto& [function, matches] : findMatches(model, pattern, {}, progress))
+        for (const Match& match : matches)
+            hits.push_back({function.empty() ? &topLevel : &model.library.find(function)->name(), match.result.op});
+    if (const std::string doubt = hits.empty() ? doubtAbout(model, pattern) : ""; !doubt.empty())
+        throw Refusal(doubt);
+    return hits;
+}
+} // namespace
+
 OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent)
     , m_workspace(workspace)
@@ -33,7 +59,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     m_field->setObjectName("search");
     m_field->setAccessibleName("Search");
     m_field->setPlaceholderText("Search");
-    m_field->setToolTip("Finds names, op types, attrs and devices, in functions too");
+    m_field->setToolTip("Finds names, op types, attrs and devices, or a pattern such as gelu(x), in functions too");
     // The stock button searches the icon themes, which would be a tenth of the time to start.
     QAction* clear = m_field->addAction(lineIcon("clear"), QLineEdit::TrailingPosition);
     clear->setToolTip("Clear the search (Esc)");
@@ -129,6 +155,8 @@ void OutlinePanel::search()
     const Findings none{m_findings.model, m_findings.index};
     const auto work = [none, wanted, isRegex = m_regex->isChecked(),
                        first = m_workspace.focus.function()](const Progress& progress) {
+        if (!isRegex && isPattern(toQt(wanted)))
+            return Findings{none.model, none.index, hitsOfPattern(*none.model, wanted, progress)};
         return wanted.empty() ? none
                               : Findings{none.model, none.index, none.index->find(wanted, isRegex, first, progress)};
     };

@@ -1,6 +1,7 @@
 #include "ui/painting/box_painter.h"
 
 #include "model/base/text.h"
+#include "model/pattern/find.h"
 
 #include <QPainterPath>
 
@@ -125,7 +126,9 @@ void paintFace(const PaintContext& context, BoxId id, Detail detail)
                            isCard ? line : line.adjusted(face::markWidth, 2, 0, 0));
     line = {line.bottomLeft(), QSizeF(line.width(), face::subtitleHeight)};
     painter.setPen(text);
-    if (!isCard && !isFaded && context.marks.hasHighlight() && !face.subtitle.empty())
+    if (const int matches = context.marks.matchesIn(id); !isCard && matches > 0)
+        context.lettering.draw(painter, TextStyle::Subtitle, matchCount(matches), line);
+    else if (!isCard && !isFaded && context.marks.hasHighlight() && !face.subtitle.empty())
         context.lettering.draw(painter, TextStyle::Subtitle,
                                cat(withCommas(context.marks.highlightedOps(id)), '/', face.subtitle), line);
     else

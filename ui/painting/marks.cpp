@@ -18,6 +18,12 @@ void Marks::highlight(std::shared_ptr<const OpSet> ops, bool withControl)
         m_facesBefore.push_back(m_facesBefore.back() + (isFaded(entry.id) ? 0 : 1));
 }
 
+void Marks::countMatches(std::span<const OpId> ends)
+{
+    for (const OpId op : ends)
+        ++m_matches[m_scene->boxOf(op)];
+}
+
 void Marks::markWalk(const WalkQuery& query)
 {
     for (const OpOrTensor& seed : query.from)

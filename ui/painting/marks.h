@@ -17,6 +17,8 @@ public:
 
     /// The rest of the picture fades.
     void highlight(std::shared_ptr<const OpSet> ops, bool withControl);
+    /// By the last op of each.
+    void countMatches(std::span<const OpId> ends);
     void markWalk(const WalkQuery& query);
     void badge(OpId op, Badge badge);
 
@@ -30,6 +32,8 @@ public:
     [[nodiscard]] bool hasHighlight() const { return m_highlight != nullptr; }
 
     [[nodiscard]] int highlightedOps(BoxId box) const;
+
+    [[nodiscard]] int matchesIn(BoxId box) const { return m_matches.contains(box) ? m_matches.at(box) : 0; }
 
     [[nodiscard]] bool isFaded(BoxId box) const { return m_highlight && highlightedOps(box) == 0; }
 
@@ -66,6 +70,7 @@ private:
     /// Running counts of highlighted ops in the hierarchy's order, and of boxes with any in the face index's.
     std::vector<int> m_opsBefore;
     std::vector<int> m_facesBefore;
+    std::map<BoxId, int> m_matches;
     std::set<Tensor> m_stops;
     std::optional<Edge> m_selectedEdge;
     OpSet m_selectedParameters;

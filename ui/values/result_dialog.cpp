@@ -1,14 +1,14 @@
 #include "ui/values/result_dialog.h"
 
+#include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/shapes/folded_value.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
 #include "ui/widgets/banner.h"
-#include "model/base/error.h"
-#include "model/graph/names.h"
-#include "model/shapes/folded_value.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -58,8 +58,7 @@ QLabel* showReadOnly(Workspace& workspace, const TensorInModel& place, const std
     auto* job = new Job(workspace.jobs);
     job->setParent(dialog);
     job->run(
-        "Reading the value",
-        [read = std::move(read)](const Progress& progress) { return elementsOf(read(progress)); },
+        "Reading the value", [read = std::move(read)](const Progress& progress) { return elementsOf(read(progress)); },
         [=](ElementsPtr elements) {
             heading->setText(
                 labelText(cat(name, "   ", dtypeName(elements->dtype()), ' ', shapeText(elements->dims()))));

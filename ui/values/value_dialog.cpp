@@ -1,16 +1,16 @@
 #include "ui/values/value_dialog.h"
 
 #include "model/base/text.h"
+#include "model/shapes/folded_value.h"
 #include "model/state/variable_names.h"
 #include "model/state/weights.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
+#include "ui/values/result_dialog.h"
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
 #include "ui/widgets/banner.h"
-#include "model/shapes/folded_value.h"
-#include "ui/values/result_dialog.h"
 
 #include <QDialogButtonBox>
 #include <QKeyEvent>

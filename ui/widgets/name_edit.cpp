@@ -3,48 +3,24 @@
 #include "model/base/text.h"
 #include "model/walk/search.h"
 #include "ui/widgets/icons.h"
-#include "ui/widgets/keys.h"
 
-#include <QAbstractItemView>
 #include <QAction>
-#include <QCompleter>
-#include <QStringListModel>
 
 namespace graft {
 NameEdit::NameEdit(Focus& focus, const QString& accessibleName, QWidget* parent)
-    : QLineEdit(parent)
+    : CompletingEdit(accessibleName, parent)
     , m_focus(focus)
-    , m_completer(new QCompleter(this))
 {
-    setAccessibleName(accessibleName);
-    // By default, Qt cuts a long list of names short without a word.
-    setMaxLength(INT_MAX);
-    auto* names = new QStringListModel(this);
-    m_completer->setModel(names);
-    m_completer->setCompletionMode(QCompleter::UnfilteredPopupCompletion);
-    m_completer->setWidget(this);
-    connect(this, &QLineEdit::textEdited, this, [this, names](const QString& text) {
-        const QString typed = text.mid(lastNameStart(text));
-        names->setStringList(typed.isEmpty() ? QStringList() : completionsFor(m_focus.graph(), text));
-        if (names->rowCount() == 0 || names->stringList().contains(typed)) {
-            m_completer->popup()->hide();
-            return;
-        }
-        m_completer->popup()->setTextElideMode(Qt::ElideMiddle);
-        m_completer->popup()->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        m_completer->complete();
-    });
-    connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this,
-            [this](const QString& name) { setText(text().left(lastNameStart(text())) + name); });
 }
 
-void NameEdit::keyPressEvent(QKeyEvent* event)
+int NameEdit::wordStart(const QString& typed) const
 {
-    // While names are offered, Enter takes one, and must not also submit the half-typed text.
-    if (pressesEnter(*event) && m_completer->popup()->isVisible())
-        event->ignore();
-    else
-        QLineEdit::keyPressEvent(event);
+    return lastNameStart(typed);
+}
+
+QStringList NameEdit::completions(const QString& typed) const
+{
+    return completionsFor(m_focus.graph(), typed);
 }
 
 void NameEdit::allowPicking(bool asTensor)

@@ -1,11 +1,10 @@
 #pragma once
 #include "ui/document/focus.h"
-
-#include <QLineEdit>
+#include "ui/widgets/completing_edit.h"
 
 namespace graft {
 /// Completes the op name being typed, from the graph in focus.
-class NameEdit : public QLineEdit {
+class NameEdit : public CompletingEdit {
     Q_OBJECT
 
 public:
@@ -14,14 +13,12 @@ public:
     /// Adds a button after which the next click in the graph fills the field: with the op, or with its tensor.
     void allowPicking(bool asTensor);
 
-    [[nodiscard]] std::string value() const { return text().trimmed().toStdString(); }
-
 protected:
-    void keyPressEvent(QKeyEvent* event) override;
+    [[nodiscard]] int wordStart(const QString& typed) const override;
+    [[nodiscard]] QStringList completions(const QString& typed) const override;
 
 private:
     Focus& m_focus;
-    QCompleter* m_completer;
 };
 
 /// Where the name being typed begins: after the last space or `=`.

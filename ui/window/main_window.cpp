@@ -7,6 +7,7 @@
 #include "ui/actions/model_actions.h"
 #include "ui/actions/op_actions.h"
 #include "ui/actions/outcomes.h"
+#include "ui/actions/pattern_actions.h"
 #include "ui/actions/popups.h"
 #include "ui/actions/run_actions.h"
 #include "ui/actions/view_actions.h"
@@ -50,8 +51,8 @@ MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
     setContextMenuPolicy(Qt::NoContextMenu);
     resize(1280, 800);
     addWindowActions();
-    for (const auto add :
-         {addEditActions, addOpActions, addWalkActions, addViewActions, addModelActions, addRunActions, reportOutcomes})
+    for (const auto add : {addEditActions, addOpActions, addPatternActions, addWalkActions, addViewActions,
+                           addModelActions, addRunActions, reportOutcomes})
         add(m_actionContext);
     m_panels = std::make_unique<Panels>(*this, m_actionContext);
     m_menus = buildMenus(*this, m_actions);

@@ -22,7 +22,7 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
                         "file.close file.quit");
     add(bar, "&Edit",
         "edit.undo edit.redo | edit.copy edit.name edit.paste edit.duplicate edit.delete | edit.all edit.grow | "
-        "edit.find edit.commands");
+        "edit.find edit.like edit.replace edit.commands");
     QMenu* view = add(bar, "&View",
                       "view.fit view.selection view.in view.out view.actual | view.back view.forward view.up "
                       "| view.fold view.expandBelow view.collapseBelow view.expandAll view.collapseAll |");
@@ -38,11 +38,13 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     add(bar, "&Walk",
         "walk.from walk.to walk.stop walk.clear | walk.depends | walk.only walk.select walk.extract walk.copy");
     add(bar, "&Op",
-        "op.addOutput op.keepUpTo op.keepFrom | op.replace op.cut op.pin op.bypass op.swap | op.add op.constant "
-        "op.insert op.output "
-        "| op.rename op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
+        "op.addOutput op.keepUpTo op.keepFrom | op.replace op.cut op.pin op.bypass op.dropout op.swap | op.add "
+        "op.constant "
+        "op.before op.after op.insert op.output "
+        "| op.rename op.type op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
     add(bar, "&Model",
-        "model.optimise model.unneeded model.prune | model.import model.append model.freeze model.inline model.bypass | model.signature model.unsign "
+        "model.optimise model.unneeded model.prune | model.import model.append model.freeze model.inline model.bypass "
+        "| model.signature model.unsign "
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");
     add(bar, "&Run",

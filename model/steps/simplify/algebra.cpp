@@ -1,49 +1,70 @@
 #include "model/steps/simplify/algebra.h"
 
+#include "model/base/text.h"
+#include "model/pattern/forms.h"
 #include "model/steps/simplify/layout_chains.h"
 #include "model/steps/simplify/no_effect.h"
 
 namespace graft {
 namespace {
-/// The one input of an open op of that type.
-std::optional<Tensor> inside(const WorkGraph& graph, Tensor tensor, std::string_view type)
+const std::vector<Rule>& algebraRules()
 {
-    const bool fits = graph.op(tensor.op).type == type && graph.isOpen(tensor.op) && graph.waits(tensor.op).empty();
-    return fits && !isRef(graph.dtype(graph.inputs(tensor.op)[0])) ? std::optional(graph.inputs(tensor.op)[0])
-                                                                   : std::nullopt;
-}
-
-bool become(WorkGraph& graph, OpId id, const char* type, std::vector<Tensor> inputs)
-{
-    Op op = makeOp({}, type, std::move(inputs));
-    op.attrs.set("T", typeAttr(graph.dtype({id, 0})));
-    graph.replace(id, std::move(op));
-    return true;
-}
-
-bool simplifyUnary(WorkGraph& graph, OpId id)
-{
-    const Op& op = graph.op(id);
-    const Tensor input = graph.inputs(id)[0];
-    if (const auto x = op.is({"Neg", "LogicalNot"}) ? inside(graph, input, op.type) : std::nullopt)
-        return become(graph, id, "Identity", {*x});
-    if (op.is({"Relu", "Relu6"}) && (inside(graph, input, "Relu6") || inside(graph, input, op.type)))
-        return become(graph, id, "Identity", {input});
-    if (const auto x = op.type == "Relu6" ? inside(graph, input, "Relu") : std::nullopt)
-        return become(graph, id, "Relu6", {*x});
-    const auto negated = op.type == "Neg" && graph.isPrivate(input.op) ? inside(graph, input, "Relu") : std::nullopt;
-    if (const auto x = negated && graph.dtype(input) == tf::DT_FLOAT ? inside(graph, *negated, "Neg") : std::nullopt)
-        return become(graph, id, "Minimum", {*x, graph.addConstant(id, "zero", scalarArray(tf::DT_FLOAT, 0))});
-    return false;
+    static const std::vector<Rule> rules = bundledRules("algebra.txt");
+    return rules;
 }
 } // namespace
 
-bool applyAlgebra(WorkGraph& graph, OpId id)
+Algebra::Algebra(WorkGraph& graph) : m_graph(graph)
 {
-    if (const std::optional<Tensor> input = unchangedInput(graph, id)) {
-        graph.becomeIdentity(id, *input);
+    for (const Rule& rule : algebraRules())
+        m_matchers.emplace_back(rule.pattern, static_cast<Subject&>(*this));
+}
+
+bool Algebra::mayMatch(OpId id) const
+{
+    // Only the last op keeps its waits, and to read a reference is an event of its own.
+    return m_graph.isOpen(id) && (id == m_last || m_graph.waits(id).empty()) &&
+           std::ranges::none_of(inputs(id), [&](Tensor input) { return isRef(m_graph.dtype(input)); });
+}
+
+bool Algebra::apply(OpId id)
+{
+    if (const std::optional<Tensor> input = unchangedInput(m_graph, id)) {
+        m_graph.becomeIdentity(id, *input);
         return true;
     }
-    return shortenChain(graph, id) || (graph.inputs(id).size() == 1 && simplifyUnary(graph, id));
+    if (shortenChain(m_graph, id))
+        return true;
+    m_last = id;
+    for (std::size_t rule = 0; rule < m_matchers.size(); ++rule)
+        if (const auto match = m_matchers[rule].matchAt(id);
+            match && replace(*match, algebraRules()[rule].expression.root))
+            return true;
+    return false;
+}
+
+bool Algebra::replace(const Match& match, const Term& expression)
+{
+    const OpId id = match.result.op;
+    const DType type = m_graph.dtype(match.result);
+    const bool addsConstants = std::ranges::count(expression.inputs, Term::Kind::Literal, &Term::kind) > 0;
+    // An IdentityN on the way would order the result after its other inputs.
+    const auto isInTheWay = [&](OpId inner) { return inputs(inner).size() > 1 && op(inner).has(Trait::PassesInputs); };
+    const auto stays = [&](OpId inner) { return inner != id && !m_graph.isPrivate(inner); };
+    if (std::ranges::any_of(match.ops, isInTheWay) || (addsConstants && std::ranges::any_of(match.ops, stays)))
+        return false;
+    if (expression.kind == Term::Kind::Any) {
+        m_graph.replace(id, makeIdentity({}, match.bindings[expression.slot], type));
+        return true;
+    }
+    Op made = makeOp({}, expression.types[0]);
+    made.attrs.set("T", typeAttr(type));
+    for (const Term& input : expression.inputs)
+        made.inputs.push_back(
+            input.kind == Term::Kind::Any
+                ? match.bindings[input.slot]
+                : m_graph.addConstant(id, "y", scalarArray(type, parseNumber<double>(input.text).value())));
+    m_graph.replace(id, std::move(made));
+    return true;
 }
 } // namespace graft

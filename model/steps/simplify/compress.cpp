@@ -111,6 +111,7 @@ StepKind compressStep()
              "Stores large float32 constants in a smaller type, each behind an op that restores float32.",
              "compress float16",
              {{"TYPE", Arity::One, "float16 or uint8."}}},
-            compress, WorksIn::TopLevelByDefault};
+            compress,
+            WorksIn::TopLevelByDefault};
 }
 } // namespace graft

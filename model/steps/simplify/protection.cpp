@@ -1,5 +1,6 @@
 #include "model/steps/simplify/protection.h"
 
+#include "model/base/words.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/graph/summary.h"
@@ -8,7 +9,6 @@
 #include "model/state/model_state.h"
 #include "model/state/serving.h"
 #include "model/walk/walk.h"
-#include "model/base/words.h"
 
 namespace graft {
 namespace {

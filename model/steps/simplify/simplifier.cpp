@@ -4,6 +4,7 @@
 #include "model/edit/twins.h"
 #include "model/graph/call_order.h"
 #include "model/graph/calls.h"
+#include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
@@ -15,7 +16,6 @@
 #include "model/steps/simplify/sweep.h"
 #include "model/steps/wiring/extract.h"
 #include "model/walk/walk.h"
-#include "model/graph/ends.h"
 
 // Each graph is simplified in rounds. A round removes what is dead, inlines, resolves branches, infers shapes, and then
 // sweeps over the ops with the other passes. The last round changes nothing, and starts from what the file will hold,

@@ -1,6 +1,6 @@
 #pragma once
-#include "model/edit/patch_builder.h"
 #include "model/base/words.h"
+#include "model/edit/patch_builder.h"
 
 #include <array>
 #include <bitset>

@@ -32,6 +32,7 @@ public:
         , m_options(options)
         , m_tally(tally)
         , m_slack(slack)
+        , m_algebra(graph)
         , m_duplicates(graph)
     {
     }
@@ -71,7 +72,7 @@ private:
     {
         return apply(Pass::Constants, [&] { return foldConstants(m_graph, id, m_slack); }) ||
                apply(Pass::Shapes, [&] { return foldShapes(m_graph, id); }) ||
-               apply(Pass::Algebra, [&] { return applyAlgebra(m_graph, id); }) ||
+               apply(Pass::Algebra, [&] { return m_algebra.apply(id); }) ||
                apply(Pass::BatchNorms, [&] { return foldScale(m_graph, id) || mergeShifts(m_graph, id); }) ||
                apply(Pass::Duplicates, [&] { return m_duplicates.merge(id); });
     }
@@ -80,6 +81,7 @@ private:
     const SimplifyOptions& m_options;
     PassTally& m_tally;
     std::int64_t m_slack;
+    Algebra m_algebra;
     DuplicateFinder m_duplicates;
 };
 } // namespace

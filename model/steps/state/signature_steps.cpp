@@ -5,8 +5,10 @@
 #include "model/edit/signatures.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
+#include "model/pattern/forms.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/serving.h"
+#include "model/steps/expressions/expression_builder.h"
 
 namespace graft {
 namespace {
@@ -67,8 +69,16 @@ void addOutput(PatchBuilder& patch, const StepInput& input)
     tf::SignatureDef signature = patch.model().meta->signature_def().at(key);
     if (signature.outputs().contains(input.one("KEY")))
         throw Refusal(cat("signature ", key, " already has an output ", input.one("KEY")));
-    describeSignatureSide(patch.graph(), {{input.one("KEY"), input.one("TENSOR")}},
-                          shapesOf(patch.model(), {}, patch.progress()), *signature.mutable_outputs());
+    std::string name = input.one("TENSOR");
+    if (input.has("--as")) {
+        const Tensor source = resolveTensor(patch.graph(), name);
+        const Tensor result =
+            ExpressionBuilder(patch).add(readExpression(input.one("--as"), {"x"}), {source.op, {source}, {source}});
+        patch.commit();
+        name = tensorName(patch.graph(), result);
+    }
+    describeSignatureSide(patch.graph(), {{input.one("KEY"), name}}, shapesOf(patch.model(), {}, patch.progress()),
+                          *signature.mutable_outputs());
     patch.editMeta().mutable_signature_def()->at(key) = std::move(signature);
 }
 
@@ -115,33 +125,36 @@ void removeSignature(PatchBuilder& patch, const StepInput& input)
 std::vector<StepKind> signatureSteps()
 {
     const Parameter signature{"--signature", Arity::Optional, "Default: serving_default, or else the first.", "KEY"};
-    return {
-        {{"set-signature",
-          "Adds or replaces a signature, by which a SavedModel is served.",
-          "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
-          {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
-           {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR", Takes::KeyedTensor},
-           {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR", Takes::KeyedTensor},
-           {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
-         setSignature,
-         WorksIn::TopLevel},
-        {{"add-output",
-          "Gives a signature one more output.",
-          "add-output net/pool/Mean features",
-          {{"TENSOR", Arity::One, "What to fetch.", {}, Takes::Tensor}, {"KEY", Arity::One, "Its key."}, signature}},
-         addOutput,
-         WorksIn::TopLevel},
-        {{"rename-key",
-          "Renames an input or an output of a signature.",
-          "rename-key output_0 scores",
-          {{"OLD", Arity::One, "Its key."}, {"NEW", Arity::One, "The new key."}, signature}},
-         renameKey,
-         WorksIn::TopLevel},
-        {{"remove-signature",
-          "Removes a signature. Its ops stay.",
-          "remove-signature classify",
-          {{"KEY", Arity::One, "Its key."}}},
-         removeSignature,
-         WorksIn::TopLevel}};
+    return {{{"set-signature",
+              "Adds or replaces a signature, by which a SavedModel is served.",
+              "set-signature serving_default --input image=input:0 --output scores=Softmax:0",
+              {{"KEY", Arity::One, "Its key. Servers look for serving_default."},
+               {"--input", Arity::Any, "A tensor to feed, and its key.", "K=TENSOR", Takes::KeyedTensor},
+               {"--output", Arity::OneOrMore, "A tensor to fetch, and its key.", "K=TENSOR", Takes::KeyedTensor},
+               {"--method", Arity::Optional, "Default: what it had, or tensorflow/serving/predict.", "NAME"}}},
+             setSignature,
+             WorksIn::TopLevel},
+            {{"add-output",
+              "Gives a signature one more output.",
+              "add-output net/pool/Mean features",
+              {{"TENSOR", Arity::One, "What to fetch.", {}, Takes::Tensor},
+               {"KEY", Arity::One, "Its key."},
+               {"--as", Arity::Optional, "Fetch this expression of the tensor x, such as Softmax(x).", "EXPR",
+                Takes::Expression},
+               signature}},
+             addOutput,
+             WorksIn::TopLevel},
+            {{"rename-key",
+              "Renames an input or an output of a signature.",
+              "rename-key output_0 scores",
+              {{"OLD", Arity::One, "Its key."}, {"NEW", Arity::One, "The new key."}, signature}},
+             renameKey,
+             WorksIn::TopLevel},
+            {{"remove-signature",
+              "Removes a signature. Its ops stay.",
+              "remove-signature classify",
+              {{"KEY", Arity::One, "Its key."}}},
+             removeSignature,
+             WorksIn::TopLevel}};
 }
 } // namespace graft

@@ -6,7 +6,11 @@
 #include "model/graph/implied_attrs.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
+#include "model/pattern/find.h"
+#include "model/pattern/forms.h"
+#include "model/state/name_lookup.h"
 #include "model/steps/attrs/attr_pairs.h"
+#include "model/steps/expressions/expression_builder.h"
 #include "model/steps/operands.h"
 #include "model/steps/state/state_copying.h"
 #include "model/steps/wiring/copying.h"
@@ -32,26 +36,43 @@ void implyOutputAttrs(const Model& model, Op& op)
     op.attrs.set("Tout", std::move(types));
 }
 
+bool isLiteral(const std::string& text)
+try {
+    return startsLikeLiteral(text) && readPattern(text).root.kind == Term::Kind::Literal;
+} catch (const PatternError&) {
+    return false;
+}
+
 void addOp(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
     Op op{.name = input.one("NAME"), .type = input.one("TYPE"), .device = input.one("--device")};
     op.definition = patch.model().definition(op.type);
     if (!op.definition) {
-        std::vector<std::string_view> known;
-        for (const tf::OpDef& definition : builtinOps().list().op())
-            known.emplace_back(definition.name());
         if (!input.has("--custom"))
-            throw Refusal(cat("there is no op type ", op.type, suggest(op.type, known), "; --custom adds it anyway"));
+            throw Refusal(cat("there is no op type ", op.type, suggestType(op.type), "; --custom adds it anyway"));
         if (!isLegalName(op.type))
             throw UsageError(cat('"', op.type, "\" cannot be the name of an op type"));
     }
-    for (const std::string& name : input.all("--input"))
-        op.inputs.push_back(name.starts_with('^') ? Tensor{resolveOp(graph, name.substr(1)), controlPort}
-                                                  : resolveTensor(graph, name));
-    std::ranges::stable_partition(op.inputs, std::not_fn(&Tensor::isControl));
+    std::vector<Term> operands;
+    std::vector<Tensor> tensors;
+    for (const std::string& name : input.all("--input")) {
+        if (name.starts_with('^')) {
+            op.inputs.push_back({resolveOp(graph, name.substr(1)), controlPort});
+        } else if (isLiteral(name) && !hasName(graph, name)) {
+            operands.push_back({.kind = Term::Kind::Literal, .text = name});
+        } else {
+            operands.push_back({.slot = static_cast<int>(tensors.size())});
+            tensors.push_back(resolveTensor(graph, name));
+        }
+    }
     assignAttrs(op, input.pairs("--attr"), input);
-    op.attrs = withImpliedAttrs(graph, op);
+    if (tensors.size() < operands.size()) {
+        ExpressionBuilder(patch).connect(op, operands, tensors);
+    } else {
+        op.inputs.insert(op.inputs.begin(), tensors.begin(), tensors.end());
+        op.attrs = withImpliedAttrs(graph, op);
+    }
     implyOutputAttrs(patch.model(), op);
     patch.add(std::move(op));
 }
@@ -95,8 +116,9 @@ std::vector<StepKind> addingSteps()
           "Adds an op. Type and count attrs follow from the inputs.",
           "add probabilities Softmax --input logits",
           {{"NAME", Arity::One, "Its name."},
-           {"TYPE", Arity::One, "An op type, or a function's name."},
-           {"--input", Arity::Any, "A tensor that it reads, or ^OP to wait for.", "T", Takes::Tensor},
+           {"TYPE", Arity::One, "An op type, or a function's name.", {}, Takes::OpType},
+           {"--input", Arity::Any, "A tensor that it reads, a value such as 0.5, or ^OP to wait for.", "T",
+            Takes::Tensor},
            {"--attr", Arity::Any, "V is read as the attr's type.", "K=V"},
            {"--device", Arity::Optional, "Its device.", "D"},
            {"--custom", Arity::Flag, "Accept a type that Graft does not know."}}},

@@ -6,6 +6,8 @@
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
 #include "model/proto/containers.pb.h"
+#include "model/steps/expressions/block.h"
+#include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 
 #include <algorithm>
@@ -198,11 +200,28 @@ Words functionsWithTypes(const PatchBuilder& patch, const Words& types)
     return functions;
 }
 
+/// The block's last op stays if it is an output, whose name callers know.
+void bypassBlock(PatchBuilder& patch, const std::string& scope)
+{
+    const OpId last = emptyBlock(patch, scope);
+    const Graph& graph = patch.graph();
+    if (graph.uses(last).empty() || opsNamedByMeta(patch).contains(last))
+        return;
+    patch.standsFor({last, 0}, graph.op(last).inputs[0]);
+    if (Bypasser bypasser(patch); bypasser.take(last).empty())
+        bypasser.rewire();
+    patch.commit();
+}
+
 void bypassOps(PatchBuilder& patch, const StepInput& input)
 {
     const Words types = input.all("--type");
+    if (!input.has("OP") && types.empty() && !input.has("--block"))
+        throw UsageError("give an OP, a --type or a --block");
+    for (const std::string& scope : input.all("--block"))
+        bypassBlock(patch, scope);
     if (!input.has("OP") && types.empty())
-        throw UsageError("give an OP or a --type");
+        return;
     const OpSet named(resolveSelection(patch.graph(), input.all("OP")));
     const OpSet optional = unnamedOpsOfTypes(patch, types);
     const Words functions = functionsWithTypes(patch, types);
@@ -227,6 +246,8 @@ StepKind bypassStep()
              "Removes ops. Their consumers read their first data input, and wait for what they waited for.",
              "bypass fc1/CheckNumerics --type Identity",
              {{"OP", Arity::Any, "An op, or a scope with its slash.", {}, Takes::Op},
+              {"--block", Arity::Any, "Skip this scope: its output's consumers read its input of the same shape.",
+               "SCOPE/", Takes::Op},
               {"--type", Arity::Any, "All ops of this type, but for outputs and branch pivots.", "TYPE"},
               {"--all-functions", Arity::Flag, "Bypass those types in every function that is reached, too."}}},
             bypassOps};

@@ -52,7 +52,7 @@ private Q_SLOTS:
         const Model vast = built("const n [1000000,1000000]; const v 1.5; add f Fill --input n --input v;"
                                  "const m [[1.]]; add t Tile --input m --input n;"
                                  "const i 1; const o 0; add d FloorDiv --input i --input o");
-        QCOMPARE(wiringOf(edited(vast, "simplify").top), "n v f=Fill(n v) m t=Tile(m n) i o d=FloorDiv(i o)");
+        QCOMPARE(wiringOf(edited(vast, "simplify").top), "x n v f=Fill(n v) m t=Tile(m n) i o d=FloorDiv(i o)");
         const Model malformed = modelFrom("c = Const[value={tensor {dtype: DT_FLOAT tensor_shape {dim {size: 2}} "
                                           "tensor_content: 'abc'}}]; y = Neg(c)");
         QCOMPARE(wiringOf(edited(malformed, "simplify").top), "c y=Neg(c)");
@@ -77,7 +77,8 @@ private Q_SLOTS:
         const Model half = withOutcomes(model, outcomes);
         QCOMPARE(wiringOf(half.top), "x w=Cast(w/float16) far w/float16");
         VERIFY_CONTAINS(toQt(outcomes[0].report.warnings.at(0)), "far");
-        QVERIFY(sameAttr(opNamed(edited(half, "simplify").top, "w").attr("value"), opNamed(model.top, "w").attr("value")));
+        QVERIFY(
+            sameAttr(opNamed(edited(half, "simplify").top, "w").attr("value"), opNamed(model.top, "w").attr("value")));
         QCOMPARE(opNamed(edited(model, "compress uint8").top, "w").type, "Dequantize");
     }
 

@@ -1,0 +1,6 @@
+#pragma once
+#include "app/commands/command.h"
+
+namespace graft {
+[[nodiscard]] Command findCommand();
+} // namespace graft

@@ -1,0 +1,116 @@
+#include "model/pattern/forms.h"
+
+#include "model/base/text.h"
+
+#include <QResource>
+
+#include <deque>
+#include <set>
+
+namespace graft {
+namespace {
+/// Without comments and empty lines.
+std::vector<std::string> bundledLines(const char* file)
+{
+    const QByteArray bytes = QResource(QString(":/patterns/") + file).uncompressedData();
+    std::vector<std::string> lines = split(bytes.toStdString(), '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with('#'); });
+    return lines;
+}
+
+template <typename Forms>
+auto* formNamed(Forms& forms, std::string_view name)
+{
+    const auto found = std::ranges::find(forms, name, &Form::name);
+    return found == forms.end() ? nullptr : &*found;
+}
+
+std::deque<Form> readForms()
+{
+    std::deque<Form> forms;
+    for (const std::string& line : bundledLines("forms.txt")) {
+        const std::size_t equals = line.find('=');
+        const bool isWritten = line[equals - 1] == ':';
+        const Pattern head = parsePattern(line.substr(0, equals - (isWritten ? 1 : 0)), "form", {},
+                                          [](std::string_view) { return nullptr; });
+        Pattern spelling = parsePattern(line.substr(equals + 1), "form", head.names,
+                                        [&](std::string_view name) { return formNamed(forms, name); });
+        Form* form = formNamed(forms, head.root.types.at(0));
+        if (!form)
+            form = &forms.emplace_back(Form{head.root.types[0], static_cast<int>(head.names.size())});
+        if (isWritten)
+            form->written = static_cast<int>(form->spellings.size());
+        form->spellings.push_back(std::move(spelling));
+    }
+    return forms;
+}
+
+const Form* findNamedForm(std::string_view name)
+{
+    const auto found = std::ranges::find(namedForms(), name, &Form::name);
+    return found == namedForms().end() ? nullptr : *found;
+}
+
+void requireBuildable(const Term& term, const std::vector<std::string>& names, std::set<int>& known)
+{
+    const auto fail = [&](const std::string& problem) {
+        throw PatternError(term.column, cat("column ", term.column, " of the expression: ", problem));
+    };
+    if (term.kind == Term::Kind::Any && !known.contains(term.slot)) {
+        std::vector<std::string> usable;
+        for (const int slot : known)
+            usable.push_back(names[slot]);
+        fail(cat(names[term.slot], " stands for no tensor (", usable.empty() ? "no name" : "only " + join(usable, ", "),
+                 " can be used here)"));
+    }
+    if (term.kind == Term::Kind::Op ? term.types.size() > 1
+                                    : !term.types.empty() && (!term.form || term.form->written < 0))
+        fail(cat(join(term.types, "|"), " can be looked for, but not built"));
+    for (const Term& input : term.inputs)
+        requireBuildable(input, names, known);
+    if (term.kind != Term::Kind::Any && term.slot >= 0 && !known.insert(term.slot).second)
+        fail(cat("the name ", names[term.slot], " is taken"));
+}
+} // namespace
+
+const std::vector<const Form*>& namedForms()
+{
+    static const std::deque<Form> all = readForms();
+    static const std::vector<const Form*> named = [] {
+        std::vector<const Form*> forms;
+        for (const Form& form : all)
+            if (!form.name.starts_with('_'))
+                forms.push_back(&form);
+        return forms;
+    }();
+    return named;
+}
+
+Pattern readPattern(std::string_view text)
+{
+    return parsePattern(text, "pattern", {}, findNamedForm);
+}
+
+Pattern readExpression(std::string_view text, const std::vector<std::string>& names)
+{
+    Pattern expression = parsePattern(text, "expression", names, findNamedForm);
+    std::set<int> known;
+    for (int slot = 0; slot < std::ssize(names); ++slot)
+        if (names[slot] != "_")
+            known.insert(slot);
+    requireBuildable(expression.root, expression.names, known);
+    return expression;
+}
+
+std::vector<Rule> bundledRules(const char* file)
+{
+    std::vector<Rule> rules;
+    for (const std::string& line : bundledLines(file)) {
+        const std::size_t arrow = line.find("=>");
+        Pattern pattern = readPattern(line.substr(0, arrow));
+        Pattern expression = readExpression(line.substr(arrow + 2), pattern.names);
+        rules.push_back({std::move(pattern), std::move(expression)});
+    }
+    return rules;
+}
+} // namespace graft

@@ -1,0 +1,20 @@
+#pragma once
+#include "model/pattern/pattern.h"
+
+namespace graft {
+/// The named forms that users can type, in the order of `resources/patterns/forms.txt`.
+[[nodiscard]] const std::vector<const Form*>& namedForms();
+
+/// These know those forms, and throw PatternError.
+[[nodiscard]] Pattern readPattern(std::string_view text);
+/// It may use only these names, and those that it gives with `@`. They are the first of the result's.
+[[nodiscard]] Pattern readExpression(std::string_view text, const std::vector<std::string>& names);
+
+struct Rule {
+    Pattern pattern;
+    Pattern expression;
+};
+
+/// The lines `PATTERN => EXPRESSION` of a file in `resources/patterns/`.
+[[nodiscard]] std::vector<Rule> bundledRules(const char* file);
+} // namespace graft

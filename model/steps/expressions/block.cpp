@@ -1,0 +1,136 @@
+#include "model/steps/expressions/block.h"
+
+#include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/pattern/forms.h"
+#include "model/pattern/matcher.h"
+#include "model/shapes/shapes.h"
+#include "model/steps/expressions/leftovers.h"
+#include "model/steps/operands.h"
+
+// Only the ops that data flows through count as the block. Its weights and their initialisers may be read from
+// anywhere, by the saver above all, and stay for as long as they are.
+
+namespace graft {
+namespace {
+struct Block {
+    OpSet flow;
+    std::set<Tensor> inputs;
+    std::set<Tensor> outputs;
+};
+
+Block blockOf(const PatchBuilder& patch, const OpSet& ops, GraphSubject& subject)
+{
+    const Graph& graph = patch.graph();
+    Block block;
+    std::vector<OpId> pending;
+    for (const OpId id : ops.ids()) {
+        for (const Tensor input : subject.inputs(id)) {
+            const bool isRestored = graph.op(input.op).has(Trait::ReadsFiles);
+            if (!ops.contains(input.op) && !subject.isWeight(input) && !isRestored) {
+                block.inputs.insert(input);
+                pending.push_back(id);
+            }
+        }
+    }
+    const OpSet named = opsNamedByMeta(patch);
+    std::set<Tensor> unread;
+    while (!pending.empty()) {
+        const OpId id = pending.back();
+        pending.pop_back();
+        if (!block.flow.insert(id))
+            continue;
+        if (named.contains(id) && graph.portCount(id) > 0)
+            block.outputs.insert({id, 0});
+        if (graph.uses(id).empty() && graph.portCount(id) > 0)
+            unread.insert({id, 0});
+        for (const Use& use : graph.uses(id)) {
+            if (ops.contains(use.op) && !use.isControl())
+                pending.push_back(use.op);
+            else if (!use.isControl())
+                block.outputs.insert({id, use.port});
+        }
+    }
+    if (block.outputs.empty())
+        block.outputs = std::move(unread);
+    return block;
+}
+
+std::string listOf(const Graph& graph, const Shapes& shapes, const std::set<Tensor>& tensors)
+{
+    std::vector<std::string> names;
+    for (const Tensor tensor : tensors)
+        names.push_back(cat(tensorName(graph, tensor), " (", dtypeName(graph.dtype(tensor)), ' ',
+                            shapeText(shapes.of(tensor)), ')'));
+    return names.empty() ? "none" : listSome(names);
+}
+
+/// A named form keeps the dtype and the shape of its argument, whatever inference knows.
+std::optional<Tensor> argumentOfForm(const Block& block, GraphSubject& subject)
+{
+    for (const Form* form : namedForms()) {
+        const Pattern pattern = readPattern(form->name + "(x)");
+        const std::optional<Match> match = Matcher(pattern, subject).matchAt(block.outputs.begin()->op);
+        if (match && block.inputs.contains(match->bindings[0]))
+            return match->bindings[0];
+    }
+    return std::nullopt;
+}
+
+Tensor inputLikeOutput(const Graph& graph, const Shapes& shapes, const Block& block, const std::string& scope)
+{
+    const Tensor output = *block.outputs.begin();
+    std::set<Tensor> fitting = block.inputs;
+    std::erase_if(fitting, [&](Tensor input) {
+        return baseType(graph.dtype(input)) != baseType(graph.dtype(output)) ||
+               !compatible(shapes.of(input), shapes.of(output));
+    });
+    const auto differs = [&](Tensor input) { return shapes.of(input) != shapes.of(output); };
+    if (shapes.of(output) && !std::ranges::all_of(fitting, differs))
+        std::erase_if(fitting, differs);
+    if (fitting.size() != 1)
+        throw Refusal(cat(scope, " has ", fitting.empty() ? "no input" : "several inputs", " like its output ",
+                          listOf(graph, shapes, block.outputs), ": ",
+                          listOf(graph, shapes, fitting.empty() ? block.inputs : fitting),
+                          fitting.empty() ? "" : " (reroute the output to the one that is meant)"));
+    return *fitting.begin();
+}
+} // namespace
+
+OpId emptyBlock(PatchBuilder& patch, const std::string& scope)
+{
+    if (!scope.ends_with('/'))
+        throw UsageError(cat("a scope is written with its slash, as ", scope, '/'));
+    const Graph& graph = patch.graph();
+    const OpSet ops(resolveSelection(graph, {scope}));
+    const Model before = patch.model();
+    GraphSubject subject(before, patch.function());
+    const Block block = blockOf(patch, ops, subject);
+    const Shapes shapes = shapesOf(before, patch.function(), patch.progress());
+    if (block.outputs.size() != 1)
+        throw Refusal(block.outputs.empty()
+                          ? cat("no data flows through ", scope)
+                          : cat(scope, " has several outputs: ", listOf(graph, shapes, block.outputs)));
+    const Tensor output = *block.outputs.begin();
+    const std::optional<Tensor> argument = argumentOfForm(block, subject);
+    const Tensor source = argument ? *argument : inputLikeOutput(graph, shapes, block, scope);
+
+    Op identity = makeIdentity(graph.op(output.op).name, source, baseType(graph.dtype(output)));
+    Leftovers leftovers{.replaced = ops, .inputs = {}, .kept = OpSet(producersOf(block.inputs))};
+    leftovers.kept.insert(output.op);
+    for (const OpId id : block.flow.ids()) {
+        for (const OpId other : graph.op(id).controlInputs())
+            if (!ops.contains(other))
+                identity.addControlInput(other);
+        // What waited for a part of the block waits for what is left of it.
+        for (const Use& use : graph.uses(id))
+            if (!ops.contains(use.op) && !isControlResult(graph.op(use.op)))
+                patch.setInput(use, {output.op, use.isControl() ? controlPort : 0});
+    }
+    for (const Tensor input : graph.op(output.op).inputs)
+        leftovers.inputs.push_back(input.op);
+    patch.edit(output.op) = std::move(identity);
+    removeLeftovers(patch, leftovers);
+    return output.op;
+}
+} // namespace graft

@@ -1,0 +1,221 @@
+#include "model/steps/expressions/expression_builder.h"
+
+#include "model/base/text.h"
+#include "model/graph/implied_attrs.h"
+#include "model/graph/ports.h"
+#include "model/pattern/find.h"
+#include "model/values/tensor_text.h"
+
+// Dtypes flow both ways. An op's inputs that read a tensor are built first, and settle its type attrs. Those say what
+// its literals must be; what they leave open comes from the dtype that is wanted of the op, and last from the literal.
+
+namespace graft {
+namespace {
+bool hasOwnType(const Term& term)
+{
+    return term.kind == Term::Kind::Any || term.slot >= 0 || !term.attrs.empty() ||
+           std::ranges::any_of(term.inputs, hasOwnType);
+}
+
+/// Whether the input has no type attr that is still open.
+bool isSettled(const Op& op, int slot)
+{
+    const tf::OpDef::ArgDef* argument = inputPlace(op, slot).argument;
+    return !argument || argument->type_attr().empty() || op.attrs.contains(argument->type_attr());
+}
+
+/// `typed` has the attrs that are settled so far. DT_INVALID leaves it to the input.
+DType wantedAt(const Op& typed, int slot, DType wantedOfOp, bool mayUseDefault)
+{
+    const tf::OpDef::ArgDef* argument = inputPlace(typed, slot).argument;
+    const tf::OpDef::ArgDef* result = outputPlace(typed, 0).argument;
+    if (isSettled(typed, slot))
+        return baseType(inputType(typed, slot));
+    if (result && result->type_attr() == argument->type_attr() && wantedOfOp != tf::DT_INVALID)
+        return wantedOfOp;
+    return mayUseDefault ? typed.attr(argument->type_attr()).type() : tf::DT_INVALID;
+}
+} // namespace
+
+OpDefPtr requireDefinition(const Model& model, const std::string& type)
+{
+    OpDefPtr definition = model.definition(type);
+    if (!definition)
+        throw Refusal(cat("there is no op type ", type, suggestType(type)));
+    return definition;
+}
+
+ExpressionBuilder::ExpressionBuilder(PatchBuilder& patch)
+    : m_patch(patch)
+    , m_frames(patch.graph())
+    , m_branches(patch.graph())
+{
+}
+
+void ExpressionBuilder::begin(std::string stem, std::string device, Placement placement)
+{
+    m_stem = std::move(stem);
+    m_device = std::move(device);
+    m_placement = std::move(placement);
+    m_read.clear();
+}
+
+Op ExpressionBuilder::build(const Pattern& expression, Placement placement)
+{
+    const Op& beside = m_patch.graph().op(placement.beside);
+    Bindings bindings = placement.bindings;
+    begin(beside.name, beside.device, std::move(placement));
+    for (const Term* term : termsOf(expression.root))
+        if (term->kind == Term::Kind::Any && term->slot < std::ssize(bindings))
+            m_read.insert(bindings[term->slot]);
+    bindings.resize(expression.names.size());
+    Op last = opFor(expression.root, bindings, m_placement.resultType);
+    if (expression.root.port != 0 || outputCount(last) != 1) {
+        const Tensor result = addOp(std::move(last), expression.root.port);
+        last = makeIdentity({}, result, dtypeOf(result));
+    }
+    addWaits(last, true);
+    return last;
+}
+
+Tensor ExpressionBuilder::add(const Pattern& expression, Placement placement)
+{
+    Op last = build(expression, std::move(placement));
+    last.name = m_patch.freeName(cat(m_stem, '_', last.type));
+    const OpId id = m_patch.add(std::move(last));
+    m_added.insert(id);
+    return {id, 0};
+}
+
+void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, std::vector<Tensor> bindings)
+{
+    const std::vector<OpId> waits = op.controlInputs();
+    begin(op.name, op.device, {.bindings = bindings, .formerInputs = bindings});
+    op.inputs.clear();
+    if (bindings.empty())
+        m_placement.waits.insert(waits.begin(), waits.end());
+    m_read.insert(bindings.begin(), bindings.end());
+    connect(op, inputs, bindings, tf::DT_INVALID);
+    for (const OpId other : waits)
+        op.inputs.push_back({other, controlPort});
+}
+
+Op ExpressionBuilder::opFor(const Term& term, Bindings& bindings, DType wanted)
+{
+    if (term.kind == Term::Kind::Any)
+        return makeIdentity({}, bindings[term.slot], dtypeOf(bindings[term.slot]));
+    if (term.kind == Term::Kind::Literal)
+        return makeConst({}, parseTensor(term.text, wanted == tf::DT_INVALID ? std::nullopt : std::optional(wanted)));
+    if (term.form) {
+        Bindings arguments = argumentsOf(term, bindings, wanted);
+        return opFor(term.form->spellings[term.form->written].root, arguments, wanted);
+    }
+    Op op{.type = term.types[0], .definition = requireDefinition(m_patch.model(), term.types[0])};
+    for (const auto& [key, value] : term.attrs) {
+        if (!key.starts_with('_') && !findAttrDef(*op.definition, key))
+            throw Refusal(cat(op.type, " has no attr ", key));
+        op.attrs.set(key, value);
+    }
+    connect(op, term.inputs, bindings, wanted);
+    if (const std::optional<int> count = inputCount(op); count && *count != std::ssize(term.inputs))
+        throw Refusal(cat(op.type, " takes ", counted(*count, "input"), ", not ", term.inputs.size()));
+    for (const tf::OpDef::AttrDef& declared : op.definition->attr())
+        if (!declared.has_default_value() && !op.attrs.contains(declared.name()))
+            throw Refusal(
+                cat(op.type, " needs the attr ", declared.name(), ", as in ", op.type, "(…, ", declared.name(), "=…)"));
+    if (term.port >= outputCount(op).value_or(INT_MAX))
+        throw Refusal(cat(op.type, " has no port ", term.port));
+    return op;
+}
+
+ExpressionBuilder::Bindings ExpressionBuilder::argumentsOf(const Term& form, Bindings& bindings, DType wanted)
+{
+    Bindings arguments(form.form->spellings[form.form->written].names.size());
+    std::ranges::transform(form.inputs, arguments.begin(),
+                           [&](const Term& input) { return tensorFor(input, bindings, wanted); });
+    return arguments;
+}
+
+Tensor ExpressionBuilder::tensorFor(const Term& term, Bindings& bindings, DType wanted)
+{
+    if (term.kind == Term::Kind::Any)
+        return bindings[term.slot];
+    const Tensor tensor = addOp(opFor(term, bindings, wanted), term.port);
+    if (term.slot >= 0)
+        bindings[term.slot] = tensor;
+    return tensor;
+}
+
+void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, Bindings& bindings, DType wanted)
+{
+    op.inputs.resize(inputs.size());
+    std::vector<DType> types(inputs.size(), tf::DT_INVALID);
+    Op typed = op;
+    typed.attrs = withImpliedAttrs(op, types);
+    for (const bool takesTyped : {true, false}) {
+        for (int slot = 0; slot < std::ssize(inputs); ++slot) {
+            if (hasOwnType(inputs[slot]) != takesTyped)
+                continue;
+            op.inputs[slot] = tensorFor(inputs[slot], bindings, wantedAt(typed, slot, wanted, !takesTyped));
+            types[slot] = dtypeOf(op.inputs[slot]);
+            if (!isSettled(typed, slot))
+                typed.attrs = withImpliedAttrs(op, types);
+        }
+    }
+    op.attrs = withImpliedAttrs(op, types);
+}
+
+Tensor ExpressionBuilder::addOp(Op op, int port)
+{
+    op.name = m_patch.freeName(cat(m_stem, '_', op.type));
+    addWaits(op, false);
+    const OpId id = m_patch.add(std::move(op));
+    m_added.insert(id);
+    return {id, port};
+}
+
+void ExpressionBuilder::addWaits(Op& op, bool isLast)
+{
+    op.device = m_device;
+    const std::vector<Tensor>& former = m_placement.formerInputs;
+    const auto isInLoop = [&](Tensor input) { return m_frames.outputFrame(input.op) != LoopFrames::root; };
+    const auto comesAfterWaits = [&](Tensor input) {
+        return m_added.contains(input.op) && !isConst(m_patch.op(input.op));
+    };
+    // Only a wait puts a constant in a loop's frame.
+    if (const auto inLoop = std::ranges::find_if(former, isInLoop); op.inputs.empty() && inLoop != former.end())
+        dependOn(op, *inLoop);
+    if (std::ranges::any_of(op.dataInputs(), comesAfterWaits) || (isConst(op) && !isLast && !former.empty()))
+        return;
+    for (const OpId other : m_placement.waits)
+        op.addControlInput(other);
+    for (const Tensor input : former)
+        if (!m_read.contains(input) && (m_branches.hold(input) || isConst(m_patch.graph().op(input.op))))
+            dependOn(op, input);
+}
+
+void ExpressionBuilder::dependOn(Op& op, Tensor tensor)
+{
+    const Op& source = m_patch.graph().op(tensor.op);
+    if (isConst(source)) {
+        for (const OpId other : source.controlInputs())
+            op.addControlInput(other);
+    } else if (isSwitch(source)) {
+        // A wait for the Switch itself would end on either branch.
+        const auto [pivot, isNew] = m_pivots.try_emplace(tensor);
+        if (isNew)
+            pivot->second =
+                m_patch.add(makeIdentity(m_patch.freeName(source.name + "_pivot"), tensor, dtypeOf(tensor)));
+        op.addControlInput(pivot->second);
+    } else {
+        op.addControlInput(tensor.op);
+    }
+}
+
+DType ExpressionBuilder::dtypeOf(Tensor tensor) const
+{
+    return baseType(m_patch.graph().contains(tensor.op) && m_patch.op(tensor.op).kind != OpKind::Node
+                        ? m_patch.graph().dtype(tensor)
+                        : outputType(m_patch.op(tensor.op), tensor.port));
+}
+} // namespace graft

@@ -1,0 +1,95 @@
+#include "model/steps/expressions/insert.h"
+
+#include "model/base/text.h"
+#include "model/graph/ends.h"
+#include "model/graph/names.h"
+#include "model/pattern/forms.h"
+#include "model/state/captions.h"
+#include "model/state/name_lookup.h"
+#include "model/steps/expressions/expression_builder.h"
+#include "model/steps/expressions/leftovers.h"
+#include "model/steps/operands.h"
+
+namespace graft {
+namespace {
+std::optional<Tensor> endWithKey(const Model& model, const std::string& key)
+{
+    const Ends ends = servingSignatureKey(model).empty() ? Ends() : endsOf(model);
+    for (const std::vector<End>* side : {&ends.inputs, &ends.outputs})
+        if (const auto found = std::ranges::find(*side, key, &End::key); found != side->end())
+            return found->tensor;
+    return std::nullopt;
+}
+
+/// Takes the patch to the graph that has the tensor. To change an input, that is the top level.
+Tensor enterPlaceOf(PatchBuilder& patch, const std::string& name, bool changesInput)
+{
+    const Model& model = patch.original();
+    std::optional<Tensor> end;
+    if (!hasName(patch.graph(), name)) {
+        end = endWithKey(model, name);
+        if (!end && patch.function().empty())
+            patch.enter(graphWithName(model, name).value_or(""));
+    }
+    if (!end && changesInput && !patch.function().empty()) {
+        const Captions captions = captionsOf(model, patch.function());
+        if (const SignatureKey* key = captions.keyOfEnd(patch.graph(), resolveTensor(patch.graph(), name).op))
+            end = endWithKey(model, key->name);
+    }
+    if (end)
+        patch.enter({});
+    return end ? *end : resolveTensor(patch.graph(), name);
+}
+
+void changeInput(PatchBuilder& patch, OpId id, const StepInput& input)
+{
+    const Op& op = patch.graph().op(id);
+    if (!isPlaceholder(op))
+        throw Refusal(cat("--dtype and --shape change an input of the model, and ", op.name, " is a ", op.type));
+    Op& changed = patch.edit(id);
+    if (const std::optional<DType> type = input.dtype("--dtype"))
+        changed.attrs.set("dtype", typeAttr(*type));
+    if (input.has("--shape"))
+        changed.attrs.set("shape", shapeAttr(parseShape(input.one("--shape"))));
+    changed.attrs.erase("_output_shapes");
+}
+
+void insertExpression(PatchBuilder& patch, const StepInput& input)
+{
+    const Pattern expression = readExpression(input.one("EXPR"), {"x"});
+    const bool changesInput = input.has("--dtype") || input.has("--shape");
+    if (changesInput && input.has("--only"))
+        throw UsageError("all consumers see an input's new dtype and shape, so --only does not go with those");
+    const Tensor tensor = enterPlaceOf(patch, input.one("TENSOR"), changesInput);
+    const Graph& graph = patch.graph();
+    const OpSet only(resolveSelection(graph, input.all("--only")));
+    std::vector<Use> uses = graph.uses(tensor);
+    std::erase_if(uses, [&](const Use& use) { return !only.empty() && !only.contains(use.op); });
+    if (uses.empty() && !only.empty())
+        throw Refusal(cat("no op that --only names reads ", tensorName(graph, tensor)));
+    const DType type = baseType(evidentType(graph, tensor));
+    if (changesInput)
+        changeInput(patch, tensor.op, input);
+    const Tensor result = ExpressionBuilder(patch).add(expression, {tensor.op, {tensor}, {tensor}, {}, type});
+    for (const Use& use : uses)
+        patch.setInput(use, result);
+    patch.standsFor(tensor, result);
+    if (only.empty())
+        redirectSignatureOutputs(patch, {{tensor, result}});
+}
+} // namespace
+
+StepKind insertStep()
+{
+    return {{"insert",
+             "The tensor's consumers read an expression of it instead.",
+             "insert image RealDiv(Cast(x,DstT=float32),255) --dtype uint8",
+             {{"TENSOR", Arity::One, "A tensor, or a signature's key.", {}, Takes::Tensor},
+              {"EXPR", Arity::One, "In which x is the tensor, such as Mul(x, 0.5).", {}, Takes::Expression},
+              {"--dtype", Arity::Optional, "For an input: its new dtype, which the expression converts.", "T"},
+              {"--shape", Arity::Optional, "For an input: its new shape.", "S"},
+              {"--only", Arity::Any, "Change only this consumer, or those in this scope.", "OP", Takes::Op}}},
+            insertExpression,
+            WorksIn::WholeModel};
+}
+} // namespace graft

@@ -1,0 +1,159 @@
+#include "model/steps/expressions/rewrite.h"
+
+#include "model/base/name_filter.h"
+#include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/graph/ports.h"
+#include "model/pattern/find.h"
+#include "model/pattern/forms.h"
+#include "model/steps/expressions/expression_builder.h"
+#include "model/steps/expressions/leftovers.h"
+
+// All matches are found first, in the graph as it was. The last op of each then turns into the last op of the
+// expression, so whatever read it, another match included, goes on reading it. At the end the other ops go, unless they
+// are still needed.
+
+namespace graft {
+namespace {
+Placement placementOf(const Graph& graph, const Match& match)
+{
+    Placement placement{match.result.op, match.bindings};
+    placement.resultType = baseType(graph.dtype(match.result));
+    for (const OpId id : match.ops) {
+        for (const Tensor input : graph.op(id).inputs) {
+            if (std::ranges::binary_search(match.ops, input.op))
+                continue;
+            if (input.isControl())
+                placement.waits.insert(input.op);
+            else
+                placement.formerInputs.push_back(input);
+        }
+    }
+    return placement;
+}
+
+/// Whether nothing needs the last op but for the tensor that has matched.
+bool canTakeName(const Graph& graph, const Match& match, const OpSet& namedByMeta)
+{
+    const auto readsOtherPort = [](const Use& use) { return use.port > 0; };
+    const auto isOwnResult = [&](Tensor bound) { return bound.op == match.result.op; };
+    return match.result.port == 0 && std::ranges::none_of(graph.uses(match.result.op), readsOtherPort) &&
+           std::ranges::none_of(match.bindings, isOwnResult) &&
+           (graph.portCount(match.result.op) <= 1 || !namedByMeta.contains(match.result.op));
+}
+
+/// Producers first.
+void sortTopologically(const Graph& graph, std::vector<Match>& matches)
+{
+    std::vector<int> ranks(graph.idLimit());
+    for (int rank = 0; const OpId id : topologicalOrder(graph))
+        ranks[id] = rank++;
+    std::ranges::stable_sort(matches, {}, [&](const Match& match) { return ranks[match.result.op]; });
+}
+
+Leftovers leftoversOf(const PatchBuilder& patch, const std::vector<Match>& matches)
+{
+    GraphSubject subject(patch.original(), patch.function());
+    Leftovers leftovers;
+    for (const Match& match : matches) {
+        for (const OpId id : match.ops)
+            if (id != match.result.op)
+                leftovers.replaced.insert(id);
+        for (const Tensor input : subject.inputs(match.result.op))
+            leftovers.inputs.push_back(input.op);
+    }
+    for (const Match& match : matches)
+        for (const Tensor bound : match.bindings)
+            if (!leftovers.replaced.contains(bound.op) && !subject.isWeight(bound))
+                leftovers.kept.insert(bound.op);
+    return leftovers;
+}
+
+void rewriteGraph(PatchBuilder& patch, std::vector<Match> matches, const Pattern& expression)
+{
+    const Graph& graph = patch.graph();
+    const OpSet namedByMeta = opsNamedByMeta(patch);
+    Leftovers leftovers = leftoversOf(patch, matches);
+    sortTopologically(graph, matches);
+    ExpressionBuilder builder(patch);
+    std::map<Tensor, Tensor> standIns;
+    OpSet rewritten;
+    for (const Match& match : matches) {
+        patch.progress().throwIfCancelled();
+        const OpId last = match.result.op;
+        dropCustomGradient(patch, last);
+        Placement placement = placementOf(graph, match);
+        for (Tensor& bound : placement.bindings)
+            bound = standIns.contains(bound) ? standIns.at(bound) : bound;
+        if (canTakeName(graph, match, namedByMeta)) {
+            Op op = builder.build(expression, std::move(placement));
+            op.name = graph.op(last).name;
+            patch.edit(last) = std::move(op);
+            rewritten.insert(last);
+            continue;
+        }
+        const Tensor standIn = standIns[match.result] = builder.add(expression, std::move(placement));
+        patch.standsFor(match.result, standIn);
+        leftovers.inputs.push_back(last);
+        for (const Use& use : graph.uses(match.result))
+            if (!rewritten.contains(use.op))
+                patch.setInput(use, standIn);
+    }
+    redirectSignatureOutputs(patch, standIns);
+    removeLeftovers(patch, leftovers);
+}
+
+void rewriteMatches(PatchBuilder& patch, const StepInput& input)
+{
+    const Pattern pattern = readPattern(input.one("PATTERN"));
+    const Pattern expression = readExpression(input.one("EXPR"), pattern.names);
+    const Model& model = patch.original();
+    const NameFilter within(input.all("--within"));
+    const Words exceptions = input.all("--except");
+    std::set<std::string> unseen(exceptions.begin(), exceptions.end());
+    const std::string start = patch.function();
+    std::int64_t found = 0;
+    std::int64_t replaced = 0;
+    for (auto& [function, matches] : findMatches(model, pattern, start, patch.progress())) {
+        found += std::ssize(matches);
+        std::erase_if(matches, [&, &name = function](const Match& match) {
+            return (!unseen.empty() && unseen.erase(matchName(model, name, match.result.op)) > 0) ||
+                   (input.has("--within") && !within.matches(model.graph(name).op(match.result.op).name));
+        });
+        replaced += std::ssize(matches);
+        if (matches.empty())
+            continue;
+        patch.enter(function);
+        rewriteGraph(patch, std::move(matches), expression);
+    }
+    patch.enter(start);
+    if (!unseen.empty())
+        throw Refusal(cat("no match ends with ", *unseen.begin(), ", which --except names"));
+    if (replaced == 0 && !input.has("--if-found")) {
+        const std::string doubt = doubtAbout(model, pattern);
+        throw Refusal(found > 0 ? "every match is left out"
+                                : cat("the pattern has no match", doubt.empty() ? "" : ": ", doubt));
+    }
+    patch.report().summary = cat(matchCount(replaced), " replaced");
+}
+} // namespace
+
+std::string matchName(const Model& model, const std::string& function, OpId last)
+{
+    return cat(opName(model.graph(function), last), function.empty() ? "" : "@", function);
+}
+
+StepKind rewriteStep()
+{
+    return {{"rewrite",
+             "Replaces every match of a pattern by an expression, in functions too.",
+             "rewrite gelu(x) Relu(x) --within layer_3/",
+             {{"PATTERN", Arity::One, "What to look for.", {}, Takes::Expression},
+              {"EXPR", Arity::One, "What to compute instead, from the pattern's names.", {}, Takes::Expression},
+              {"--within", Arity::Any, "Only where this fits the name of the last op.", "REGEX"},
+              {"--except", Arity::Any, "Leave the match that ends with this op, or with OP@FUNCTION.", "OP"},
+              {"--if-found", Arity::Flag, "Do nothing if there is no match."}}},
+            rewriteMatches,
+            WorksIn::WholeModel};
+}
+} // namespace graft

@@ -1,0 +1,299 @@
+#include "ui/dialogs/pattern_dialog.h"
+
+#include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/pattern/example.h"
+#include "model/pattern/forms.h"
+#include "model/steps/expressions/rewrite.h"
+#include "model/steps/step_table.h"
+#include "model/values/tensor_text.h"
+#include "ui/document/descriptions.h"
+#include "ui/painting/lettering.h"
+#include "ui/painting/theme.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/pattern_edit.h"
+
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QListWidget>
+#include <QPushButton>
+#include <QShowEvent>
+#include <QVBoxLayout>
+
+namespace graft {
+namespace {
+/// Any further matches are replaced too, but cannot be unticked.
+constexpr int mostListed = 5000;
+
+/// The ops that compute the tensor and are new, as an expression on the names of the others.
+std::string newOpsText(const Graph& before, const Graph& after, Tensor tensor, int depth)
+{
+    constexpr int deepest = 6;
+    const Op& op = after.op(tensor.op);
+    if (depth > 0 && before.contains(tensor.op))
+        return tensor.port == 0 ? opName(after, tensor.op) : tensorName(after, tensor);
+    if (isConst(op))
+        return tensorLiteral(op.attr("value").tensor(), deepest).value_or("Const");
+    const auto inputText = [&](Tensor input) { return newOpsText(before, after, input, depth + 1); };
+    return cat(op.type, '(', depth < deepest ? join(op.dataInputs(), ", ", inputText) : "…", ')');
+}
+
+/// What the steps make of the first match, and of the whole model.
+QString previewOf(const Model& model, const Gesture& gesture, const std::string& function, const Match& first,
+                  const Progress& progress)
+{
+    const std::vector<StepOutcome> outcomes = runSteps(allSteps(), model, gesture.steps, {}, progress);
+    const Model edited = withOutcomes(model, outcomes);
+    const Graph& before = model.graph(function);
+    const Graph& after = edited.graph(function);
+    const StepReport& report = outcomes[0].report;
+    const std::string name = tensorName(before, first.result);
+    const auto moved = std::ranges::find(report.moved, name, &std::pair<std::string, std::string>::first);
+    const Tensor result = moved == report.moved.end() ? first.result : resolveTensor(after, moved->second);
+    const auto removed = std::ranges::count_if(first.ops, [&](OpId id) { return !after.contains(id); });
+    QString text =
+        after.contains(result.op)
+            ? labelText(cat("The first becomes ", opName(after, result.op), " = ", newOpsText(before, after, result, 0),
+                            removed == 0 ? "" : cat(", and loses ", counted(removed, "op")), '.'))
+            : QString("The first is part of another match, and goes.");
+    if (const QString warnings = warningSummary(outcomes, 1); !warnings.isEmpty())
+        text += "\nWarning: " + warnings;
+    return text;
+}
+} // namespace
+
+PatternDialog::PatternDialog(Workspace& workspace, QWidget* parent)
+    : QDialog(parent)
+    , m_workspace(workspace)
+    , m_pattern(new PatternEdit("Pattern"))
+    , m_expression(new PatternEdit("Replacement"))
+    , m_count(plainLabel())
+    , m_list(new QListWidget)
+    , m_verdict(plainLabel())
+    , m_exampleJob(workspace.jobs)
+    , m_job(workspace.jobs)
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle("Find and Replace");
+    resize(520, 460);
+    m_pattern->setPlaceholderText("gelu(x), or Mul(x, Sigmoid(x))");
+    m_expression->setPlaceholderText("Relu(x)");
+    m_count->setObjectName("count");
+    m_list->setAccessibleName("Matches");
+    m_list->setTextElideMode(Qt::ElideMiddle);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_list->setUniformItemSizes(true);
+    m_verdict->setObjectName("verdict");
+    m_verdict->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    m_verdict->setAlignment(Qt::AlignTop);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    m_replace = buttons->addButton("Replace &All", QDialogButtonBox::AcceptRole);
+    auto* form = new QFormLayout;
+    form->addRow("&Find", m_pattern);
+    form->addRow("&Replace with", m_expression);
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(form);
+    layout->addWidget(m_count);
+    layout->addWidget(m_list, 1);
+    layout->addWidget(m_verdict);
+    layout->addWidget(buttons);
+    m_replace->setDefault(true);
+    m_delay.setParent(this);
+    m_delay.setObjectName("delay");
+    m_delay.setSingleShot(true);
+
+    connect(&m_delay, &QTimer::timeout, this, &PatternDialog::search);
+    connect(m_pattern, &QLineEdit::textChanged, this, &PatternDialog::searchSoon);
+    connect(m_expression, &QLineEdit::textChanged, this, &PatternDialog::searchSoon);
+    connect(m_list, &QListWidget::itemChanged, this, &PatternDialog::searchSoon);
+    connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
+        if (row >= 0 && m_model == m_workspace.focus.snapshot())
+            m_workspace.focus.goTo(m_rows[row].function, m_rows[row].match.result.op);
+    });
+    connect(buttons, &QDialogButtonBox::accepted, this, &PatternDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(&workspace.focus, &Focus::graphChanged, this, &PatternDialog::searchSoon);
+    connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
+    describeSelection();
+}
+
+void PatternDialog::showEvent(QShowEvent* event)
+{
+    // Over the inspector, so that the matches on the canvas stay in sight.
+    const QRect around = parentWidget()->window()->geometry();
+    if (!event->spontaneous())
+        move(std::max(around.left(), around.right() - width() - 8), around.top() + 90);
+    QDialog::showEvent(event);
+}
+
+void PatternDialog::describeSelection()
+{
+    const Focus& focus = m_workspace.focus;
+    showVerdict({}, false);
+    if (focus.selection().ops.empty())
+        return;
+    m_expression->setFocus();
+    m_exampleJob.run(
+        {},
+        [model = focus.snapshot(), function = focus.function(), ops = focus.selection().ops](const Progress&) {
+            return patternLike(*model, function, OpSet(ops));
+        },
+        [this](const std::string& pattern) {
+            m_pattern->setText(toQt(pattern));
+            m_pattern->setCursorPosition(0);
+        },
+        [this](const QString& message) { showVerdict(asSentence(message), false, true); });
+}
+
+void PatternDialog::searchSoon()
+{
+    m_works = m_isAccepting = false;
+    m_replace->setEnabled(true);
+    m_delay.start(120);
+}
+
+void PatternDialog::search()
+{
+    const std::string text = m_pattern->text().toStdString();
+    const ModelPtr model = m_workspace.focus.snapshot();
+    if (text == m_searched && model == m_model) {
+        highlight();
+        preview();
+        return;
+    }
+    using Found = std::pair<std::vector<MatchesInGraph>, std::string>;
+    const auto work = [model, text](const Progress& progress) {
+        if (trimmed(text).empty())
+            return Found();
+        const Pattern pattern = readPattern(text);
+        return Found(findMatches(*model, pattern, {}, progress), doubtAbout(*model, pattern));
+    };
+    const auto show = [this, model, text](Found found) {
+        m_model = model;
+        m_searched = text;
+        showMatches(std::move(found.first), asSentence(toQt(found.second)));
+        preview();
+    };
+    m_job.run({}, work, show, [this](const QString& message) {
+        m_model = nullptr;
+        showMatches({}, {});
+        showVerdict(asSentence(labelText(message.toStdString())), false, true);
+    });
+}
+
+void PatternDialog::showMatches(std::vector<MatchesInGraph> found, const QString& remark)
+{
+    const QSignalBlocker quiet(m_list);
+    m_list->clear();
+    m_rows.clear();
+    for (MatchesInGraph& each : found) {
+        for (Match& match : each.matches) {
+            if (m_list->count() < mostListed) {
+                const bool isHere = each.function == m_workspace.focus.function();
+                const std::string place = isHere                  ? ""
+                                          : each.function.empty() ? " at the top level"
+                                                                  : " in " + each.function;
+                auto* item =
+                    new QListWidgetItem(labelText(opName(m_model->graph(each.function), match.result.op) + place));
+                item->setCheckState(Qt::Checked);
+                m_list->addItem(item);
+            }
+            m_rows.push_back({each.function, std::move(match)});
+        }
+    }
+    const auto count = std::ssize(m_rows);
+    m_count->setText(
+        !m_model || m_searched.empty() ? QString()
+        : count == 0
+            ? "No match. " + remark
+            : toQt(cat(matchCount(count),
+                       count > mostListed ? cat(", of which the first ", withCommas(mostListed), " are listed") : "")));
+    highlight();
+}
+
+bool PatternDialog::isTicked(int row) const
+{
+    return row >= m_list->count() || m_list->item(row)->checkState() == Qt::Checked;
+}
+
+void PatternDialog::highlight()
+{
+    std::vector<OpId> ops;
+    std::vector<OpId> lastOps;
+    for (int row = 0; row < std::ssize(m_rows); ++row) {
+        if (const auto& [function, match] = m_rows[row]; function == m_workspace.focus.function() && isTicked(row)) {
+            ops.insert(ops.end(), match.ops.begin(), match.ops.end());
+            lastOps.push_back(match.result.op);
+        }
+    }
+    m_workspace.walk.spotlight("The matches of the pattern.", OpSet(ops).ids(), std::move(lastOps));
+}
+
+Gesture PatternDialog::gesture() const
+{
+    Words step{"rewrite", m_pattern->value(), m_expression->value()};
+    for (int row = 0; row < m_list->count(); ++row)
+        if (!isTicked(row))
+            step.insert(step.end(),
+                        {"--except", matchName(*m_model, m_rows[row].function, m_rows[row].match.result.op)});
+    return Gesture::of(std::move(step));
+}
+
+void PatternDialog::preview()
+{
+    int first = 0;
+    while (first < std::ssize(m_rows) && !isTicked(first))
+        ++first;
+    if (first == std::ssize(m_rows) || m_expression->value().empty()) {
+        m_job.cancel();
+        showVerdict(first == std::ssize(m_rows) ? "" : "To replace them, type an expression on the pattern's names.",
+                    false);
+        return;
+    }
+    const auto work = [model = m_model, tried = gesture(), row = m_rows[first]](const Progress& progress) {
+        return previewOf(*model, tried, row.function, row.match, progress);
+    };
+    m_job.run(
+        {}, work, [this](const QString& text) { showVerdict(text, true); },
+        [this, step = gesture().steps[0].text()](QString message) {
+            showVerdict(asSentence(labelText(message.remove(toQt(cat("cannot ", step, ": "))).toStdString())), false,
+                        true);
+        });
+}
+
+void PatternDialog::showVerdict(const QString& text, bool works, bool isError)
+{
+    QPalette colours = palette();
+    if (isError)
+        colours.setColor(QPalette::WindowText, Theme::from(colours).error);
+    m_verdict->setPalette(colours);
+    m_verdict->setText(text);
+    // A newer text is still to be tried.
+    if (m_delay.isActive())
+        return;
+    m_works = works;
+    m_replace->setEnabled(works);
+    if (std::exchange(m_isAccepting, false) && works)
+        accept();
+}
+
+void PatternDialog::accept()
+{
+    if (!m_works) {
+        m_isAccepting = m_delay.isActive() || m_job.isBusy();
+        return;
+    }
+    m_workspace.document.apply(gesture());
+    QDialog::accept();
+}
+
+void PatternDialog::done(int result)
+{
+    m_delay.stop();
+    m_job.cancel();
+    m_workspace.focus.disconnect(this);
+    m_workspace.walk.spotlight({}, {});
+    QDialog::done(result);
+}
+} // namespace graft
