@@ -33,8 +33,8 @@ bool lacksCpuKernel(const Op& op, DType type)
         return type == tf::DT_QINT32;
     if (isQuantised(type))
         return !op.has(Trait::PassesInputs) && !op.has(Trait::KeepsValue) && !op.has(Trait::MeasuresInput) &&
-               !op.is({"Reshape", "Squeeze", "ExpandDims", "ConcatV2", "Pack", "Gather", "GatherV2",
-                       "Equal", "NotEqual"});
+               !op.is(
+                   {"Reshape", "Squeeze", "ExpandDims", "ConcatV2", "Pack", "Gather", "GatherV2", "Equal", "NotEqual"});
     // Round has one, which gives zeros.
     if (op.is({"RealDiv", "Reciprocal", "Inv", "Round"}))
         return isWhole;

@@ -66,4 +66,5 @@ def test_a_keras_export_is_rewritten_prepared_and_shortened(graft, tmp_path, for
     steps = [f"rewrite {form}(x) Relu(x)", f"bypass --block {scope}", "insert x Mul(Cast(x,DstT=float32),0.5) --dtype int32"]
     graft("edit", tmp_path / "in", "-o", tmp_path / "out", *(f"--step={step}" for step in steps))
     x = np.int32([[1, -2, 3, 0], [4, 4, -1, 2]])
-    np.testing.assert_allclose(tf.saved_model.load(str(tmp_path / "out")).serve(x), wanted(x / 2), atol=1e-5)
+    loaded = tf.saved_model.load(str(tmp_path / "out"))
+    np.testing.assert_allclose(loaded.serve(x), wanted(x / 2), atol=1e-5)

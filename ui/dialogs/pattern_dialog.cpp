@@ -164,7 +164,8 @@ void PatternDialog::search()
     }
     using Found = std::pair<std::vector<MatchesInGraph>, std::string>;
     const auto work = [model, text](const Progress& progress) {
-        if (trimmed(text).empty())
+        // A lone name would match every op, and is most likely a type that is half typed.
+        if (text.find('(') == std::string::npos)
             return Found();
         const Pattern pattern = readPattern(text);
         return Found(findMatches(*model, pattern, {}, progress), doubtAbout(*model, pattern));
@@ -204,7 +205,7 @@ void PatternDialog::showMatches(std::vector<MatchesInGraph> found, const QString
     }
     const auto count = std::ssize(m_rows);
     m_count->setText(
-        !m_model || m_searched.empty() ? QString()
+        !m_model || m_searched.find('(') == std::string::npos ? QString()
         : count == 0
             ? "No match. " + remark
             : toQt(cat(matchCount(count),

@@ -207,7 +207,6 @@ void bypassBlock(PatchBuilder& patch, const std::string& scope)
     const Graph& graph = patch.graph();
     if (graph.uses(last).empty() || opsNamedByMeta(patch).contains(last))
         return;
-    patch.standsFor({last, 0}, graph.op(last).inputs[0]);
     if (Bypasser bypasser(patch); bypasser.take(last).empty())
         bypasser.rewire();
     patch.commit();
