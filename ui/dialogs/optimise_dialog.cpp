@@ -37,7 +37,9 @@ Sizes sizesOf(const Model& model, const Progress& progress)
 struct Trial {
     Sizes before;
     Sizes after;
+    /// The ops that each pass removes, and those that go before, by freezing.
     std::vector<std::int64_t> tally = {};
+    std::int64_t frozenAway = 0;
     QString warnings = {};
 };
 
@@ -48,6 +50,8 @@ Trial tryOut(const Model& model, const Gesture& gesture, const Progress& progres
     trial.tally = std::ranges::find(outcomes, "simplify", [](const StepOutcome& each) {
                       return each.step.words[0];
                   })->report.tally;
+    if (outcomes[0].step.words[0] == "freeze")
+        trial.frozenAway = reachedOpCount(model) - reachedOpCount(withOutcomes(model, std::span(outcomes).first(1)));
     trial.warnings = warningSummary(outcomes, 2);
     return trial;
 }
@@ -57,7 +61,6 @@ QLabel* figureLabel(const QString& name, const QString& text = {})
     auto* label = new QLabel(text);
     label->setObjectName(name);
     label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    label->setMinimumWidth(label->fontMetrics().horizontalAdvance("adds 000,000"));
     return label;
 }
 
@@ -118,7 +121,6 @@ private:
         auto* form = new QFormLayout;
         form->addRow("Outputs", m_outputs);
         form->addRow("Weights", m_storage);
-        form->addRow("", m_freeze);
         return form;
     }
 
@@ -126,7 +128,9 @@ private:
     {
         auto* group = new QGroupBox("Passes, and the ops that each removes");
         auto* grid = new QGridLayout(group);
-        for (int row = 0; const PassInfo& pass : allPasses) {
+        grid->addWidget(m_freeze, 0, 0);
+        grid->addWidget(m_frozenCount, 0, 1);
+        for (int row = 1; const PassInfo& pass : allPasses) {
             auto* box = new QCheckBox(toQt(pass.summary));
             box->setObjectName(toQt(pass.name));
             box->setToolTip(toQt(cat("The pass ", pass.name)));
@@ -145,6 +149,8 @@ private:
         auto* grid = new QGridLayout(group);
         grid->setHorizontalSpacing(20);
         grid->setColumnStretch(0, 1);
+        for (const int column : {1, 2})
+            grid->setColumnMinimumWidth(column, fontMetrics().horizontalAdvance("at least 000,000,000"));
         grid->addWidget(figureLabel({}, "Before"), 0, 1);
         grid->addWidget(figureLabel({}, "After"), 0, 2);
         for (int row = 1; const char* name : sizeNames) {
@@ -199,12 +205,13 @@ private:
 
     void showTrial(const Trial& trial, const QString& message, bool mayApply)
     {
-        for (std::size_t pass = 0; pass < m_passes.size(); ++pass) {
-            const bool isKnown = !trial.tally.empty() && m_passes[pass].first->isChecked();
-            const std::int64_t removed = isKnown ? trial.tally[pass] : 0;
-            m_passes[pass].second->setText(
-                toQt(isKnown ? cat(removed < 0 ? "adds " : "", withCommas(std::abs(removed))) : ""));
-        }
+        const auto showCount = [&](const QCheckBox* box, QLabel* label, std::int64_t removed) {
+            const bool isKnown = !trial.tally.empty() && box->isChecked();
+            label->setText(toQt(isKnown ? cat(removed < 0 ? "adds " : "", withCommas(std::abs(removed))) : ""));
+        };
+        showCount(m_freeze, m_frozenCount, trial.frozenAway);
+        for (std::size_t pass = 0; pass < m_passes.size(); ++pass)
+            showCount(m_passes[pass].first, m_passes[pass].second, trial.tally.empty() ? 0 : trial.tally[pass]);
         for (std::size_t row = 0; row < m_sizes.size(); ++row) {
             if (!trial.before[row].empty())
                 m_sizes[row].first->setText(toQt(trial.before[row]));
@@ -232,7 +239,8 @@ private:
 
     Workspace& m_workspace;
     NameEdit* m_outputs = nullptr;
-    QCheckBox* m_freeze = new QCheckBox("Turn variables into constants first");
+    QCheckBox* m_freeze = new QCheckBox("Freezes variables into constants");
+    QLabel* m_frozenCount = figureLabel("freeze count");
     QComboBox* m_storage = new QComboBox;
     std::vector<std::pair<QCheckBox*, QLabel*>> m_passes;
     /// Before and after.
