@@ -52,24 +52,24 @@ ExpressionBuilder::ExpressionBuilder(PatchBuilder& patch)
 {
 }
 
-void ExpressionBuilder::begin(std::string stem, std::string device, Placement placement)
+void ExpressionBuilder::begin(std::string stem, std::string device, ExpressionPlace place)
 {
     m_stem = std::move(stem);
     m_device = std::move(device);
-    m_placement = std::move(placement);
+    m_place = std::move(place);
     m_read.clear();
 }
 
-Op ExpressionBuilder::build(const Pattern& expression, Placement placement)
+Op ExpressionBuilder::build(const Pattern& expression, ExpressionPlace place)
 {
-    const Op& beside = m_patch.graph().op(placement.beside);
-    Bindings bindings = placement.bindings;
-    begin(beside.name, beside.device, std::move(placement));
+    const Op& beside = m_patch.graph().op(place.beside);
+    Bindings bindings = place.bindings;
+    begin(beside.name, beside.device, std::move(place));
     for (const Term* term : termsOf(expression.root))
         if (term->kind == Term::Kind::Any && term->slot < std::ssize(bindings))
             m_read.insert(bindings[term->slot]);
     bindings.resize(expression.names.size());
-    Op last = opFor(expression.root, bindings, m_placement.resultType);
+    Op last = opFor(expression.root, bindings, m_place.resultType);
     if (expression.root.port != 0 || outputCount(last) != 1) {
         const Tensor result = addOp(std::move(last), expression.root.port);
         last = makeIdentity({}, result, dtypeOf(result));
@@ -78,9 +78,9 @@ Op ExpressionBuilder::build(const Pattern& expression, Placement placement)
     return last;
 }
 
-Tensor ExpressionBuilder::add(const Pattern& expression, Placement placement)
+Tensor ExpressionBuilder::add(const Pattern& expression, ExpressionPlace place)
 {
-    Op last = build(expression, std::move(placement));
+    Op last = build(expression, std::move(place));
     last.name = m_patch.freeName(cat(m_stem, '_', last.type));
     const OpId id = m_patch.add(std::move(last));
     m_added.insert(id);
@@ -93,7 +93,7 @@ void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, std::vecto
     begin(op.name, op.device, {.bindings = bindings, .formerInputs = bindings});
     op.inputs.clear();
     if (bindings.empty())
-        m_placement.waits.insert(waits.begin(), waits.end());
+        m_place.waits.insert(waits.begin(), waits.end());
     m_read.insert(bindings.begin(), bindings.end());
     connect(op, inputs, bindings, tf::DT_INVALID);
     for (const OpId other : waits)
@@ -177,7 +177,7 @@ Tensor ExpressionBuilder::addOp(Op op, int port)
 void ExpressionBuilder::addWaits(Op& op, bool isLast)
 {
     op.device = m_device;
-    const std::vector<Tensor>& former = m_placement.formerInputs;
+    const std::vector<Tensor>& former = m_place.formerInputs;
     const auto isInLoop = [&](Tensor input) { return m_frames.outputFrame(input.op) != LoopFrames::root; };
     const auto comesAfterWaits = [&](Tensor input) {
         return m_added.contains(input.op) && !isConst(m_patch.op(input.op));
@@ -187,7 +187,7 @@ void ExpressionBuilder::addWaits(Op& op, bool isLast)
         dependOn(op, *inLoop);
     if (std::ranges::any_of(op.dataInputs(), comesAfterWaits) || (isConst(op) && !isLast && !former.empty()))
         return;
-    for (const OpId other : m_placement.waits)
+    for (const OpId other : m_place.waits)
         op.addControlInput(other);
     for (const Tensor input : former)
         if (!m_read.contains(input) && (m_branches.hold(input) || isConst(m_patch.graph().op(input.op))))

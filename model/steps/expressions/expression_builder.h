@@ -6,7 +6,7 @@
 
 namespace graft {
 /// Where new ops go, and what they must run after.
-struct Placement {
+struct ExpressionPlace {
     /// They are named after this op, and take its device.
     OpId beside = noOp;
     /// The tensors that the names of the expression stand for.
@@ -25,9 +25,9 @@ public:
 
     /// The op that gives the expression's value at port 0. It is not added, but all that it reads is.
     /// Throws a Refusal for an op that does not exist, or does not take its inputs.
-    [[nodiscard]] Op build(const Pattern& expression, Placement placement);
+    [[nodiscard]] Op build(const Pattern& expression, ExpressionPlace place);
     /// The same, with that op added under a free name.
-    Tensor add(const Pattern& expression, Placement placement);
+    Tensor add(const Pattern& expression, ExpressionPlace place);
     /// Gives an op its data inputs, of which some may be literals, and the attrs that follow from them.
     void connect(Op& op, std::span<const Term> inputs, std::vector<Tensor> bindings);
 
@@ -37,7 +37,7 @@ public:
 private:
     using Bindings = std::vector<Tensor>;
 
-    void begin(std::string stem, std::string device, Placement placement);
+    void begin(std::string stem, std::string device, ExpressionPlace place);
     [[nodiscard]] Op opFor(const Term& term, Bindings& bindings, DType wanted);
     Tensor tensorFor(const Term& term, Bindings& bindings, DType wanted);
     void connect(Op& op, std::span<const Term> inputs, Bindings& bindings, DType wanted);
@@ -56,7 +56,7 @@ private:
     /// Of the expression that is being built.
     std::string m_stem;
     std::string m_device;
-    Placement m_placement;
+    ExpressionPlace m_place;
     std::set<Tensor> m_read;
 };
 

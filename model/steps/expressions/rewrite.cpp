@@ -15,21 +15,21 @@
 
 namespace graft {
 namespace {
-Placement placementOf(const Graph& graph, const Match& match)
+ExpressionPlace placeOfMatch(const Graph& graph, const Match& match)
 {
-    Placement placement{match.result.op, match.bindings};
-    placement.resultType = baseType(graph.dtype(match.result));
+    ExpressionPlace place{match.result.op, match.bindings};
+    place.resultType = baseType(graph.dtype(match.result));
     for (const OpId id : match.ops) {
         for (const Tensor input : graph.op(id).inputs) {
             if (std::ranges::binary_search(match.ops, input.op))
                 continue;
             if (input.isControl())
-                placement.waits.insert(input.op);
+                place.waits.insert(input.op);
             else
-                placement.formerInputs.push_back(input);
+                place.formerInputs.push_back(input);
         }
     }
-    return placement;
+    return place;
 }
 
 /// Whether nothing needs the last op but for the tensor that has matched.
@@ -82,17 +82,17 @@ void rewriteGraph(PatchBuilder& patch, std::vector<Match> matches, const Pattern
         patch.progress().throwIfCancelled();
         const OpId last = match.result.op;
         dropCustomGradient(patch, last);
-        Placement placement = placementOf(graph, match);
-        for (Tensor& bound : placement.bindings)
+        ExpressionPlace place = placeOfMatch(graph, match);
+        for (Tensor& bound : place.bindings)
             bound = standIns.contains(bound) ? standIns.at(bound) : bound;
         if (canTakeName(graph, match, namedByMeta)) {
-            Op op = builder.build(expression, std::move(placement));
+            Op op = builder.build(expression, std::move(place));
             op.name = graph.op(last).name;
             patch.edit(last) = std::move(op);
             rewritten.insert(last);
             continue;
         }
-        const Tensor standIn = standIns[match.result] = builder.add(expression, std::move(placement));
+        const Tensor standIn = standIns[match.result] = builder.add(expression, std::move(place));
         patch.standsFor(match.result, standIn);
         leftovers.inputs.push_back(last);
         for (const Use& use : graph.uses(match.result))
