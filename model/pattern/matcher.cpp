@@ -39,12 +39,15 @@ std::optional<Match> Matcher::matchAt(OpId id)
     if (root.kind == Term::Kind::Op && !hasTypeOf(root, m_subject.op(id)))
         return std::nullopt;
     m_stepsLeft += stepsForEachOp;
+    m_stepsAtStart = m_stepsLeft;
     m_outlines.clear();
+    if (!m_subject.mayMatch(id) || !hasOutline(root, {id, root.port}, true))
+        return std::nullopt;
     m_trail.clear();
     m_ops = {id};
     m_slots.assign(m_pattern.names.size(), {});
     m_goals = {{.term = &root, .tensor = {id, root.port}, .isLast = true}};
-    if (!m_subject.mayMatch(id) || !search())
+    if (!search())
         return std::nullopt;
     Match match{{id, root.port}, m_ops, {m_slots.begin(), m_slots.begin() + std::ssize(m_pattern.names)}};
     std::ranges::sort(match.ops);
@@ -184,10 +187,19 @@ bool Matcher::hasOutline(const Term& term, Tensor tensor, bool isLast)
     case Term::Kind::Form: return std::ranges::any_of(term.form->spellings, hasSpelling);
     case Term::Kind::Op: break;
     }
-    if (!isLast && !hasTypeOf(term, m_subject.op(tensor.op)) && m_subject.op(tensor.op).has(Trait::PassesInputs))
+    if (const Op& op = m_subject.op(tensor.op); !hasTypeOf(term, op)) {
+        if (isLast || !op.has(Trait::PassesInputs))
+            return false;
         tensor = chainFrom(tensor, term.types).back();
-    if (!hasTypeOf(term, m_subject.op(tensor.op)) || tensor.port != term.port || !m_subject.mayMatch(tensor.op))
+        if (!hasTypeOf(term, m_subject.op(tensor.op)))
+            return false;
+    }
+    if (tensor.port != term.port || !m_subject.mayMatch(tensor.op))
         return false;
+    // Most tries fail within a few steps, and remembering would cost more than they do.
+    constexpr int fewSteps = 100;
+    if (m_stepsAtStart - m_stepsLeft < fewSteps)
+        return hasOutlineOfOp(term, tensor);
     const auto [known, isNew] = m_outlines.try_emplace({&term, tensor});
     if (isNew)
         known->second = hasOutlineOfOp(term, tensor);

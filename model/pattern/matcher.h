@@ -70,5 +70,6 @@ private:
     std::map<std::pair<const Term*, Tensor>, bool> m_outlines;
     std::unordered_map<const Term*, std::optional<Array>> m_literals;
     std::int64_t m_stepsLeft = 3'000'000;
+    std::int64_t m_stepsAtStart = 0;
 };
 } // namespace graft
