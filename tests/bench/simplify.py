@@ -3,7 +3,7 @@
     GRAFT=build/graft scripts/with-tensorflow python tests/bench/simplify.py [--runs N] MODEL...
 
 A MODEL is a frozen binary GraphDef, whose outputs are the ops that nothing reads, or a SavedModel, which TensorFlow
-freezes first. The pipeline that leaves the fewest ops is then timed as a script of its own, and Graft as a whole process.
+freezes first. The pipeline that leaves the fewest ops is then timed against Graft, each as a whole process.
 A pipeline fails if it raises, or if its result does not import. TensorFlow runs only in child processes.
 """
 
@@ -99,7 +99,15 @@ def row(model: Path, folder: Path, runs: int) -> list[str]:
     theirs, _ = measure(runs, sys.executable, "-c", RIVALS, frozen, min(counts, key=counts.get), out)
     figures = [f"{counts[name]:,}" if name in counts else "fails" for name in PIPELINES]
     memory = f"{peak:.0f} MB for {frozen.stat().st_size / MEGABYTE:.0f}"
-    return [model.name, f"{rivals['before']:,}", *figures, left, f"{1000 * ours:.0f} ms", f"{theirs / ours:.0f} ×", memory]
+    return [
+        model.name,
+        f"{rivals['before']:,}",
+        *figures,
+        left,
+        f"{1000 * ours:.0f} ms",
+        f"{theirs / ours:.0f} ×",
+        memory,
+    ]
 
 
 def main() -> None:

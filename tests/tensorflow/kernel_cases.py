@@ -261,7 +261,11 @@ def split_v(d):
 def slice_of(d):
     shape = d.shape(1)
     begin = [d.int(0, size) for size in shape]
-    return {"input": d.values(shape), "begin": begin, "size": [d.int(-1, a - b) for a, b in zip(shape, begin, strict=True)]}
+    return {
+        "input": d.values(shape),
+        "begin": begin,
+        "size": [d.int(-1, a - b) for a, b in zip(shape, begin, strict=True)],
+    }
 
 
 @case("StridedSlice")
@@ -323,7 +327,10 @@ def lin_space(d):
 def factors(d, left_batch, right_batch, flags):
     rows, inner, columns = (d.int(1, 3) for _ in range(3))
     turned = {name: d.flag() for name in flags}
-    left, right = ([a, b][:: -1 if flag else 1] for (a, b), flag in zip([(rows, inner), (inner, columns)], turned.values(), strict=True))
+    left, right = (
+        [a, b][:: -1 if flag else 1]
+        for (a, b), flag in zip([(rows, inner), (inner, columns)], turned.values(), strict=True)
+    )
     return d.values(left_batch + left, tame=True), d.values(right_batch + right, tame=True), turned
 
 

@@ -59,14 +59,18 @@ def test_a_folded_op_gives_what_tensorflow_does(graft, op_type):
         arguments = make(Draw(rng, dtype))
         want = answer_of(op_type, arguments)
         with graph.as_default():
-            constants = tf.nest.map_structure(lambda a: tf.constant(a.numpy(), a.dtype) if tf.is_tensor(a) else a, arguments)
+            constants = tf.nest.map_structure(
+                lambda a: tf.constant(a.numpy(), a.dtype) if tf.is_tensor(a) else a, arguments
+            )
             try:
                 names = [tf.identity(output).op.name for output in outputs_of(op_type, constants)]
             except (ValueError, TypeError):
                 continue
         cases.append((dtype, arguments, want, names))
     out = graft.folder / "out.pb"
-    graft("edit", graft.store(graph.as_graph_def()), "-o", out, "--force", "-e", "simplify --skip algebra --skip shapes")
+    graft(
+        "edit", graft.store(graph.as_graph_def()), "-o", out, "--force", "-e", "simplify --skip algebra --skip shapes"
+    )
     nodes = {node.name: node for node in v1.GraphDef.FromString(out.read_bytes()).node}
 
     def value_of(name):

@@ -63,7 +63,11 @@ def test_a_keras_export_is_rewritten_prepared_and_shortened(graft, tmp_path, for
     for pattern in (form, "layer_norm", "batch_norm"):
         assert len(json.loads(graft("find", tmp_path / "in", f"{pattern}(x)", "--json").stdout)["matches"]) == 1
     scope = graft("select", tmp_path / "in", "block.*Tanh$", "--all-functions").stdout.split()[-1].removesuffix("Tanh")
-    steps = [f"rewrite {form}(x) Relu(x)", f"bypass --block {scope}", "insert x Mul(Cast(x,DstT=float32),0.5) --dtype int32"]
+    steps = [
+        f"rewrite {form}(x) Relu(x)",
+        f"bypass --block {scope}",
+        "insert x Mul(Cast(x,DstT=float32),0.5) --dtype int32",
+    ]
     graft("edit", tmp_path / "in", "-o", tmp_path / "out", *(f"--step={step}" for step in steps))
     x = np.int32([[1, -2, 3, 0], [4, 4, -1, 2]])
     loaded = tf.saved_model.load(str(tmp_path / "out"))

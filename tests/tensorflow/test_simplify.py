@@ -3,6 +3,7 @@
 GRAFT_MODELS sets how many graphs, and SEED which.
 """
 
+import functools
 import os
 import random
 
@@ -17,7 +18,7 @@ raw = tf.raw_ops
 
 
 class Network:
-    """Makes layers that all take and give [batch, SIDE, SIDE, SIDE], so that a wrong axis is no error but a wrong value."""
+    """Its layers all keep the shape [batch, SIDE, SIDE, SIDE], so that a wrong axis shows as a wrong value."""
 
     def __init__(self, rng, flag):
         self.rng, self.flag = rng, flag
@@ -29,10 +30,13 @@ class Network:
         shape = self.rng.choice([(), (1,), (SIDE,), (SIDE,), (SIDE, 1), (1, 1, 1, SIDE), (SIDE, 1, 1), (SIDE, SIDE)])
         value = self.rng.choice([self.numbers(*shape, low=0.3)] * 4 + [np.zeros(shape), np.ones(shape)])
         constant = tf.constant(value, tf.float32)
-        return self.rng.choice([lambda: constant, lambda: tf.identity(constant), lambda: tf.sqrt(constant * constant)])()
+        return self.rng.choice(
+            [lambda: constant, lambda: tf.identity(constant), lambda: tf.sqrt(constant * constant)]
+        )()
 
     def product(self, x, _):
-        kernel, matrix, padding = self.numbers(3, 3, SIDE, SIDE) / 3, self.numbers(SIDE, SIDE), [[0, 0], [1, 1], [1, 1], [0, 0]]
+        kernel, matrix = self.numbers(3, 3, SIDE, SIDE) / 3, self.numbers(SIDE, SIDE)
+        padding = [[0, 0], [1, 1], [1, 1], [0, 0]]
         return self.rng.choice(
             [
                 lambda: tf.nn.conv2d(x, kernel, 1, "SAME"),
@@ -64,7 +68,9 @@ class Network:
         return v1.nn.fused_batch_norm(x, scale, offset, mean, variance, data_format=order, is_training=False)[0]
 
     def activation(self, x, _):
-        return self.rng.choice([tf.nn.relu, tf.nn.relu6, tf.negative, tf.negative, tf.tanh, tf.identity, tf.stop_gradient])(x)
+        return self.rng.choice(
+            [tf.nn.relu, tf.nn.relu6, tf.negative, tf.negative, tf.tanh, tf.identity, tf.stop_gradient]
+        )(x)
 
     def layout(self, x, _):
         axis = self.rng.randint(1, 3)
@@ -82,22 +88,27 @@ class Network:
         )()
 
     def join(self, x, other):
-        kind = self.rng.choice([tf.add, tf.subtract, tf.maximum, lambda a, b: tf.add_n([a, b]), lambda a, b: a * tf.tanh(b)])
+        kind = self.rng.choice(
+            [tf.add, tf.subtract, tf.maximum, lambda a, b: tf.add_n([a, b]), lambda a, b: a * tf.tanh(b)]
+        )
         with tf.control_dependencies([other] if self.rng.random() < 0.3 else []):
             return kind(x, other)
 
     def flow(self, x, other):
         decided = self.rng.choice([self.flag, tf.constant(2) > self.rng.randint(0, 3)])
-        first, second = (lambda v, seed=self.rng.random(): self.block(v, other, seed) for _ in range(2))
-        y = self.rng.choice(
+        first, second = (functools.partial(self.block, other=other, seed=self.rng.random()) for _ in range(2))
+        return self.rng.choice(
             [
                 lambda: tf.cond(decided, lambda: first(x), lambda: second(x)),
                 lambda: tf.where(decided, first(x), other),
-                lambda: tf.while_loop(lambda n, _: n < 2, lambda n, v: (n + 1, tf.ensure_shape(first(v), x.shape)), (0, x))[1],
-                lambda: tf.function(lambda a, b: Network(random.Random(1), decided).affine(a, b) + b, autograph=False)(x, other),
+                lambda: tf.while_loop(
+                    lambda n, _: n < 2, lambda n, v: (n + 1, tf.ensure_shape(first(v), x.shape)), (0, x)
+                )[1],
+                lambda: tf.function(lambda a, b: Network(random.Random(1), decided).affine(a, b) + b, autograph=False)(
+                    x, other
+                ),
             ]
         )()
-        return y
 
     def block(self, x, other, seed):
         """The same layers each time that it is traced."""
@@ -120,9 +131,12 @@ def test_a_random_graph_keeps_its_outputs_and_a_second_run_changes_nothing(graft
         network = Network(rng, v1.placeholder_with_default(True, [], "flag"))
         tensors = [v1.placeholder(tf.float32, [None, SIDE, SIDE, SIDE], "x")]
         for _ in range(30):
-            tensors.append(network.layer(tensors[-1] if rng.random() < 0.9 else rng.choice(tensors), rng.choice(tensors)))
+            tensors.append(
+                network.layer(tensors[-1] if rng.random() < 0.9 else rng.choice(tensors), rng.choice(tensors))
+            )
         outputs = [tf.identity(tensor, name="y").name for tensor in [tensors[-1], *rng.sample(tensors, 2)]]
-    before, out, again = graph.as_graph_def(add_shapes=number % 3 == 0), graft.folder / "out.pb", graft.folder / "again.pb"
+    before = graph.as_graph_def(add_shapes=number % 3 == 0)
+    out, again = graft.folder / "out.pb", graft.folder / "again.pb"
     step = "simplify" + "".join(f" --to {name}" for name in outputs)
     graft("edit", graft.store(before), "-o", out, "-e", step)
     graft("edit", out, "-o", again, "-e", step)
