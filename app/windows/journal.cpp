@@ -34,7 +34,8 @@ std::vector<FileState> weightsNamedBy(const Step& step)
             std::string path = QDir(toQt(step.folder)).absoluteFilePath(toQt(given)).toStdString();
             // A checkpoint is named by its prefix or by one of its files, and its index changes with any value.
             if (parameter.takes == Takes::Checkpoint)
-                path = cat(QFileInfo::exists(toQt(path + ".index")) ? path : path.substr(0, path.rfind('.')), ".index");
+                path = cat(QFileInfo::exists(toQt(cat(path, ".index"))) ? path : path.substr(0, path.rfind('.')),
+                           ".index");
             const FileStamp stamp = FileStamp::of(path);
             if (parameter.takes == Takes::Checkpoint ? stamp.exists() : !stamp.companions.isEmpty())
                 weights.push_back({path, {}, stamp});

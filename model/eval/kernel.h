@@ -93,5 +93,5 @@ void withNumberType(ElementKind kind, const Action& action)
 
 /// The type in which sums and products wrap around, as TensorFlow's integers do.
 template <typename Number>
-using Wrapping = std::conditional_t<std::is_same_v<Number, std::int64_t>, std::uint64_t, Number>;
+using Modular = std::conditional_t<std::is_same_v<Number, std::int64_t>, std::uint64_t, Number>;
 } // namespace graft

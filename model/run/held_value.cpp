@@ -41,7 +41,7 @@ void deliverFile(const std::string& written, const std::string& path)
 {
     const HeldFilePtr file = HeldFile::open(written);
     writeFile(path, [&](QIODevice& out) {
-        file->readPieces(0, file->size(), [&](std::string_view piece) { out.write(piece.data(), std::ssize(piece)); });
+        file->readPieces(0, file->size(), [&](std::string_view piece) { out.write(piece.data(), piece.size()); });
     });
 }
 

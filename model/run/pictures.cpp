@@ -43,7 +43,7 @@ std::optional<PictureAxes> pictureAxes(const Dims& dims)
 std::optional<Pixels> decodePicture(std::string_view bytes, const Shape& shape)
 {
     constexpr std::int64_t mostValues = 1 << 28;
-    QByteArray data = QByteArray::fromRawData(bytes.data(), std::ssize(bytes));
+    QByteArray data = QByteArray::fromRawData(bytes.data(), bytes.size());
     QBuffer buffer(&data);
     QImageReader reader(&buffer);
     reader.setAutoTransform(true);

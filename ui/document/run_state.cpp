@@ -82,7 +82,7 @@ void RunState::begin(std::function<void()> again)
     Q_EMIT changed();
 }
 
-void RunState::run(std::function<void()> then)
+void RunState::run(const std::function<void()>& then)
 {
     using Result = std::variant<std::shared_ptr<const RunNumbers>, RunProblem>;
     const ModelPtr model = m_document.snapshot();
@@ -110,19 +110,19 @@ void RunState::run(std::function<void()> then)
     begin([this, then] { run(then); });
 }
 
-void RunState::verify(std::function<void()> then)
+void RunState::verify(const std::function<void()>& then)
 {
-    verifyAgainst(m_document.asOpened(), "the model as opened", std::move(then));
+    verifyAgainst(m_document.asOpened(), "the model as opened", then);
 }
 
-void RunState::verifyAgainst(ModelPtr baseline, QString name, std::function<void()> then)
+void RunState::verifyAgainst(ModelPtr baseline, QString name, const std::function<void()>& then)
 {
     m_baseline = std::move(baseline);
     m_baselineName = std::move(name);
-    compare(std::move(then));
+    compare(then);
 }
 
-void RunState::compare(std::function<void()> then)
+void RunState::compare(const std::function<void()>& then)
 {
     using Result = std::variant<std::shared_ptr<const Verdict>, RunProblem>;
     const ModelPtr model = m_document.snapshot();

@@ -30,10 +30,10 @@ public:
     bool comparesAllTensors = false;
 
     /// `then` comes only if the run succeeds and the model is still the same.
-    void run(std::function<void()> then = {});
+    void run(const std::function<void()>& then = {});
     /// Against the model as opened.
-    void verify(std::function<void()> then = {});
-    void verifyAgainst(ModelPtr baseline, QString name, std::function<void()> then = {});
+    void verify(const std::function<void()>& then = {});
+    void verifyAgainst(ModelPtr baseline, QString name, const std::function<void()>& then = {});
 
     /// Against the same as last time.
     void verifyAgain() { compare({}); }
@@ -76,7 +76,7 @@ Q_SIGNALS:
 
 private:
     void followEdit();
-    void compare(std::function<void()> then);
+    void compare(const std::function<void()>& then);
     void begin(std::function<void()> again);
 
     Document& m_document;

@@ -99,9 +99,9 @@ concept Inexact = !isWhole<Number>;
 template <typename Number>
 concept Real = std::is_same_v<Number, double>;
 
-constexpr auto sumOf = []<typename N>(N x, N y) { return N(Wrapping<N>(x) + Wrapping<N>(y)); };
-constexpr auto differenceOf = []<typename N>(N x, N y) { return N(Wrapping<N>(x) - Wrapping<N>(y)); };
-constexpr auto productOfTwo = []<typename N>(N x, N y) { return N(Wrapping<N>(x) * Wrapping<N>(y)); };
+constexpr auto sumOf = []<typename N>(N x, N y) { return N(Modular<N>(x) + Modular<N>(y)); };
+constexpr auto differenceOf = []<typename N>(N x, N y) { return N(Modular<N>(x) - Modular<N>(y)); };
+constexpr auto productOfTwo = []<typename N>(N x, N y) { return N(Modular<N>(x) * Modular<N>(y)); };
 
 /// Rounds towards zero.
 constexpr auto quotientOf = []<typename N>(N x, N y) {
@@ -250,8 +250,8 @@ void addBinaryKernels(KernelTable& table)
 void addUnaryKernels(KernelTable& table)
 {
     table.add("LogicalNot", unaryKernel([]<std::signed_integral N>(N x) { return x == 0; }));
-    table.add("Neg", unaryKernel([]<typename N>(N x) { return N(-Wrapping<N>(x)); }));
-    table.add("Abs", unaryKernel([]<Ordered N>(N x) { return std::signbit(x) ? N(-Wrapping<N>(x)) : x; }));
+    table.add("Neg", unaryKernel([]<typename N>(N x) { return N(-Modular<N>(x)); }));
+    table.add("Abs", unaryKernel([]<Ordered N>(N x) { return std::signbit(x) ? N(-Modular<N>(x)) : x; }));
     table.add("Sign", unaryKernel([]<typename N>(N x) {
                   if constexpr (Ordered<N>)
                       return x > 0 ? N(1) : isNegative(x) ? N(-1) : x;

@@ -26,8 +26,9 @@ Array castValue(const KernelCall& call)
         return x;
     Array result = call.make(x.dims());
     const bool toInexact = result.kind() == ElementKind::Real || result.kind() == ElementKind::Complex;
+    const bool truncates = call.flag("Truncate") && toInexact && elementSize(result.dtype()) <= elementSize(x.dtype());
     declineUnless(result.kind() != ElementKind::String && !isQuantised(x.dtype()) && !isQuantised(result.dtype()) &&
-                  !(call.flag("Truncate") && toInexact && elementSize(result.dtype()) <= elementSize(x.dtype())));
+                  !truncates);
     withNumberType(x.kind(), [&]<typename Number>(Number) {
         for (std::int64_t index = 0; index < x.size(); ++index) {
             const auto number = x.at<Number>(index);

@@ -20,11 +20,11 @@ struct Factor {
 
     /// Row-major.
     template <typename Number>
-    [[nodiscard]] std::vector<Wrapping<Number>> matrix(std::int64_t index, bool isConjugated) const
+    [[nodiscard]] std::vector<Modular<Number>> matrix(std::int64_t index, bool isConjugated) const
     {
-        std::vector<Wrapping<Number>> elements(rows * columns);
+        std::vector<Modular<Number>> elements(rows * columns);
         Odometer places({rows, columns}, {rowStride, columnStride}, index * rows * columns);
-        for (Wrapping<Number>& element : elements) {
+        for (Modular<Number>& element : elements) {
             element = array.at<Number>(places.next());
             if constexpr (std::is_same_v<Number, Complex>)
                 element = isConjugated ? std::conj(element) : element;
@@ -59,11 +59,11 @@ Array matrixProduct(const KernelCall& call)
             const auto x = a.matrix<Number>(left.next(), call.flag("adj_x"));
             const auto y = b.matrix<Number>(right.next(), call.flag("adj_y"));
             for (std::int64_t row = 0; row < a.rows; ++row) {
-                std::vector<Wrapping<Number>> sums(b.columns);
+                std::vector<Modular<Number>> sums(b.columns);
                 for (std::int64_t inner = 0; inner < a.columns; ++inner)
                     for (std::int64_t column = 0; column < b.columns; ++column)
                         sums[column] += x[row * a.columns + inner] * y[inner * b.columns + column];
-                for (const Wrapping<Number> sum : sums)
+                for (const Modular<Number> sum : sums)
                     result.set(next++, sum);
             }
         }

@@ -32,9 +32,9 @@ template <typename Number>
 Number accumulated(Reduction reduction, Number total, Number next)
 {
     if (reduction == Reduction::Product)
-        return Number(Wrapping<Number>(total) * Wrapping<Number>(next));
+        return Number(Modular<Number>(total) * Modular<Number>(next));
     if (reduction == Reduction::Sum || reduction == Reduction::Mean)
-        return Number(Wrapping<Number>(total) + Wrapping<Number>(next));
+        return Number(Modular<Number>(total) + Modular<Number>(next));
     if constexpr (std::is_same_v<Number, Complex>)
         throw Declined();
     else

@@ -25,9 +25,9 @@ std::optional<double> BranchAnalysis::Known::selector() const
     return value.rank() == 0 && value.kind() <= ElementKind::Real ? std::optional(value.at<double>(0)) : std::nullopt;
 }
 
-BranchAnalysis::BranchAnalysis(const Graph& graph, const KnownValues& values, const BranchOptions& options)
+BranchAnalysis::BranchAnalysis(const Graph& graph, const KnownValues& values, BranchOptions options)
     : m_graph(graph)
-    , m_options(options)
+    , m_options(std::move(options))
     , m_constants(graph, mostKnownElements)
     , m_order(topologicalOrder(graph))
 {
@@ -151,8 +151,9 @@ std::optional<BranchAnalysis::Known> BranchAnalysis::follow(OpId id)
                      first->lacksShape};
     if (!m_options.folds && !isLogic(op) && op.type != "Squeeze")
         return std::nullopt;
-    std::optional<Known> result = computed(op, live);
-    return result ? result : settledLogic(op, live);
+    if (std::optional<Known> result = computed(op, live))
+        return result;
+    return settledLogic(op, live);
 }
 
 KnownValues decidingConstants(const Graph& graph, const OpSet& fed)

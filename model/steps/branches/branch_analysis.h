@@ -36,7 +36,7 @@ public:
     };
 
     /// `graph` must outlive this.
-    BranchAnalysis(const Graph& graph, const KnownValues& values, const BranchOptions& options);
+    BranchAnalysis(const Graph& graph, const KnownValues& values, BranchOptions options);
 
     /// Null if the values do not imply the tensor's.
     [[nodiscard]] const Known* known(Tensor tensor) const;

@@ -13,16 +13,16 @@
 
 namespace graft {
 namespace {
-struct Block {
+struct ScopeFlow {
     OpSet flow;
     std::set<Tensor> inputs;
     std::set<Tensor> outputs;
 };
 
-Block blockOf(const PatchBuilder& patch, const OpSet& ops, GraphSubject& subject)
+ScopeFlow blockOf(const PatchBuilder& patch, const OpSet& ops, GraphSubject& subject)
 {
     const Graph& graph = patch.graph();
-    Block block;
+    ScopeFlow block;
     std::vector<OpId> pending;
     for (const OpId id : ops.ids()) {
         for (const Tensor input : subject.inputs(id)) {
@@ -66,7 +66,7 @@ std::string listOf(const Graph& graph, const Shapes& shapes, const std::set<Tens
 }
 
 /// A named form keeps the dtype and the shape of its argument, whatever inference knows.
-std::optional<Tensor> argumentOfForm(const Block& block, GraphSubject& subject)
+std::optional<Tensor> argumentOfForm(const ScopeFlow& block, GraphSubject& subject)
 {
     for (const Form* form : namedForms()) {
         const Pattern pattern = readPattern(form->name + "(x)");
@@ -77,7 +77,7 @@ std::optional<Tensor> argumentOfForm(const Block& block, GraphSubject& subject)
     return std::nullopt;
 }
 
-Tensor inputLikeOutput(const Graph& graph, const Shapes& shapes, const Block& block, const std::string& scope)
+Tensor inputLikeOutput(const Graph& graph, const Shapes& shapes, const ScopeFlow& block, const std::string& scope)
 {
     const Tensor output = *block.outputs.begin();
     std::set<Tensor> fitting = block.inputs;
@@ -105,7 +105,7 @@ OpId emptyBlock(PatchBuilder& patch, const std::string& scope)
     const OpSet ops(resolveSelection(graph, {scope}));
     const Model before = patch.model();
     GraphSubject subject(before, patch.function());
-    const Block block = blockOf(patch, ops, subject);
+    const ScopeFlow block = blockOf(patch, ops, subject);
     const Shapes shapes = shapesOf(before, patch.function(), patch.progress());
     if (block.outputs.size() != 1)
         throw Refusal(block.outputs.empty()

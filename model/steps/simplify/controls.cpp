@@ -1,5 +1,6 @@
 #include "model/steps/simplify/controls.h"
 
+#include <deque>
 #include <unordered_set>
 
 namespace graft {
@@ -16,7 +17,7 @@ std::vector<OpId> impliedWaits(const WorkGraph& graph, OpId id)
 {
     const std::set<OpId>& waits = graph.waits(id);
     std::size_t edgesLeft = 256 + 8 * waits.size();
-    std::vector<OpId> pending(waits.begin(), waits.end());
+    std::deque<OpId> pending(waits.begin(), waits.end());
     std::unordered_set<OpId> before;
     const auto reach = [&](OpId earlier) {
         if (before.insert(earlier).second && !waits.contains(earlier))
@@ -24,8 +25,8 @@ std::vector<OpId> impliedWaits(const WorkGraph& graph, OpId id)
     };
     for (const Tensor input : graph.inputs(id))
         reach(input.op);
-    for (std::size_t next = 0; next < pending.size(); ++next) {
-        const OpId at = pending[next];
+    for (; !pending.empty(); pending.pop_front()) {
+        const OpId at = pending.front();
         const std::size_t edges = graph.inputs(at).size() + graph.waits(at).size();
         if (!needsAllInputs(graph, at) || edges > edgesLeft)
             continue;

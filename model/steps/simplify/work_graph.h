@@ -61,7 +61,7 @@ public:
     /// The op keeps its name, its device and its waits, and otherwise becomes `replacement`, with that one's inputs.
     void replace(OpId id, Op replacement);
     void setInput(OpId id, int slot, Tensor tensor);
-    void setInputs(OpId id, std::vector<Tensor> inputs);
+    void setInputs(OpId id, std::vector<Tensor> newInputs);
     void setAttr(OpId id, std::string_view key, tf::AttrValue value);
     /// The readers of `from` read `to`.
     void redirect(Tensor from, Tensor to);
@@ -78,7 +78,7 @@ public:
     /// Makes it pass the tensor on. It depends on its other inputs as before.
     void becomeIdentity(OpId id, Tensor tensor);
     /// Removes it if nothing needs it, and then whatever only it needed.
-    void release(OpId id);
+    void release(OpId first);
 
 private:
     struct Node {
@@ -95,7 +95,7 @@ private:
         bool isInLoop = false;
     };
 
-    OpId add(Op op, OpId beside);
+    OpId add(Op made, OpId beside);
     Op& edit(OpId id);
     void link(OpId id, int slot);
     void unlink(OpId id, int slot);
