@@ -57,10 +57,8 @@ void requireBuildable(const Term& term, const std::vector<std::string>& names, s
         throw PatternError(term.column, cat("column ", term.column, " of the expression: ", problem));
     };
     if (term.kind == Term::Kind::Any && !known.contains(term.slot)) {
-        std::vector<std::string> usable;
-        for (const int slot : known)
-            usable.push_back(names[slot]);
-        fail(cat(names[term.slot], " stands for no tensor (", usable.empty() ? "no name" : "only " + join(usable, ", "),
+        const std::string usable = join(known, ", ", [&](int slot) { return names[slot]; });
+        fail(cat(names[term.slot], " stands for no tensor (", usable.empty() ? "no name" : "only " + usable,
                  " can be used here)"));
     }
     if (term.kind == Term::Kind::Op ? term.types.size() > 1

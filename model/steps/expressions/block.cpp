@@ -59,6 +59,7 @@ ScopeFlow blockOf(const PatchBuilder& patch, const OpSet& ops, GraphSubject& sub
 std::string listOf(const Graph& graph, const Shapes& shapes, const std::set<Tensor>& tensors)
 {
     std::vector<std::string> names;
+    names.reserve(tensors.size());
     for (const Tensor tensor : tensors)
         names.push_back(cat(tensorName(graph, tensor), " (", dtypeName(graph.dtype(tensor)), ' ',
                             shapeText(shapes.of(tensor)), ')'));
