@@ -121,6 +121,9 @@ try {
     const Elements elements(*tensor);
     if (extentOf(elements.dims()).value_or(INT64_MAX) > std::max(mostElements, elements.storedSize()))
         return std::nullopt;
+    const auto isOddBool = [](char byte) { return byte != 0 && byte != 1; };
+    if (elements.kind() == ElementKind::Bool && std::ranges::any_of(tensor->tensor_content(), isOddBool))
+        return std::nullopt;
     if (elements.kind() != ElementKind::String && !tensor->tensor_content().empty()) {
         Array view(tensor->dtype(), {0});
         view.m_dims = elements.dims();

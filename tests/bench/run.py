@@ -39,7 +39,7 @@ def compare(model: Path, runs: int) -> None:
         f"  its {len(tensors)} tensors, at 4 bytes: {sum(4 * math.prod(t['shape']) for t in tensors) / MEGABYTE:.0f} MB"
     )
     print(f"  the target for Verify is {500 * script:.0f} ms", flush=True)
-    subprocess.run([Path(__file__).parents[2] / "scripts" / "bench", model, "--run"], check=True)
+    subprocess.run(["xvfb-run", "--auto-servernum", PROGRAM.with_name("graft-bench"), model, "--run"], check=True)
 
 
 def main() -> None:

@@ -56,6 +56,10 @@ private Q_SLOTS:
         const Model malformed = modelFrom("c = Const[value={tensor {dtype: DT_FLOAT tensor_shape {dim {size: 2}} "
                                           "tensor_content: 'abc'}}]; y = Neg(c)");
         QCOMPARE(wiringOf(edited(malformed, "simplify").top), "c y=Neg(c)");
+        const Model oddBools =
+            modelFrom("c = Const[dtype=bool, value={tensor {dtype: DT_BOOL tensor_shape {dim {size: 2}} "
+                      "tensor_content: 'ab'}}]; y = LogicalNot(c)");
+        QCOMPARE(wiringOf(edited(oddBools, "simplify").top), "c y=LogicalNot(c)");
     }
 
     void pinWithFoldSeesThroughComparisonsAndSelects()
