@@ -19,6 +19,11 @@ struct WireField {
 /// These take an item off the front. They give nothing at the end, or if the bytes are malformed.
 [[nodiscard]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
 {
+    // Most are one byte, and setting up a stream for each would slow the opening of every file.
+    if (const auto first = static_cast<unsigned char>(bytes.empty() ? '\x80' : bytes[0]); first < 0x80) {
+        bytes.remove_prefix(1);
+        return first;
+    }
     constexpr std::size_t longestVarint = 10;
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                   static_cast<int>(std::min(bytes.size(), longestVarint)));
