@@ -31,9 +31,6 @@ public:
     /// Gives an op its data inputs, of which some may be literals, and the attrs that follow from them.
     void connect(Op& op, std::span<const Term> inputs, std::vector<Tensor> bindings);
 
-    /// All that it has added.
-    [[nodiscard]] const OpSet& added() const { return m_added; }
-
 private:
     using Bindings = std::vector<Tensor>;
 
