@@ -1,6 +1,7 @@
 #include "app/commands/render.h"
 
 #include "layout/engine/lay_out.h"
+#include "layout/view/first_view.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/state/captions.h"
@@ -16,7 +17,7 @@ Expansion askedExpansion(const Hierarchy& hierarchy, const Words& scopes)
 {
     if (std::ranges::find(scopes, "all") != scopes.end())
         return {.openByDefault = true};
-    Expansion expansion = firstExpansion(hierarchy);
+    Expansion expansion = firstViewOf(hierarchy).expansion;
     for (const std::string& scope : scopes)
         if (!expansion.openPath(hierarchy, scope))
             throw Refusal(cat("there is no scope named ", scope));
@@ -52,8 +53,8 @@ int renderPicture(const Arguments& arguments, Console console)
     const Scene scene =
         layOut(hierarchy, askedExpansion(*hierarchy, arguments.all("--expand")), Lettering().metrics(), placer);
     Marks marks(scene);
-    marks.highlight(walk, query.control);
     marks.markWalk(query);
+    marks.highlight(walk, query.control);
     if (isPainted)
         marks.shapes = std::make_shared<const Shapes>(shapesOf(model, function));
     exportPicture(scene, marks, Theme::from(arguments.has("--dark") ? darkPalette() : lightPalette()), out);

@@ -153,6 +153,6 @@ void Settings::restoreView(MainWindow& window) const
     workspace.walk.setQuery(storedWalk(workspace.focus.graph(), wordsFrom(view["walk"])));
     if (const QJsonArray camera = view["camera"].toArray();
         camera.size() == 4 && camera[3].toInteger() == FileStamp::of(workspace.document.path()).modified)
-        window.canvas().camera().lookAt({camera[0].toDouble(), camera[1].toDouble()}, camera[2].toDouble());
+        window.canvas().camera().resumeAt({camera[0].toDouble(), camera[1].toDouble()}, camera[2].toDouble());
 }
 } // namespace graft

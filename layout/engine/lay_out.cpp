@@ -1,10 +1,12 @@
 #include "layout/engine/lay_out.h"
 
+#include "layout/engine/columns.h"
 #include "layout/engine/packing.h"
 #include "layout/engine/piece_router.h"
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
 #include "layout/engine/share_out.h"
+#include "layout/view/first_view.h"
 
 #include <ranges>
 
@@ -22,6 +24,7 @@ public:
         , m_metrics(metrics)
         , m_placer(placer)
         , m_geometries(plan.levels.size())
+        , m_firstView(firstViewOf(hierarchy))
     {
     }
 
@@ -67,16 +70,42 @@ private:
         geometry.labelRoom.resize(level.graph.legs.size());
         for (const ItemId child : level.children) {
             const LevelGeometry* inside = m_plan.levelOf[child] < 0 ? nullptr : &m_geometries[m_plan.levelOf[child]];
-            geometry.nodes[geometry.inside.size()].setSize(inside ? inside->size : closedSize(child));
+            geometry.nodes[geometry.inside.size()].setSize(inside ? inside->size
+                                                                  : closedSize(child, m_plan.stubs[child]));
             geometry.inside.push_back(inside);
         }
     }
 
-    QSizeF closedSize(ItemId id) const
+    QSizeF closedSize(ItemId id, const Stubs& stubs) const
     {
         const QSizeF size =
-            sizeOf(faceOf(m_hierarchy, id, m_plan.stubs[id]), m_hierarchy.item(id).kind != ItemKind::Card, m_metrics);
+            sizeOf(faceOf(m_hierarchy, id, stubs), m_hierarchy.item(id).kind != ItemKind::Card, m_metrics);
         return m_hierarchy.options().flow == Flow::Down ? size : size.transposed();
+    }
+
+    /// The columns go by the sizes in the first view, so that they stay as they are when a box is opened.
+    QSizeF inColumns(int index, const Piece& piece, QSizeF size)
+    {
+        constexpr QSizeF screen(930, 660);
+        constexpr std::size_t mostBoxes = 64;
+        const Level& level = m_plan.levels[index];
+        if (level.scope != m_firstView.longest || level.children.size() > mostBoxes ||
+            2 * piece.nodes.size() < level.children.size())
+            return size;
+        std::vector<QSizeF> sizes;
+        sizes.reserve(level.children.size());
+        const bool runsDown = m_hierarchy.options().flow == Flow::Down;
+        const double row = runsDown ? 90 : 220;
+        for (const ItemId child : level.children) {
+            sizes.push_back(closedSize(child, {}));
+            if (const auto inside = m_firstView.rowsInside.find(child); inside != m_firstView.rowsInside.end())
+                sizes.back() += QSizeF(sizes.back().width(), inside->second * row);
+        }
+        const double gap = runsDown ? 34 : 108;
+        const double around = m_firstView.rowsAround * row;
+        const std::vector<int> starts =
+            columnStarts(level.graph, piece, sizes, runsDown ? screen : screen.transposed(), around, gap);
+        return starts.empty() ? size : foldIntoColumns(piece, starts, m_geometries[index]);
     }
 
     /// Levels of one depth go to the placer at once, so that it can share them out.
@@ -101,8 +130,9 @@ private:
             std::size_t next = firstRouters[at];
             std::vector<QSizeF> sizes;
             for (const Piece& piece : m_plan.levels[index].graph.pieces) {
-                sizes.push_back(piece.legs.empty() ? m_geometries[index].nodes[piece.nodes[0]].size()
-                                                   : routers[next].route(graphs[next], placements[next]));
+                sizes.push_back(piece.legs.empty()
+                                    ? m_geometries[index].nodes[piece.nodes[0]].size()
+                                    : inColumns(index, piece, routers[next].route(graphs[next], placements[next])));
                 next += piece.legs.empty() ? 0 : 1;
             }
             const double titleWidth = m_metrics.title.of(titleOf(m_hierarchy, m_plan.levels[index].scope));
@@ -116,6 +146,7 @@ private:
     Placer& m_placer;
     Placer::Allowance m_allowance;
     std::vector<LevelGeometry> m_geometries;
+    FirstView m_firstView;
 };
 } // namespace
 

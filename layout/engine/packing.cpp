@@ -11,7 +11,7 @@
 
 namespace graft {
 namespace {
-constexpr double borderPadding = 12;
+constexpr double borderPadding = 6;
 constexpr double pieceGap = 24;
 
 /// A piece with its rectangle, and what decides its place among the others.
@@ -93,7 +93,7 @@ QSizeF arrangeParcels(std::vector<Parcel>& parcels, bool isRoot)
     for (Parcel& parcel : std::span(parcels).first(leaders))
         if (parcel.hasOutlets && !parcel.hasInlets)
             parcel.rect.moveBottom(lead.bottom());
-    return shelve(std::span(parcels).subspan(leaders), lead, isRoot ? 3 * pieceGap : pieceGap).size();
+    return shelve(std::span(parcels).subspan(leaders), lead, isRoot ? 2 * pieceGap : pieceGap).size();
 }
 
 void moveParcel(const Parcel& parcel, QPointF offset, LevelGeometry& geometry)
@@ -123,7 +123,7 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
 
     // The title lies across the flow when that runs down, and along it when it runs right.
     const bool runsDown = hierarchy.options().flow == Flow::Down;
-    const double titleStrip = borderTitleHeight + 4;
+    const double titleStrip = borderTitleHeight + 2;
     QPointF corner = isRoot     ? QPointF()
                      : runsDown ? QPointF(borderPadding, titleStrip)
                                 : QPointF(titleStrip, borderPadding);

@@ -174,8 +174,8 @@ void PieceRouter::spreadEnds(const std::vector<double>& centres)
     std::vector<int> order = indexesBelow(m_placedLegs.size());
     std::ranges::stable_sort(order, {}, [&](int index) {
         const PlacedLeg& placed = m_placedLegs[index];
-        return std::pair(placed.to,
-                         placed.dummyCount > 0 ? centres[placed.firstDummy + placed.dummyCount - 1] : placed.startX);
+        return std::tuple(placed.to, leg(index).operand,
+                          placed.dummyCount > 0 ? centres[placed.firstDummy + placed.dummyCount - 1] : placed.startX);
     });
     forEachRun(
         order, [&](int index) { return m_placedLegs[index].to; },
@@ -216,12 +216,12 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
         }
     }
     // Legs that swing far need a taller gap, or they run flat and cannot be told apart.
-    const double labelGap = m_flow == Flow::Down ? 38 : 106;
+    const double labelGap = m_flow == Flow::Down ? 32 : 106;
     rows[0].top = turnsAtTop ? turnRoom : 0;
     for (int rank = 1; rank < rowCount; ++rank) {
         const double least = labelled[rank - 1]                                   ? labelGap
-                             : rows[rank - 1].height > 0 && rows[rank].height > 0 ? 28
-                                                                                  : 12;
+                             : rows[rank - 1].height > 0 && rows[rank].height > 0 ? 16
+                                                                                  : 8;
         rows[rank].top = rows[rank - 1].bottom() + std::round(least + std::min(sway[rank - 1] * 0.15, 110.0));
     }
     return rows;

@@ -160,6 +160,9 @@ Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeo
         for (QPointF& point : scene.points)
             point = point.transposed();
     }
+    for (const Box& box : scene.boxes)
+        if (box.parent == noBox && scene.hierarchy->item(box.item).role == scene.hierarchy->item(rootItem).role)
+            scene.mainBounds |= box.rect;
     progress.throwIfCancelled();
     scene.buildIndexes();
     return scene;

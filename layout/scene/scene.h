@@ -38,6 +38,8 @@ struct Curve {
 struct Scene {
     HierarchyPtr hierarchy;
     QRectF bounds;
+    /// Around the outermost boxes of the foremost role.
+    QRectF mainBounds;
     /// A border comes before what it holds.
     std::vector<Box> boxes;
     std::vector<Curve> curves;

@@ -70,4 +70,8 @@ Category categoryOf(const Op& op)
     return found == categories.end() ? Category::Other : found->second;
 }
 
+bool dependsOnInputOrder(const Op& op)
+{
+    return !isCommutative(op) && !isMerge(op) && op.type != "AddN";
+}
 } // namespace graft

@@ -19,5 +19,6 @@ enum class Category : std::uint8_t {
 };
 
 [[nodiscard]] Category categoryOf(const Op& op);
-
+/// Whether it would compute something else with its inputs in another order.
+[[nodiscard]] bool dependsOnInputOrder(const Op& op);
 } // namespace graft

@@ -39,7 +39,8 @@ bool Expansion::openPath(const Hierarchy& hierarchy, std::string_view path)
     const std::string prefix = cat(path, path.ends_with('/') ? "" : "/");
     // The scope itself may be dissolved. The first item inside it then stands in its place.
     for (ItemId id = 1; id < hierarchy.itemCount(); ++id) {
-        if (hierarchy.item(id).kind != ItemKind::Stack && hierarchy.key(id).starts_with(prefix)) {
+        if ((hierarchy.item(id).kind == ItemKind::Scope || hierarchy.item(id).kind == ItemKind::Card) &&
+            hierarchy.key(id).starts_with(prefix)) {
             reveal(hierarchy, id);
             setOpen(hierarchy, id, true);
             return true;
@@ -49,49 +50,35 @@ bool Expansion::openPath(const Hierarchy& hierarchy, std::string_view path)
     return std::ranges::any_of(graph.ops(), [&](OpId id) { return graph.op(id).name.starts_with(prefix); });
 }
 
-Expansion firstExpansion(const Hierarchy& hierarchy)
+void Expansion::keepInSight(const Hierarchy& before, const Hierarchy& after)
 {
-    constexpr int boxBudget = 36;
-    // A Keras model is one scope of layers, which are what its reader came to see.
-    const std::size_t dominantBudget = hierarchy.captions().weights.empty() ? 160 : 400;
-    constexpr int tooFewBoxes = 5;
-    constexpr int enoughBoxes = 13;
-    constexpr int deepestOpening = 12;
-    const Role role = hierarchy.item(rootItem).role;
-    const auto mainChildren = [&](ItemId id) {
-        std::vector<ItemId> children = hierarchy.children(id);
-        std::erase_if(children, [&](ItemId child) { return hierarchy.item(child).role != role; });
-        return children;
-    };
-    const auto weight = [&](ItemId id) { return hierarchy.item(id).end - id; };
-
-    Expansion expansion;
-    std::vector<ItemId> shown = mainChildren(rootItem);
-    for (int round = 0; round < deepestOpening; ++round) {
-        std::vector<ItemId> closed = shown;
-        std::erase_if(closed, [&](ItemId id) { return hierarchy.item(id).kind != ItemKind::Scope; });
-        if (closed.empty())
-            break;
-        std::size_t boxes = shown.size();
-        for (const ItemId id : closed)
-            boxes += mainChildren(id).size() - 1;
-        if (boxes > (shown.size() < enoughBoxes ? boxBudget * 3 / 2 : boxBudget)) {
-            // Siblings open together or not at all, unless one of a few is most of the model.
-            const ItemId largest = std::ranges::max(closed, {}, weight);
-            int total = 0;
-            for (const ItemId id : shown)
-                total += weight(id);
-            const bool fits = shown.size() + mainChildren(largest).size() <= dominantBudget;
-            if (2 * weight(largest) <= total || shown.size() >= enoughBoxes || (!fits && shown.size() >= tooFewBoxes))
-                break;
-            closed = {largest};
-        }
-        for (const ItemId id : closed) {
-            expansion.setOpen(hierarchy, id, true);
-            std::erase(shown, id);
-            std::ranges::copy(mainChildren(id), std::back_inserter(shown));
-        }
+    if (openByDefault && exceptions.empty())
+        return;
+    std::set<std::string> known;
+    std::vector<ItemId> shownAs(before.itemCount());
+    for (ItemId id = 1; id < before.itemCount();) {
+        const bool wasOpen = isOpen(before, id);
+        if (before.item(id).kind != ItemKind::Card)
+            known.insert(before.key(id));
+        const ItemId next = wasOpen ? id + 1 : before.item(id).end;
+        std::fill(shownAs.begin() + id, shownAs.begin() + next, id);
+        id = next;
     }
-    return expansion;
+    const auto hidesBoxes = [&](ItemId group) {
+        ItemId seen = noItem;
+        for (ItemId id = group; id < after.item(group).end; ++id) {
+            const ItemId card = before.cardOf(after.item(id).op);
+            if (card == noItem)
+                continue;
+            if (before.item(shownAs[card]).kind == ItemKind::Card || (seen != noItem && seen != shownAs[card]))
+                return true;
+            seen = shownAs[card];
+        }
+        return false;
+    };
+    for (ItemId id = 1; id < after.itemCount(); id = isOpen(after, id) ? id + 1 : after.item(id).end)
+        if (after.item(id).kind != ItemKind::Card && !isOpen(after, id) && !known.contains(after.key(id)) &&
+            hidesBoxes(id))
+            setOpen(after, id, true);
 }
 } // namespace graft

@@ -4,7 +4,7 @@
 #include <set>
 
 namespace graft {
-/// Which scopes and stacks are open. It goes by their keys, and so outlives edits.
+/// Which groups are open. It goes by their keys, and so outlives edits.
 struct Expansion {
     bool openByDefault = false;
     std::set<std::string> exceptions = {};
@@ -16,10 +16,9 @@ struct Expansion {
     void reveal(const Hierarchy& hierarchy, ItemId id);
     /// Opens the scope of this path and those around it. False if no op lies in such a scope.
     bool openPath(const Hierarchy& hierarchy, std::string_view path);
+    /// After an edit: opens the new groups that would hide what had boxes of its own before.
+    void keepInSight(const Hierarchy& before, const Hierarchy& after);
 
     bool operator==(const Expansion&) const = default;
 };
-
-/// A readable first view: the main path's scopes are opened level by level while the boxes stay few.
-[[nodiscard]] Expansion firstExpansion(const Hierarchy& hierarchy);
 } // namespace graft

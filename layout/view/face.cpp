@@ -19,14 +19,6 @@ constexpr std::size_t mostWeightRows = 8;
 /// How many of a scope's items are looked at to characterise it.
 constexpr int scopeSample = 300;
 
-Shape shapeOnCard(const Op& op)
-{
-    if (isResourceVariable(op) && op.attr("shape").has_shape())
-        return shapeFromProto(op.attr("shape").shape());
-    // Without the file's version, an empty shape is taken the old way: as unknown.
-    return storedShape(op, 0, 0);
-}
-
 /// A long name loses its outer scopes, which the box's title mostly repeats.
 FaceRow weightRow(const Weight& weight, OpId op, int slot)
 {
@@ -39,14 +31,15 @@ FaceRow weightRow(const Weight& weight, OpId op, int slot)
 }
 
 /// A short constant's literal, or else the shape of a constant or a variable. `type` is named before a shape.
-std::string storedText(const Op& op, DType type)
+std::string storedText(const Hierarchy& hierarchy, OpId id, DType type)
 {
+    const Op& op = hierarchy.graph().op(id);
     constexpr std::size_t longestLiteral = 18;
     if (isConst(op))
         if (const auto literal = tensorLiteral(op.attr("value").tensor(), 4);
             literal && literal->size() <= longestLiteral)
             return *literal;
-    const Shape shape = shapeOnCard(op);
+    const Shape shape = parameterShape(hierarchy.graph(), hierarchy.captions(), id);
     return !shape || shape->empty() ? std::string(baseName(op.name)) : weightLabel(type, shape);
 }
 
@@ -59,7 +52,7 @@ std::string parameterValue(const Hierarchy& hierarchy, OpId id)
         const auto origin = hierarchy.captions().origins.find(id);
         return origin == hierarchy.captions().origins.end() ? op.name : origin->second;
     }
-    return storedText(op, op.attr("dtype").type());
+    return storedText(hierarchy, id, op.attr("dtype").type());
 }
 
 void addParameterRows(const Hierarchy& hierarchy, const Op& op, std::vector<FaceRow>& rows)
@@ -92,9 +85,7 @@ void addWeightRows(const Hierarchy& hierarchy, ItemId id, std::vector<FaceRow>& 
         return;
     std::vector<OpId> weights(reads.begin(), reads.end());
     sortDistinct(weights);
-    if (weights.size() > mostWeightRows)
-        rows.push_back({RowKind::Note, counted(std::ssize(weights), "weight")});
-    else
+    if (weights.size() <= mostWeightRows)
         for (const OpId weight : weights)
             rows.push_back(weightRow(*hierarchy.captions().weight(weight), weight, -1));
 }
@@ -130,14 +121,15 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
     // Steps know a Placeholder by its name.
     if (end && op.kind == OpKind::Node && hierarchy.options().names && name != op.name)
         face.rows.push_back({RowKind::Note, std::string(hierarchy.shortName(id))});
+    const Shape shape = parameterShape(hierarchy.graph(), captions, opId);
     if (const Weight* weight = captions.weight(opId))
         face.rows.push_back({RowKind::Note, dtypeName(weight->dtype), shapeLabel(weight->shape)});
     else if (isConst(op) || isVariable(op))
         face.rows.push_back({RowKind::Note, dtypeName(op.attr("dtype").type()),
-                             isConst(op) ? storedText(op, tf::DT_INVALID) : shapeLabel(shapeOnCard(op))});
+                             isConst(op) ? storedText(hierarchy, opId, tf::DT_INVALID) : shapeLabel(shape)});
     else if (face.category == Category::End)
         face.rows.push_back({RowKind::Note, dtypeName(op.attr(op.kind == OpKind::Node ? "dtype" : "T").type()),
-                             shapeLabel(end && !shapeOnCard(op) ? end->shape : shapeOnCard(op))});
+                             shapeLabel(end && !shape ? end->shape : shape)});
     if (!end)
         addKeyRows(hierarchy, opId, face.rows);
     for (const auto& [key, value] : op.attrs)
@@ -146,25 +138,86 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
     addParameterRows(hierarchy, op, face.rows);
 }
 
-/// The op types that say most about a scope, in the order of its ops.
-std::string tellingTypes(const Hierarchy& hierarchy, ItemId id)
+/// `12.5K params`.
+std::string parameterCountText(std::int64_t count)
 {
-    constexpr std::size_t mostTypes = 3;
-    constexpr std::size_t mostLetters = 26;
-    std::vector<std::string_view> types;
-    std::size_t letters = 0;
-    for (ItemId inner = id; inner < std::min(hierarchy.item(id).end, id + scopeSample); ++inner) {
-        if (hierarchy.item(inner).kind != ItemKind::Card || hierarchy.item(inner).role != hierarchy.item(id).role)
-            continue;
-        const Op& op = hierarchy.graph().op(hierarchy.item(inner).op);
-        if (categoryOf(op) > (hierarchy.item(id).role == Role::Main ? Category::End : Category::Activation) ||
-            std::ranges::find(types, op.type) != types.end())
-            continue;
-        if (types.size() == mostTypes || (!types.empty() && letters + op.type.size() > mostLetters))
-            return join(types, ", ") + ", …";
-        letters += types.emplace_back(op.type).size();
-    }
-    return join(types, ", ");
+    constexpr std::int64_t mostInFull = 9999;
+    if (count <= mostInFull)
+        return count == 0 ? "" : counted(count, "param");
+    const int thousands = count < 999'500 ? 1 : count < 999'500'000 ? 2 : 3;
+    const double scaled = count / std::pow(1000.0, thousands);
+    return cat(scaled < 100 ? std::round(scaled * 10) / 10 : std::round(scaled), " KMB"[thousands], " params");
+}
+
+/// Its short name up to the first slash, which a dissolved scope leaves in it.
+std::string_view outerName(const Hierarchy& hierarchy, ItemId id)
+{
+    return hierarchy.shortName(id).substr(0, hierarchy.shortName(id).find('/'));
+}
+
+/// `Assign × 400`, or `…_mbox_loc × 6` where only the ends of the names are alike.
+std::string stackTitle(const Hierarchy& hierarchy, ItemId id)
+{
+    const Item& stack = hierarchy.item(id);
+    const std::string_view first = withoutNumber(outerName(hierarchy, id));
+    const std::string_view second = withoutNumber(outerName(hierarchy, hierarchy.item(id + 1).end));
+    const std::size_t same =
+        std::mismatch(first.rbegin(), first.rend(), second.rbegin(), second.rend()).first - first.rbegin();
+    const std::size_t start = first == second ? first.npos : first.find('_', first.size() - same);
+    return cat(start == first.npos ? std::string(first) : cat("…", first.substr(start)), " × ",
+               withCommas(stack.childCount));
+}
+
+/// `layer × 12` where it counts from the start, and else `block_7–9 × 3`.
+std::string repeatTitle(const Hierarchy& hierarchy, ItemId id)
+{
+    std::vector<ItemId> members = hierarchy.children(id);
+    std::erase_if(members, [&](ItemId member) { return hierarchy.item(member).role != Role::Main; });
+    const std::string_view first = outerName(hierarchy, members.front());
+    const std::string_view last = outerName(hierarchy, members.back());
+    const std::string_view stem = withoutNumber(last);
+    const std::string times = cat(" × ", withCommas(std::ssize(members)));
+    if (withoutNumber(first) == stem &&
+        parseNumber<int>(first.substr(first.find_last_not_of("0123456789") + 1)).value_or(0) <= 1)
+        return cat(stem, times);
+    const std::size_t same = withoutNumber(first) == stem ? last.find_first_not_of('_', stem.size())
+                                                          : std::ranges::mismatch(first, last).in1 - first.begin();
+    const bool isShort = same != last.npos && last.size() - same <= 3;
+    return cat(first, isShort ? "–" : " … ", isShort ? last.substr(same) : last, times);
+}
+
+void describeGroup(const Hierarchy& hierarchy, ItemId id, Face& face)
+{
+    const Item& group = hierarchy.item(id);
+    const GroupSummary& summary = hierarchy.summaryOf(id);
+    if (hierarchy.opCount(id) > 0)
+        face.subtitle = counted(hierarchy.opCount(id), "op");
+    face.size = parameterCountText(summary.parameters);
+    constexpr std::size_t longestNames = 26;
+    if (const std::string series = group.isSeries ? repeatTitle(hierarchy, id) : ""; !series.empty())
+        face.rows.push_back(
+            {RowKind::Note, (series.size() > longestNames ? cat(group.rows, " blocks") : series) + ", each:"});
+    for (const std::string& line : summary.lines)
+        face.rows.push_back({group.dataOps > 0 ? RowKind::Layer : RowKind::Note, line});
+    const std::size_t rowsBefore = face.rows.size();
+    if (group.role == Role::Main && group.kind == ItemKind::Scope)
+        addWeightRows(hierarchy, id, face.rows);
+    if (const OpId kernel = summary.kernel;
+        kernel != noOp && face.rows.size() == rowsBefore && hierarchy.folding().parameter[kernel] == kernel)
+        face.rows.push_back(
+            {RowKind::Parameter, "kernel",
+             weightLabel(tf::DT_INVALID, parameterShape(hierarchy.graph(), hierarchy.captions(), kernel)), kernel});
+    if (group.kind != ItemKind::Repeat && !group.isSeries)
+        return;
+    std::vector<std::string> odd;
+    for (const ItemId member : hierarchy.children(id))
+        if (hierarchy.item(member).isOdd)
+            odd.emplace_back(outerName(hierarchy, member));
+    const std::string names = join(odd, ", ");
+    if (!odd.empty())
+        face.rows.push_back(
+            {RowKind::Warning, cat("≠ ", names.size() > longestNames ? cat(odd.size(), " of them") : names,
+                                   odd.size() == 1 ? " differs" : " differ")});
 }
 
 /// Names the far end as it is seen from here: by the largest scope that holds it and not this box.
@@ -183,10 +236,16 @@ FaceRow stubRow(const Hierarchy& hierarchy, ItemId id, const Stub& stub, RowKind
 std::string titleOf(const Hierarchy& hierarchy, ItemId id)
 {
     const Item& item = hierarchy.item(id);
-    if (item.kind == ItemKind::Scope)
-        return std::string(hierarchy.shortName(id));
-    if (item.kind == ItemKind::Stack)
-        return cat(withoutNumber(hierarchy.shortName(id)), " × ", withCommas(item.childCount));
+    switch (item.kind) {
+    case ItemKind::Scope: return std::string(hierarchy.shortName(id));
+    case ItemKind::Stack: return stackTitle(hierarchy, id);
+    case ItemKind::Repeat: return repeatTitle(hierarchy, id);
+    case ItemKind::Block: return std::string(outerName(hierarchy, id));
+    case ItemKind::Span:
+        return cat(outerName(hierarchy, id), " … ", outerName(hierarchy, hierarchy.children(id).back()));
+    case ItemKind::SideWork: return std::string(shownName(hierarchy, id));
+    case ItemKind::Card: break;
+    }
     const bool hasKey = hierarchy.captions().keyOfEnd(hierarchy.graph(), item.op) != nullptr;
     switch (const Op& op = hierarchy.graph().op(item.op); op.kind) {
     case OpKind::Missing: return "Missing op";
@@ -200,7 +259,8 @@ std::string_view shownName(const Hierarchy& hierarchy, ItemId id)
 {
     const Item& item = hierarchy.item(id);
     if (item.kind != ItemKind::Card)
-        return hierarchy.shortName(id);
+        return item.kind == ItemKind::SideWork ? (item.role == Role::Training ? "Training" : "Side work")
+                                               : hierarchy.shortName(id);
     if (const SignatureKey* key = hierarchy.captions().keyOfEnd(hierarchy.graph(), item.op))
         return key->name;
     const Weight* weight = hierarchy.captions().weight(item.op);
@@ -221,32 +281,33 @@ Category categoryOf(const Hierarchy& hierarchy, ItemId id)
 {
     if (hierarchy.captions().weight(hierarchy.item(id).op))
         return Category::Value;
+    const Item& whole = hierarchy.item(id);
+    if (whole.kind != ItemKind::Card && (whole.layers > 0 || whole.role != Role::Main))
+        return whole.layers > 0 ? Category::Layer : Category::Other;
     Category best = Category::Other;
-    for (ItemId inner = id; inner < std::min(hierarchy.item(id).end, id + scopeSample); ++inner)
-        if (hierarchy.item(inner).kind == ItemKind::Card && hierarchy.item(inner).role == hierarchy.item(id).role)
-            best = std::min(best, categoryOf(hierarchy.graph().op(hierarchy.item(inner).op)));
-    // A saver is not one of the model's inputs, though it has a Placeholder for its file's name.
-    return best == Category::End && hierarchy.item(id).role != Role::Main && hierarchy.item(id).op == noOp
-               ? Category::Other
-               : best;
+    for (ItemId inner = id; inner < std::min(whole.end, id + scopeSample); ++inner)
+        if (const Item& part = hierarchy.item(inner);
+            part.op != noOp && part.role == whole.role && part.payload == whole.payload)
+            best = std::min(best, categoryOf(hierarchy.graph().op(part.op)));
+    const auto normalises = [&] { return best == Category::Arithmetic && hierarchy.weightsOf(id).size() > 1; };
+    return whole.op == noOp && normalises() ? Category::Normalisation : best;
 }
 
 Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs)
 {
     Face face{titleOf(hierarchy, id), {}, {}, categoryOf(hierarchy, id)};
-    if (hierarchy.item(id).kind == ItemKind::Card) {
-        describeCard(hierarchy, id, face);
-    } else {
-        if (hierarchy.opCount(id) > 0)
-            face.subtitle = counted(hierarchy.opCount(id), "op");
-        if (std::string types = tellingTypes(hierarchy, id); !types.empty())
-            face.rows.push_back({RowKind::Note, std::move(types)});
-        if (hierarchy.item(id).role == Role::Main)
-            addWeightRows(hierarchy, id, face.rows);
-    }
-    if (stubs.in.count > 0)
+    (hierarchy.item(id).kind == ItemKind::Card ? describeCard : describeGroup)(hierarchy, id, face);
+    if (hierarchy.item(id).isOdd)
+        face.rows.push_back({RowKind::Warning, "≠ differs from the others"});
+    // That a layer is trained and saved says nothing about it.
+    const auto isWorthRow = [&](const Stub& stub, OpId far) {
+        return stub.count > 0 &&
+               (hierarchy.item(id).op != noOp || hierarchy.item(id).role != Role::Main ||
+                hierarchy.cardOf(far) == noItem || hierarchy.item(hierarchy.cardOf(far)).role == Role::Main);
+    };
+    if (isWorthRow(stubs.in, stubs.in.edge.source.op))
         face.rows.push_back(stubRow(hierarchy, id, stubs.in, RowKind::Incoming));
-    if (stubs.out.count > 0)
+    if (isWorthRow(stubs.out, stubs.out.edge.consumer))
         face.rows.push_back(stubRow(hierarchy, id, stubs.out, RowKind::Outgoing));
     return face;
 }
@@ -266,8 +327,9 @@ QSizeF sizeOf(const Face& face, bool isGroup, const TextMetrics& metrics)
     constexpr double widthStep = 12;
     constexpr double narrowest = 72;
     constexpr double walkCountWidth = 28;
-    double width = std::max(metrics.title.of(face.title) + (isGroup ? face::markWidth : 0),
-                            metrics.subtitle.of(face.subtitle) + (isGroup ? walkCountWidth : 0));
+    double width =
+        std::max(metrics.title.of(face.title) + (isGroup ? face::markWidth : 0),
+                 metrics.subtitle.of(face.subtitle) + metrics.row.of(face.size) + (isGroup ? walkCountWidth : 0));
     for (const FaceRow& row : face.rows)
         width = std::max(width, (row.kind >= RowKind::Incoming ? face::markWidth : 0) + metrics.row.of(row.label) +
                                     (row.value.empty() ? 0 : face::columnGap + metrics.row.of(row.value)));

@@ -9,7 +9,7 @@
 #include <cmath>
 
 namespace graft {
-enum class RowKind : std::uint8_t { Parameter, Note, Incoming, Outgoing };
+enum class RowKind : std::uint8_t { Parameter, Note, Layer, Warning, Incoming, Outgoing };
 
 struct FaceRow {
     RowKind kind = RowKind::Note;
@@ -29,6 +29,8 @@ struct Face {
     std::string subtitle;
     std::vector<FaceRow> rows;
     Category category = Category::Other;
+    /// At the right of the subtitle.
+    std::string size = {};
 };
 
 [[nodiscard]] Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
@@ -59,23 +61,23 @@ struct TextMetrics {
 namespace face {
 constexpr double padding = 8;
 constexpr double titleHeight = 22;
-constexpr double subtitleHeight = 19;
-constexpr double rowHeight = 15;
+constexpr double subtitleHeight = 17;
+constexpr double rowHeight = 14;
 constexpr double bottomMargin = 3;
 /// Between a row's label and its value.
 constexpr double columnGap = 10;
 /// For the arrow of a stub or the mark of a scope.
 constexpr double markWidth = 14;
-constexpr double widest = 280;
+constexpr double widest = 300;
 } // namespace face
 
 /// The strip at the top of an open scope that holds its title.
-constexpr double borderTitleHeight = 24;
+constexpr double borderTitleHeight = 18;
 
 /// The part of that strip that the title takes, and that no curve crosses.
 [[nodiscard]] inline double borderTitleWidth(double textWidth)
 {
-    constexpr double widthStep = 24;
+    constexpr double widthStep = 12;
     return std::min(face::widest, std::ceil((textWidth + face::markWidth + 2 * face::padding) / widthStep) * widthStep);
 }
 

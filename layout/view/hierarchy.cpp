@@ -1,16 +1,19 @@
 #include "layout/view/hierarchy.h"
 
+#include "layout/view/blocks.h"
 #include "layout/view/disjoint_sets.h"
+#include "model/base/sort_distinct.h"
 #include "model/base/text.h"
 
 #include <algorithm>
 #include <cassert>
 #include <numeric>
+#include <ranges>
 
 // Everything here depends on the graph alone, so it is worked out once and serves every expansion. Each op gets a role,
-// parameters are folded into their consumers, and the ops that are left become cards in a tree of scopes. Last, the
-// edges between cards are sorted into those that may become curves and those that would only clutter the picture, which
-// are always stubs.
+// parameters are folded into their consumers, and the ops that are left become cards in a tree of scopes and blocks.
+// Last, the edges between cards are sorted into those that may become curves and those that would only clutter the
+// picture, which are always stubs.
 
 namespace graft {
 namespace {
@@ -52,27 +55,88 @@ void setScrapsAside(const Graph& graph, const Folding& folding, std::vector<Role
         if (sizes[pieces.leaderOf(id)] * scrapFraction < largest)
             roles[id] = Role::Housekeeping;
 }
+
+/// So is what is computed from weights alone and serves no other part, such as a regulariser or a table's initialiser.
+void setIdleWorkAside(const Graph& graph, std::span<const OpId> order, std::span<const Payload> payloads,
+                      std::vector<Role>& roles)
+{
+    constexpr std::size_t smallGraph = 24;
+    for (const OpId id : std::views::reverse(order.size() > smallGraph ? order : std::span<const OpId>())) {
+        const auto serves = [&](const Use& use) { return roles[use.op] == Role::Main; };
+        if (roles[id] == Role::Main && payloads[id] == Payload::Weights && graph.op(id).kind == OpKind::Node &&
+            std::ranges::none_of(graph.uses(id), serves))
+            roles[id] = Role::Housekeeping;
+    }
+}
+
+OpSet capturedArguments(const Captions& captions)
+{
+    OpSet captured;
+    for (const OpId id : std::views::keys(captions.weights))
+        captured.insert(id);
+    return captured;
+}
 } // namespace
 
 Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const Progress& progress)
     : m_graph(std::move(graph))
     , m_options(std::move(options))
     , m_captions(std::move(captions))
+    , m_payloads(payloadsOf(m_graph, capturedArguments(m_captions)))
 {
     const std::vector<OpId> order = topologicalOrder(m_graph);
     std::vector<Role> roles = rolesOf(m_graph, order);
+    if (!m_options.only)
+        setIdleWorkAside(m_graph, order, m_payloads, roles);
     m_folding = foldParameters(m_graph, order, roles, m_options, m_captions);
     if (!m_options.only)
         setScrapsAside(m_graph, m_folding, roles);
     progress.throwIfCancelled();
-    std::vector<OpId> cards = m_graph.ops();
-    std::erase_if(cards, [this](OpId id) { return m_folding.host[id] != id; });
-    m_items = buildItemTree(m_graph, cards, m_options.scopes, flowDepths(m_graph, order, m_folding), roles);
+    buildItems(flowDepths(m_graph, order, m_folding), roles);
     assert(item(rootItem).end == itemCount());
     progress.throwIfCancelled();
     listOps();
     listWeights();
     listEdges();
+}
+
+Item Hierarchy::cardFor(OpId id, int depth, Role role) const
+{
+    const Op& op = m_graph.op(id);
+    Item card{.kind = ItemKind::Card,
+              .role = role,
+              .payload = m_payloads[id],
+              .op = id,
+              .name = op.name,
+              .firstDepth = depth,
+              .lastDepth = depth};
+    if (role != Role::Main || card.payload != Payload::Data)
+        return card;
+    const auto key = m_captions.keys.lower_bound({id, 0});
+    const bool isLast = m_graph.uses(id).empty() && op.name.find('/') == std::string::npos;
+    card.isEnd =
+        op.inputs.empty() || isLast || isDataSource(op) || (key != m_captions.keys.end() && key->first.op == id);
+    card.dataOps = 1;
+    card.layers = isProduct(op) ? 1 : 0;
+    card.fingerprint = std::hash<std::string>()(card.layers > 0 ? layerWord(layerContext(), op) : op.type);
+    return card;
+}
+
+void Hierarchy::buildItems(std::span<const int> depths, std::span<const Role> roles)
+{
+    std::vector<Item> cards;
+    for (const OpId id : m_graph.ops())
+        if (m_folding.host[id] == id)
+            cards.push_back(cardFor(id, depths[id], roles[id]));
+    DraftTree tree = buildScopeTree(m_graph, cards, m_options.scopes);
+    if (m_options.scopes && m_options.blocks) {
+        std::vector<int> nodes(m_graph.idLimit(), noItem);
+        for (int node = 0; node < std::ssize(tree.nodes); ++node)
+            if (tree.nodes[node].item.op != noOp)
+                nodes[tree.nodes[node].item.op] = node;
+        addBlocks(tree, m_graph, nodes);
+    }
+    m_items = tree.inPreorder();
 }
 
 void Hierarchy::listOps()
@@ -170,7 +234,7 @@ std::span<const OpId> Hierarchy::weightsOf(ItemId id) const
 std::string_view Hierarchy::shortName(ItemId id) const
 {
     ItemId scope = item(id).parent;
-    if (scope != noItem && item(scope).kind == ItemKind::Stack)
+    while (scope != noItem && item(scope).kind != ItemKind::Scope)
         scope = item(scope).parent;
     return item(id).name.substr(scope <= rootItem ? 0 : item(scope).name.size() + 1);
 }
@@ -178,6 +242,46 @@ std::string_view Hierarchy::shortName(ItemId id) const
 std::string Hierarchy::key(ItemId id) const
 {
     const ItemKind kind = item(id).kind;
-    return cat(item(id).name, kind == ItemKind::Scope ? "/" : kind == ItemKind::Stack ? "*" : "");
+    return cat(item(id).name, kind == ItemKind::Scope   ? "/"
+                              : kind == ItemKind::Stack ? "*"
+                                                        : std::string(item(id).nesting, '+'));
+}
+
+const GroupSummary& Hierarchy::summaryOf(ItemId id) const
+{
+    std::unique_lock lock(m_summariesMutex);
+    if (const auto known = m_summaries.find(id); known != m_summaries.end())
+        return known->second;
+    lock.unlock();
+    GroupSummary summary = summariseGroup(*this, id);
+    lock.lock();
+    return m_summaries.try_emplace(id, std::move(summary)).first->second;
+}
+
+std::vector<Tensor> Hierarchy::resultsOf(ItemId id) const
+{
+    const Item& group = item(id);
+    const auto isLikeGroup = [&](ItemId card) {
+        return item(card).role == group.role && item(card).payload == group.payload;
+    };
+    std::vector<Tensor> read;
+    std::vector<Tensor> unread;
+    for (ItemId inner = id; inner < group.end; ++inner) {
+        const OpId op = item(inner).op;
+        if (op == noOp || !isLikeGroup(inner))
+            continue;
+        if (m_graph.uses(op).empty() && m_graph.portCount(op) > 0)
+            unread.push_back({op, 0});
+        for (const Use& use : m_graph.uses(op))
+            if (const ItemId reader = cardOf(use.op);
+                !use.isControl() && !encloses(id, reader) &&
+                (reader == noItem || (item(reader).role == group.role && item(reader).payload >= group.payload)))
+                read.push_back({op, use.port});
+    }
+    std::vector<Tensor> results = read.empty() ? std::move(unread) : std::move(read);
+    sortDistinct(results);
+    std::ranges::stable_sort(results, std::greater(),
+                             [this](Tensor tensor) { return item(cardOf(tensor.op)).lastDepth; });
+    return results;
 }
 } // namespace graft

@@ -1,7 +1,11 @@
 #pragma once
 #include "layout/view/folding.h"
-#include "layout/view/item.h"
+#include "layout/view/group_summary.h"
+#include "layout/view/layer_words.h"
 #include "model/base/progress.h"
+
+#include <mutex>
+#include <unordered_map>
 
 namespace graft {
 /// One input of one op: input `slot` of `consumer` reads `source`. A picture shows it in a curve, a stub or a row.
@@ -26,6 +30,10 @@ public:
 
     [[nodiscard]] const Captions& captions() const { return m_captions; }
 
+    [[nodiscard]] Payload payload(OpId op) const { return m_payloads[op]; }
+
+    [[nodiscard]] LayerContext layerContext() const { return {m_graph, m_captions, m_payloads}; }
+
     [[nodiscard]] int itemCount() const { return static_cast<int>(m_items.size()); }
 
     [[nodiscard]] const Item& item(ItemId id) const { return m_items[id]; }
@@ -45,8 +53,14 @@ public:
     [[nodiscard]] std::span<const OpId> weightsOf(ItemId id) const;
     /// The name without the enclosing scope's path.
     [[nodiscard]] std::string_view shortName(ItemId id) const;
-    /// Names the item across edits: `a/b` for a card, `a/b/` for a scope, `a/b_1*` for a stack.
+    /// Names the item across edits: `a/b` for a card, `a/b/` for a scope, `a/b_1*` for a stack, and one or more `+`
+    /// after the name of any other group.
     [[nodiscard]] std::string key(ItemId id) const;
+    /// Worked out when it is first asked for. Any thread may ask.
+    [[nodiscard]] const GroupSummary& summaryOf(ItemId id) const;
+    /// What a group computes for the rest of the model, the last tensor first: no weight, and nothing that only side
+    /// work reads.
+    [[nodiscard]] std::vector<Tensor> resultsOf(ItemId id) const;
 
     /// The edges between cards that may be drawn as curves.
     [[nodiscard]] const std::vector<Edge>& edges() const { return m_edges; }
@@ -55,6 +69,8 @@ public:
     [[nodiscard]] const std::vector<Edge>& stubEdges() const { return m_stubEdges; }
 
 private:
+    [[nodiscard]] Item cardFor(OpId id, int depth, Role role) const;
+    void buildItems(std::span<const int> depths, std::span<const Role> roles);
     void listOps();
     void listWeights();
     void listEdges();
@@ -62,6 +78,7 @@ private:
     Graph m_graph;
     ViewOptions m_options;
     Captions m_captions;
+    std::vector<Payload> m_payloads;
     Folding m_folding;
     std::vector<Item> m_items;
     std::vector<ItemId> m_cards;
@@ -75,10 +92,12 @@ private:
     std::vector<int> m_firstWeights;
     std::vector<Edge> m_edges;
     std::vector<Edge> m_stubEdges;
+    mutable std::mutex m_summariesMutex;
+    mutable std::unordered_map<ItemId, GroupSummary> m_summaries;
 };
 
 using HierarchyPtr = std::shared_ptr<const Hierarchy>;
 
-/// A box with more neighbours than this on one side is a hub, whose edges become stubs.
+/// A box with more neighbours than this on one side is a hub, whose edges off the main path become stubs.
 constexpr int hubDegree = 12;
 } // namespace graft

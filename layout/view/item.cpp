@@ -13,47 +13,39 @@ namespace graft {
 namespace {
 constexpr int smallestStack = 10;
 
-/// An item while the tree is still being shaped.
-struct DraftItem {
-    Item item;
-    int firstDepth = INT_MAX;
-    std::vector<int> children = {};
-};
-
 class TreeBuilder {
 public:
-    TreeBuilder(const Graph& graph, std::size_t cardCount) : m_graph(graph), m_drafts(1)
+    TreeBuilder(const Graph& graph, std::size_t cardCount) : m_graph(graph)
     {
-        m_drafts.reserve(2 * cardCount);
+        m_tree.nodes.reserve(2 * cardCount);
         m_scopes.reserve(cardCount / 2);
     }
 
-    void addCard(OpId id, bool withScopes, int depth, Role role)
+    void addCard(const Item& card, bool withScopes)
     {
-        const Op& op = m_graph.op(id);
-        const int parent = withScopes && op.kind != OpKind::Result ? scopeAround(op.name) : rootItem;
-        const Item card{.kind = ItemKind::Card, .role = role, .op = id, .name = op.name, .lastDepth = depth};
-        add({.item = card, .firstDepth = depth}, parent);
+        add(card, withScopes && m_graph.op(card.op).kind != OpKind::Result ? scopeAround(card.name) : rootItem);
     }
 
-    std::vector<Item> finish()
+    DraftTree finish()
     {
         // Children come after their parents, so going backwards finishes them first.
-        for (int scope = std::ssize(m_drafts) - 1; scope >= 0; --scope) {
-            for (int& child : m_drafts[scope].children)
-                if (m_drafts[child].children.size() == 1)
-                    child = m_drafts[child].children[0];
-            summarise(scope);
+        for (int scope = std::ssize(m_tree.nodes) - 1; scope >= 0; --scope) {
+            if (m_tree.nodes[scope].children.empty())
+                continue;
+            for (int& child : m_tree.nodes[scope].children)
+                if (m_tree.nodes[child].children.size() == 1)
+                    child = m_tree.nodes[child].children[0];
+            m_tree.summarise(scope);
             stackSeries(scope);
         }
-        return inPreorder();
+        return std::move(m_tree);
     }
 
 private:
-    int add(DraftItem draft, int parent)
+    int add(const Item& item, int parent)
     {
-        m_drafts.push_back(std::move(draft));
-        return m_drafts[parent].children.emplace_back(m_drafts.size() - 1);
+        m_tree.nodes.push_back({item});
+        return m_tree.nodes[parent].children.emplace_back(m_tree.nodes.size() - 1);
     }
 
     int scopeAround(std::string_view name)
@@ -69,82 +61,98 @@ private:
             missing.push_back(name.substr(0, slash));
         }
         for (const std::string_view path : std::views::reverse(missing)) {
-            scope = add({.item = {.name = path}}, scope);
+            scope = add({.name = path}, scope);
             m_scopes[path] = scope;
         }
         return scope;
     }
 
-    void summarise(int group)
-    {
-        DraftItem& draft = m_drafts[group];
-        for (const int child : draft.children) {
-            draft.item.role = std::min(draft.item.role, m_drafts[child].item.role);
-            draft.item.lastDepth = std::max(draft.item.lastDepth, m_drafts[child].item.lastDepth);
-            draft.firstDepth = std::min(draft.firstDepth, m_drafts[child].firstDepth);
-        }
-    }
-
     /// Ops at one depth cannot depend on each other, so stacking them makes no cycle.
     void stackSeries(int scope)
     {
-        if (m_drafts[scope].children.size() < smallestStack)
+        if (m_tree.nodes[scope].children.size() < smallestStack)
             return;
-        std::map<std::tuple<int, int, Role, std::string_view, std::string_view>, std::vector<int>> series;
-        for (const int child : m_drafts[scope].children) {
-            const Item& item = m_drafts[child].item;
+        std::map<std::tuple<int, int, Role, Payload, std::string_view, std::string_view>, std::vector<int>> series;
+        for (const int child : m_tree.nodes[scope].children) {
+            const Item& item = m_tree.nodes[child].item;
             const std::string_view type = item.op == noOp ? std::string_view() : m_graph.op(item.op).type;
-            series[{m_drafts[child].firstDepth, item.lastDepth, item.role, withoutNumber(item.name), type}].push_back(
-                child);
+            series[{item.firstDepth, item.lastDepth, item.role, item.payload, withoutNumber(item.name), type}]
+                .push_back(child);
         }
         std::unordered_map<int, int> replacements;
         for (const auto& [key, members] : series) {
             if (members.size() < smallestStack)
                 continue;
-            const Item stack{.kind = ItemKind::Stack, .name = m_drafts[members[0]].item.name};
-            m_drafts.push_back({.item = stack, .children = members});
-            summarise(std::ssize(m_drafts) - 1);
+            const int stack = m_tree.addGroup(ItemKind::Stack, m_tree.nodes[members[0]].item.name, members);
             for (const int member : members)
-                replacements[member] = member == members[0] ? std::ssize(m_drafts) - 1 : noItem;
+                replacements[member] = member == members[0] ? stack : noItem;
         }
-        for (int& child : m_drafts[scope].children)
+        for (int& child : m_tree.nodes[scope].children)
             if (const auto found = replacements.find(child); found != replacements.end())
                 child = found->second;
-        std::erase(m_drafts[scope].children, noItem);
-    }
-
-    std::vector<Item> inPreorder() const
-    {
-        std::vector<Item> items;
-        items.reserve(m_drafts.size());
-        std::vector<std::pair<int, ItemId>> waiting{{rootItem, noItem}};
-        while (!waiting.empty()) {
-            const auto [draft, parent] = waiting.back();
-            waiting.pop_back();
-            items.push_back(m_drafts[draft].item);
-            items.back().parent = parent;
-            items.back().childCount = std::ssize(m_drafts[draft].children);
-            items.back().end = std::ssize(items);
-            for (const int child : std::views::reverse(m_drafts[draft].children))
-                waiting.emplace_back(child, items.size() - 1);
-        }
-        for (ItemId id = std::ssize(items) - 1; id > rootItem; --id)
-            items[items[id].parent].end = std::max(items[items[id].parent].end, items[id].end);
-        return items;
+        std::erase(m_tree.nodes[scope].children, noItem);
     }
 
     const Graph& m_graph;
-    std::vector<DraftItem> m_drafts;
+    DraftTree m_tree;
     std::unordered_map<std::string_view, int> m_scopes;
 };
 } // namespace
 
-std::vector<Item> buildItemTree(const Graph& graph, std::span<const OpId> cards, bool withScopes,
-                                std::span<const int> depths, std::span<const Role> roles)
+int DraftTree::addGroup(ItemKind kind, std::string_view name, std::vector<int> members)
+{
+    Item group{.kind = kind, .name = name, .rows = static_cast<int>(members.size())};
+    for (const int member : members) {
+        group.nesting = std::max<std::uint8_t>(group.nesting, nodes[member].item.nesting + 1);
+        group.isEnd = group.isEnd || (kind == ItemKind::Stack && nodes[member].item.isEnd);
+    }
+    nodes.push_back({group, std::move(members)});
+    summarise(std::ssize(nodes) - 1);
+    return std::ssize(nodes) - 1;
+}
+
+void DraftTree::summarise(int group)
+{
+    Item& whole = nodes[group].item;
+    whole.firstDepth = INT_MAX;
+    for (const int child : nodes[group].children) {
+        const Item& part = nodes[child].item;
+        if (part.role <= whole.role)
+            whole.payload = part.role < whole.role ? part.payload : std::max(whole.payload, part.payload);
+        whole.role = std::min(whole.role, part.role);
+        whole.firstDepth = std::min(whole.firstDepth, part.firstDepth);
+        whole.lastDepth = std::max(whole.lastDepth, part.lastDepth);
+        whole.dataOps += part.dataOps;
+        whole.layers += part.layers;
+        whole.fingerprint += part.fingerprint;
+    }
+}
+
+std::vector<Item> DraftTree::inPreorder() const
+{
+    std::vector<Item> items;
+    items.reserve(nodes.size());
+    std::vector<std::pair<int, ItemId>> waiting{{rootItem, noItem}};
+    while (!waiting.empty()) {
+        const auto [draft, parent] = waiting.back();
+        waiting.pop_back();
+        items.push_back(nodes[draft].item);
+        items.back().parent = parent;
+        items.back().childCount = std::ssize(nodes[draft].children);
+        items.back().end = std::ssize(items);
+        for (const int child : std::views::reverse(nodes[draft].children))
+            waiting.emplace_back(child, items.size() - 1);
+    }
+    for (ItemId id = std::ssize(items) - 1; id > rootItem; --id)
+        items[items[id].parent].end = std::max(items[items[id].parent].end, items[id].end);
+    return items;
+}
+
+DraftTree buildScopeTree(const Graph& graph, std::span<const Item> cards, bool withScopes)
 {
     TreeBuilder builder(graph, cards.size());
-    for (const OpId id : cards)
-        builder.addCard(id, withScopes, depths[id], roles[id]);
+    for (const Item& card : cards)
+        builder.addCard(card, withScopes);
     return builder.finish();
 }
 

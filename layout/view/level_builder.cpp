@@ -1,5 +1,6 @@
 #include "layout/view/level_builder.h"
 
+#include "layout/view/category.h"
 #include "model/base/sort_distinct.h"
 
 #include <algorithm>
@@ -7,9 +8,9 @@
 
 // A level sees only its own boxes, and a port on its border for each source whose curves cross it. Each curve that
 // passes through is reduced to a pair of these nodes, and curves with the same pair, start and entry share a leg. Legs
-// that would spoil the picture are cut: side work among the main path, masses of control edges, and most of a hub's.
-// After ranking, which may cut more, a curve whose leg is still drawn goes on into the open scopes at its ends, unless
-// they have too many ports and are sealed.
+// that would spoil the picture are cut: side work among the main path, masses of control edges, and those of a hub that
+// lie off the main path. After ranking, which may cut more, a curve whose leg is still drawn goes on into the open
+// scopes at its ends, unless they have too many ports and are sealed.
 
 namespace graft {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 constexpr std::size_t mostBorderPorts = mostDummiesInRow;
 /// The same for a scope of side work. A card with more outputs than this bundles them.
 constexpr std::size_t mostCardPorts = 16;
-constexpr int mostConcatInputs = 48;
+/// A hub with more neighbours than this cannot have even its main edges drawn.
+constexpr int mostMainNeighbours = 64;
 
 /// The nodes between which a curve runs in one level.
 struct CurveEnds {
@@ -153,10 +155,25 @@ private:
             };
             if (fits(ends.from) && fits(ends.to))
                 m_graph.legs.back().cut = false;
+            describe(m_graph.legs.back(), curve);
             legOf.push_back(std::ssize(m_graph.legs) - 1);
             previous = &ends;
         }
         return legOf;
+    }
+
+    void describe(Leg& leg, const PlannedCurve& curve) const
+    {
+        for (const Edge& edge : std::span(m_plan.edges).subspan(curve.firstEdge, curve.edgeCount)) {
+            const Item& source = m_hierarchy.item(m_hierarchy.cardOf(edge.source.op));
+            if (!leg.control && source.dataOps > 0 && m_hierarchy.payload(edge.consumer) == Payload::Data)
+                leg.dataDepth = std::max(leg.dataDepth, source.lastDepth);
+        }
+        if (!leg.control && isBox(leg.to) && itemAt(leg.to).op != noOp) {
+            const Op& reader = m_hierarchy.graph().op(itemAt(leg.to).op);
+            if (reader.inputs.size() == 2 && dependsOnInputOrder(reader) && categoryOf(reader) != Category::Shaping)
+                leg.operand = m_plan.edges[curve.firstEdge].slot + 1;
+        }
     }
 
     void cutControlMasses()
@@ -167,7 +184,7 @@ private:
                 leg.cut = leg.cut || leg.control;
     }
 
-    /// A hub keeps the leg to its nearest neighbour, so that the path through it stays whole.
+    /// A hub keeps the leg to its nearest neighbour, and every leg that brings a box its latest data.
     void cutHubs(int Leg::* end, int Leg::* other)
     {
         const bool isFanIn = end == &Leg::to;
@@ -184,13 +201,17 @@ private:
                 nearest[hub] = neighbour;
             ++degree[hub];
         }
+        std::vector<int> latestData(m_graph.nodeCount());
+        for (const Leg& leg : m_graph.legs)
+            if (!leg.cut)
+                latestData[leg.to] = std::max(latestData[leg.to], leg.dataDepth);
         for (Leg& leg : m_graph.legs) {
             const int hub = leg.*end;
-            if (degree[hub] <= hubDegree || !isBox(leg.*other) || leg.*other == nearest[hub])
+            if (leg.cut || degree[hub] <= hubDegree || !isBox(leg.*other) || leg.*other == nearest[hub])
                 continue;
-            const bool concatenates = isFanIn && isBox(hub) && itemAt(hub).op != noOp &&
-                                      m_hierarchy.graph().op(itemAt(hub).op).has(Trait::Concatenation);
-            leg.cut = leg.cut || !concatenates || degree[hub] > mostConcatInputs;
+            const bool isMain = leg.dataDepth >= (isFanIn ? 0 : latestData[leg.to]);
+            leg.cut = !isMain || degree[hub] > mostMainNeighbours;
+            leg.orders = leg.cut && !leg.control && isBox(hub);
         }
     }
 

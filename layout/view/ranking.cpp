@@ -31,18 +31,18 @@ int lowerEnd(const Leg& leg)
     return leg.back ? leg.from : leg.to;
 }
 
-/// The drawn legs at each node, by one of their ends.
+/// The legs that decide ranks at each node, by one of their ends.
 class LegsByNode {
 public:
     LegsByNode(const LevelGraph& level, int (*end)(const Leg&)) : m_first(level.nodeCount() + 2)
     {
         // A counting sort. Counts stand two places late, so that filling in the legs leaves each node's start in place.
         for (const Leg& leg : level.legs)
-            m_first[end(leg) + 2] += leg.cut ? 0 : 1;
+            m_first[end(leg) + 2] += leg.cut && !leg.orders ? 0 : 1;
         std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
         m_legs.resize(m_first.back());
         for (int leg = 0; leg < std::ssize(level.legs); ++leg)
-            if (!level.legs[leg].cut)
+            if (!level.legs[leg].cut || level.legs[leg].orders)
                 m_legs[m_first[end(level.legs[leg]) + 1]++] = leg;
     }
 
@@ -261,7 +261,7 @@ int compactRanks(LevelGraph& level, const Piece& piece)
     return first + std::ssize(used) + 1;
 }
 
-/// Short legs and those at the border get their dummies first. Returns whether any leg was cut.
+/// Legs at the border, those on the data path and short ones get their dummies first. Returns whether any leg was cut.
 bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 {
     const auto span = [&](int leg) { return level.ranks[level.legs[leg].to] - level.ranks[level.legs[leg].from]; };
@@ -270,7 +270,8 @@ bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
     if (legs.size() <= mostDummiesInRow)
         return false;
     std::ranges::stable_sort(legs, {}, [&](int leg) {
-        return std::pair(std::max(level.legs[leg].from, level.legs[leg].to) < level.boxCount, std::abs(span(leg)));
+        return std::tuple(std::max(level.legs[leg].from, level.legs[leg].to) < level.boxCount,
+                          level.legs[leg].dataDepth < 0, std::abs(span(leg)));
     });
     std::vector<int> dummies(rowCount);
     std::set<int> fullRows;
@@ -304,8 +305,15 @@ bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 void assignRanks(LevelGraph& level)
 {
     level.ranks.assign(level.nodeCount(), 0);
-    turnCyclesBack(level);
     level.pieces = piecesOf(level);
+    // Pieces are ranked one by one.
+    std::vector<const Piece*> pieceOf(level.nodeCount());
+    for (const Piece& piece : level.pieces)
+        for (const int node : piece.nodes)
+            pieceOf[node] = &piece;
+    for (Leg& leg : level.legs)
+        leg.orders = leg.orders && pieceOf[leg.from] && pieceOf[leg.from] == pieceOf[leg.to];
+    turnCyclesBack(level);
     Ranker ranker(level);
     bool anyCut = false;
     for (const Piece& piece : level.pieces) {

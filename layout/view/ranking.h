@@ -20,6 +20,12 @@ struct Leg {
     bool back = false;
     /// Is not drawn: its ends get stubs.
     bool cut = false;
+    /// Though cut, it keeps its target below its source.
+    bool orders = false;
+    /// The depth of the latest op whose data it carries; -1 if it is off the data path.
+    int dataDepth = -1;
+    /// Where the two inputs of a card must not change places: which one it is, from 1.
+    int operand = 0;
 };
 
 /// Nodes that drawn legs connect.

@@ -15,6 +15,8 @@ struct ViewOptions {
     bool names = true;
     /// If set, only these ops are drawn, and the tensors at their boundary become stubs.
     std::shared_ptr<const OpSet> only = {};
+    /// With scopes: whether many siblings are gathered into blocks and repeats.
+    bool blocks = true;
 
     bool operator==(const ViewOptions&) const = default;
 };

@@ -1,7 +1,7 @@
 #include "model/graph/ends.h"
 
+#include "model/graph/likely_results.h"
 #include "model/graph/names.h"
-#include "model/graph/roles.h"
 #include "model/proto/containers.pb.h"
 
 #include <algorithm>
@@ -34,34 +34,6 @@ std::vector<End> endsInMap(const Graph& graph, const google::protobuf::Map<std::
         }
     }
     std::ranges::stable_sort(ends, {}, &End::key);
-    return ends;
-}
-
-/// The ops that end the model's own computation, the deepest first.
-std::vector<End> likelyResults(const Graph& graph, const std::vector<Role>& roles)
-{
-    std::vector<int> depth(graph.idLimit());
-    std::vector<bool> fed(graph.idLimit());
-    std::vector<OpId> sinks;
-    for (const OpId id : topologicalOrder(graph)) {
-        const Op& op = graph.op(id);
-        fed[id] = isDataSource(op);
-        for (const Tensor input : op.dataInputs()) {
-            depth[id] = std::max(depth[id], depth[input.op] + 1);
-            fed[id] = fed[id] || fed[input.op];
-        }
-        const bool isRead =
-            std::ranges::any_of(graph.uses(id), [&](const Use& use) { return roles[use.op] == Role::Main; });
-        const bool isScaffold = isSwitch(op) || isExit(op) || op.has(Trait::MeasuresInput) ||
-                                (isIdentity(op) && depth[id] > 0 && isSwitch(graph.op(op.inputs[0].op)));
-        if (roles[id] == Role::Main && !isRead && !isScaffold && depth[id] > 0 && graph.portCount(id) > 0)
-            sinks.push_back(id);
-    }
-    if (std::ranges::any_of(sinks, [&](OpId id) { return fed[id]; }))
-        std::erase_if(sinks, [&](OpId id) { return !fed[id]; });
-    std::ranges::sort(sinks, {}, [&](OpId id) { return std::pair(-depth[id], id); });
-    std::vector<End> ends(sinks.size());
-    std::ranges::transform(sinks, ends.begin(), [](OpId id) { return End{{id, 0}}; });
     return ends;
 }
 
@@ -104,7 +76,9 @@ Ends endsOf(const Model& model, std::string_view function)
     if (const std::string key = servingSignatureKey(model); !key.empty())
         return signatureEnds(graph, model.meta->signature_def().at(key));
     const std::vector<Role> roles = rolesOf(graph);
-    Ends ends{.outputs = likelyResults(graph, roles)};
+    Ends ends;
+    for (const OpId id : likelyResults(graph, roles))
+        ends.outputs.push_back({{id, 0}});
     for (const OpId id : graph.nodes())
         if (isPlaceholder(graph.op(id)) || (graph.op(id).type == "PlaceholderWithDefault" && roles[id] == Role::Main))
             ends.inputs.push_back({{id, 0}});

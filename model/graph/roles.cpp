@@ -16,7 +16,7 @@ Role roleOfScopes(std::string_view name)
             return scope.starts_with(word) &&
                    scope.find_first_not_of("_0123456789", word.size()) == std::string_view::npos;
         };
-        if (is("save") || is("Initializer") || is("report_uninitialized_variables"))
+        if (is("save") || is("Initializer") || is("report_uninitialized_variables") || is("zero_fraction"))
             return Role::Housekeeping;
         if (is("gradients") || is("gradient_tape"))
             role = Role::Training;

@@ -20,11 +20,23 @@ void appendLowered(std::string& text, std::string_view part)
 void appendSearchText(std::string& text, const Op& op)
 {
     constexpr std::size_t longestValue = 400;
-    appendLowered(text, cat(op.name, '\n', op.type, '\n', op.device, op.device.empty() ? "" : "\n"));
-    for (const auto& [key, value] : op.attrs)
-        appendLowered(text, cat(key, '=', attrText(*value).substr(0, longestValue), '\n'));
+    appendLowered(text, cat(op.name, '\n', op.type, '\n', op.device, '\n'));
+    for (const auto& [key, value] : op.attrs) {
+        std::string line = cat(key, '=', attrText(*value).substr(0, longestValue));
+        std::ranges::replace(line, '\n', ' ');
+        appendLowered(text, line + '\n');
+    }
 }
 } // namespace
+
+std::string fieldText(const Op& op, int field)
+{
+    constexpr int firstAttr = 3;
+    if (field < firstAttr || std::cmp_greater_equal(field - firstAttr, op.attrs.size()))
+        return field == 1 ? "type " + op.type : field == 2 ? "device " + op.device : "";
+    const auto& [key, value] = *(op.attrs.begin() + (field - firstAttr));
+    return cat(key, '=', attrText(*value));
+}
 
 SearchIndex::SearchIndex(const Model& model, const Progress& progress) : m_pages(1)
 {
@@ -51,6 +63,16 @@ std::vector<SearchHit> SearchIndex::find(const std::string& wanted, bool isRegex
     const auto matches = [&](std::string_view text) {
         return isRegex ? pattern.matches(text) : text.find(needle) != std::string_view::npos;
     };
+    const bool asksForClass = needle.find("_class") != std::string::npos;
+    const auto firstField = [&](std::string_view text) -> std::optional<int> {
+        for (int field = 0; !text.empty(); ++field) {
+            const std::string_view line = text.substr(0, text.find('\n'));
+            if (!line.empty() && (asksForClass || !line.starts_with("_class=")) && matches(line))
+                return field;
+            text.remove_prefix(std::min(text.size(), line.size() + 1));
+        }
+        return std::nullopt;
+    };
     constexpr int ranksPerGraph = 4;
     const auto rankOf = [&](std::string_view name) {
         return name == needle ? 0 : name.ends_with(needle) ? 1 : matches(name) ? 2 : 3;
@@ -61,9 +83,9 @@ std::vector<SearchHit> SearchIndex::find(const std::string& wanted, bool isRegex
             progress.throwIfCancelled();
             const auto text =
                 std::string_view(page.text).substr(page.starts[index], page.starts[index + 1] - page.starts[index] - 1);
-            if (matches(text))
+            if (const std::optional<int> field = matches(text) ? firstField(text) : std::nullopt)
                 ranked[(page.function == first ? 0 : ranksPerGraph) + rankOf(text.substr(0, text.find('\n')))]
-                    .push_back({&page.function, page.ops[index]});
+                    .push_back({&page.function, page.ops[index], *field});
         }
     }
     for (const std::vector<SearchHit>& later : std::span(ranked).subspan(1))

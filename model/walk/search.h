@@ -7,7 +7,12 @@ struct SearchHit {
     /// Empty for the top level. It points into the index.
     const std::string* function = nullptr;
     OpId op = noOp;
+    /// Which field matched: 0 for the name, 1 for the type, 2 for the device, and then the attrs in their order.
+    int field = 0;
 };
+
+/// `type Relu`, `device /cpu:0` or `padding=SAME`; empty for the name.
+[[nodiscard]] std::string fieldText(const Op& op, int field);
 
 /// The text of every op of a model: its name, type and device, and each attr as `key=value`.
 class SearchIndex {
@@ -15,6 +20,7 @@ public:
     explicit SearchIndex(const Model& model, const Progress& progress = {});
 
     /// Ignores case. The hits in `first` come before those of other graphs, and the best matches by name lead.
+    /// The attr `_class`, which repeats other ops' names, is looked at only if the text names it.
     /// Throws UsageError for a malformed regular expression.
     [[nodiscard]] std::vector<SearchHit> find(const std::string& wanted, bool isRegex, std::string_view first,
                                               const Progress& progress = {}) const;

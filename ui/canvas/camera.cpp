@@ -36,6 +36,7 @@ Camera::Camera(Workspace& workspace) : m_workspace(workspace)
     });
     connect(&workspace.picture, &Picture::sceneChanged, this, &Camera::followScene);
     connect(&workspace.picture, &Picture::cancelled, this, [this] { m_isRevealing = false; });
+    connect(&workspace.focus, &Focus::selectionChanged, this, [this] { m_keepsCentre = false; });
     connect(&workspace.focus, &Focus::aboutToJump, this, &Camera::rememberPlace);
     connect(&workspace.focus, &Focus::revealRequested, this, [this](bool centred) {
         m_centresRevealed = centred;
@@ -49,7 +50,7 @@ void Camera::resize(QSizeF size, QPointF shift)
     m_viewport.size = size;
     if (m_isAtBeginning && m_workspace.picture.scene())
         showBeginning();
-    else if (m_workspace.picture.scene())
+    else if (m_workspace.picture.scene() && !m_keepsCentre)
         m_viewport.pin(corner, {});
     Q_EMIT moved();
 }
@@ -78,6 +79,29 @@ void Camera::lookAt(QPointF centre, double zoom)
     m_viewport.zoom = std::clamp(zoom, 1e-9, closestZoom);
     m_lastViews[m_workspace.focus.function()] = m_viewport;
     settle();
+}
+
+void Camera::resumeAt(QPointF centre, double zoom)
+{
+    lookAt(centre, zoom);
+    m_keepsCentre = true;
+}
+
+void Camera::uncover(const QRectF& covered)
+{
+    constexpr double margin = 40;
+    const ScenePtr& scene = m_workspace.picture.scene();
+    if (!scene)
+        return;
+    const QRectF ops =
+        m_viewport.transform().mapRect(unitedBoxes(*scene, boxesOf(*scene, m_workspace.focus.selection())));
+    if (!ops.intersects(covered))
+        return;
+    const QPointF left(std::max(covered.left() - margin - ops.right(), -ops.left()), 0);
+    const QPointF up(0, std::max(covered.top() - margin - ops.bottom(), -ops.top()));
+    panBy(std::ranges::min({left, up}, {}, [&](QPointF shift) {
+        return std::pair(ops.translated(shift).intersects(covered), shift.manhattanLength());
+    }));
 }
 
 void Camera::fitAll()
@@ -146,7 +170,7 @@ void Camera::followScene(const ScenePtr& previous)
     else if (previous && previous->hierarchy->options().flow == scene->hierarchy->options().flow)
         keepPlace(*previous);
     else if (!previous && last != m_lastViews.end() && !m_workspace.picture.showsOnlyWalk())
-        lookAt(last->second.centre, last->second.zoom);
+        resumeAt(last->second.centre, last->second.zoom);
     else
         showBeginning();
     m_held = noBox;
@@ -158,7 +182,14 @@ void Camera::showBeginning()
 {
     const Scene& scene = *m_workspace.picture.scene();
     m_viewport.fit(scene.bounds);
-    if (m_viewport.zoom < 0.62 && scene.start != noBox) {
+    // Side work may lie out of sight, if the model is then easier to read.
+    if (m_viewport.zoom < comfortableZoom && m_viewport.zoomToFit(scene.mainBounds) > 1.08 * m_viewport.zoom) {
+        m_viewport.zoom = std::min(m_viewport.zoomToFit(scene.mainBounds), comfortableZoom);
+        m_viewport.centre = scene.mainBounds.center();
+        m_viewport.ensureVisible(scene.bounds);
+        m_viewport.ensureVisible(scene.mainBounds);
+    }
+    if (m_viewport.zoom < 0.3 && scene.start != noBox) {
         // The whole would be unreadable, so start at its beginning, with as much in sight as can be.
         m_viewport.zoom = 0.9;
         const QRectF start = scene.boxes[scene.start].rect;
@@ -213,7 +244,7 @@ void Camera::reveal()
         ops = {selection.edges[0].source.op, selection.edges[0].consumer};
     if (picture.isUpToDate() && !ops.empty() && picture.scene()->boxOf(ops[0]) == noBox)
         picture.showOnlyWalk(false);
-    if (picture.isUpToDate())
+    if (picture.isUpToDate() && m_centresRevealed)
         picture.changeExpansion([&](Expansion& expansion, const Hierarchy& hierarchy) {
             for (const OpId op : ops) {
                 const ItemId group = selection.group.empty() ? noItem : itemAround(hierarchy, op, selection.group);
@@ -228,7 +259,7 @@ void Camera::reveal()
     QRectF target = unitedBoxes(*picture.scene(), boxes);
     if (!m_centresRevealed && m_viewport.area().contains(target))
         return;
-    m_viewport.zoom = std::max(m_viewport.zoom, comfortableZoom);
+    m_viewport.zoom = std::max(m_viewport.zoom, m_centresRevealed ? comfortableZoom : readableZoom);
     if (m_viewport.zoomToFit(target) < m_viewport.zoom)
         target = {entryOf(*picture.scene(), boxes[0]), QSizeF()};
     m_viewport.centre = target.center();
@@ -237,7 +268,7 @@ void Camera::reveal()
 
 void Camera::settle()
 {
-    m_isAtBeginning = false;
+    m_isAtBeginning = m_keepsCentre = false;
     if (const ScenePtr& scene = m_workspace.picture.scene()) {
         // Some of the picture always stays in sight.
         const QSizeF slack = m_viewport.area().size() * 0.45;

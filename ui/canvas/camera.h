@@ -18,9 +18,13 @@ public:
     void zoomAt(QPointF widgetPoint, double factor);
     /// Waits for the scene if there is none yet.
     void lookAt(QPointF centre, double zoom);
+    /// The same for the place at which a window was left.
+    void resumeAt(QPointF centre, double zoom);
     void fitAll();
     void fitSelection();
     void ensureVisible(BoxId box);
+    /// Moves the selection to the left or upwards, out from under this part of the widget.
+    void uncover(const QRectF& covered);
     /// This box stays where it is on screen through the next layout.
     void holdInPlace(BoxId box);
 
@@ -61,5 +65,7 @@ private:
     bool m_centresRevealed = false;
     bool m_isTravelling = false;
     bool m_isAtBeginning = false;
+    /// The place was given by its centre, which therefore stays while the window finds its size.
+    bool m_keepsCentre = false;
 };
 } // namespace graft

@@ -43,6 +43,8 @@ Canvas::Canvas(Workspace& workspace, QWidget* parent)
     setMouseTracking(true);
     setMinimumSize(320, 200);
     connect(&m_overlay, &Overlay::changed, this, qOverload<>(&QWidget::update));
+    connect(&workspace.focus, &Focus::covered, this,
+            [this](const QRect& screen) { m_camera.uncover(QRect(mapFromGlobal(screen.topLeft()), screen.size())); });
     connect(&m_camera, &Camera::moved, this, qOverload<>(&QWidget::update));
 }
 

@@ -304,7 +304,7 @@ void CanvasInput::paintGesture(const PaintContext& context) const
         context.painter.setBrush(QColor(colour.red(), colour.green(), colour.blue(), 30));
         context.painter.drawRect(QRectF(viewport.toScene(m_pressed), viewport.toScene(m_pointer)));
     } else if (m_drag == Drag::Edge) {
-        paintLooseCurve(context, m_draggedHandle.position, viewport.toScene(m_pointer), colour);
+        paintLooseCurve(context, m_draggedHandle.position, viewport.toScene(m_pointer), QPen(colour, 0));
     }
     context.painter.setRenderHint(QPainter::Antialiasing);
     context.painter.setPen(QPen(colour, 1.5));

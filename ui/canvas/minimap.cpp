@@ -21,6 +21,8 @@ Minimap::Minimap(Workspace& workspace, Camera& camera, Overlay& overlay, QWidget
     hide();
     connect(&camera, &Camera::moved, this, &Minimap::place);
     connect(&overlay, &Overlay::changed, this, [this] { m_thumbnail = {}; });
+    // Queued, so that the marks are worked out once, when all has settled.
+    connect(&workspace.focus, &Focus::selectionChanged, this, &Minimap::place, Qt::QueuedConnection);
 }
 
 void Minimap::setWanted(bool wanted)
@@ -32,16 +34,30 @@ void Minimap::setWanted(bool wanted)
 void Minimap::place()
 {
     constexpr int margin = 10;
+    constexpr std::size_t mostLookedAt = 200;
     const ScenePtr& scene = m_workspace.picture.scene();
-    const bool isNeeded = scene && !scene->boxes.empty() && !m_camera.viewport().area().contains(scene->bounds);
-    setVisible(m_isWanted && isNeeded);
-    if (!isNeeded)
+    if (!m_isWanted || !scene || scene->boxes.empty() || m_camera.viewport().area().contains(scene->mainBounds)) {
+        hide();
         return;
+    }
     const QSize most(std::min(170, parentWidget()->width() / 4), std::min(220, parentWidget()->height() / 3));
-    const QSize size = scene->bounds.size().scaled(most, Qt::KeepAspectRatio).toSize().expandedTo({44, 44});
-    setGeometry(
-        {QPoint(parentWidget()->width() - size.width() - margin, parentWidget()->height() - size.height() - margin),
-         size});
+    QRect place({}, scene->bounds.size().scaled(most, Qt::KeepAspectRatio).toSize().expandedTo({44, 44}));
+    const QRect room = parentWidget()->rect().adjusted(margin, margin, -margin, -margin);
+    const auto coversSelection = [&] {
+        const QRectF under = m_camera.viewport().transform().inverted().mapRect(QRectF(place));
+        return std::ranges::any_of(
+            scene->faceIndex.survey(under, mostLookedAt), [&](const SpatialIndex::Cluster& cluster) {
+                return m_overlay.marks().has(scene->faceIndex.entries()[cluster.first].id, Badge::Selected);
+            });
+    };
+    // It stays under the pointer while it is being dragged in.
+    if (isVisible() && underMouse())
+        return;
+    place.moveBottomRight(room.bottomRight());
+    if (coversSelection())
+        place.moveTopRight(room.topRight());
+    setGeometry(place);
+    setVisible(!coversSelection());
 }
 
 QTransform Minimap::sceneToMap() const

@@ -6,7 +6,8 @@
 #include <QWidget>
 
 namespace graft {
-/// The whole picture in a corner of the canvas, with the part in sight outlined. It hides while all is in sight.
+/// The whole picture in a corner of the canvas, with the part in sight outlined. It hides while the model is in sight,
+/// and gives way to the selection.
 class Minimap : public QWidget {
     Q_OBJECT
 

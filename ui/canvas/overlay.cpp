@@ -57,10 +57,10 @@ const Marks& Overlay::marks()
     const Selection& selection = m_workspace.focus.selection();
     Marks& marks = m_marks.emplace(scene);
     const bool isSpotlight = !walk.spotlightTitle().isEmpty();
+    marks.markWalk(walk.query());
     if (isSpotlight || !m_workspace.picture.showsOnlyWalk())
         marks.highlight(walk.result().ops, isSpotlight || walk.query().control);
     marks.countMatches(walk.result().matchEnds);
-    marks.markWalk(walk.query());
     const BoxId group = groupBoxOf(scene, selection);
     if (group != noBox && scene.boxes[group].open)
         marks.badgeBox(group, Badge::Selected);
@@ -103,7 +103,7 @@ ItemId itemAround(const Hierarchy& hierarchy, OpId op, const std::string& key)
 {
     ItemId item = hierarchy.cardOf(op);
     while (item != noItem &&
-           (item == rootItem || hierarchy.item(item).name.size() + 1 < key.size() || hierarchy.key(item) != key))
+           (item == rootItem || !key.starts_with(hierarchy.item(item).name) || hierarchy.key(item) != key))
         item = hierarchy.item(item).parent;
     return item;
 }
@@ -124,7 +124,10 @@ Selection selectionOf(const Scene& scene, BoxId box)
     if (scene.itemOf(box).kind == ItemKind::Card)
         return {{scene.itemOf(box).op}};
     const std::span<const OpId> ops = scene.hierarchy->opsOf(scene.boxes[box].item);
-    return {{ops.begin(), ops.end()}, {}, scene.hierarchy->key(scene.boxes[box].item)};
+    return {{ops.begin(), ops.end()},
+            {},
+            scene.hierarchy->key(scene.boxes[box].item),
+            scene.hierarchy->resultsOf(scene.boxes[box].item)};
 }
 
 std::vector<BoxId> boxesOf(const Scene& scene, const Selection& selection)

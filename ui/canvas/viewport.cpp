@@ -4,7 +4,7 @@
 
 namespace graft {
 namespace {
-constexpr double viewMargin = 28;
+constexpr double viewMargin = 16;
 }
 
 double Viewport::zoomToFit(const QRectF& rect) const

@@ -7,6 +7,7 @@
 #include "model/steps/expressions/rewrite.h"
 #include "model/steps/step_table.h"
 #include "model/values/tensor_text.h"
+#include "ui/dialogs/placing.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
@@ -120,10 +121,8 @@ PatternDialog::PatternDialog(Workspace& workspace, QWidget* parent)
 
 void PatternDialog::showEvent(QShowEvent* event)
 {
-    // Over the inspector, so that the matches on the canvas stay in sight.
-    const QRect around = parentWidget()->window()->geometry();
     if (!event->spontaneous())
-        move(std::max(around.left(), around.right() - width() - 8), around.top() + 90);
+        placeBesideSelection(*this, m_workspace.focus);
     QDialog::showEvent(event);
 }
 

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/steps/step_table.h"
 #include "ui/dialogs/forecast.h"
+#include "ui/dialogs/placing.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
@@ -53,16 +54,16 @@ PreviewDialog::PreviewDialog(Workspace& workspace, QWidget* parent, const QStrin
 
 void PreviewDialog::showEvent(QShowEvent* event)
 {
-    // Low in the window, so that the middle of the canvas stays in sight.
-    const QRect around = parentWidget()->window()->geometry();
-    if (!event->spontaneous())
-        move(around.center().x() - width() / 2, std::max(around.top(), around.bottom() - height() - 60));
+    if (!event->spontaneous()) {
+        m_isAsOpened = true;
+        placeBesideSelection(*this, m_workspace.focus);
+    }
     QDialog::showEvent(event);
 }
 
 void PreviewDialog::previewSoon()
 {
-    m_works = m_isAccepting = false;
+    m_works = m_isAccepting = m_isAsOpened = false;
     m_job.cancel();
     m_ok->setEnabled(true);
     m_delay.start(120);
@@ -107,10 +108,11 @@ void PreviewDialog::preview()
 void PreviewDialog::showVerdict(const QString& text, bool works)
 {
     QPalette colours = palette();
-    if (!works) {
+    // Before anything is typed, nobody has made a mistake.
+    if (!works && !m_isAsOpened)
         colours.setColor(QPalette::WindowText, Theme::from(colours).error);
+    if (!works)
         m_workspace.walk.spotlight({}, {});
-    }
     m_verdict->setPalette(colours);
     m_verdict->setText(text);
     m_works = works;

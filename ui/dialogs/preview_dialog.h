@@ -50,6 +50,7 @@ private:
     QTimer m_delay;
     bool m_works = false;
     bool m_isAccepting = false;
+    bool m_isAsOpened = false;
     Job m_job;
 };
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/ports.h"
+#include "ui/document/window_words.h"
 #include "ui/painting/lettering.h"
 
 namespace graft {
@@ -65,6 +66,7 @@ QString warningSummary(std::span<const StepOutcome> outcomes, int most)
 
 QString asSentence(QString message)
 {
+    message = inWindowWords(std::move(message));
     // Only words of Graft's own are capitalised, never a name at the start.
     for (const char* opening :
          {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "these ", "it ", "its ", "dropped "})

@@ -1,5 +1,6 @@
 #include "ui/document/focus.h"
 
+#include "model/base/sort_distinct.h"
 #include "model/graph/calls.h"
 #include "model/state/name_lookup.h"
 #include "model/walk/walk.h"
@@ -40,6 +41,8 @@ std::vector<Tensor> Selection::tensors(const Graph& graph) const
             found.insert(edge.source);
     if (!edges.empty())
         return {found.begin(), found.end()};
+    if (!results.empty())
+        return results;
     std::vector<Tensor> outputs = boundaryOf(graph, OpSet(ops)).outputs;
     if (outputs.empty() && ops.size() == 1 && graph.portCount(ops[0]) > 0)
         outputs.push_back({ops[0], 0});
@@ -48,9 +51,13 @@ std::vector<Tensor> Selection::tensors(const Graph& graph) const
 
 std::vector<OpOrTensor> Selection::seeds(const Graph& graph) const
 {
+    std::vector<OpId> chosen = results.empty() ? ops : std::vector<OpId>();
+    std::ranges::transform(results, std::back_inserter(chosen), &Tensor::op);
+    if (!results.empty())
+        sortDistinct(chosen);
     std::vector<OpOrTensor> seeds;
-    seeds.reserve(ops.size());
-    for (const OpId op : ops)
+    seeds.reserve(chosen.size());
+    for (const OpId op : chosen)
         seeds.push_back({op});
     if (ops.empty())
         for (const Tensor tensor : tensors(graph))
@@ -129,6 +136,7 @@ void Focus::dropWhatIsGone(Selection& selection) const
         return !now.contains(edge.consumer) || edge.slot >= std::ssize(now.op(edge.consumer).inputs) ||
                now.op(edge.consumer).inputs[edge.slot] != edge.source;
     });
+    std::erase_if(selection.results, [&](Tensor result) { return !now.contains(result.op); });
     if (selection.ops.empty())
         selection.group.clear();
 }

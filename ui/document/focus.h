@@ -3,13 +3,17 @@
 #include "model/graph/names.h"
 #include "ui/document/document.h"
 
+#include <QRect>
+
 namespace graft {
 /// Ops, a scope with its ops, or an edge. A parameter's row in a card is both an op and an edge.
 struct Selection {
     std::vector<OpId> ops = {};
     std::vector<Edge> edges = {};
-    /// The key of the scope or stack that holds exactly these ops.
+    /// The key of the scope or other group that holds exactly these ops.
     std::string group = {};
+    /// What that group computes.
+    std::vector<Tensor> results = {};
 
     [[nodiscard]] bool isEmpty() const { return ops.empty() && edges.empty(); }
 
@@ -18,9 +22,9 @@ struct Selection {
 
     [[nodiscard]] bool isScope() const { return group.ends_with('/'); }
 
-    /// What the edges carry; without edges, what leaves the ops.
+    /// What the edges carry; without edges, a group's results, or what leaves the ops.
     [[nodiscard]] std::vector<Tensor> tensors(const Graph& graph) const;
-    /// The ops; without ops, what the edges carry.
+    /// The ops, or those that compute a group's results; without ops, what the edges carry.
     [[nodiscard]] std::vector<OpOrTensor> seeds(const Graph& graph) const;
 
     bool operator==(const Selection&) const = default;
@@ -56,7 +60,7 @@ public:
     void select(Selection selection);
     /// Selects, and asks the views to bring it into sight.
     void goTo(Selection selection);
-    /// The same, but a view that shows it already stays as it is.
+    /// The same, but a view that shows it already stays as it is, and no scope is opened.
     void bringIntoSight(Selection selection);
     void goTo(const std::string& function, OpId op);
     void showPath(Path path);
@@ -75,6 +79,8 @@ Q_SIGNALS:
     /// The view is about to leave its place for another.
     void aboutToJump();
     void revealRequested(bool centred);
+    /// A dialog about the selection now lies over this part of the screen.
+    void covered(const QRect& screen);
 
 private:
     /// A move that an edit forced, with the serving path of the model before it.

@@ -1,6 +1,7 @@
 #include "ui/document/picture.h"
 
 #include "layout/engine/lay_out.h"
+#include "layout/view/first_view.h"
 #include "model/state/captions.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
@@ -102,7 +103,10 @@ void Picture::layOutAgain()
 {
     const ModelPtr model = m_focus.snapshot();
     const bool isSameGraph = m_scene && model == m_shownModel && m_scene->hierarchy->options() == m_options;
-    const auto work = [this, model, function = m_focus.function(), options = m_options, chosen = expansion(),
+    const bool isEdited =
+        m_scene && !isSameGraph && m_shownSubject == subject() && m_scene->hierarchy->options().scopes;
+    const auto work = [this, model, edited = isEdited ? m_scene->hierarchy : nullptr, function = m_focus.function(),
+                       options = m_options, chosen = expansion(),
                        known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
         constexpr int fewItems = 120;
         const HierarchyPtr hierarchy = known
@@ -110,7 +114,9 @@ void Picture::layOutAgain()
                                            : std::make_shared<const Hierarchy>(model->graph(function), options,
                                                                                captionsOf(*model, function), progress);
         const bool isSmallWalk = options.only && hierarchy->itemCount() <= fewItems;
-        const Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstExpansion(*hierarchy);
+        Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstViewOf(*hierarchy).expansion;
+        if (chosen && edited)
+            used.keepInSight(*edited, *hierarchy);
         return std::pair(std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used);
     };
     m_job.run("Laying out", work, [this, model](std::pair<ScenePtr, Expansion> result) {

@@ -176,7 +176,10 @@ void OutlinePanel::showFindings(Findings findings, const QString& summary)
         const Op& op = m_findings.model->graph(*hit.function).op(hit.op);
         const bool isHere = *hit.function == m_workspace.focus.function();
         const std::string place = hit.function->empty() ? "top level" : *hit.function;
-        return {{labelText(op.name), labelText(isHere ? op.type : cat("in ", place))}, opIcon(op)};
+        return {{labelText(op.name), labelText(hit.field > 0 ? fieldText(op, hit.field)
+                                               : isHere      ? op.type
+                                                             : cat("in ", place))},
+                opIcon(op)};
     });
 }
 

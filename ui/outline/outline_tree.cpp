@@ -19,7 +19,7 @@ std::string endDetail(bool isInput, DType type)
 OutlineTree::OutlineTree(const Model& model, const std::string& function, bool foldParameters, const Progress& progress)
     : m_function(function)
     , m_hierarchy(std::make_shared<const Hierarchy>(
-          model.graph(function), ViewOptions{.foldParameters = foldParameters, .controlEdges = false},
+          model.graph(function), ViewOptions{.foldParameters = foldParameters, .controlEdges = false, .blocks = false},
           captionsOf(model, function), progress))
     , m_nodeOfItem(m_hierarchy->itemCount())
     , m_nodeOfFolded(m_hierarchy->graph().idLimit())
@@ -194,7 +194,7 @@ Selection OutlineTree::selectionOf(int id) const
     if (node(id).item == noItem)
         return {};
     const std::span<const OpId> ops = m_hierarchy->opsOf(node(id).item);
-    return {{ops.begin(), ops.end()}, {}, key(id)};
+    return {{ops.begin(), ops.end()}, {}, key(id), m_hierarchy->resultsOf(node(id).item)};
 }
 
 int OutlineTree::nodeOf(const Selection& selection) const

@@ -1,5 +1,7 @@
 #include "ui/outline/outline_view.h"
 
+#include "ui/widgets/short_names.h"
+
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QScrollBar>
@@ -12,11 +14,15 @@ class OutlineDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
+    /// Around a row's icon and its name.
+    static constexpr int margins = 14;
+
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
         const QString detail = index.data(OutlineModel::detailRole).toString();
         const int needed = option.fontMetrics.horizontalAdvance(detail) + 12;
-        const int spare = option.rect.width() - QStyledItemDelegate::sizeHint(option, index).width();
+        const int spare = option.rect.width() - option.decorationSize.width() - margins -
+                          option.fontMetrics.horizontalAdvance(index.data().toString());
         const bool takesRoom =
             index.data(OutlineModel::needsDetailRole).toBool() && 5 * needed <= 3 * option.rect.width();
         if (detail == index.data().toString() || (needed > spare && !takesRoom)) {
@@ -36,6 +42,14 @@ public:
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override
     {
         return {0, option.fontMetrics.height() + 6};
+    }
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->text =
+            shortName(index, option->fontMetrics, option->rect.width() - option->decorationSize.width() - margins);
     }
 };
 } // namespace

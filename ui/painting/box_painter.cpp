@@ -48,7 +48,10 @@ void paintRows(const PaintContext& context, BoxId id, const Face& face, bool isF
         if (row.kind == RowKind::Parameter && context.marks.isSelectedParameter(row.op))
             painter.fillRect(whole.adjusted(1, 0, -1, 0), mix(context.theme.card, context.theme.selection, 0.25));
         QRectF place = padded(whole);
-        painter.setPen(context.faded(context.theme.faintText, isFaded));
+        painter.setPen(context.faded(row.kind == RowKind::Layer     ? context.theme.text
+                                     : row.kind == RowKind::Warning ? context.theme.warning
+                                                                    : context.theme.faintText,
+                                     isFaded));
         if (row.kind >= RowKind::Incoming) {
             context.lettering.draw(painter, TextStyle::Row, row.kind == RowKind::Incoming ? "←" : "→", place);
             place.setLeft(place.left() + face::markWidth);
@@ -88,10 +91,61 @@ void paintScopeBody(const PaintContext& context, BoxId id, const QColor& tint, D
     const QRectF rect = context.scene.boxes[id].rect;
     const QColor fill = mix(context.theme.background, tint, context.theme.isDark ? 0.38 : 0.15);
     const QColor border = context.theme.isDark ? tint.lighter(140) : tint;
-    if (context.scene.itemOf(id).kind == ItemKind::Stack)
+    if (const Item& item = context.scene.itemOf(id);
+        item.kind == ItemKind::Stack || item.kind == ItemKind::Repeat || item.isSeries)
         for (const double offset : {6.0, 3.0})
-            paintPlate(context.painter, rect.translated(offset, offset), scopeRadius, fill, border, detail);
+            paintPlate(context.painter, rect.adjusted(offset, offset, offset, -offset), scopeRadius, fill, border,
+                       detail);
     paintPlate(context.painter, rect, scopeRadius, fill, border, detail);
+}
+
+/// The title, and what says most besides, as large as the box allows. A few sizes and widths keep the caches small.
+void paintHeadline(const PaintContext& context, BoxId id, const QColor& colour)
+{
+    constexpr int largest = 11;
+    constexpr int smallest = 7;
+    constexpr double roomStep = 8;
+    const Hierarchy& hierarchy = *context.scene.hierarchy;
+    const Box& box = context.scene.boxes[id];
+    const QSizeF room = box.rect.size() * context.zoom - QSizeF(4, 1);
+    if (room.height() < smallest || room.width() < 2 * smallest)
+        return;
+    const Item& item = hierarchy.item(box.item);
+    std::string title = titleOf(hierarchy, box.item);
+    std::vector<std::string> lines = item.op == noOp ? hierarchy.summaryOf(box.item).lines
+                                                     : std::vector{std::string(shownName(hierarchy, box.item))};
+    // An input or an output is known by its name.
+    if (item.isEnd && item.op != noOp)
+        std::swap(title, lines[0]);
+    const TextMetrics& metrics = context.lettering.metrics();
+    const double fitting = std::min(largest * room.width() / std::max(1.0, metrics.title.of(title)), room.height());
+    const int pixels = std::clamp(static_cast<int>(fitting), smallest, largest);
+    // A line keeps as many of its words as fit whole.
+    constexpr double lineScale = 0.75;
+    for (std::string& line : lines) {
+        while (metrics.row.of(line) * lineScale > room.width()) {
+            const std::size_t arrow = line.rfind(" → ");
+            const std::size_t end = arrow == line.npos ? line.rfind(", ") : arrow;
+            line.resize(end == line.npos ? 0 : end);
+        }
+    }
+    std::erase_if(lines, [&](const std::string& line) { return trimmed(line).empty() || line == title; });
+    const double lineHeight = smallest + 3.5;
+    lines.resize(std::min<std::size_t>(lines.size(), std::max(0.0, room.height() - pixels - 2) / lineHeight));
+    double top = -(pixels + 2 + lines.size() * lineHeight) / 2;
+    const QTransform toDevice = context.painter.transform();
+    const auto paintLine = [&](TextStyle style, const std::string& text, double scale, double height) {
+        const QPointF centre = toDevice.map(box.rect.center()) + QPointF(0, top + height / 2);
+        context.painter.setTransform(QTransform::fromTranslate(centre.x(), centre.y()).scale(scale, scale));
+        const double width = std::ceil(room.width() / scale / roomStep) * roomStep;
+        context.lettering.draw(context.painter, style, text, {-width / 2, -10, width, 20}, Qt::AlignHCenter);
+        top += height;
+    };
+    context.painter.setPen(colour);
+    paintLine(TextStyle::Title, title, 1.0 * pixels / largest, pixels + 2);
+    for (const std::string& line : lines)
+        paintLine(TextStyle::Row, line, lineScale, lineHeight);
+    context.painter.setTransform(toDevice);
 }
 
 struct BadgeLook {
@@ -108,24 +162,31 @@ void paintFace(const PaintContext& context, BoxId id, Detail detail)
     const bool isFaded = context.marks.isFaded(id);
     const bool isCard = context.scene.itemOf(id).kind == ItemKind::Card;
     const QColor tint = context.faded(context.tintOf(id), isFaded);
-    if (isCard)
+    const QColor text = context.faded(context.theme.text, isFaded);
+    const QColor onTint = context.theme.isDark ? context.faded(Qt::white, isFaded) : QColor(Qt::white);
+    if (!isCard)
+        paintScopeBody(context, id, tint, detail);
+    else if (detail > Detail::Title)
         paintCardBody(context, id, tint, isFaded, detail);
     else
-        paintScopeBody(context, id, tint, detail);
-    if (detail == Detail::Block)
+        paintPlate(painter, box.rect, cardRadius, tint, {}, detail);
+    if (detail == Detail::Title)
+        paintHeadline(context, id, isCard ? onTint : text);
+    if (detail <= Detail::Title)
         return;
 
-    const Face face =
-        detail == Detail::Title ? Face{titleOf(*context.scene.hierarchy, box.item)} : context.scene.faceOf(id);
-    const QColor text = context.faded(context.theme.text, isFaded);
+    const Face face = context.scene.faceOf(id);
     QRectF line = padded({box.rect.topLeft(), QSizeF(box.rect.width(), face::titleHeight)});
     if (!isCard)
         paintPointer(painter, {line.left() + 3, line.center().y() + 1}, false, text);
-    painter.setPen(!isCard ? text : context.theme.isDark ? context.faded(Qt::white, isFaded) : QColor(Qt::white));
+    painter.setPen(isCard ? onTint : text);
     context.lettering.draw(painter, TextStyle::Title, face.title,
                            isCard ? line : line.adjusted(face::markWidth, 2, 0, 0));
     line = {line.bottomLeft(), QSizeF(line.width(), face::subtitleHeight)};
-    painter.setPen(text);
+    painter.setPen(context.faded(context.theme.faintText, isFaded));
+    context.lettering.draw(painter, TextStyle::Row, face.size, line, Qt::AlignRight);
+    if (isCard || context.marks.hasHighlight())
+        painter.setPen(text);
     if (const int matches = context.marks.matchesIn(id); !isCard && matches > 0)
         context.lettering.draw(painter, TextStyle::Subtitle, matchCount(matches), line);
     else if (!isCard && !isFaded && context.marks.hasHighlight() && !face.subtitle.empty())

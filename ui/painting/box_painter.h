@@ -5,7 +5,7 @@ namespace graft {
 enum class Detail : std::uint8_t {
     /// A patch of colour.
     Block,
-    /// Square corners, and only the title.
+    /// Square corners, and only a line or two, in letters that do not shrink with the box.
     Title,
     /// Square corners, and all text.
     Plain,

@@ -1,6 +1,7 @@
 #include "ui/painting/curve_painter.h"
 
 #include "model/base/text.h"
+#include "model/graph/ports.h"
 #include "ui/painting/ground_painter.h"
 
 #include <QPainterPath>
@@ -101,6 +102,31 @@ void paintCurveLabel(const PaintContext& context, const Curve& curve, bool isFad
         paintLine(brief, figures->isFinite() ? context.theme.selection : context.theme.error);
 }
 
+/// Which input it is, where several curves enter an op that minds their order.
+void paintOperandLabel(const PaintContext& context, const Curve& curve)
+{
+    constexpr std::size_t mostLabelled = 8;
+    const Edge& edge = context.scene.edgesOf(curve)[0];
+    const Hierarchy& hierarchy = *context.scene.hierarchy;
+    const Op& reader = hierarchy.graph().op(edge.consumer);
+    if (curve.control || curve.edgeCount > 1 || context.scene.itemOf(curve.to).op != edge.consumer ||
+        reader.inputs.size() > mostLabelled)
+        return;
+    const auto isCurve = [&](Tensor input) {
+        return !input.isControl() && !hierarchy.folding().rows.contains(input.op) &&
+               (hierarchy.payload(input.op) != Payload::Sizes || categoryOf(reader) != Category::Shaping);
+    };
+    // Nobody takes a shape for the tensor that is reshaped.
+    if (std::ranges::count_if(reader.inputs, isCurve) < 2 || !dependsOnInputOrder(reader))
+        return;
+    const std::string name = inputName(reader, edge.slot);
+    const bool runsDown = context.scene.hierarchy->options().flow == Flow::Down;
+    const QPointF corner = context.scene.pointsOf(curve).back() + (runsDown ? QPointF(-25, -13) : QPointF(-29, -13));
+    context.painter.setPen(context.faded(context.theme.text, context.marks.isFaded(curve.to)));
+    context.lettering.draw(context.painter, TextStyle::Row, name.size() <= 2 ? name : cat(edge.slot),
+                           {corner, QSizeF(20, 12)}, Qt::AlignRight);
+}
+
 /// From far out: chords, without smoothing, in two batches.
 void paintChords(const PaintContext& context, std::span<const int> curves)
 {
@@ -165,7 +191,7 @@ void paintCurves(const PaintContext& context, bool labelled)
                               : rank == 1
                                   ? context.theme.walk
                                   : context.faded(curve.loops ? context.theme.loop : context.theme.edge, isFaded);
-        const double width = rank > 0 ? 2 : 1;
+        const double width = rank == 1 || (rank == 2 && context.marks.isChosen(curve)) ? 2 : 1;
         const bool isHairline =
             context.hurried &&
             (!mayBeWide || width * context.zoom * context.painter.device()->devicePixelRatioF() <= 1.2);
@@ -177,6 +203,8 @@ void paintCurves(const PaintContext& context, bool labelled)
     }
     for (const auto& [rank, index] : ordered) {
         const Curve& curve = context.scene.curves[index];
+        if (labelled && area.contains(context.scene.pointsOf(curve).back()))
+            paintOperandLabel(context, curve);
         if (!area.contains(context.scene.pointsOf(curve)[0]))
             continue;
         if (context.marks.isStopped(curve))
@@ -186,14 +214,14 @@ void paintCurves(const PaintContext& context, bool labelled)
     }
 }
 
-void paintLooseCurve(const PaintContext& context, QPointF from, QPointF to, const QColor& colour)
+void paintLooseCurve(const PaintContext& context, QPointF from, QPointF to, const QPen& pen)
 {
     const QPointF pull = flowDirection(context.scene) * std::clamp((to - from).manhattanLength() / 3, 24.0, 160.0);
     QPainterPath path(from);
     path.cubicTo(from + pull, to - pull, to);
     context.painter.setRenderHint(QPainter::Antialiasing);
-    context.painter.strokePath(path, QPen(colour, 0));
-    paintArrow(context, to, colour);
+    context.painter.strokePath(path, pen);
+    paintArrow(context, to, pen.color());
 }
 
 QPointF exitOf(const Scene& scene, BoxId box)

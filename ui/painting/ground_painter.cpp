@@ -79,7 +79,7 @@ void paintGround(const PaintContext& context, std::span<const BoxId> borders, De
             painter.drawRoundedRect(rect, borderRadius, borderRadius);
         else
             painter.drawRect(rect);
-        if (detail != Detail::Block)
+        if (!context.hurried || context.zoom >= readableZoom)
             paintBorderTitle(context, box);
     }
 }

@@ -1,5 +1,7 @@
 #include "ui/painting/marks.h"
 
+#include "layout/view/disjoint_sets.h"
+
 namespace graft {
 void Marks::highlight(std::shared_ptr<const OpSet> ops, bool withControl)
 {
@@ -16,6 +18,44 @@ void Marks::highlight(std::shared_ptr<const OpSet> ops, bool withControl)
         m_opsBefore.push_back(m_opsBefore.back() + (m_highlight->contains(op) && counts(op) ? 1 : 0));
     for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries())
         m_facesBefore.push_back(m_facesBefore.back() + (isFaded(entry.id) ? 0 : 1));
+    findBridges();
+}
+
+void Marks::findBridges()
+{
+    constexpr std::size_t mostBridges = 200;
+    m_bridges.clear();
+    DisjointSets pieces(std::ssize(m_scene->boxes));
+    std::vector<bool> isReached(m_scene->boxes.size());
+    for (const Curve& curve : m_scene->curves) {
+        if (isHighlighted(curve)) {
+            const Edge& edge = m_scene->edgesOf(curve)[0];
+            pieces.join(m_scene->boxOf(edge.source.op), m_scene->boxOf(edge.consumer));
+            isReached[curve.to] = true;
+        }
+    }
+    const Hierarchy& hierarchy = *m_scene->hierarchy;
+    for (BoxId to = 0; to < std::ssize(m_scene->boxes); ++to) {
+        if (m_scene->boxes[to].open || m_scene->boxes[to].stubs.in.count == 0 || isFaded(to))
+            continue;
+        for (const OpId op : hierarchy.opsOf(m_scene->boxes[to].item)) {
+            for (const Tensor input :
+                 m_highlight->contains(op) ? std::span(hierarchy.graph().op(op).inputs) : std::span<const Tensor>()) {
+                if (input.isControl() && !m_highlightsControl)
+                    break;
+                const BoxId from = m_scene->boxOf(input.op);
+                if (from == noBox || from == to || !m_highlight->contains(input.op) || m_stops.contains(input) ||
+                    hierarchy.folding().rows.contains(input.op) ||
+                    (isReached[to] && pieces.leaderOf(from) == pieces.leaderOf(to)))
+                    continue;
+                if (m_bridges.size() == mostBridges)
+                    return;
+                m_bridges.emplace_back(from, to);
+                pieces.join(from, to);
+                isReached[to] = true;
+            }
+        }
+    }
 }
 
 void Marks::countMatches(std::span<const OpId> ends)
@@ -52,7 +92,7 @@ void Marks::select(std::span<const OpId> ops, std::span<const Edge> edges)
             m_selectedParameters.insert(m_scene->hierarchy->folding().parameter[op]);
     }
     constexpr std::size_t mostOpsUnstubbed = 5000;
-    if (!ops.empty() && ops.size() <= mostOpsUnstubbed)
+    if (!m_highlight && !ops.empty() && ops.size() <= mostOpsUnstubbed)
         findUnstubbed(ops);
 }
 
@@ -128,10 +168,16 @@ bool Marks::isStopped(const Curve& curve) const
                                                    [this](const Edge& edge) { return m_stops.contains(edge.source); });
 }
 
+bool Marks::isChosen(const Curve& curve) const
+{
+    return m_selectedEdge &&
+           std::ranges::find(m_scene->edgesOf(curve), *m_selectedEdge) != m_scene->edgesOf(curve).end();
+}
+
 bool Marks::isSelected(const Curve& curve) const
 {
-    if (m_selectedEdge)
-        return std::ranges::find(m_scene->edgesOf(curve), *m_selectedEdge) != m_scene->edgesOf(curve).end();
+    if (m_selectedEdge || m_highlight)
+        return isChosen(curve);
     return has(curve.from, Badge::Selected) || has(curve.to, Badge::Selected);
 }
 } // namespace graft

@@ -15,7 +15,7 @@ class Marks {
 public:
     explicit Marks(const Scene& scene) : m_scene(&scene), m_badges(scene.boxes.size()) {}
 
-    /// The rest of the picture fades.
+    /// The rest of the picture fades. A walk's stops must have been marked before.
     void highlight(std::shared_ptr<const OpSet> ops, bool withControl);
     /// By the last op of each.
     void countMatches(std::span<const OpId> ends);
@@ -43,6 +43,9 @@ public:
     [[nodiscard]] BoxId firstBadged(const SpatialIndex::Cluster& cluster) const;
     [[nodiscard]] bool isHighlighted(const Curve& curve) const;
     [[nodiscard]] bool isStopped(const Curve& curve) const;
+    /// Whether it is the selected edge.
+    [[nodiscard]] bool isChosen(const Curve& curve) const;
+    /// That, or an edge of a selected box. While a walk shows, those are left to it.
     [[nodiscard]] bool isSelected(const Curve& curve) const;
 
     /// Null if the last run did not look at it.
@@ -53,6 +56,9 @@ public:
     /// The selection's edges that have no curve of their own, as producer and consumer.
     [[nodiscard]] const std::vector<std::pair<BoxId, BoxId>>& unstubbed() const { return m_unstubbed; }
 
+    /// The highlighted edges without a curve that it takes to keep the highlight in one piece.
+    [[nodiscard]] const std::vector<std::pair<BoxId, BoxId>>& bridges() const { return m_bridges; }
+
     /// Null for a picture without shapes.
     std::shared_ptr<const Shapes> shapes;
     /// Of the last run. Null if there is none.
@@ -61,6 +67,7 @@ public:
     std::vector<QRgb> tints;
 
 private:
+    void findBridges();
     void findUnstubbed(std::span<const OpId> ops);
 
     const Scene* m_scene;
@@ -75,5 +82,6 @@ private:
     std::optional<Edge> m_selectedEdge;
     OpSet m_selectedParameters;
     std::vector<std::pair<BoxId, BoxId>> m_unstubbed;
+    std::vector<std::pair<BoxId, BoxId>> m_bridges;
 };
 } // namespace graft

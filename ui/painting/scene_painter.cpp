@@ -17,7 +17,7 @@ Detail detailFor(const PaintContext& context, std::size_t faces)
 {
     if (!context.hurried)
         return Detail::Full;
-    if (context.zoom < 0.36 || faces > mostTitled)
+    if (context.zoom < 0.1 || faces > mostTitled)
         return Detail::Block;
     if (context.zoom < readableZoom || faces > mostLettered)
         return Detail::Title;
@@ -74,7 +74,9 @@ void paintLandmarks(const PaintContext& context, std::span<const BoxId> boxes)
             continue;
         const std::string title = titleOf(*context.scene.hierarchy, context.scene.boxes[id].item);
         const double room = std::min(face::widest, std::floor(rect.width() / 8) * 8 + 16);
-        const QRectF plate(rect.topLeft(), QSizeF(context.lettering.width(TextStyle::Subtitle, title, room) + 8, 16));
+        // It ends where the title's strip does, and so hides no box.
+        const double top = std::max(view.top(), rect.top() + borderTitleHeight * context.zoom - 14);
+        const QRectF plate(rect.left(), top, context.lettering.width(TextStyle::Subtitle, title, room) + 8, 14);
         if (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(plate); }))
             continue;
         taken.push_back(plate);
@@ -110,15 +112,19 @@ void paintScene(const PaintContext& context)
     const std::vector<BoxId> borders = bordersInSight(context);
     paintGround(context, borders, detail);
     for (const auto& [from, to] : context.marks.unstubbed())
-        paintLooseCurve(context, exitOf(scene, from), entryOf(scene, to), context.theme.selection);
+        paintLooseCurve(context, exitOf(scene, from), entryOf(scene, to),
+                        QPen(context.theme.selection, 0, Qt::DotLine));
+    for (const auto& [from, to] : context.marks.bridges())
+        paintLooseCurve(context, exitOf(scene, from), entryOf(scene, to),
+                        QPen(context.theme.walk, context.hurried ? 0 : 2));
     paintCurves(context, detail >= Detail::Plain);
-    if (context.hurried && (context.zoom < 0.16 || clusters.size() > mostOutlined))
+    if (context.hurried && (context.zoom < 0.1 || clusters.size() > mostOutlined))
         paintBlocks(context, clusters);
     else
         for (const BoxId id : faces)
             paintFace(context, id, detail);
 
-    if (detail == Detail::Block)
+    if (context.hurried && context.zoom < readableZoom)
         paintLandmarks(context, borders);
 
     constexpr std::size_t mostBadged = 150;

@@ -36,6 +36,6 @@ void paintScene(const PaintContext& context);
 /// Only patches of colour, for the minimap.
 void paintThumbnail(const PaintContext& context);
 
-/// The zoom under which a box's text cannot be read.
-constexpr double readableZoom = 0.45;
+/// The zoom under which a box's text cannot be read, so that it shows less of it, and larger.
+constexpr double readableZoom = 0.55;
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "ui/document/descriptions.h"
 #include "ui/widgets/keys.h"
+#include "ui/widgets/short_names.h"
 
 #include <QHeaderView>
 #include <QPainter>
@@ -34,7 +35,9 @@ public:
             option.palette.color(option.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText : ink));
         const QFontMetrics& metrics = option.fontMetrics;
         painter->drawText(place.left(), place.top() + (place.height() - metrics.height()) / 2 + metrics.ascent(),
-                          metrics.elidedText(index.data().toString(), option.textElideMode, place.width()));
+                          option.textElideMode == Qt::ElideMiddle
+                              ? shortName(index, metrics, place.width())
+                              : metrics.elidedText(index.data().toString(), option.textElideMode, place.width()));
     }
 
 private:
@@ -80,6 +83,8 @@ private:
 RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths, QWidget* parent)
     : QTableView(parent)
     , m_rows(new Rows(std::ssize(widths), this))
+    , m_widths(widths)
+    , m_needs(widths.size())
 {
     setAccessibleName(accessibleName);
     QTableView::setModel(m_rows);
@@ -96,22 +101,50 @@ RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths
     verticalHeader()->setMinimumSectionSize(0);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
     horizontalHeader()->hide();
-    const auto sizeColumns = [this, widths] {
-        for (int column = 0; column < std::ssize(widths); ++column) {
-            horizontalHeader()->setSectionResizeMode(column,
-                                                     widths[column] == 0 ? QHeaderView::Stretch : QHeaderView::Fixed);
-            if (widths[column] > 0)
-                setColumnWidth(column, widths[column] * fontMetrics().averageCharWidth());
-        }
-    };
     sizeColumns();
-    connect(m_rows, &QAbstractItemModel::modelReset, this, sizeColumns);
     connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) { Q_EMIT chosen(index.row()); });
 }
 
 void RowsView::setRows(int count, std::function<RowCells(int)> cells)
 {
+    constexpr int mostMeasured = 24;
+    constexpr int margins = 10;
+    constexpr int iconRoom = 22;
+    std::ranges::fill(m_needs, 0);
+    for (int row = 0; row < count; row += row < mostMeasured / 2 ? 1 : 1 + count / mostMeasured) {
+        const RowCells sample = cells(row);
+        for (int column = 0; column < std::ssize(m_needs); ++column)
+            m_needs[column] =
+                std::max(m_needs[column], fontMetrics().horizontalAdvance(sample.texts.value(column)) + margins +
+                                              (column == 0 && !sample.icon.isNull() ? iconRoom : 0));
+    }
     m_rows->set(count, std::move(cells));
+    sizeColumns();
+}
+
+void RowsView::sizeColumns()
+{
+    const auto usual = [this](std::size_t column) { return m_widths[column] * fontMetrics().averageCharWidth(); };
+    // Beyond what each needs of its usual width.
+    int spare = viewport()->width();
+    for (std::size_t column = 0; column < m_widths.size(); ++column)
+        spare -= m_widths[column] == 0 ? m_needs[column] : std::min(m_needs[column], usual(column));
+    for (int column = 0; column < std::ssize(m_widths); ++column) {
+        horizontalHeader()->setSectionResizeMode(column,
+                                                 m_widths[column] == 0 ? QHeaderView::Stretch : QHeaderView::Fixed);
+        if (m_widths[column] == 0)
+            continue;
+        const int least = std::min(m_needs[column], usual(column));
+        const int more = std::clamp(spare, 0, std::max(m_needs[column], usual(column)) - least);
+        setColumnWidth(column, least + more);
+        spare -= more;
+    }
+}
+
+void RowsView::resizeEvent(QResizeEvent* event)
+{
+    QTableView::resizeEvent(event);
+    sizeColumns();
 }
 
 bool RowsView::event(QEvent* event)

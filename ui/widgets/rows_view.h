@@ -15,7 +15,8 @@ class RowsView : public QTableView {
     Q_OBJECT
 
 public:
-    /// A column of width 0 takes the room that is left. Widths are in average characters.
+    /// A column of width 0 takes the room that is left. The others' widths, in average characters, give way to what
+    /// their texts need.
     RowsView(const QString& accessibleName, const std::vector<int>& widths, QWidget* parent = nullptr);
 
     /// `cells` must stay callable until the next call.
@@ -36,9 +37,15 @@ Q_SIGNALS:
 protected:
     bool event(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void sizeColumns();
+
     class Rows;
     Rows* m_rows;
+    std::vector<int> m_widths;
+    /// By column, in pixels, from a sample of the rows.
+    std::vector<int> m_needs;
 };
 } // namespace graft

@@ -34,7 +34,7 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     add(view, "Pa&nels",
         "panel.canvas panel.outline panel.inspector panel.walk panel.signatures panel.run panel.history panel.problems "
         "panel.changes | "
-        "panel.bottom");
+        "panel.side panel.bottom");
     add(bar, "&Walk",
         "walk.from walk.to walk.stop walk.clear | walk.depends | walk.only walk.select walk.extract walk.copy");
     add(bar, "&Op",
@@ -57,11 +57,12 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     menus.toolBar->setIconSize({18, 18});
     actions.fill(*menus.toolBar, "file.open file.save | edit.undo edit.redo | view.back view.forward | view.fit "
                                  "view.selection view.expandAll view.collapseAll "
-                                 "| walk.from walk.to walk.stop | run.run | edit.commands");
+                                 "| walk.from walk.to walk.stop | run.run | edit.find edit.commands");
     for (const auto& [id, text] : {std::pair("walk.from", "From"),
                                    {"walk.to", "To"},
                                    {"walk.stop", "Stop"},
                                    {"run.run", "Run"},
+                                   {"edit.find", "Find"},
                                    {"edit.commands", "Commands"}}) {
         actions.action(id)->setIconText(text);
         static_cast<QToolButton*>(menus.toolBar->widgetForAction(actions.action(id)))

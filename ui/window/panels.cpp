@@ -59,15 +59,23 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
                         Qt::BottomDockWidgetArea);
     context.actions.add(
         {"panel.bottom", "Show or Hide &Bottom Panels", "Ctrl+J", "Show or hide History, Problems and Changes", [this] {
-             const bool areHidden = m_history->isHidden() && m_problems->isHidden() && m_changes->isHidden();
+             const bool areHidden = isBottomHidden();
              for (QDockWidget* dock : {m_history, m_problems, m_changes})
                  dock->setVisible(areHidden);
          }});
-    context.actions.add(
-        {"edit.find", "&Find", "Ctrl+F; /", "Search names, op types, attrs and devices", [this, outline] {
-             bringForward(m_outline);
-             outline->focusSearch();
-         }});
+    context.actions.add({"panel.side", "Show or Hide O&utline", "Ctrl+B", "Show or hide the outline and the search",
+                         [this] { m_outline->setVisible(m_outline->isHidden()); }});
+    context.actions.add({"edit.find",
+                         "&Find",
+                         "Ctrl+F; /",
+                         "Search names, op types, attrs and devices",
+                         [this, outline] {
+                             bringForward(m_outline);
+                             outline->focusSearch();
+                         },
+                         {},
+                         {},
+                         "find"});
     connect(outline, &OutlinePanel::menuRequested, this,
             [&context](QPoint position) { showContextMenu(context, position); });
     connect(inspector, &Inspector::valueRequested, this, [&context] { context.actions.action("op.value")->trigger(); });
@@ -84,8 +92,11 @@ QDockWidget* Panels::addDock(const char* id, const QString& title, const char* s
     dock->setTitleBarWidget(new QWidget);
     m_window.addDockWidget(area, dock);
     dock->hide();
-    m_actionContext.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [dock, content] {
-                                     bringForward(dock);
+    m_actionContext.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [this, dock, content] {
+                                     if (m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea)
+                                         showList(dock);
+                                     else
+                                         bringForward(dock);
                                      focusFirstField(content);
                                  }});
     return dock;
@@ -113,21 +124,38 @@ void Panels::showAll(const QByteArray& state)
     m_window.tabifyDockWidget(m_problems, m_changes);
     m_inspector->raise();
     m_history->raise();
-    const int width = m_window.width();
-    m_window.resizeDocks({m_outline, m_inspector}, {std::clamp(width / 5, 220, 340), std::clamp(width / 5, 300, 400)},
-                         Qt::Horizontal);
-    m_window.resizeDocks({m_history}, {m_window.height() / 8}, Qt::Vertical);
+    constexpr int outlineWidth = 260;
+    constexpr int inspectorWidth = 300;
+    // On a narrower window, the outline would leave the canvas less than 60% of it.
+    constexpr int roomyWidth = 1800;
+    m_window.resizeDocks({m_outline, m_inspector}, {outlineWidth, inspectorWidth}, Qt::Horizontal);
+    m_outline->setVisible(m_window.width() >= roomyWidth);
+    for (QDockWidget* dock : {m_history, m_problems, m_changes})
+        dock->hide();
+}
+
+bool Panels::isBottomHidden() const
+{
+    return m_history->isHidden() && m_problems->isHidden() && m_changes->isHidden();
 }
 
 void Panels::showList(QDockWidget* dock)
 {
-    bringForward(dock);
-    m_window.resizeDocks({dock}, {std::max(dock->height(), m_window.height() / 5)}, Qt::Vertical);
+    const int least = m_window.height() / (dock == m_history ? 8 : 5);
+    const int height = isBottomHidden() ? least : std::max(dock->height(), least);
+    for (QDockWidget* each : {m_history, m_problems, m_changes})
+        each->show();
+    dock->raise();
+    m_window.resizeDocks({dock}, {height}, Qt::Vertical);
 }
 
 void Panels::followWorkspace()
 {
     const Workspace& workspace = m_actionContext.workspace;
+    connect(&workspace.document, &Document::applied, this, [this] {
+        if (!std::exchange(m_wasEdited, true) && isBottomHidden())
+            showList(m_history);
+    });
     connect(&workspace.walk, &WalkState::queryChanged, this, [this, &walk = workspace.walk] {
         const bool hasWalk = walk.query().hasSeeds() || !walk.query().stops.empty();
         if (m_hadWalk == hasWalk)

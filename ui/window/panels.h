@@ -21,6 +21,7 @@ private:
                          Qt::DockWidgetArea area);
     /// Brings a bottom panel forward, tall enough for some rows.
     void showList(QDockWidget* dock);
+    [[nodiscard]] bool isBottomHidden() const;
     void followWorkspace();
 
     QMainWindow& m_window;
@@ -34,6 +35,7 @@ private:
     QDockWidget* m_problems;
     QDockWidget* m_changes;
     int m_errorsSeen = 0;
+    bool m_wasEdited = false;
     bool m_hadWalk = false;
     bool m_runHadNews = false;
     ModelPtr m_baselineSeen;

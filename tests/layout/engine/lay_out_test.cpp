@@ -1,7 +1,9 @@
 #include "layout/engine/lay_out.h"
+#include "layout/view/first_view.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"
 #include "tests/support/graphs.h"
+#include "tests/support/networks.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>
@@ -133,10 +135,57 @@ private Q_SLOTS:
         std::string statements = "mask = Placeholder; a0x = Placeholder";
         for (int index = 1; index <= 20; ++index)
             statements += cat("; a", index, "x = Add(a", index - 1, "x, mask)");
-        const Scene scene = sceneOf(modelFrom(statements).top);
+        const Scene scene = sceneOf(modelFrom(statements).top, {true}, {.blocks = false});
         QCOMPARE(edgesOf(scene).count("mask>"), 1);
         QCOMPARE(scene.boxes[scene.boxOf(scene.graph().find("mask"))].stubs.out.count, 19);
         QCOMPARE(scene.faceOf(scene.boxOf(scene.graph().find("a7x"))).rows.back().label, "mask");
+    }
+
+    void aBackboneWithManyReadersKeepsItsHeadsBelowIt()
+    {
+        std::string statements = "x = Placeholder; backbone = Neg(x)";
+        for (char letter = 'a'; letter <= 'p'; ++letter)
+            statements += cat("; size", letter, " = Shape(backbone); head", letter, " = Neg(backbone)");
+        const Scene scene = sceneOf(modelFrom(statements).top, {true}, {.blocks = false});
+        QCOMPARE(edgesOf(scene).count("backbone>head"), 16);
+        QVERIFY(edgesOf(scene).count("backbone>size") <= 1);
+    }
+
+    void operandsArriveInTheirOrder()
+    {
+        const Scene scene =
+            sceneOf(modelFrom("a = Placeholder; b = Placeholder; p = RealDiv(a, b); q = RealDiv(b, a)").top);
+        std::map<std::pair<OpId, int>, double> arrivals;
+        for (const Curve& curve : scene.curves)
+            arrivals[{scene.edgesOf(curve)[0].consumer, scene.edgesOf(curve)[0].slot}] =
+                scene.pointsOf(curve).back().x();
+        for (const OpId op : {scene.graph().find("p"), scene.graph().find("q")})
+            QVERIFY(arrivals.at({op, 0}) < arrivals.at({op, 1}));
+    }
+
+    void aLongChainGoesOnInColumnsThatStayWhenABoxIsOpened()
+    {
+        Network network;
+        for (int layer = 1; layer <= 20; ++layer)
+            network.convolve(cat("net/conv", layer, '/'), layer);
+        const Model model = modelFrom(network.finish() + "; skip = Add(net/conv2/activation, y)");
+        for (const Flow flow : {Flow::Down, Flow::Right}) {
+            Expansion expansion = firstViewOf(Hierarchy(model.top, {})).expansion;
+            const auto turnsOf = [&](const Scene& scene) {
+                return std::ranges::count_if(scene.curves, [&](const Curve& curve) {
+                    const QPointF way = scene.pointsOf(curve).back() - scene.pointsOf(curve).front();
+                    return (flow == Flow::Down ? way.y() : way.x()) < 0;
+                });
+            };
+            const Scene closed = sceneOf(model.top, expansion, {.flow = flow});
+            QCOMPARE(faultOf(closed), "");
+            QVERIFY(turnsOf(closed) >= 2);
+            QVERIFY(std::max(closed.bounds.width(), closed.bounds.height()) < 2000);
+            expansion.exceptions.insert("net/conv9/");
+            const Scene opened = sceneOf(model.top, expansion, {.flow = flow});
+            QCOMPARE(faultOf(opened), "");
+            QCOMPARE(turnsOf(opened), turnsOf(closed));
+        }
     }
 
     void concatIsNoHubAndRowsStayShort()

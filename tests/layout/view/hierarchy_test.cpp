@@ -1,5 +1,6 @@
 #include "layout/view/expansion.h"
 #include "layout/view/face.h"
+#include "layout/view/first_view.h"
 #include "model/base/text.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
@@ -92,7 +93,7 @@ private Q_SLOTS:
             return cat("net/b", i + 1, "x/p = Neg(net/b", i, "x/q); net/b", i + 1, "x/q = Neg(net/b", i + 1, "x/p)");
         };
         const Hierarchy hierarchy(modelFrom("net/b0x/q = Placeholder" + repeated(60, block)).top, {});
-        QCOMPARE(firstExpansion(hierarchy).exceptions, std::set<std::string>{"net/"});
+        QCOMPARE(firstViewOf(hierarchy).expansion.exceptions, std::set<std::string>{"net/"});
     }
 };
 

@@ -45,6 +45,7 @@ private Q_SLOTS:
                 .toWidget(entryOf(user.scene(), user.box("b3x/")))
                 .toPoint();
         };
+        user.doubleClick("b1x+");
         const QPoint before = topOf();
         user.doubleClick("b3x/");
         QVERIFY(user.scene().boxes[user.box("b3x/")].open);
@@ -62,7 +63,7 @@ private Q_SLOTS:
         const QPointF start = viewport.centre;
         user.press("Ctrl+F");
         user.type("tanh");
-        QCOMPARE(user.rowsOf("Search hits"), "b25x/q\tTanh");
+        QCOMPARE(user.rowsOf("Search hits"), "b25x/q\ttype Tanh");
         user.press("Return");
         QCOMPARE(viewport.centre, user.scene().boxes[user.box("b25x/q")].rect.center());
         user.press("Alt+Left");
@@ -72,6 +73,7 @@ private Q_SLOTS:
     void searchTakesRegexesAndNamesABadOne()
     {
         const Session session(blockChain());
+        session.user.press("Ctrl+F");
         session.user.pushButton(".*");
         session.user.press("Ctrl+F");
         session.user.type("^b2[45]x/q$");

@@ -1,0 +1,44 @@
+#include "model/base/text.h"
+#include "model/graph/ends.h"
+#include "tests/support/graphs.h"
+#include "tests/support/suite.h"
+
+using namespace graft;
+using namespace graft::test;
+
+class EndsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void likelyOutputs_data()
+    {
+        QTest::addColumn<QString>("statements");
+        QTest::addColumn<QString>("outputs");
+        QTest::newRow("an unread size is none") << "n/size = Shape(m); n/first = Neg(n/size); y = Relu(m)" << "y";
+        QTest::newRow("unless someone named it") << "y = Relu(m); s = Shape(m); count = Identity(s)" << "count y";
+        QTest::newRow("a chosen name comes first")
+            << "n/a = Neg(m); n/b = Neg(n/a); Relu_1 = Relu(n/b); scores = Tanh(m)" << "scores Relu_1";
+        QTest::newRow("a moving average is none, and hides none")
+            << "y = Relu(m); v = VariableV2; avg/step = Sub(v, y); avg = AssignSub(v, avg/step)" << "y";
+        QTest::newRow("a gradient counts if it is named")
+            << "y = Relu(m); gradients/g = Neg(y); gradients/unread = Neg(gradients/g); Neg = Neg(gradients/g); force "
+               "= Neg(gradients/g)"
+            << "force y";
+        QTest::newRow("a training graph offers its prediction")
+            << "labels = Placeholder; scores = Softmax(m); Log = Log(scores); loss = Mul(labels, Log); gradients/g = "
+               "Neg(loss)"
+            << "scores loss";
+    }
+
+    void likelyOutputs()
+    {
+        QFETCH(const QString, statements);
+        const Model model = modelFrom("x = Placeholder; w = Const; m = MatMul(x, w); " + statements.toStdString());
+        QTEST(toQt(join(endsOf(model).outputs, " ", [&](const End& end) { return model.top.op(end.tensor.op).name; })),
+              "outputs");
+    }
+};
+
+GRAFT_SUITE(EndsTest)
+#include "ends_test.moc"
