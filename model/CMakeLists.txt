@@ -29,7 +29,7 @@ find_package(ZLIB REQUIRED)
 
 graft_add_part(graft_model)
 qt_add_resources(graft_model op_table PREFIX / BASE ${generated} OPTIONS --no-compress FILES ${generated}/ops.pb)
-file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/patterns/*.txt)
+file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/patterns/*.txt ${PROJECT_SOURCE_DIR}/resources/targets/*)
 qt_add_resources(graft_model patterns PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${patterns})
 target_link_libraries(graft_model PUBLIC graft_schema Qt6::Core Threads::Threads PRIVATE Qt6::Gui CLI11::CLI11 ZLIB::ZLIB
     LibArchive::LibArchive ${LEVELDB} ${ISAL})

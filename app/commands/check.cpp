@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/check/check.h"
+#include "model/check/target_check.h"
 #include "model/ops/op_list_file.h"
 
 #include <QJsonArray>
@@ -42,9 +43,13 @@ void printProblem(const Problem& problem, std::ostream& out)
 
 int runCheck(const Arguments& arguments, Console console)
 {
+    if (arguments.has("--for") && arguments.has("--against"))
+        throw UsageError("give either --for or --against");
+    const TargetInfo* target = arguments.has("--for") ? &targetNamed(arguments.one("--for")) : nullptr;
     const Model model = openFile(arguments, console);
-    Problems problems =
-        arguments.has("--against") ? checkAgainst(model, readOpList(arguments.one("--against"))) : checkModel(model);
+    Problems problems = target                       ? checkFor(model, *target)
+                        : arguments.has("--against") ? checkAgainst(model, readOpList(arguments.one("--against")))
+                                                     : checkModel(model);
     if (const std::string function = arguments.one("--function"); !function.empty()) {
         static_cast<void>(model.graph(function)); // Refuses an unknown name.
         std::erase_if(problems, [&](const Problem& problem) { return problem.function != function; });
@@ -67,9 +72,11 @@ int runCheck(const Arguments& arguments, Console console)
 Command checkCommand()
 {
     return {
-        {"check", "What TensorFlow would refuse, and what looks wrong.", "check model.pb --against ops-1.14.pbtxt",
-         withFile({{"--json", Arity::Flag, "Print JSON."},
-                   {"--against", Arity::Optional, "Also what the runtime with this OpList would refuse.", "OPLIST"}})},
+        {"check", "What TensorFlow would refuse, and what looks wrong.", "check model.pb --for tflite",
+         withFile(
+             {{"--json", Arity::Flag, "Print JSON."},
+              {"--for", Arity::Optional, "Also what this would refuse or get wrong: " + targetKeys() + '.', "TARGET"},
+              {"--against", Arity::Optional, "Also what the runtime with this OpList would refuse.", "OPLIST"}})},
         runCheck};
 }
 } // namespace graft

@@ -4,6 +4,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/check/state_check.h"
+#include "model/check/target_check.h"
 #include "model/edit/recipe.h"
 #include "model/edit/run_steps.h"
 #include "model/formats/format_table.h"
@@ -106,6 +107,11 @@ int runEdit(const Arguments& arguments, Console console)
     if (!lost.empty())
         console.err << "graft: warning: as a " << describeFormat(format) << ", " << out << " leaves behind "
                     << join(lost, ", ") << '\n';
+    if (const Problems unfit =
+            format.container == Container::Tfjs ? targetProblems(edited, targetNamed("tfjs")) : Problems();
+        !unfit.empty())
+        console.err << "graft: warning: TensorFlow.js will not run " << out << ": " << unfit[0].message
+                    << (unfit[0].fix ? " (the step adapt tfjs mends that)" : "") << '\n';
     if (format.container == Container::SavedModel && servingSignatureKey(edited).empty())
         console.err << "graft: warning: " << out << " has no signature to serve (add one with set-signature)\n";
     return exitDone;

@@ -53,9 +53,10 @@ std::optional<FileState> baseFromFiles(const QDir& folder, const FileState& sour
 FileState baseFromMemory(const QDir& folder, const FileState& source, const Model& opened, const Progress& progress)
 {
     makeEmptyFolder(folder);
-    if (opened.origin.format.container == Container::SavedModel) {
-        saveModel(opened, folder.path().toStdString(), {Container::SavedModel}, progress);
-        return {graphFileAt(folder.path().toStdString()), {Container::SavedModel}, {}};
+    if (const Container container = opened.origin.format.container;
+        container == Container::SavedModel || container == Container::Tfjs) {
+        saveModel(opened, folder.path().toStdString(), {container}, progress);
+        return {graphFileAt(folder.path().toStdString()), {container}, {}};
     }
     const FileFormat format{opened.meta ? Container::MetaGraph : Container::GraphDef};
     const std::string path = folder.filePath(QFileInfo(toQt(source.path)).fileName()).toStdString();

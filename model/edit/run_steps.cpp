@@ -19,6 +19,14 @@ Patch joinPatches(const Patch& first, const Patch& second)
     return joined;
 }
 
+StepReport joinReports(const StepReport& first, StepReport second)
+{
+    second.moved.insert(second.moved.begin(), first.moved.begin(), first.moved.end());
+    second.warnings.insert(second.warnings.begin(), first.warnings.begin(), first.warnings.end());
+    second.summary = cat(first.summary, first.summary.empty() || second.summary.empty() ? "" : "; ", second.summary);
+    return second;
+}
+
 /// Leaves the model as the step has made it.
 StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const StepOptions& options,
                        ConflictWatch& conflicts, const Progress& progress)
@@ -36,18 +44,27 @@ StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const St
     PatchBuilder preparation(model, {}, progress);
     StepPlace place = table.placeFinder()(preparation, kind,
                                           {arguments.optional("--function").value_or(options.function), arguments});
-    const std::optional<Patch> prepared =
+    std::optional<Patch> patch =
         preparation.edits().empty() ? std::nullopt : std::optional(preparation.finish(options.force));
 
-    PatchBuilder builder(preparation.model(), place.function, progress);
-    kind.run(builder, StepInput(std::move(place.arguments), step));
-    Patch patch = builder.finish(options.force);
-    if (prepared)
-        patch = joinPatches(*prepared, patch);
-    if (options.warnOfShapes)
-        conflicts.note(builder);
-    model = builder.model();
-    return {std::move(step), std::move(patch), std::move(builder.report())};
+    const StepInput input(std::move(place.arguments), step);
+    std::vector<StepKind::Work> stages{kind.run};
+    stages.insert(stages.end(), kind.laterStages.begin(), kind.laterStages.end());
+    Model staged = preparation.model();
+    StepReport report;
+    for (const StepKind::Work& stage : stages) {
+        const Model before = staged;
+        PatchBuilder builder(before, place.function, progress);
+        stage(builder, input);
+        Patch next = builder.finish(options.force);
+        patch = patch ? joinPatches(*patch, next) : std::move(next);
+        if (options.warnOfShapes && &stage == &stages.back())
+            conflicts.note(builder);
+        staged = builder.model();
+        report = joinReports(report, std::move(builder.report()));
+    }
+    model = std::move(staged);
+    return {std::move(step), std::move(*patch), std::move(report)};
 }
 
 std::string explainFailure(const Step& step, const Error& error)

@@ -4,9 +4,12 @@
 #include "model/base/text.h"
 #include "model/checkpoint/stored_values.h"
 #include "model/formats/archived_model.h"
+#include "model/formats/container_writer.h"
 #include "model/formats/load.h"
 #include "model/formats/model_search.h"
+#include "model/graph/fused_ops.h"
 #include "model/platform/files.h"
+#include "model/proto/messages.h"
 #include "model/values/npy.h"
 #include "model/values/tensor_text.h"
 
@@ -35,6 +38,11 @@ Model StepInput::model(const std::string& written, const Progress& progress) con
     std::string bytes = readFile(graphFile, progress);
     Model model = parseModel(bytes, graphFile, {}, progress);
     holdCompanions(model, progress);
+    // Its weights lie in other files, and its fused ops would mean nothing in another model.
+    if (model.origin.format.container == Container::Tfjs) {
+        bytes = printBinary(*messageOf(withPlainOps(model), model.meta ? Container::MetaGraph : Container::GraphDef));
+        model = parseModel(bytes, graphFile, {}, progress);
+    }
     if (ArchiveMembers members = companionMembers(model); !members.empty() && !startsLikeArchive(bytes)) {
         members[graphMemberFor(model)] = std::make_shared<const HeldFile>(std::move(bytes));
         if (!fitsAnArchive(members)) {

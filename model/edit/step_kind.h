@@ -16,9 +16,13 @@ enum class WorksIn {
 
 /// What a step accepts, and what it does.
 struct StepKind {
+    using Work = void (*)(PatchBuilder& patch, const StepInput& input);
+
     Syntax syntax;
-    void (*run)(PatchBuilder& patch, const StepInput& input);
+    Work run;
     WorksIn worksIn = WorksIn::AnyGraph;
+    /// For a step that is made of others: each of these then works on the finished result of the one before.
+    std::vector<Work> laterStages = {};
 };
 
 /// The graph in which a step runs, and its arguments with the names that they have there.

@@ -42,6 +42,7 @@ const std::vector<FormatEntry>& formatTable()
          .key = "events",
          .name = "TensorBoard events file",
          .holdsSeveralGraphs = true},
+        {.container = Container::Tfjs, .key = "tfjs", .name = "TensorFlow.js model", .suffixes = {"json"}},
     };
     return table;
 }

@@ -13,13 +13,12 @@ struct FormatEntry {
     std::vector<std::string> suffixes = {};
     /// The same for a text file, if a name can say so.
     std::string textSuffix = {};
-    /// Gives the message that a file is, on an arena. Null for a format that is no single message, and is never
-    /// written.
+    /// Gives the message that a file is, on an arena. Null for a format that is no single message.
     std::shared_ptr<google::protobuf::Message> (*emptyMessage)() = nullptr;
     bool isFolder = false;
     bool holdsSeveralGraphs = false;
 
-    [[nodiscard]] bool isWritable() const { return emptyMessage != nullptr; }
+    [[nodiscard]] bool isWritable() const { return isFolder || !suffixes.empty(); }
 };
 
 /// In the order of Container.

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/formats/container_writer.h"
+#include "model/formats/tfjs_writer.h"
 #include "model/graph/summary.h"
 #include "model/platform/held_file.h"
 #include "model/proto/containers.pb.h"
@@ -41,7 +42,8 @@ std::vector<std::string> leftBehind(const Model& model, FileFormat format)
     const bool isConverted = format.container != from;
     const bool hasVariables =
         model.meta && std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
-    const bool keepsValues = format.container != Container::GraphDef && model.values;
+    const bool keepsValues =
+        format.container != Container::GraphDef && format.container != Container::Tfjs && model.values;
     if (hasVariables && !keepsValues && (isConverted || model.values))
         lost.emplace_back("the stored values of the variables");
     const bool keepsAssets = format.container == Container::SavedModel && model.files;
@@ -50,6 +52,8 @@ std::vector<std::string> leftBehind(const Model& model, FileFormat format)
         lost.emplace_back("the assets");
     if (model.meta && format.container == Container::GraphDef)
         listMetaParts(model, lost);
+    if (format.container == Container::Tfjs)
+        std::ranges::copy(lostInTfjs(model), std::back_inserter(lost));
     if (isConverted && from == Container::SavedModel && model.origin.choices.size() > 1)
         lost.push_back(counted(std::ssize(model.origin.choices) - 1, "other meta graph"));
     if (isConverted && hasOwnUnknownFields(model.origin.savedModel.get()))

@@ -10,6 +10,7 @@
 #include "model/formats/graph_reader.h"
 #include "model/formats/model_search.h"
 #include "model/formats/saved_model_folder.h"
+#include "model/formats/tfjs_reader.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/bindings.h"
@@ -113,7 +114,11 @@ std::string graphFileAt(const std::string& path)
         return path;
     const std::filesystem::path binary = std::filesystem::path(path) / "saved_model.pb";
     const std::filesystem::path text = std::filesystem::path(path) / "saved_model.pbtxt";
-    return !statusOf(binary).exists() && statusOf(text).exists() ? text : binary;
+    const std::filesystem::path json = std::filesystem::path(path) / tfjsFileName;
+    return statusOf(binary).exists() ? binary
+           : statusOf(text).exists() ? text
+           : statusOf(json).exists() ? json
+                                     : binary;
 }
 
 Model loadModel(const std::string& path, const LoadOptions& options, const Progress& progress)
@@ -177,8 +182,9 @@ Model parseModel(std::string_view bytes, const std::string& path, const LoadOpti
         const ArchiveMembers members = isArchive ? unpackArchive(bytes, path, progress) : ArchiveMembers();
         const Holder holder = isArchive ? findArchivedModel(members, path, options.member) : Holder{path};
         const std::string& member = holder.member;
-        Model model = isArchive ? modelFromGraphFile(members.at(member)->bytes(), options, progress)
-                                : modelFromGraphFile(bytes, options, progress);
+        Model model = isArchive              ? modelFromGraphFile(members.at(member)->bytes(), options, progress)
+                      : looksLikeTfjs(bytes) ? readTfjs(bytes, shardsBeside(path), progress)
+                                             : modelFromGraphFile(bytes, options, progress);
         model.origin.path = path;
         model.origin.holder = holder;
         if (isArchive)

@@ -12,7 +12,8 @@ struct LoadOptions {
     std::string member = {};
 };
 
-/// The file that holds the graph at a path, which may be a SavedModel's folder. It need not exist.
+/// The file that holds the graph at a path, which may be the folder of a SavedModel or a TensorFlow.js model. It need
+/// not exist.
 [[nodiscard]] std::string graphFileAt(const std::string& path);
 /// Reads a file, a SavedModel folder, an archive or a folder of models, recognised by content. Throws a FileError
 /// that names it and the cause.

@@ -37,7 +37,7 @@ constexpr std::array magicNumbers{
 
 constexpr std::array openingWords{
     LookAlike{R"(\A\s*<(!DOCTYPE|!doctype|html|\?xml))", "a web page or XML (a download may have failed)"},
-    LookAlike{R"(\A\s*[{\[]\s*")", "JSON, such as a Keras or TensorFlow.js model (open a SavedModel of it)"},
+    LookAlike{R"(\A\s*[{\[]\s*")", "JSON, but no TensorFlow.js graph model (of a Keras model, open a SavedModel)"},
     LookAlike{R"((?m)^\s*item\s*:?\s*\{)", "a label map (open the .pb file or the SavedModel that came with it)"},
     LookAlike{R"((?m)^op\s*:?\s*\{)", "a list of op definitions (an OpList, which check takes with --against)"},
     LookAlike{R"((?m)^\s*(platform|backend|max_batch_size)\s*:)",

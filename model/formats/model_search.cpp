@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/formats/events.h"
 #include "model/formats/look_alikes.h"
+#include "model/formats/tfjs_reader.h"
 #include "model/platform/file_status.h"
 #include "model/platform/files.h"
 
@@ -171,7 +172,7 @@ Holder searchFolder(const std::string& folder, const std::string& wanted, const 
 
 Holder findModel(const std::string& path, const std::string& wanted, const Progress& progress)
 {
-    if (!statusOf(path).isFolder() || holdsSavedModelGraph(path))
+    if (!statusOf(path).isFolder() || holdsSavedModelGraph(path) || statusOf(cat(path, '/', tfjsFileName)).isFile())
         return {path};
     try {
         return searchFolder(path, wanted, progress);

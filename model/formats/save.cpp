@@ -7,8 +7,10 @@
 #include "model/formats/container_writer.h"
 #include "model/formats/events.h"
 #include "model/formats/format_table.h"
+#include "model/formats/load.h"
 #include "model/formats/meta_file.h"
 #include "model/formats/saved_model_folder.h"
+#include "model/formats/tfjs_writer.h"
 #include "model/platform/archive.h"
 #include "model/platform/files.h"
 #include "model/proto/messages.h"
@@ -32,8 +34,11 @@ bool isOriginOf(const Model& model, const std::string& path)
 {
     std::error_code failure;
     const std::filesystem::path origin = std::filesystem::absolute(model.origin.path, failure);
-    const bool isFolder = model.origin.format.container == Container::SavedModel && statusOf(path).isFolder() &&
-                          namesSavedModelFile(model.origin.path);
+    const bool isFolder =
+        statusOf(path).isFolder() &&
+        (model.origin.format.container == Container::Tfjs
+             ? std::filesystem::path(graphFileAt(path)).filename() == origin.filename()
+             : model.origin.format.container == Container::SavedModel && namesSavedModelFile(model.origin.path));
     const std::filesystem::path target = std::filesystem::canonical(path, failure);
     return !failure && target == canonical(isFolder ? origin.parent_path() : origin, failure);
 }
@@ -70,6 +75,8 @@ void writeModel(const Model& model, const std::string& path, FileFormat format, 
         throw Error("values were edited, and this file alone cannot hold them (save as a folder)");
     if (format.container == Container::SavedModel && !isLoneFile)
         writeSavedModelFolder(model, path, format, after, progress);
+    else if (format.container == Container::Tfjs)
+        writeTfjs(model, path, progress);
     else if (format.container == Container::MetaGraph)
         writeMetaFile(model, path, format, after, progress);
     else
@@ -114,6 +121,8 @@ FileFormat formatFor(const Model& model, const std::string& path, FormatChoice c
     format.encoding = choice.encoding.value_or(format.encoding);
     // No loader unpacks a file in a SavedModel folder.
     format.gzipped = format.gzipped && (isOrigin || format.container != Container::SavedModel);
+    if (format.container == Container::Tfjs && (format.gzipped || format.encoding == Encoding::Text))
+        throw UsageError("a TensorFlow.js model is written in one way, neither as protobuf's text nor gzipped");
     return format;
 }
 
@@ -133,7 +142,8 @@ std::vector<std::string> saveWarnings(const Model& edited, const std::string& pa
         format.container == Container::MetaGraph && (model.values || !isOrigin) && holdsOtherCheckpoint(model, prefix))
         warnings.push_back(cat("Another model's checkpoint stays at ", prefix, ", so ", path, " restores its values",
                                model.values ? ", and this model's are not saved." : "."));
-    if (format.container != Container::GraphDef && model.values && !model.values->fault().empty())
+    if (format.container != Container::GraphDef && format.container != Container::Tfjs && model.values &&
+        !model.values->fault().empty())
         warnings.push_back(cat("The checkpoint was incomplete when it was opened: ", model.values->fault(), '.'));
     warnings.insert(warnings.end(), derived.warnings.begin(), derived.warnings.end());
     return warnings;

@@ -10,7 +10,7 @@ class SavedModel;
 } // namespace tensorflow
 
 namespace graft {
-enum class Container { GraphDef, MetaGraph, SavedModel, Events };
+enum class Container { GraphDef, MetaGraph, SavedModel, Events, Tfjs };
 
 struct FileFormat {
     Container container = Container::GraphDef;
@@ -54,6 +54,8 @@ struct Origin {
     std::shared_ptr<const OpenedModel> opened;
     /// The meta graph's stripped op list. May be null.
     std::shared_ptr<const OpTable> listedOps;
+    /// Of a TensorFlow.js model: its JSON without the graph and the signature. Else null.
+    std::shared_ptr<const std::string> tfjsHeader;
     Holder holder;
 };
 

@@ -53,12 +53,13 @@ constexpr std::string_view listedTypes(Trait trait)
     case Trait::UsesPerRunResource: return "TensorArray* Stack*";
     case Trait::MatrixProduct:
         return "MatMul SparseMatMul QuantizedMatMul _FusedMatMul BatchMatMul BatchMatMulV2 BatchMatMulV3";
-    case Trait::Convolution: return "Conv Conv2D Conv3D QuantizedConv2D _FusedConv2D DepthwiseConv2dNative";
+    case Trait::Convolution:
+        return "Conv Conv2D Conv3D QuantizedConv2D _FusedConv2D DepthwiseConv2dNative FusedDepthwiseConv2dNative";
     case Trait::ConvolutionInputGradient:
         return "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput";
     case Trait::ConvolutionFilterGradient:
         return "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter";
-    case Trait::Depthwise: return "Depthwise*";
+    case Trait::Depthwise: return "Depthwise* FusedDepthwiseConv2dNative";
     case Trait::Concatenation: return "Concat ConcatV2";
     case Trait::RoutesControl:
         return "Enter RefEnter Exit RefExit Merge RefMerge Switch RefSwitch _SwitchN NextIteration RefNextIteration "

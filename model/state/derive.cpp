@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/fused_ops.h"
 #include "model/graph/graph_builder.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
@@ -151,7 +152,7 @@ bool deriveSaverAndInitOp(Model& model, Container container)
 {
     const bool hasEdits = isEdited(model);
     const bool becomesSavedModel = container == Container::SavedModel && model.origin.format.container != container;
-    if (container == Container::GraphDef || (!hasEdits && !becomesSavedModel))
+    if (container == Container::GraphDef || container == Container::Tfjs || (!hasEdits && !becomesSavedModel))
         return false;
     if (hasEdits && model.origin.opened)
         nameAnonymousTables(model);
@@ -164,6 +165,7 @@ bool deriveSaverAndInitOp(Model& model, Container container)
 
 Model deriveForSession(Model model)
 {
+    model = withPlainOps(std::move(model));
     // Only Python can fill an anonymous table as it stands in the file.
     nameAnonymousTables(model);
     if (model.origin.format.container == Container::SavedModel)
@@ -176,6 +178,8 @@ Model deriveForSession(Model model)
 DerivedModel deriveForSaving(Model model, Container container)
 {
     const bool hasEdits = isEdited(model);
+    if (container != Container::Tfjs)
+        model = withPlainOps(std::move(model));
     if (!deriveSaverAndInitOp(model, container))
         return {std::move(model)};
 

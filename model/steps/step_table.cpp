@@ -14,6 +14,8 @@
 #include "model/steps/state/freeze.h"
 #include "model/steps/state/set_value.h"
 #include "model/steps/state/signature_steps.h"
+#include "model/steps/targets/adapt.h"
+#include "model/steps/targets/set_batch.h"
 #include "model/steps/wiring/add.h"
 #include "model/steps/wiring/bypass.h"
 #include "model/steps/wiring/const.h"
@@ -31,9 +33,9 @@ const StepTable& allSteps()
 {
     static const StepTable table = [] {
         std::vector<StepKind> all{
-            rerouteStep(),  replaceStep(),  cutStep(),      extractStep(),  pinStep(),    bypassStep(),
-            deleteStep(),   renameStep(),   constStep(),    setShapeStep(), inlineStep(), freezeStep(),
-            setValueStep(), simplifyStep(), compressStep(), rewriteStep(),  insertStep(), setTypeStep(),
+            rerouteStep(),  replaceStep(), cutStep(),      extractStep(), pinStep(),    bypassStep(),   deleteStep(),
+            renameStep(),   constStep(),   setShapeStep(), inlineStep(),  freezeStep(), setValueStep(), simplifyStep(),
+            compressStep(), rewriteStep(), insertStep(),   setTypeStep(), adaptStep(),  setBatchStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));

@@ -1,10 +1,15 @@
 #include "ui/actions/conversions.h"
 
 #include "model/base/text.h"
+#include "model/formats/format_table.h"
+#include "model/formats/load.h"
 #include "model/formats/save.h"
 #include "model/run/convert.h"
+#include "model/run/verify.h"
 #include "ui/actions/action_context.h"
+#include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/python_dialog.h"
+#include "ui/document/descriptions.h"
 
 #include <QDir>
 
@@ -51,7 +56,58 @@ void startConversion(ActionContext& context, const Conversion& conversion)
                                context.banner.post(Tone::Error, problem->message.simplified(), std::move(choices));
                            });
 }
+
+void writeAdapted(ActionContext& context, const AdaptedCopy& copy, const std::string& path)
+{
+    const RunState& run = context.workspace.run;
+    const bool isLite = copy.target->family == TargetFamily::Lite;
+    const auto work = [copy, path, isLite, original = context.workspace.focus.snapshot(),
+                       feeds = run.feedsOf(*copy.model)](PythonTask& task) {
+        const FileFormat format =
+            isLite
+                ? FileFormat{copy.model->meta ? Container::SavedModel : Container::GraphDef}
+                : formatFor(
+                      *copy.model, path,
+                      {copy.target->container == Container::Tfjs ? std::optional(Container::Tfjs) : std::nullopt, {}});
+        if (copy.verifies)
+            std::ignore = verifySaving(task, *original, *copy.model, format,
+                                       {feeds, {}, defaultTolerance, false, {"the open model", "the copy"}});
+        if (isLite)
+            convertToLite(task, *copy.model, {}, path);
+        else
+            saveCopy(*copy.model, path, format, task.progress());
+    };
+    const QString report = toQt(cat("Exported for ", copy.target->name, " to ", path,
+                                    copy.verifies ? ". Its outputs are the open model's, in your TensorFlow." : "."));
+    startConversion(context, {toQt("Exporting for " + copy.target->name), work,
+                              [&context, report] { context.banner.post(Tone::Info, report); }, run.limits()});
+}
+
+QString fileFilterFor(const AdaptedCopy& copy)
+{
+    if (copy.target->family == TargetFamily::Lite)
+        return "TensorFlow Lite (*.tflite)";
+    const FormatEntry& format =
+        formatEntry(copy.target->isTensorFlow2() && !copy.model->meta ? Container::GraphDef : copy.target->container);
+    return toQt(format.isFolder ? format.name + " folder (*)" : cat(format.name, " (*.", format.suffixes[0], ')'));
+}
 } // namespace
+
+void exportForTarget(ActionContext& context)
+{
+    askExportTarget(context.workspace, &context.window, [&context](const AdaptedCopy& copy) {
+        const std::string& own = context.workspace.document.path();
+        const QString name = QFileInfo(fileLabel(own)).baseName() + '-' + toQt(copy.target->key).remove('.');
+        askFileToWrite(&context.window, toQt("Export for " + copy.target->name), name, {fileFilterFor(copy)},
+                       [&context, copy, own](const std::string& path) {
+                           if (QFileInfo(toQt(graphFileAt(path))) == QFileInfo(toQt(graphFileAt(own))))
+                               context.banner.post(
+                                   Tone::Error, "That is the open model's own file. Choose another name for the copy.");
+                           else
+                               writeAdapted(context, copy, path);
+                       });
+    });
+}
 
 void offerKerasConversion(ActionContext& context, const std::string& path, const PathAnswer& converted)
 {

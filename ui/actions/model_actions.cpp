@@ -87,6 +87,10 @@ void addWholeModelSteps(ActionContext& context)
     actions.add({"model.inline", "In&line All Calls", "", "Replace every call by its function's body",
                  [&] { inlineAllCalls(workspace); },
                  [&] { return !workspace.focus.model().library.functions().empty(); }});
+    actions.add({"model.batch", "Set Batc&h Size…", "", "Fix or open the first size of every input",
+                 asking("Set Batch Size", "set-batch")});
+    actions.add({"model.adapt", "Adapt for a Tar&get…", "", "Change the open model so that another program runs it",
+                 asking("Adapt", "adapt")});
     actions.add({"model.bypass", "&Bypass by Type…", "", "Remove all ops of some types, such as Identity",
                  asking("Bypass", "bypass")});
     actions.add({"model.signature", "Set &Signature…", "", "Add or change a signature", [&] {

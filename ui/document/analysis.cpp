@@ -1,6 +1,7 @@
 #include "ui/document/analysis.h"
 
 #include "model/check/check.h"
+#include "model/check/target_check.h"
 #include "ui/document/disposal.h"
 
 namespace graft {
@@ -40,6 +41,15 @@ void Analysis::checkAgainst(std::shared_ptr<const tf::OpList> runtime, QString n
 {
     m_runtime = std::move(runtime);
     m_runtimeName = std::move(name);
+    m_target = nullptr;
+    check();
+}
+
+void Analysis::checkFor(const TargetInfo* target)
+{
+    m_runtime = nullptr;
+    m_runtimeName.clear();
+    m_target = target;
     check();
 }
 
@@ -73,8 +83,10 @@ void Analysis::inferShapes()
 
 void Analysis::check()
 {
-    const auto work = [model = m_focus.snapshot(), runtime = m_runtime](const Progress& progress) {
-        Problems problems = runtime ? graft::checkAgainst(*model, *runtime, progress) : checkModel(*model, progress);
+    const auto work = [model = m_focus.snapshot(), runtime = m_runtime, target = m_target](const Progress& progress) {
+        Problems problems = target    ? graft::checkFor(*model, *target, progress)
+                            : runtime ? graft::checkAgainst(*model, *runtime, progress)
+                                      : checkModel(*model, progress);
         std::ranges::stable_sort(problems, std::greater(), &Problem::severity);
         return problems;
     };

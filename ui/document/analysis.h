@@ -2,6 +2,7 @@
 #include "model/check/problem.h"
 #include "model/diff/diff.h"
 #include "model/shapes/costs.h"
+#include "model/targets/target.h"
 #include "ui/document/focus.h"
 
 namespace graft {
@@ -30,6 +31,11 @@ public:
     void whenChecked(std::function<void()> action);
     /// From now on, also reports what the runtime with this op list would refuse. Null ends that.
     void checkAgainst(std::shared_ptr<const tf::OpList> runtime, QString name);
+
+    /// The same for a target, in place of an op list.
+    void checkFor(const TargetInfo* target);
+
+    [[nodiscard]] const TargetInfo* target() const { return m_target; }
 
     [[nodiscard]] const QString& runtimeName() const { return m_runtimeName; }
 
@@ -61,6 +67,7 @@ private:
     std::vector<std::function<void()>> m_afterCheck;
     std::shared_ptr<const tf::OpList> m_runtime;
     QString m_runtimeName;
+    const TargetInfo* m_target = nullptr;
     ModelPtr m_baseline;
     QString m_baselineName;
     ModelDiff m_changes;

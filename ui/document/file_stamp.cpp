@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/formats/load.h"
 #include "model/formats/saved_model_folder.h"
+#include "model/formats/tfjs_reader.h"
 
 #include <QCryptographicHash>
 #include <QDateTime>
@@ -44,6 +45,8 @@ QStringList companionFilesOf(const std::string& path)
         for (const QString& name : folder.entryList(QDir::Files | QDir::Hidden))
             if (name == prefix + ".index" || name.startsWith(prefix + ".data-"))
                 files += folder.filePath(name);
+    } else {
+        std::ranges::transform(shardPathsOf(graph.absoluteFilePath().toStdString()), std::back_inserter(files), toQt);
     }
     files.sort();
     return files;

@@ -180,6 +180,11 @@ std::function<QStringList(const Progress&)> RunState::checkForSaving(FileFormat 
     };
 }
 
+FeedOptions RunState::feedsOf(const Model& model) const
+{
+    return feedsFor(model, {}, feeds);
+}
+
 QString RunState::verdictText() const
 {
     return m_verdict ? m_verdict->text : "Not verified";

@@ -24,6 +24,8 @@ public:
 
     /// By input. Each is as `--feed` takes it, or `random SHAPE`. Those that the model no longer has are ignored.
     std::map<std::string, std::string> feeds;
+    /// Those as a run takes them.
+    [[nodiscard]] FeedOptions feedsOf(const Model& model) const;
     /// Empty for the default one.
     std::string signature;
     /// Whether verifying compares every tensor, even if the outputs are equal.

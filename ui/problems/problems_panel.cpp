@@ -8,6 +8,7 @@
 #include "ui/widgets/icons.h"
 #include "ui/widgets/rows_view.h"
 
+#include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
@@ -18,17 +19,26 @@ ProblemsPanel::ProblemsPanel(Workspace& workspace, QWidget* parent)
     , m_workspace(workspace)
     , m_rows(new RowsView("Problems", {11, 0}))
     , m_summary(plainLabel())
+    , m_target(new QComboBox)
     , m_fix(new QPushButton)
     , m_forgetRuntime(new QPushButton("Forget Op List"))
 {
     m_fix->setObjectName("fix");
+    m_target->setAccessibleName("Check for");
+    m_target->setToolTip("Also mark, after each edit, what this program would refuse or get wrong");
+    m_target->addItem("For TensorFlow");
+    for (const TargetInfo& target : allTargets())
+        m_target->addItem(toQt("For " + target.name));
+    connect(m_target, &QComboBox::activated, this,
+            [this](int index) { m_workspace.analysis.checkFor(index == 0 ? nullptr : &allTargets()[index - 1]); });
     m_rows->setTextElideMode(Qt::ElideRight);
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(4, 2, 4, 0);
     layout->addWidget(m_summary, 0, 0);
     layout->addWidget(m_fix, 0, 1);
     layout->addWidget(m_forgetRuntime, 0, 2);
-    layout->addWidget(m_rows, 1, 0, 1, 3);
+    layout->addWidget(m_target, 0, 3);
+    layout->addWidget(m_rows, 1, 0, 1, 4);
     layout->setColumnStretch(0, 1);
     connect(&workspace.analysis, &Analysis::problemsChanged, this, &ProblemsPanel::showProblems);
     connect(m_rows, &RowsView::chosen, this, &ProblemsPanel::choose);
@@ -43,6 +53,7 @@ void ProblemsPanel::showProblems()
     const QString runtime = analysis.runtimeName();
     m_summary->setText(problemTally(analysis) + (runtime.isEmpty() ? "" : " against " + runtime) + '.');
     m_forgetRuntime->setVisible(!runtime.isEmpty());
+    m_target->setCurrentIndex(analysis.target() ? analysis.target() - allTargets().data() + 1 : 0);
     m_fix->hide();
     m_rows->setRows(std::ssize(analysis.problems()), [this](int row) -> RowCells {
         const Problem& problem = m_workspace.analysis.problems()[row];

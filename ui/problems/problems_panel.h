@@ -3,6 +3,7 @@
 
 #include <QWidget>
 
+class QComboBox;
 class QLabel;
 class QPushButton;
 
@@ -24,6 +25,7 @@ private:
     Workspace& m_workspace;
     RowsView* m_rows;
     QLabel* m_summary;
+    QComboBox* m_target;
     QPushButton* m_fix;
     QPushButton* m_forgetRuntime;
 };

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/check/state_check.h"
+#include "model/check/target_check.h"
 #include "model/formats/format_table.h"
 #include "model/formats/left_behind.h"
 #include "model/formats/save.h"
@@ -49,6 +50,11 @@ QStringList doubtsAboutWriting(const Model& model, FileFormat format)
     if (const Words errors = format.container == Container::SavedModel ? errorsOnBecomingSavedModel(model) : Words();
         !errors.empty())
         doubts += toQt(cat("It would not run as a SavedModel: ", listSome(errors, 2), '.'));
+    if (const Problems unfit =
+            format.container == Container::Tfjs ? targetProblems(model, targetNamed("tfjs")) : Problems();
+        !unfit.empty())
+        doubts += toQt(cat("TensorFlow.js will not run it: ", unfit[0].message, '.',
+                           unfit[0].fix ? " File > Export For mends that." : ""));
     return doubts;
 }
 } // namespace
@@ -290,9 +296,11 @@ bool FileKeeper::isOwnFile(const std::string& path) const
 QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) const
 {
     QStringList doubts;
-    if (const int errors = m_actionContext.workspace.analysis.errorCount(); errors > 0)
-        doubts += toQt(cat("The model has ", counted(errors, "error"),
-                           ", so TensorFlow may refuse it. The Problems panel has them."));
+    const Analysis& analysis = m_actionContext.workspace.analysis;
+    if (const int errors = analysis.errorCount(); errors > 0)
+        doubts += toQt(cat("The model has ", counted(errors, "error"), ", so ",
+                           analysis.target() ? analysis.target()->name : "TensorFlow",
+                           " may refuse it. The Problems panel has them."));
     if (!isOwnFile(path))
         return doubts;
     if (FileStamp::of(m_document.path()) != m_document.stamp())

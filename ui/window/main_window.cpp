@@ -99,6 +99,9 @@ void MainWindow::addWindowActions()
                    [this] { m_files->saveElsewhere(true); }});
     m_actions.add({"file.export", "&Export…", "", "Write a copy, in any format, and go on with this file",
                    [this] { m_files->saveElsewhere(false); }});
+    m_actions.add({"file.exportFor", "Export &For…", "Ctrl+Alt+E",
+                   "Write a copy that runs in TensorFlow Lite, TensorFlow.js, ONNX, OpenCV or an older TensorFlow",
+                   [this] { exportForTarget(m_actionContext); }});
     m_actions.addAlways({"file.close", "&Close Window", "Ctrl+W", "Close this window", [this] { close(); }});
     m_actions.addAlways({"file.quit", "&Quit", "Ctrl+Q", "Close all windows", [this] { Q_EMIT quitRequested(); }});
     m_actions.addAlways({"help.shortcuts", "&Shortcuts", "F1", "List the keys and what the mouse does",

@@ -18,8 +18,10 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     QMenuBar* bar = window.menuBar();
     QMenu* file = add(bar, "&File", "file.open file.folder");
     const Menus menus{file->addMenu("Open Recen&t"), file->addMenu("Choose &Graph"), window.addToolBar("Tools")};
-    actions.fill(*file, "file.reload | file.save file.saveAs file.export file.picture | recipe.apply recipe.export | "
-                        "file.close file.quit");
+    actions.fill(
+        *file,
+        "file.reload | file.save file.saveAs file.export file.exportFor file.picture | recipe.apply recipe.export | "
+        "file.close file.quit");
     add(bar, "&Edit",
         "edit.undo edit.redo | edit.copy edit.name edit.paste edit.duplicate edit.delete | edit.all edit.grow | "
         "edit.find edit.like edit.replace edit.commands");
@@ -43,7 +45,8 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "op.before op.after op.insert op.output "
         "| op.rename op.type op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
     add(bar, "&Model",
-        "model.optimise model.unneeded model.prune | model.import model.append model.freeze model.inline model.bypass "
+        "model.optimise model.batch model.adapt model.unneeded model.prune | model.import model.append model.freeze "
+        "model.inline model.bypass "
         "| model.signature model.unsign "
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");

@@ -281,7 +281,7 @@ void addConvolutionRules(RuleTable& table)
 {
     table.add("Conv2D QuantizedConv2D _FusedConv2D", convolutionRule(2));
     table.add("Conv3D", convolutionRule(3));
-    table.add("DepthwiseConv2dNative", depthwiseRule);
+    table.add("DepthwiseConv2dNative FusedDepthwiseConv2dNative", depthwiseRule);
     table.add("Dilation2D", dilationRule);
     table.add("FusedPadConv2D FusedResizeAndPadConv2D", fusedPaddingRule);
     table.add("AvgPool MaxPool MaxPoolV2 MaxPoolWithArgmax QuantizedAvgPool QuantizedMaxPool", poolingRule(2));

@@ -107,7 +107,7 @@ void addElementwiseRules(RuleTable& table)
         "ComplexAbs Conj Cos Cosh Cumprod Cumsum CumulativeLogsumexp Dawsn Digamma Elu Erf Erfc Erfinv Exp Expint "
         "Expm1 FresnelCos FresnelSin Imag Inv InvGrad Invert IsFinite IsInf IsNan LRN LeakyRelu Lgamma Log "
         "Log1p "
-        "LogicalNot Ndtri PopulationCount RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 "
+        "LogicalNot Ndtri PopulationCount Prelu RandomShuffle Real Reciprocal ReciprocalGrad Relu Relu6 "
         "Rsqrt RsqrtGrad Selu Sigmoid SigmoidGrad Sign Sin Sinh Softplus Softsign "
         "Spence Sqrt SqrtGrad Square Tan Tanh TanhGrad BatchNormWithGlobalNormalization "
         "FakeQuantWithMinMaxArgs FakeQuantWithMinMaxArgsGradient FakeQuantWithMinMaxVars QuantizeAndDequantize "

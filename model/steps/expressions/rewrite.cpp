@@ -43,70 +43,36 @@ bool canTakeName(const Graph& graph, const Match& match, const OpSet& namedByMet
 }
 
 /// Producers first.
-void sortTopologically(const Graph& graph, std::vector<Match>& matches)
+void sortTopologically(const Graph& graph, std::vector<Replacement>& replacements)
 {
     std::vector<int> ranks(graph.idLimit());
     for (int rank = 0; const OpId id : topologicalOrder(graph))
         ranks[id] = rank++;
-    std::ranges::stable_sort(matches, {}, [&](const Match& match) { return ranks[match.result.op]; });
+    std::ranges::stable_sort(replacements, {}, [&](const Replacement& each) { return ranks[each.match.result.op]; });
 }
 
-Leftovers leftoversOf(const PatchBuilder& patch, const std::vector<Match>& matches)
+Leftovers leftoversOf(const PatchBuilder& patch, const std::vector<Replacement>& replacements)
 {
-    GraphSubject subject(patch.original(), patch.function());
+    GraphSubject subject(patch.model(), patch.function());
     Leftovers leftovers;
-    for (const Match& match : matches) {
+    for (const auto& [match, expression] : replacements) {
         for (const OpId id : match.ops)
             if (id != match.result.op)
                 leftovers.replaced.insert(id);
         for (const Tensor input : subject.inputs(match.result.op))
             leftovers.inputs.push_back(input.op);
     }
-    for (const Match& match : matches)
+    for (const auto& [match, expression] : replacements)
         for (const Tensor bound : match.bindings)
             if (!leftovers.replaced.contains(bound.op) && !subject.isWeight(bound))
                 leftovers.kept.insert(bound.op);
     return leftovers;
 }
 
-void rewriteGraph(PatchBuilder& patch, std::vector<Match> matches, const Pattern& expression)
-{
-    const Graph& graph = patch.graph();
-    const OpSet namedByMeta = opsNamedByMeta(patch);
-    Leftovers leftovers = leftoversOf(patch, matches);
-    sortTopologically(graph, matches);
-    ExpressionBuilder builder(patch);
-    std::map<Tensor, Tensor> standIns;
-    OpSet rewritten;
-    for (const Match& match : matches) {
-        patch.progress().throwIfCancelled();
-        const OpId last = match.result.op;
-        dropCustomGradient(patch, last);
-        ExpressionPlace place = placeOfMatch(graph, match);
-        for (Tensor& bound : place.bindings)
-            bound = standIns.contains(bound) ? standIns.at(bound) : bound;
-        if (canTakeName(graph, match, namedByMeta)) {
-            Op op = builder.build(expression, std::move(place));
-            op.name = graph.op(last).name;
-            patch.edit(last) = std::move(op);
-            rewritten.insert(last);
-            continue;
-        }
-        const Tensor standIn = standIns[match.result] = builder.add(expression, std::move(place));
-        patch.standsFor(match.result, standIn);
-        leftovers.inputs.push_back(last);
-        for (const Use& use : graph.uses(match.result))
-            if (!rewritten.contains(use.op))
-                patch.setInput(use, standIn);
-    }
-    redirectSignatureOutputs(patch, standIns);
-    removeLeftovers(patch, leftovers);
-}
-
 void rewriteMatches(PatchBuilder& patch, const StepInput& input)
 {
     const Pattern pattern = readPattern(input.one("PATTERN"));
-    const Pattern expression = readExpression(input.one("EXPR"), pattern.names);
+    const auto expression = std::make_shared<const Pattern>(readExpression(input.one("EXPR"), pattern.names));
     const Model& model = patch.original();
     const NameFilter within(input.all("--within"));
     const Words exceptions = input.all("--except");
@@ -124,7 +90,11 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
         if (matches.empty())
             continue;
         patch.enter(function);
-        rewriteGraph(patch, std::move(matches), expression);
+        std::vector<Replacement> replacements;
+        replacements.reserve(matches.size());
+        for (Match& match : matches)
+            replacements.push_back({std::move(match), expression});
+        replaceMatches(patch, std::move(replacements));
     }
     patch.enter(start);
     if (!unseen.empty())
@@ -137,6 +107,40 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
     patch.report().summary = cat(matchCount(replaced), " replaced");
 }
 } // namespace
+
+void replaceMatches(PatchBuilder& patch, std::vector<Replacement> replacements)
+{
+    const Graph& graph = patch.graph();
+    const OpSet namedByMeta = opsNamedByMeta(patch);
+    Leftovers leftovers = leftoversOf(patch, replacements);
+    sortTopologically(graph, replacements);
+    ExpressionBuilder builder(patch);
+    std::map<Tensor, Tensor> standIns;
+    OpSet rewritten;
+    for (const auto& [match, expression] : replacements) {
+        patch.progress().throwIfCancelled();
+        const OpId last = match.result.op;
+        dropCustomGradient(patch, last);
+        ExpressionPlace place = placeOfMatch(graph, match);
+        for (Tensor& bound : place.bindings)
+            bound = standIns.contains(bound) ? standIns.at(bound) : bound;
+        if (canTakeName(graph, match, namedByMeta)) {
+            Op op = builder.build(*expression, std::move(place));
+            op.name = graph.op(last).name;
+            patch.edit(last) = std::move(op);
+            rewritten.insert(last);
+            continue;
+        }
+        const Tensor standIn = standIns[match.result] = builder.add(*expression, std::move(place));
+        patch.standsFor(match.result, standIn);
+        leftovers.inputs.push_back(last);
+        for (const Use& use : graph.uses(match.result))
+            if (!rewritten.contains(use.op))
+                patch.setInput(use, standIn);
+    }
+    redirectSignatureOutputs(patch, standIns);
+    removeLeftovers(patch, leftovers);
+}
 
 std::string matchName(const Model& model, const std::string& function, OpId last)
 {

@@ -40,9 +40,7 @@ void setOpType(PatchBuilder& patch, const StepInput& input)
     const Graph& graph = patch.graph();
     const OpId id = resolveNode(graph, input.one("OP"));
     const Op& old = graph.op(id);
-    Op op{.name = old.name, .type = input.one("TYPE"), .device = old.device, .inputs = old.inputs};
-    op.definition = requireDefinition(patch.model(), op.type);
-    takeOverAttrs(op, old);
+    Op op = withType(patch.model(), old, input.one("TYPE"));
     assignAttrs(op, input.pairs("--attr"), input);
     op.attrs = withImpliedAttrs(graph, op);
     if (const std::optional<int> count = inputCount(op); count && *count != std::ssize(op.dataInputs()))
@@ -52,6 +50,14 @@ void setOpType(PatchBuilder& patch, const StepInput& input)
     patch.edit(id) = std::move(op);
 }
 } // namespace
+
+Op withType(const Model& model, const Op& old, const std::string& type)
+{
+    Op op{.name = old.name, .type = type, .device = old.device, .inputs = old.inputs};
+    op.definition = requireDefinition(model, type);
+    takeOverAttrs(op, old);
+    return op;
+}
 
 StepKind setTypeStep()
 {

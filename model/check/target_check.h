@@ -1,0 +1,11 @@
+#pragma once
+#include "model/base/progress.h"
+#include "model/check/problem.h"
+#include "model/targets/target.h"
+
+namespace graft {
+/// As errors, what the target would refuse or silently get wrong.
+[[nodiscard]] Problems targetProblems(const Model& model, const TargetInfo& target, const Progress& progress = {});
+/// Those, and then the problems of a plain check.
+[[nodiscard]] Problems checkFor(const Model& model, const TargetInfo& target, const Progress& progress = {});
+} // namespace graft

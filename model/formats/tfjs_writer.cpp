@@ -1,0 +1,242 @@
+#include "model/formats/tfjs_writer.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/formats/graph_writer.h"
+#include "model/formats/tfjs_reader.h"
+#include "model/graph/ends.h"
+#include "model/graph/summary.h"
+#include "model/platform/file_status.h"
+#include "model/platform/files.h"
+#include "model/proto/containers.pb.h"
+#include "model/walk/walk.h"
+
+#include <QCryptographicHash>
+#include <QJsonDocument>
+#include <QRegularExpression>
+
+#include <google/protobuf/util/json_util.h>
+
+#include <filesystem>
+
+// The weight files are named after the JSON file and after their content. So the new ones never replace those of the
+// model that is there, and writing the JSON file, which is atomic, is what makes the change.
+
+namespace graft {
+namespace {
+QJsonObject jsonOf(const google::protobuf::Message& message)
+{
+    std::string text;
+    if (const auto status = google::protobuf::util::MessageToJsonString(message, &text); !status.ok())
+        throw Error(std::string(status.message()));
+    return QJsonDocument::fromJson(QByteArray::fromStdString(text)).object();
+}
+
+/// All weights share one set of names, so a function's constants take the function's name as a scope.
+Model withScopedConstants(Model model)
+{
+    const Library unscoped = model.library;
+    for (const FunctionPtr& function : unscoped.functions()) {
+        Function scoped = *function;
+        std::vector<OpChange> changes;
+        for (const OpId id : scoped.body.nodes()) {
+            Op op = scoped.body.op(id);
+            if (!isConst(op) || op.name.starts_with(function->name() + '/'))
+                continue;
+            op.name = cat(function->name(), '/', op.name);
+            changes.push_back({id, scoped.body.record(id), std::make_shared<const Op>(std::move(op))});
+        }
+        scoped.body.apply(changes, Direction::Forward);
+        model.library.set(std::make_shared<const Function>(std::move(scoped)));
+    }
+    return model;
+}
+
+class TopologyWriter {
+public:
+    TopologyWriter(const Model& model, const QJsonObject& header) : m_model(model)
+    {
+        for (const auto& group : header["weightsManifest"].toArray())
+            for (const auto& entry : group.toObject().value("weights").toArray())
+                m_quantisations[entry.toObject().value("name").toString().toStdString()] =
+                    entry.toObject().value("quantization").toObject();
+    }
+
+    /// Without the values of its constants, which go to the weights.
+    void add(const tf::NodeDef& node, tf::NodeDef& light)
+    {
+        light.set_name(node.name());
+        light.set_op(node.op());
+        light.set_device(node.device());
+        *light.mutable_input() = node.input();
+        auto& attrs = *light.mutable_attr();
+        for (const auto& [key, value] : node.attr()) {
+            if (node.op() != "Const" || key != "value") {
+                attrs[key] = value;
+                continue;
+            }
+            attrs[key].mutable_tensor()->set_dtype(value.tensor().dtype());
+            *attrs[key].mutable_tensor()->mutable_tensor_shape() = value.tensor().tensor_shape();
+            if (m_written.insert(node.name()).second)
+                entries.append(writeTfjsWeight(node.name(), value.tensor(), m_quantisations[node.name()], bytes));
+        }
+        // TensorFlow.js knows only some defaults. Its own files have those that it needs.
+        const OpDefPtr definition = builtinOps().find(node.op());
+        if (!definition || (m_model.origin.format.container == Container::Tfjs && node.op().starts_with('_')))
+            return;
+        for (const tf::OpDef::AttrDef& declared : definition->attr())
+            if (declared.has_default_value() && !attrs.contains(declared.name()) &&
+                (m_model.origin.format.container != Container::Tfjs || declared.name() == "dilations"))
+                attrs[declared.name()] = declared.default_value();
+    }
+
+    /// Those of the graph's top-level nodes that are in the set, and its functions.
+    QJsonObject graphOf(const tf::GraphDef& whole, const OpSet& ops)
+    {
+        tf::GraphDef graph;
+        *graph.mutable_versions() = whole.versions();
+        for (int index = 0; const OpId id : m_model.top.nodes()) {
+            if (ops.contains(id))
+                add(whole.node(index), *graph.add_node());
+            ++index;
+        }
+        for (const tf::FunctionDef& function : whole.library().function()) {
+            tf::FunctionDef& light = *graph.mutable_library()->add_function();
+            *light.mutable_signature() = function.signature();
+            *light.mutable_ret() = function.ret();
+            *light.mutable_control_ret() = function.control_ret();
+            *light.mutable_attr() = function.attr();
+            *light.mutable_arg_attr() = function.arg_attr();
+            for (const tf::NodeDef& node : function.node_def())
+                add(node, *light.add_node_def());
+        }
+        return jsonOf(graph);
+    }
+
+    QJsonArray entries;
+    std::string bytes;
+
+private:
+    const Model& m_model;
+    std::map<std::string, QJsonObject> m_quantisations;
+    std::set<std::string> m_written;
+};
+
+/// TensorFlow.js fills tables in a graph of its own. Returns the ops of that, and those of the topology.
+std::pair<OpSet, OpSet> initialiserAndRest(const Graph& graph)
+{
+    std::vector<OpId> fillers = graph.nodes();
+    std::erase_if(fillers, [&](OpId id) { return !graph.op(id).has(Trait::FillsTable); });
+    const OpSet initialiser = walkBackward(graph, fillers, {.control = true});
+    const OpSet after = walkForward(graph, fillers, {.control = true});
+    std::vector<OpId> others = graph.nodes();
+    std::erase_if(others,
+                  [&](OpId id) { return initialiser.contains(id) || (after.contains(id) && isNoOp(graph.op(id))); });
+    return {initialiser, walkBackward(graph, others, {.control = true})};
+}
+
+void putSignature(const Model& model, QJsonObject& root)
+{
+    const std::string key = servingSignatureKey(model);
+    QJsonObject signature = key.empty() ? QJsonObject() : jsonOf(model.meta->signature_def().at(key));
+    signature.remove("methodName");
+    if (!signature.empty())
+        root["signature"] = signature;
+    if (QJsonObject own = root.value("userDefinedMetadata").toObject(); own.contains("signature")) {
+        own["signature"] = signature.empty() ? QJsonValue(QJsonValue::Undefined) : signature;
+        root["userDefinedMetadata"] = own;
+    }
+}
+
+void writeFiles(const std::filesystem::path& file, QJsonObject root, const TopologyWriter& topology,
+                const Progress& progress)
+{
+    constexpr std::size_t shardSize = 4 << 20;
+    const std::string digest =
+        QCryptographicHash::hash(QByteArrayView(topology.bytes), QCryptographicHash::Md5).toHex().left(8).toStdString();
+    const std::size_t count = (topology.bytes.size() + shardSize - 1) / shardSize;
+    const std::vector<std::string> before = shardPathsOf(file);
+    std::vector<std::string> shards;
+    QJsonArray names;
+    std::error_code ignored;
+    try {
+        for (std::size_t index = 0; index < count; ++index) {
+            progress.report(1.0 * index / count);
+            const std::string name = cat(file.stem().string(), '-', digest, '-', index + 1, "of", count, ".bin");
+            names.append(toQt(name));
+            writeFile(shards.emplace_back(file.parent_path() / name),
+                      std::string_view(topology.bytes).substr(index * shardSize, shardSize));
+        }
+        root["weightsManifest"] = QJsonArray{QJsonObject{{"paths", names}, {"weights", topology.entries}}};
+        writeFile(file, QJsonDocument(root).toJson(QJsonDocument::Compact).toStdString());
+    } catch (...) {
+        for (const std::string& shard : shards)
+            if (std::ranges::count(before, shard) == 0)
+                std::filesystem::remove(shard, ignored);
+        throw;
+    }
+    // Files under other names may serve another model too.
+    const QRegularExpression own("^" + QRegularExpression::escape(toQt(file.stem().string())) +
+                                 R"(-[0-9a-f]{8}-\d+of\d+\.bin$)");
+    for (const std::filesystem::path shard : before)
+        if (std::ranges::count(shards, shard.string()) == 0 && toQt(shard.filename().string()).contains(own))
+            std::filesystem::remove(shard, ignored);
+}
+} // namespace
+
+void writeTfjs(const Model& model, const std::string& path, const Progress& progress)
+{
+    QJsonObject root = model.origin.tfjsHeader
+                           ? QJsonDocument::fromJson(QByteArray::fromStdString(*model.origin.tfjsHeader)).object()
+                           : QJsonObject{{"convertedBy", "Graft"}};
+    const Model scoped = withScopedConstants(model);
+    const std::shared_ptr<const tf::GraphDef> graph = graphDefOf(scoped);
+    TopologyWriter topology(scoped, root);
+    const auto [initialiser, rest] = initialiserAndRest(scoped.top);
+    root["format"] = "graph-model";
+    root["modelTopology"] = topology.graphOf(*graph, rest);
+    if (!initialiser.empty())
+        root["modelInitializer"] = topology.graphOf(*graph, initialiser);
+    putSignature(model, root);
+
+    const FileStatus status = statusOf(path);
+    const bool isFolder = status.isFolder() || (!status.exists() && !lowerCase(path).ends_with(".json"));
+    const std::filesystem::path file =
+        isFolder ? std::filesystem::path(path) / tfjsFileName : std::filesystem::path(path);
+    const bool isNewFolder = isFolder && std::filesystem::create_directory(path);
+    try {
+        requireReplaceableFile(file);
+        writeFiles(file, std::move(root), topology, progress);
+    } catch (...) {
+        std::error_code ignored;
+        if (isNewFolder)
+            std::filesystem::remove(path, ignored);
+        throw;
+    }
+}
+
+std::vector<std::string> lostInTfjs(const Model& model)
+{
+    std::vector<std::string> lost;
+    std::vector<std::string> wide;
+    const auto look = [&](const Graph& graph) {
+        for (const OpId id : graph.nodes())
+            if (isConst(graph.op(id)) && overflowsInTfjs(graph.op(id).attr("value").tensor()))
+                wide.push_back(graph.op(id).name);
+    };
+    look(model.top);
+    for (const FunctionPtr& function : model.library.functions())
+        look(function->body);
+    if (!wide.empty())
+        lost.push_back(cat("the integers beyond 32 bits in ", listSome(wide, 3)));
+    // A frozen model's twin signatures are one.
+    const std::string served = servingSignatureKey(model);
+    std::vector<std::string> others = signatureKeys(model);
+    std::erase_if(others, [&](const std::string& key) {
+        return jsonOf(model.meta->signature_def().at(key)) == jsonOf(model.meta->signature_def().at(served));
+    });
+    if (!others.empty())
+        lost.push_back(cat(counted(std::ssize(others), "other signature"), " (", listSome(others, 3), ')'));
+    return lost;
+}
+} // namespace graft

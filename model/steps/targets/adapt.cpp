@@ -1,0 +1,163 @@
+#include "model/steps/targets/adapt.h"
+
+#include "model/base/text.h"
+#include "model/graph/ends.h"
+#include "model/graph/fused_ops.h"
+#include "model/steps/operands.h"
+#include "model/steps/simplify/simplifier.h"
+#include "model/steps/state/freeze.h"
+#include "model/steps/targets/cures.h"
+#include "model/steps/wiring/extract.h"
+#include "model/targets/find_obstacles.h"
+
+// The model is frozen and simplified, which removes most of what any target lacks. Then the obstacles that are left are
+// cured, in rounds, since a cure may use an op that needs one in turn. Simplifying once more tidies up after the cures,
+// and whatever it has undone is cured again.
+
+namespace graft {
+namespace {
+const TargetInfo& targetOf(const StepInput& input)
+{
+    return targetNamed(input.one("TARGET"));
+}
+
+/// Visits the top level and each function.
+void inEveryGraph(PatchBuilder& patch, const std::function<void(OpId)>& visit)
+{
+    Words functions{""};
+    for (const FunctionPtr& function : patch.model().library.functions())
+        functions.push_back(function->name());
+    for (const std::string& function : functions) {
+        patch.enter(function);
+        std::ranges::for_each(patch.graph().nodes(), visit);
+    }
+    patch.enter({});
+}
+
+void freezeOrPrune(PatchBuilder& patch, const StepInput& input)
+{
+    const TargetInfo& target = targetOf(input);
+    patch.enter({});
+    const Model& model = patch.original();
+    const auto variables =
+        std::ranges::count_if(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
+    if (target.isTensorFlow2() || (variables == 0 && servingSignatureKey(model).empty())) {
+        if (input.has("--to"))
+            extractTargets(patch, input.all("--to"), {});
+        return;
+    }
+    freezeStep().run(patch, input);
+    if (variables > 0)
+        patch.report().summary = "froze the variables";
+}
+
+void unfuseOps(PatchBuilder& patch, const StepInput& input)
+{
+    if (patch.model().origin.format.container != Container::Tfjs || targetOf(input).family == TargetFamily::Tfjs)
+        return;
+    patch.keepShapes();
+    inEveryGraph(patch, [&](OpId id) {
+        if (!isFusedOp(patch.graph().op(id)))
+            return;
+        Op last = unfuse(patch.graph().op(id), [&](Op op) {
+            op.name = patch.freeName(op.name);
+            return patch.add(std::move(op));
+        });
+        patch.edit(id) = std::move(last);
+        patch.report().summary = "replaced the fused ops";
+    });
+}
+
+void simplifyForTarget(PatchBuilder& patch, const StepInput& input)
+{
+    if (targetOf(input).isTensorFlow2())
+        return;
+    const std::int64_t before = reachedOpCount(patch.model());
+    std::ignore = simplify(patch, {input.all("--to")});
+    removeUnreachedFunctions(patch);
+    if (const std::int64_t after = reachedOpCount(patch.model()); after != before)
+        patch.report().summary = cat("simplified ", counted(before, "op"), " to ", withCommas(after));
+}
+
+/// OpenCV goes by `data_format`, and TensorFlow.js fails without `dilations`.
+void writeNeededDefaults(PatchBuilder& patch)
+{
+    inEveryGraph(patch, [&](OpId id) {
+        const Op& op = patch.graph().op(id);
+        for (const char* key : {"data_format", "dilations"})
+            if (op.definition && findAttrDef(*op.definition, key) && !op.attrs.contains(key))
+                patch.edit(id).attrs.set(key, op.attr(key));
+    });
+}
+
+/// Returns the obstacles that are left.
+std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const TargetInfo& target)
+{
+    constexpr int mostRounds = 24;
+    patch.keepShapes();
+    if (target.family == TargetFamily::OpenCv || target.family == TargetFamily::Tfjs)
+        writeNeededDefaults(patch);
+    std::map<std::string, int> done;
+    std::vector<Obstacle> obstacles;
+    for (int round = 0, changed = 1; changed > 0; ++round) {
+        obstacles = findObstacles(patch.model(), target, patch.progress());
+        changed = 0;
+        for (auto first = obstacles.begin(); first != obstacles.end() && round < mostRounds;) {
+            const auto last = std::find_if(first, obstacles.end(),
+                                           [&](const Obstacle& each) { return each.function != first->function; });
+            patch.enter(first->function);
+            changed += applyCures(patch, {first, last}, done) ? 1 : 0;
+            first = last;
+        }
+        patch.enter({});
+    }
+    patch.report().summary =
+        join(done, "; ", [](const auto& entry) { return cat(entry.first, " (", withCommas(entry.second), ')'); });
+    return obstacles;
+}
+
+void cureWhatCanBe(PatchBuilder& patch, const StepInput& input)
+{
+    std::ignore = cureObstacles(patch, targetOf(input));
+}
+
+void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
+{
+    const TargetInfo& target = targetOf(input);
+    std::vector<Obstacle> left = cureObstacles(patch, target);
+    if (left.empty()) {
+        patch.report().summary +=
+            cat(patch.report().summary.empty() ? "" : "; ", "nothing is in the way of ", target.name);
+        return;
+    }
+    // What no cure was even tried for is the cause, and the rest may follow from it.
+    std::ranges::stable_partition(left, [](const Obstacle& obstacle) { return !obstacle.cure; });
+    constexpr std::size_t mostNamed = 4;
+    const std::string named =
+        join(std::span(left).first(std::min(mostNamed, left.size())), "; ", [&](const Obstacle& obstacle) {
+            const Op& op = patch.model().graph(obstacle.function).op(obstacle.op);
+            return cat(op.name, obstacle.reason.starts_with("is a") ? " " : cat(" (", op.type, ") "), obstacle.reason);
+        });
+    throw Refusal(cat(named, left.size() > mostNamed
+                                 ? cat("; and ", counted(std::ssize(left) - mostNamed, "more op"), " in the way")
+                                 : ""));
+}
+} // namespace
+
+StepKind adaptStep()
+{
+    return {
+        {"adapt",
+         "Makes the model one that the target runs, with the same outputs. It freezes and simplifies, but for "
+         "TensorFlow 2.",
+         "adapt tflite --to logits",
+         {{"TARGET", Arity::One, "One of " + targetKeys() + '.'},
+          {"--to", Arity::Any, "An output. Default: the signature's, or else all that nothing reads.", "X", Takes::Op},
+          {"--signature", Arity::Optional, "Keep this signature. Default: serving_default.", "KEY"},
+          {"--checkpoint", Arity::Optional, "Default: the SavedModel's or the .meta file's own.", "PREFIX",
+           Takes::Checkpoint}}},
+        freezeOrPrune,
+        WorksIn::TopLevel,
+        {unfuseOps, simplifyForTarget, cureWhatCanBe, simplifyForTarget, cureOrRefuse}};
+}
+} // namespace graft

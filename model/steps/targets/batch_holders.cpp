@@ -1,0 +1,373 @@
+#include "model/steps/targets/batch_holders.h"
+
+#include "model/base/error.h"
+#include "model/base/text.h"
+#include "model/base/words.h"
+#include "model/eval/constant_folder.h"
+#include "model/graph/calls.h"
+#include "model/pattern/forms.h"
+#include "model/steps/expressions/expression_builder.h"
+#include "model/steps/expressions/leftovers.h"
+
+// A 2 in a constant may be the batch size or anything else. So the shapes are inferred a second time, from inputs with
+// a size that cannot be mistaken. A tensor whose shape then differs has the batch on that axis, and a constant that an
+// op applies to that axis holds the batch size.
+
+namespace graft {
+namespace {
+/// Nothing unless all rows along the axis are the same.
+std::optional<Array> onlyRowOf(const Array& value, int axis)
+{
+    Dims dims = value.dims();
+    const std::int64_t count = std::exchange(dims[axis], 1);
+    const std::int64_t run = extentOf(Dims(dims.begin() + axis, dims.end())).value_or(0);
+    std::optional<Array> first;
+    for (std::int64_t index = 0; index < count && run > 0; ++index) {
+        Array row(value.dtype(), dims);
+        for (std::int64_t at = 0; at < row.size(); at += run)
+            row.copy(at, value, at * count + index * run, run);
+        if (first && row != *first)
+            return std::nullopt;
+        first = row;
+    }
+    return first;
+}
+
+class HolderFinder {
+public:
+    HolderFinder(const Model& model, std::string function, const Shapes& shapes, const Shapes& probed,
+                 std::vector<BatchHolder>& found)
+        : m_model(model)
+        , m_function(std::move(function))
+        , m_graph(model.graph(m_function))
+        , m_shapes(shapes)
+        , m_probed(probed)
+        , m_folder(m_graph)
+        , m_found(found)
+    {
+        for (const OpId id : m_graph.ops())
+            if (bringsData(m_graph.op(id)))
+                m_graphInputs.push_back({id, 0});
+    }
+
+    void examine(OpId id)
+    {
+        const Op& op = m_graph.op(id);
+        m_inputs = op.dataInputs();
+        // A loop's sequence comes in as a list or an array, so its state goes by an input of the graph.
+        const bool startsLoop = isWhile(op) || (isEnter(op) && !op.attr("is_constant").b());
+        const std::vector<Tensor>& candidates = startsLoop ? m_graphInputs : m_inputs;
+        const auto example =
+            std::ranges::find_if(candidates, [this](Tensor input) { return batchAxisOf(input).has_value(); });
+        if (example == candidates.end())
+            return;
+        m_holder = {.function = m_function, .op = id, .example = *example, .exampleAxis = *batchAxisOf(*example)};
+        m_size = (*m_shapes.of(*example))[m_holder.exampleAxis];
+        m_holder.factor = m_holder.exampleFactor = (*m_probed.of(*example))[m_holder.exampleAxis] / probeBatch;
+        if (op.type == "Reshape" && m_inputs.size() == 2)
+            examineReshape();
+        else if (op.has(Trait::ConvolutionInputGradient) || op.type == "BroadcastTo")
+            examineSizes(BatchHolder::Kind::Sizes, op.type == "BroadcastTo" ? 1 : 0);
+        else if (op.type == "Slice" && m_inputs.size() == 3)
+            examineSizes(BatchHolder::Kind::OpenSizes, 2);
+        else if (op.type == "StridedSlice" && m_inputs.size() == 4)
+            examineStridedSlice(op);
+        else if (op.type == "EnsureShape")
+            note(BatchHolder::Kind::ShapeAttr, 0, m_holder.exampleAxis);
+        else if (startsLoop)
+            examineLoopState(op);
+        else if (m_probed.conflicts().contains(id) && calleesOf(m_model, op).empty())
+            examineRows(op);
+    }
+
+private:
+    std::optional<int> batchAxisOf(Tensor tensor) const
+    {
+        const Shape& before = m_shapes.of(tensor);
+        const Shape& after = m_probed.of(tensor);
+        for (int axis = 0; before && after && axis < std::ssize(*before) && before->size() == after->size(); ++axis)
+            if ((*before)[axis] > 0 && (*after)[axis] > 0 && (*before)[axis] != (*after)[axis] &&
+                (*after)[axis] % probeBatch == 0)
+                return axis;
+        return std::nullopt;
+    }
+
+    void note(BatchHolder::Kind kind, int slot, int axis)
+    {
+        m_holder.kind = kind;
+        m_holder.slot = slot;
+        m_holder.axis = axis;
+        m_found.push_back(m_holder);
+    }
+
+    /// A constant's elements, or a Pack's as far as they are constant. Nothing stands for one that is computed.
+    std::vector<std::optional<std::int64_t>> sizesIn(Tensor list)
+    {
+        std::vector<std::optional<std::int64_t>> sizes;
+        if (const Array* value = m_folder.valueOf(list);
+            value && value->rank() == 1 && value->kind() == ElementKind::Signed) {
+            for (std::int64_t index = 0; index < value->size(); ++index)
+                sizes.emplace_back(value->at<std::int64_t>(index));
+        } else if (m_graph.op(list.op).type == "Pack") {
+            for (const Tensor part : m_graph.op(list.op).dataInputs()) {
+                const Array* size = m_folder.valueOf(part);
+                const bool isKnown = size && size->size() == 1 && size->kind() == ElementKind::Signed;
+                sizes.push_back(isKnown ? std::optional(size->at<std::int64_t>(0)) : std::nullopt);
+            }
+        }
+        m_holder.sizes.clear();
+        for (const std::optional<std::int64_t>& size : sizes)
+            m_holder.sizes.push_back(size.value_or(unknownDim));
+        return sizes;
+    }
+
+    /// The batch goes to the size that starts where its axis does, counted in elements, or that takes that place in.
+    void examineReshape()
+    {
+        const auto sizes = sizesIn(m_inputs[1]);
+        const Dims& before = *m_shapes.of(m_inputs[0]);
+        const Dims after = m_shapes.of({m_holder.op, 0}).value_or(Dims());
+        const std::optional<std::int64_t> outer =
+            elementCount(Dims(before.begin(), before.begin() + m_holder.exampleAxis));
+        const std::int64_t batch = m_size / m_holder.factor;
+        std::optional<int> axis;
+        std::int64_t start = 1;
+        for (int at = 0; outer && batch > 0 && after.size() == sizes.size() && at < std::ssize(after) &&
+                         after[at] > 0 && start <= *outer;
+             ++at) {
+            const bool isExact = start == *outer && after[at] == batch;
+            if (isExact || (!axis && start * after[at] % (*outer * batch) == 0 && after[at] % batch == 0))
+                axis = at;
+            if (isExact)
+                break;
+            start *= after[at];
+        }
+        if (!axis || sizes[*axis].value_or(unknownDim) == unknownDim)
+            return;
+        m_holder.factor = after[*axis] / batch;
+        for (std::size_t at = 0; at < sizes.size(); ++at)
+            if (sizes[at] == unknownDim)
+                m_holder.sizes[at] = after[at];
+        note(BatchHolder::Kind::OpenSizes, 1, *axis);
+    }
+
+    void examineSizes(BatchHolder::Kind kind, int slot)
+    {
+        const auto sizes = sizesIn(m_inputs[slot]);
+        const int axis = m_holder.exampleAxis + std::ssize(sizes) - std::ssize(*m_shapes.of(m_holder.example));
+        if (axis >= 0 && axis < std::ssize(sizes) && sizes[axis] == m_size)
+            note(kind, slot, axis);
+    }
+
+    void examineStridedSlice(const Op& op)
+    {
+        const int axis = m_holder.exampleAxis;
+        const auto ends = sizesIn(m_inputs[2]);
+        const bool isPlain = op.attr("ellipsis_mask").i() == 0 && op.attr("new_axis_mask").i() == 0 &&
+                             ((op.attr("shrink_axis_mask").i() | op.attr("end_mask").i()) >> axis & 1) == 0;
+        // With one example, `x[:1]` may well mean the first.
+        if (isPlain && m_size > 1 && axis < std::ssize(ends) && ends[axis] == m_size)
+            note(BatchHolder::Kind::SliceEnd, 2, axis);
+    }
+
+    void examineLoopState(const Op& op)
+    {
+        const std::vector<Callee> callees = calleesOf(m_model, op);
+        const auto isState = [&](int slot) {
+            return callees.empty() ||
+                   !FunctionInterface(*m_model.library.find(callees[0].function)).passesThrough(slot);
+        };
+        for (int slot = 0; slot < std::ssize(m_inputs); ++slot)
+            if (const Array* value = m_folder.valueOf(m_inputs[slot]);
+                value && value->rank() >= 2 && value->dims()[0] == m_size && isState(slot))
+                noteRows(*value, slot, 0);
+    }
+
+    void examineRows(const Op& op)
+    {
+        const int rank = std::ssize(*m_shapes.of(m_holder.example));
+        for (int slot = 0; slot < std::ssize(m_inputs); ++slot) {
+            const Array* value = m_folder.valueOf(m_inputs[slot]);
+            const int axis = value ? m_holder.exampleAxis + value->rank() - rank : -1;
+            const bool broadcasts = m_size == 1 && op.has(Trait::Elementwise);
+            if (axis >= 0 && value->dims()[axis] == m_size && !broadcasts)
+                noteRows(*value, slot, axis);
+        }
+    }
+
+    void noteRows(const Array& value, int slot, int axis)
+    {
+        m_holder.row = onlyRowOf(value, axis);
+        if (!m_holder.row)
+            throw Refusal(cat(m_graph.op(m_inputs[slot].op).name, ", which ", m_graph.op(m_holder.op).name,
+                              " reads, has a different row for each example (set-value changes it)"));
+        note(BatchHolder::Kind::Rows, slot, axis);
+    }
+
+    const Model& m_model;
+    std::string m_function;
+    const Graph& m_graph;
+    const Shapes& m_shapes;
+    const Shapes& m_probed;
+    ConstantFolder m_folder;
+    std::vector<BatchHolder>& m_found;
+    std::vector<Tensor> m_graphInputs;
+    /// Of the op at hand: its data inputs, what is known of its holders, and the old size of its example's axis.
+    std::vector<Tensor> m_inputs;
+    BatchHolder m_holder;
+    std::int64_t m_size = 0;
+};
+
+class BatchWriter {
+public:
+    BatchWriter(PatchBuilder& patch, std::int64_t size) : m_patch(patch), m_builder(patch), m_size(size) {}
+
+    void write(const BatchHolder& holder)
+    {
+        const std::int64_t size = m_size == unknownDim ? unknownDim : m_size * holder.factor;
+        const Op& op = m_patch.graph().op(holder.op);
+        if (holder.kind == BatchHolder::Kind::SliceEnd) {
+            m_patch.edit(holder.op).attrs.set("end_mask",
+                                              intAttr(op.attr("end_mask").i() | std::int64_t{1} << holder.axis));
+        } else if (holder.kind == BatchHolder::Kind::ShapeAttr) {
+            Shape shape = shapeFromProto(op.attr("shape").shape());
+            if (shape && holder.axis < std::ssize(*shape) && (*shape)[holder.axis] != unknownDim)
+                (*shape)[holder.axis] = size;
+            m_patch.edit(holder.op).attrs.set("shape", shapeAttr(shape));
+        } else {
+            m_leftovers.inputs.push_back(op.inputs[holder.slot].op);
+            const Tensor input = holder.row ? rowsFor(holder, size) : sizesFor(holder, size);
+            m_patch.edit(holder.op).inputs[holder.slot] = input;
+        }
+    }
+
+    void finish() { removeLeftovers(m_patch, m_leftovers); }
+
+private:
+    Tensor addExpression(const BatchHolder& holder, const std::string& text, std::vector<Tensor> bindings)
+    {
+        Words names;
+        for (std::size_t index = 0; index < bindings.size(); ++index)
+            names.push_back(cat('t', index));
+        const Tensor old = m_patch.graph().op(holder.op).inputs[holder.slot];
+        return m_builder.add(readExpression(text, names),
+                             {holder.op, std::move(bindings), {old}, {}, m_patch.graph().dtype(old)});
+    }
+
+    /// The size of the example, which is `t0`, as the model runs.
+    static std::string runningSize(const BatchHolder& holder, DType type = tf::DT_INT32)
+    {
+        return cat("Sum(Slice(Shape(t0, out_type=", dtypeName(type), "), [", holder.exampleAxis, "], [1]), 0)");
+    }
+
+    /// In place of the old one, if nothing else reads that.
+    Tensor constantFor(const BatchHolder& holder, const tf::TensorProto& value)
+    {
+        const Graph& graph = m_patch.graph();
+        const Tensor old = graph.op(holder.op).inputs[holder.slot];
+        const bool isOwn = isConst(graph.op(old.op)) && graph.uses(old.op).size() == 1;
+        const Tensor constant = isOwn ? old : addExpression(holder, "0", {});
+        Op& op = m_patch.edit(constant.op);
+        op.attrs = makeConst({}, value).attrs;
+        return constant;
+    }
+
+    Tensor sizesFor(const BatchHolder& holder, std::int64_t size)
+    {
+        const Graph& graph = m_patch.graph();
+        const Tensor old = graph.op(holder.op).inputs[holder.slot];
+        const bool isOpen = size == unknownDim;
+        const bool isReshape = graph.op(holder.op).type == "Reshape";
+        const bool isPacked = graph.op(old.op).type == "Pack";
+        // A Reshape can work out only one size by itself.
+        const bool isComputed = isOpen && (holder.kind == BatchHolder::Kind::Sizes ||
+                                           (isReshape && std::ranges::count(holder.sizes, unknownDim) > 0));
+        if (!isComputed && !isPacked) {
+            Array sizes(graph.dtype(old), {std::ssize(holder.sizes)});
+            for (int axis = 0; axis < sizes.size(); ++axis)
+                sizes.set(axis, axis == holder.axis ? size : holder.sizes[axis]);
+            return constantFor(holder, sizes.toProto());
+        }
+        std::vector<Tensor> bindings{holder.example};
+        Words parts;
+        for (int axis = 0; axis < std::ssize(holder.sizes); ++axis) {
+            if (axis == holder.axis && isComputed) {
+                const std::int64_t has = holder.exampleFactor;
+                const std::string running = runningSize(holder, graph.dtype(old));
+                parts.push_back(has == holder.factor
+                                    ? running
+                                    : cat("Mul(FloorDiv(", running, ", ", has, "), ", holder.factor, ')'));
+            } else if (axis != holder.axis && isPacked && holder.sizes[axis] == unknownDim) {
+                parts.push_back(cat('t', bindings.size()));
+                bindings.push_back(graph.op(old.op).inputs[axis]);
+            } else {
+                parts.push_back(cat(axis == holder.axis ? size : holder.sizes[axis]));
+            }
+        }
+        return addExpression(holder, cat("Pack(", join(parts, ", "), ", T=", dtypeName(graph.dtype(old)), ')'),
+                             std::move(bindings));
+    }
+
+    Tensor rowsFor(const BatchHolder& holder, std::int64_t size)
+    {
+        const Array& row = *holder.row;
+        Dims dims = row.dims();
+        dims[holder.axis] = size;
+        if (size != unknownDim && row.isUniform()) {
+            tf::TensorProto filled = row.toProto(true);
+            *filled.mutable_tensor_shape() = shapeToProto(dims);
+            return constantFor(holder, filled);
+        }
+        const Tensor one = constantFor(holder, row.toProto());
+        if (m_patch.graph().op(holder.op).has(Trait::Elementwise))
+            return one;
+        Words multiples(dims.size(), "1");
+        multiples[holder.axis] = size == unknownDim ? runningSize(holder) : cat(size);
+        return addExpression(holder, cat("Tile(t1, Pack(", join(multiples, ", "), ", T=int32))"),
+                             {holder.example, one});
+    }
+
+    PatchBuilder& m_patch;
+    ExpressionBuilder m_builder;
+    std::int64_t m_size;
+    Leftovers m_leftovers;
+};
+} // namespace
+
+std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shapes, const Shapes& probed)
+{
+    std::vector<BatchHolder> found;
+    std::set<std::pair<const Shapes*, const Shapes*>> seen;
+    std::vector<std::tuple<std::string, const Shapes*, const Shapes*>> waiting{{"", &shapes, &probed}};
+    while (!waiting.empty()) {
+        const auto [function, before, after] = std::move(waiting.back());
+        waiting.pop_back();
+        HolderFinder finder(model, function, *before, *after, found);
+        for (const OpId id : model.graph(function).nodes()) {
+            finder.examine(id);
+            const std::span<const CalledBody> old = before->callsOf(id);
+            const std::span<const CalledBody> fresh = after->callsOf(id);
+            for (std::size_t index = 0; index < old.size() && old.size() == fresh.size(); ++index)
+                if (seen.emplace(old[index].shapes.get(), fresh[index].shapes.get()).second)
+                    waiting.emplace_back(old[index].function->name(), old[index].shapes.get(),
+                                         fresh[index].shapes.get());
+        }
+    }
+    return found;
+}
+
+void writeBatchSize(PatchBuilder& patch, std::span<const BatchHolder> holders, std::int64_t size)
+{
+    std::map<std::string, std::vector<const BatchHolder*>> byFunction;
+    for (const BatchHolder& holder : holders)
+        byFunction[holder.function].push_back(&holder);
+    for (const auto& [function, own] : byFunction) {
+        patch.enter(function);
+        BatchWriter writer(patch, size);
+        for (const BatchHolder* holder : own)
+            writer.write(*holder);
+        writer.finish();
+    }
+    patch.enter({});
+}
+} // namespace graft

@@ -1,0 +1,285 @@
+#include "model/targets/find_obstacles.h"
+
+#include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/graph/data_path.h"
+#include "model/pattern/forms.h"
+#include "model/proto/containers.pb.h"
+#include "model/state/name_lookup.h"
+#include "model/targets/einsum.h"
+#include "model/targets/loop_forms.h"
+#include "model/targets/opencv_forms.h"
+#include "model/walk/walk.h"
+
+// An op is in the way if the target lacks its type or one of its attrs, or if a rule about its form says so, unless it
+// lies inside something that the target takes as a whole. Its cure is the first of the rules that matches it.
+
+namespace graft {
+namespace {
+std::string withArticle(const std::string& type)
+{
+    return cat(!type.empty() && std::string_view("AEIOU").find(type[0]) != std::string_view::npos ? "an " : "a ", type);
+}
+
+/// The attr's values in the words of an op list.
+Words valueWords(const tf::AttrValue& value)
+{
+    Words words;
+    if (value.has_type() || value.has_s())
+        words.push_back(value.has_s() ? value.s() : dtypeName(value.type()));
+    for (const int type : value.list().type())
+        words.push_back(dtypeName(static_cast<DType>(type)));
+    return words;
+}
+
+/// A window with explicit padding, as a Pad and a window without any.
+std::optional<Cure> paddingAsPad(const Graph& graph, OpId id)
+{
+    const Op& op = graph.op(id);
+    const auto& pads = op.attr("explicit_paddings").list().i();
+    if (op.attr("padding").s() != "EXPLICIT" || pads.size() != 8 ||
+        !op.is({"Conv2D", "DepthwiseConv2dNative", "MaxPool"}))
+        return std::nullopt;
+    const std::string sides = cat("[[", pads[0], ',', pads[1], "],[", pads[2], ',', pads[3], "],[", pads[4], ',',
+                                  pads[5], "],[", pads[6], ',', pads[7], "]]");
+    const Words inputs =
+        op.type == "MaxPool" ? Words{cat("PadV2(t0, ", sides, ", -3.4e38)")} : Words{cat("Pad(t0, ", sides, ')'), "t1"};
+    return Cure::rewriting(graph, id, spelledAnew(op, inputs, {{"padding", "\"VALID\""}, {"explicit_paddings", ""}}));
+}
+
+class ObstacleFinder {
+public:
+    ObstacleFinder(const Model& model, const std::string& function, const TargetInfo& target, const Progress& progress)
+        : m_view(model, function, progress)
+        , m_graph(m_view.graph)
+        , m_target(target)
+        , m_facts(factsOf(target))
+        , m_progress(progress)
+    {
+        if (target.family == TargetFamily::OpenCv && function.empty())
+            m_openCv.emplace(m_view);
+    }
+
+    void find(std::span<const OpId> ops, std::vector<Obstacle>& found)
+    {
+        const OpSet inWholes = opsInWholes(ops);
+        const std::size_t first = found.size();
+        OpSet replaced;
+        for (const OpId id : ops) {
+            m_progress.throwIfCancelled();
+            if (std::optional<Obstacle> obstacle = inWholes.contains(id) ? std::nullopt : obstacleAt(id)) {
+                obstacle->function = m_view.function;
+                for (const OpId part : obstacle->cure ? obstacle->cure->match.ops : std::vector<OpId>())
+                    if (part != id)
+                        replaced.insert(part);
+                found.push_back(std::move(*obstacle));
+            }
+        }
+        for (Obstacle& obstacle : std::span(found).subspan(first))
+            if (replaced.contains(obstacle.op))
+                obstacle.cure = Cure();
+    }
+
+private:
+    std::optional<Match> matchAt(const Pattern& pattern, OpId id)
+    {
+        if (!pattern.root.form && std::ranges::count(pattern.root.types, m_graph.op(id).type) == 0)
+            return std::nullopt;
+        return m_matchers.try_emplace(&pattern, pattern, m_view.subject).first->second.matchAt(id);
+    }
+
+    OpSet opsInWholes(std::span<const OpId> ops)
+    {
+        OpSet inside;
+        for (const Pattern& whole : m_facts.wholes) {
+            for (const OpId id : ops) {
+                const std::optional<Match> match = matchAt(whole, id);
+                // OpenCV takes a whole only if all that it reads is data or a plain constant.
+                const auto isComputed = [&](Tensor input) {
+                    const OpId source = behindIdentities(m_graph, input).op;
+                    return !std::ranges::binary_search(match->ops, source) && m_view.subject.isWeight(input) &&
+                           !isConst(m_graph.op(source));
+                };
+                const auto readsComputed = [&](OpId part) {
+                    return std::ranges::any_of(m_graph.op(part).dataInputs(), isComputed);
+                };
+                if (match && !(m_openCv && std::ranges::any_of(match->ops, readsComputed)))
+                    std::ranges::for_each(match->ops, [&](OpId part) { inside.insert(part); });
+            }
+        }
+        return inside;
+    }
+
+    static std::optional<Cure> cureOf(const TargetRule& rule, Match match)
+    {
+        return rule.expression.empty()
+                   ? std::nullopt
+                   : std::optional(Cure{Cure::Kind::Rewrite, rule.expression, rule.pattern.names, std::move(match)});
+    }
+
+    /// Whether the target has the type, or another spelling of it may be found.
+    bool mayRun(const std::string& type) const
+    {
+        const auto spellsIt = [&](const TargetRule& rule) {
+            return std::ranges::count(rule.pattern.root.types, type) > 0;
+        };
+        return m_facts.ops.contains(type) || m_facts.retypes.contains(type) ||
+               std::ranges::any_of(m_facts.rules, spellsIt);
+    }
+
+    std::optional<Cure> cureByRules(OpId id)
+    {
+        for (const TargetRule& rule : m_facts.rules) {
+            std::optional<Match> match = rule.expression.empty() ? std::nullopt : matchAt(rule.pattern, id);
+            // Of an op with several results, the rule for one that is read.
+            if (!match || (m_graph.portCount(id) > 1 && m_graph.uses(match->result).empty()))
+                continue;
+            const Pattern expression = readExpression(rule.expression, rule.pattern.names);
+            if (std::ranges::all_of(termsOf(expression.root), [&](const Term* term) {
+                    return term->kind != Term::Kind::Op || mayRun(term->types[0]);
+                }))
+                return cureOf(rule, std::move(*match));
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Cure> cureForType(OpId id, const Op& op)
+    {
+        if (plainCallee(m_view.model, op))
+            return Cure{Cure::Kind::Inline};
+        if (const auto retype = m_facts.retypes.find(op.type);
+            retype != m_facts.retypes.end() && mayRun(retype->second))
+            return Cure{Cure::Kind::Retype, retype->second};
+        if (m_graph.portCount(id) == 1 && m_view.subject.constant({id, 0}))
+            return Cure{Cure::Kind::Fold};
+        if (std::optional<Cure> cure = op.type == "Einsum" && mayRun("BatchMatMul") ? einsumAsProduct(m_view, id)
+                                                                                    : arrayReadAsGather(m_view, id))
+            return cure;
+        if (std::optional<Cure> cure = cureByRules(id))
+            return cure;
+        if (m_payloads.empty())
+            m_payloads = payloadsOf(m_graph);
+        const bool mayGo = op.definition && (m_payloads[id] != Payload::Data || op.has(Trait::ReadsVariable) ||
+                                             op.has(Trait::PassesInputs));
+        return mayGo && !m_target.isTensorFlow2() ? std::optional(Cure()) : std::nullopt;
+    }
+
+    std::optional<Obstacle> ofType(OpId id, const Op& op)
+    {
+        const bool isFunction = m_view.model.library.find(op.type) != nullptr;
+        // tf2onnx freezes and inlines a SavedModel by itself.
+        const bool isPrepared = m_target.family == TargetFamily::Onnx &&
+                                m_view.model.origin.format.container == Container::SavedModel &&
+                                (isPartitionedCall(op) || isVariable(op) || op.has(Trait::ReadsVariable));
+        const bool isFolded = m_target.family == TargetFamily::Lite && op.definition && m_graph.portCount(id) > 0 &&
+                              m_view.subject.isWeight({id, 0});
+        if (m_facts.ops.contains(isFunction ? "PartitionedCall" : op.type) || isPrepared || isFolded ||
+            (m_openCv && op.type == "Dequantize" && m_view.subject.isWeight({id, 0})))
+            return std::nullopt;
+        return Obstacle{id,
+                        cat("is ", isFunction ? "a call" : withArticle(op.type), ", which ", m_target.name, " lacks"),
+                        cureForType(id, op)};
+    }
+
+    std::optional<Obstacle> ofAttrs(OpId id, const Op& op)
+    {
+        const auto listed = m_facts.ops.find(op.type);
+        for (const auto& [key, value] : op.attrs) {
+            if (const auto refused = m_facts.refusedAttrs.find(key);
+                refused != m_facts.refusedAttrs.end() && value->b())
+                return Obstacle{id, cat("has the attr ", key, ", ", refused->second), Cure{Cure::Kind::DropAttr, key}};
+            if (m_target.family != TargetFamily::TensorFlow || key.starts_with('_') || listed == m_facts.ops.end())
+                continue;
+            const auto allowed = listed->second.find(key);
+            const tf::OpDef::AttrDef* declared = op.definition ? findAttrDef(*op.definition, key) : nullptr;
+            const bool matters =
+                declared && !sameAttr(*value, declared->default_value()) && std::ranges::count(m_facts.hints, key) == 0;
+            std::string reason;
+            if (allowed == listed->second.end() && (matters || !m_target.isTensorFlow2()))
+                reason = cat("has the attr ", key, matters ? '=' + attrText(*value) : "", ", which ", op.type,
+                             " lacks in ", m_target.name);
+            for (const std::string& word :
+                 allowed == listed->second.end() || allowed->second.empty() ? Words() : valueWords(*value))
+                if (std::ranges::count(allowed->second, word) == 0)
+                    reason = cat("has ", key, '=', word, ", which ", op.type, " does not take in ", m_target.name);
+            if (reason.empty())
+                continue;
+            if (allowed == listed->second.end() && !matters)
+                return Obstacle{id, reason, Cure{Cure::Kind::DropAttr, key}};
+            const std::optional<Cure> padded = paddingAsPad(m_graph, id);
+            return Obstacle{id, reason, padded ? padded : cureByRules(id)};
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Obstacle> obstacleAt(OpId id)
+    {
+        const Op& op = m_graph.op(id);
+        if (std::optional<Cure> resize = m_openCv ? m_openCv->upsamplingAsResize(id) : std::nullopt)
+            return Obstacle{id, "ends an upsampling by Tile, which OpenCV refuses", std::move(resize)};
+        if (std::optional<Obstacle> found = ofType(id, op))
+            return found;
+        if (std::optional<Obstacle> found = ofAttrs(id, op))
+            return found;
+        for (const TargetRule& rule : m_facts.rules)
+            if (std::optional<Match> match = rule.reason.empty() ? std::nullopt : matchAt(rule.pattern, id);
+                match && !m_view.subject.isWeight({id, 0}))
+                return Obstacle{id, rule.reason, cureOf(rule, std::move(*match))};
+        // Graft writes the defaults out, so only a file from elsewhere can lack them.
+        if (m_target.family == TargetFamily::Tfjs && op.source &&
+            m_view.model.origin.format.container == Container::Tfjs && op.has(Trait::Convolution) &&
+            !op.attrs.contains("dilations"))
+            return Obstacle{id, "lacks the attr dilations, whose default TensorFlow.js does not know", Cure()};
+        if (m_target.family == TargetFamily::Lite)
+            return openListShape(m_view, id);
+        return m_openCv ? m_openCv->obstacleAt(id) : std::nullopt;
+    }
+
+    TargetView m_view;
+    const Graph& m_graph;
+    const TargetInfo& m_target;
+    const TargetFacts& m_facts;
+    const Progress& m_progress;
+    std::optional<OpenCvForms> m_openCv;
+    std::map<const Pattern*, Matcher> m_matchers;
+    std::vector<Payload> m_payloads;
+};
+
+/// A TensorFlow loads the whole file. The others take one signature, and the converter also drops what is dead.
+std::vector<OpId> opsLoadedIn(const Model& model, const std::string& function, const TargetInfo& target)
+{
+    const Graph& graph = model.graph(function);
+    std::vector<OpId> ops = graph.nodes();
+    if (target.family == TargetFamily::TensorFlow || (!function.empty() && target.family != TargetFamily::Lite))
+        return ops;
+    const OpSet needed =
+        function.empty() ? servedOps(model) : walkBackward(graph, graph.ops(OpKind::Result), {.control = true});
+    std::erase_if(ops, [&](OpId id) { return !needed.contains(id); });
+    return ops;
+}
+} // namespace
+
+std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target, const Progress& progress)
+{
+    std::vector<Obstacle> found;
+    Words functions{""};
+    std::set<std::string> seen{""};
+    const auto reach = [&](const std::string& name) {
+        if (model.library.find(name) && seen.insert(name).second)
+            functions.push_back(name);
+    };
+    for (std::size_t next = 0; next < functions.size(); ++next) {
+        const std::string function = functions[next];
+        const std::vector<OpId> ops = opsLoadedIn(model, function, target);
+        ObstacleFinder(model, function, target, progress).find(ops, found);
+        for (const OpId id : ops)
+            for (const Callee& callee : calleesOf(model, model.graph(function).op(id)))
+                reach(callee.function);
+        // Python loads every function of a model with an object graph.
+        if (next == 0 && target.isTensorFlow2() && model.meta && model.meta->has_object_graph_def())
+            for (const FunctionPtr& each : model.library.functions())
+                reach(each->name());
+    }
+    return found;
+}
+} // namespace graft

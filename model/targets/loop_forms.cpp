@@ -1,0 +1,83 @@
+#include "model/targets/loop_forms.h"
+
+#include "model/graph/calls.h"
+
+namespace graft {
+namespace {
+/// The shape of what is put into the list: here, or in the body of a loop that it goes through.
+Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
+{
+    constexpr int mostLookedAt = 200;
+    std::vector<std::tuple<const Graph*, const Shapes*, Tensor>> waiting{{&top, &topShapes, list}};
+    for (int looked = 0; !waiting.empty() && looked < mostLookedAt; ++looked) {
+        const auto [graph, shapes, tensor] = waiting.back();
+        waiting.pop_back();
+        for (const Use& use : graph->uses(tensor)) {
+            const Op& reader = graph->op(use.op);
+            if (reader.is({"TensorListSetItem", "TensorListPushBack"}) && use.slot == 0)
+                return shapes->of(reader.dataInputs().back());
+            if (isIdentity(reader))
+                waiting.emplace_back(graph, shapes, Tensor{use.op, 0});
+            for (const CalledBody& body : isWhile(reader) ? shapes->callsOf(use.op) : std::span<const CalledBody>())
+                if (const std::vector<OpId> arguments = body.function->body.ops(OpKind::Argument);
+                    use.slot < std::ssize(arguments))
+                    waiting.emplace_back(&body.function->body, body.shapes.get(), Tensor{arguments[use.slot], 0});
+        }
+    }
+    return std::nullopt;
+}
+
+Tensor behindEnters(const Graph& graph, Tensor tensor)
+{
+    for (int depth = 0;
+         depth < graph.census().entersAndExits && isEnter(graph.op(tensor.op)) && !graph.op(tensor.op).inputs.empty();
+         ++depth)
+        tensor = graph.op(tensor.op).inputs[0];
+    return tensor;
+}
+
+/// Whether the tensor is 0, 1, 2 and so on.
+bool countsUp(TargetView& view, Tensor indices)
+{
+    const Op& op = view.graph.op(indices.op);
+    if (op.type == "Range" && op.inputs.size() >= 3)
+        return view.integersOf(op.inputs[0]) == Dims{0} && view.integersOf(op.inputs[2]) == Dims{1};
+    const Dims numbers = view.integersOf(indices);
+    for (std::size_t index = 0; index < numbers.size(); ++index)
+        if (std::cmp_not_equal(numbers[index], index))
+            return false;
+    return !numbers.empty();
+}
+} // namespace
+
+std::optional<Obstacle> openListShape(TargetView& view, OpId id)
+{
+    const Op& op = view.graph.op(id);
+    if (!op.is({"TensorListReserve", "EmptyTensorList"}) || op.inputs.empty())
+        return std::nullopt;
+    if (std::ranges::count(view.integersOf(op.inputs[0]), unknownDim) == 0)
+        return std::nullopt;
+    const Shape items = shapeOfItems(view.graph, view.shapes(), {id, 0});
+    // The converter drops a list that nothing fills.
+    if (view.graph.uses(id).empty())
+        return std::nullopt;
+    if (!elementCount(items) || items->empty())
+        return Obstacle{id, "makes a list whose elements have an open size, and TensorFlow Lite needs them all "
+                            "(set-batch fixes the first)"};
+    return Obstacle{id, "makes a list whose elements have an open size, and TensorFlow Lite needs them all",
+                    Cure::atInput(view.graph, id, 0, listLiteral(*items))};
+}
+
+std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id)
+{
+    const Graph& graph = view.graph;
+    if (graph.op(id).type != "TensorArrayReadV3" || graph.op(id).dataInputs().size() != 3)
+        return std::nullopt;
+    // The flow tells what was written before the read: here just the one scatter, into the new array.
+    const Op& scatter = graph.op(behindEnters(graph, graph.op(id).inputs[2]).op);
+    if (scatter.type != "TensorArrayScatterV3" || scatter.dataInputs().size() != 4 ||
+        graph.op(scatter.inputs[3].op).type != "TensorArrayV3" || !countsUp(view, scatter.inputs[1]))
+        return std::nullopt;
+    return Cure{.kind = Cure::Kind::GatherFromArray, .match = {{id, 0}, {id}, {scatter.inputs[2]}}};
+}
+} // namespace graft

@@ -1,0 +1,10 @@
+#pragma once
+#include "model/targets/obstacle.h"
+
+namespace graft {
+/// For TensorFlow Lite, which needs the whole shape of a TensorList's elements where the list is made.
+[[nodiscard]] std::optional<Obstacle> openListShape(TargetView& view, OpId id);
+
+/// For the read of a TensorArray that is filled once, from one tensor. Nothing for any other op.
+[[nodiscard]] std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id);
+} // namespace graft

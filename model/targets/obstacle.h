@@ -1,0 +1,89 @@
+#pragma once
+#include "model/pattern/matcher.h"
+#include "model/shapes/shapes.h"
+#include "model/targets/target.h"
+
+namespace graft {
+/// How `adapt` gets one op out of a target's way.
+struct Cure {
+    enum class Kind : std::uint8_t {
+        /// The expression takes the place of the match.
+        Rewrite,
+        /// Input `slot` reads the expression.
+        Input,
+        /// The op becomes a constant, with every element written out.
+        Fold,
+        /// `text` is the attr's key.
+        DropAttr,
+        /// `text` is the new type.
+        Retype,
+        Inline,
+        /// A read of a TensorArray gathers from the one tensor that was put into it, which is the first binding.
+        GatherFromArray,
+        /// Freezing and simplifying, which come first, are expected to remove it.
+        Prepare,
+    };
+
+    Kind kind = Kind::Prepare;
+    std::string text = {};
+    /// For an expression: what its names stand for, and the ops that it replaces.
+    Words names = {};
+    Match match = {};
+    int slot = 0;
+
+    /// For an expression of the op's own data inputs, which are named `t0`, `t1` and so on.
+    [[nodiscard]] static Cure rewriting(const Graph& graph, OpId id, std::string expression);
+    /// The same for an expression that one of them is to pass through.
+    [[nodiscard]] static Cure atInput(const Graph& graph, OpId id, int slot, std::string expression);
+};
+
+/// What a target would refuse, or silently get wrong, about one op.
+struct Obstacle {
+    OpId op = noOp;
+    /// Goes on from the op's name: "is an Erfc, which TensorFlow.js lacks".
+    std::string reason;
+    std::optional<Cure> cure = {};
+    /// Empty for the top level.
+    std::string function = {};
+};
+
+/// One graph, as the rules for a target see it.
+class TargetView {
+public:
+    TargetView(const Model& model, std::string function, const Progress& progress)
+        : model(model)
+        , function(std::move(function))
+        , graph(model.graph(this->function))
+        , subject(model, this->function)
+        , m_progress(progress)
+    {
+    }
+
+    /// They are inferred when they are first asked for.
+    [[nodiscard]] const Shapes& shapes();
+
+    [[nodiscard]] const Shape& shapeOf(Tensor tensor) { return shapes().of(tensor); }
+
+    /// -1 if it is not known.
+    [[nodiscard]] int rankOf(Tensor tensor) { return shapeOf(tensor) ? static_cast<int>(shapeOf(tensor)->size()) : -1; }
+
+    /// Of a constant of integers. Empty for any other tensor.
+    [[nodiscard]] Dims integersOf(Tensor tensor);
+
+    const Model& model;
+    std::string function;
+    const Graph& graph;
+    GraphSubject subject;
+
+private:
+    const Progress& m_progress;
+    std::optional<Shapes> m_shapes;
+};
+
+/// `[1,2,3]`.
+[[nodiscard]] std::string listLiteral(const Dims& numbers);
+/// The op as an expression of these inputs, with the attrs that do not follow from those. `changes` gives others their
+/// text, and an empty one leaves the attr out.
+[[nodiscard]] std::string spelledAnew(const Op& op, const Words& inputs,
+                                      const std::map<std::string, std::string>& changes = {});
+} // namespace graft

@@ -1,0 +1,282 @@
+#include "model/targets/opencv_forms.h"
+
+#include "model/base/text.h"
+#include "model/eval/evaluate.h"
+#include "model/graph/calls.h"
+#include "model/graph/data_path.h"
+
+#include <ranges>
+
+// OpenCV holds pictures channels first, and translates each op's axes as it reads the graph. It learns that a tensor is
+// a picture from the attr `data_format` of an op before or after it. It also joins some ops with their neighbours
+// without asking who else reads them. Each rule here was found by comparing its results with TensorFlow's.
+
+namespace graft {
+namespace {
+/// An op that changes no value, and that OpenCV neither drops nor joins wrongly.
+std::string throughBarrier(int slot)
+{
+    return cat("LeakyRelu(t", slot, ", alpha=1)");
+}
+
+bool isWrittenOut(const tf::TensorProto& value)
+try {
+    const Elements elements(value);
+    return elements.storedSize() == elements.size();
+} catch (const Refusal&) {
+    return true; // The plain check reports a damaged constant.
+}
+
+/// The kernel with zeros between its rows and between its columns.
+std::string spreadKernel(const Dims& kernel, std::int64_t down, std::int64_t across)
+{
+    const std::string padded = cat("Pad(Reshape(t1, ", listLiteral({kernel[0], 1, kernel[1], 1, -1}), "), [[0,0],[0,",
+                                   down - 1, "],[0,0],[0,", across - 1, "],[0,0]])");
+    return cat("Slice(Reshape(", padded, ", ",
+               listLiteral({kernel[0] * down, kernel[1] * across, kernel[2], kernel[3]}), "), [0,0,0,0], ",
+               listLiteral({(kernel[0] - 1) * down + 1, (kernel[1] - 1) * across + 1, -1, -1}), ')');
+}
+} // namespace
+
+OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
+{
+    const std::vector<OpId> order = topologicalOrder(m_graph);
+    for (const OpId id : std::views::reverse(order))
+        if (m_graph.op(id).attrs.contains("data_format") ||
+            std::ranges::any_of(m_graph.uses(id), [this](const Use& use) { return m_laidOut.contains(use.op); }))
+            m_laidOut.insert(id);
+    for (const OpId id : order)
+        if (std::ranges::any_of(m_graph.op(id).inputs,
+                                [this](Tensor input) { return m_laidOut.contains(input.op) && isData(input); }))
+            m_laidOut.insert(id);
+}
+
+std::optional<Obstacle> OpenCvForms::obstacleAt(OpId id)
+{
+    const Op& op = m_graph.op(id);
+    if (isIdentity(op) || isNoOp(op) || isPlaceholder(op) || (op.dataInputs().empty() && !isConst(op)))
+        return std::nullopt;
+    if (!isData({id, 0}))
+        return ofConstant(id, op);
+    for (const auto rule : {&OpenCvForms::ofProduct, &OpenCvForms::ofFusion, &OpenCvForms::ofBroadcast,
+                            &OpenCvForms::ofReduction, &OpenCvForms::ofReshaping, &OpenCvForms::ofLayout})
+        if (Finding found = (this->*rule)(id, op))
+            return found;
+    return std::nullopt;
+}
+
+OpenCvForms::Finding OpenCvForms::ofConstant(OpId id, const Op& op)
+{
+    if (op.type == "Dequantize")
+        return std::nullopt;
+    if (!isConst(op))
+        return Obstacle{id, "works on constants alone, and OpenCV folds nothing", Cure{Cure::Kind::Fold}};
+    if (isWrittenOut(op.attr("value").tensor()))
+        return std::nullopt;
+    // It does expand the operand of an op that it does not join with a layer.
+    for (std::vector<OpId> waiting{id}; !waiting.empty();) {
+        const OpId holder = waiting.back();
+        waiting.pop_back();
+        for (const Use& use : m_graph.uses(holder)) {
+            const Op& reader = m_graph.op(use.op);
+            if (isIdentity(reader) && !use.isControl())
+                waiting.push_back(use.op);
+            else if (!use.isControl() && (!reader.is({"Mul", "Add", "AddV2", "Sub", "RealDiv", "BiasAdd"}) ||
+                                          isProduct(m_graph.op(behindIdentities(m_graph, reader.inputs[0]).op))))
+                return Obstacle{id, "is stored as one repeated value, which OpenCV refuses", Cure{Cure::Kind::Fold}};
+        }
+    }
+    return std::nullopt;
+}
+
+OpenCvForms::Finding OpenCvForms::ofProduct(OpId id, const Op& op)
+{
+    if (!isProduct(op) || op.dataInputs().size() < 2)
+        return std::nullopt;
+    if (isData(op.inputs[1]))
+        return Obstacle{id, "has computed weights, as attention does, which OpenCV refuses"};
+    const auto& dilations = op.attr("dilations").list().i();
+    if (std::ranges::all_of(dilations, [](std::int64_t step) { return step == 1; }))
+        return std::nullopt;
+    const Shape& kernel = m_view.shapeOf(op.inputs[1]);
+    Obstacle obstacle{id, "has dilations, which OpenCV silently gets wrong"};
+    if (op.has(Trait::Convolution) && dilations.size() == 4 && m_view.rankOf(op.inputs[1]) == 4 &&
+        elementCount(kernel)) {
+        const int first = op.attr("data_format").s() == "NCHW" ? 2 : 1;
+        obstacle.cure =
+            Cure::rewriting(m_graph, id,
+                            spelledAnew(op, {"t0", spreadKernel(*kernel, dilations[first], dilations[first + 1])},
+                                        {{"dilations", ""}}));
+    }
+    return obstacle;
+}
+
+OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
+{
+    const std::vector<Tensor> inputs = op.dataInputs();
+    for (int slot = 0; slot < std::ssize(inputs) && inputs.size() == 2; ++slot) {
+        const Tensor source = behindIdentities(m_graph, inputs[slot]);
+        const Op& before = m_graph.op(source.op);
+        const Tensor other = inputs[1 - slot];
+        const bool isShared = m_graph.uses(source).size() > 1 || m_graph.uses(inputs[slot]).size() > 1;
+        const bool adds = op.is({"Add", "AddV2"});
+        bool isJoined = before.type == "Pad" && op.type == "Conv2D" && (isShared || op.attr("padding").s() != "VALID");
+        if (before.type == "MatMul" && (adds || op.is({"BiasAdd", "Mul"})))
+            isJoined = isData(other) ? adds
+                                     : isShared || (adds && elementCount(m_view.shapeOf(other)) !=
+                                                                m_view.shapeOf(source).value_or(Dims{0}).back());
+        else if (isProduct(before) && op.is({"BiasAdd", "Mul"}))
+            isJoined = isShared && !isData(other);
+        if (isJoined)
+            return Obstacle{
+                id, cat("follows the ", before.type, ' ', before.name, ", with which OpenCV would wrongly join it"),
+                Cure::atInput(m_graph, id, slot, throughBarrier(slot))};
+    }
+    return std::nullopt;
+}
+
+OpenCvForms::Finding OpenCvForms::ofBroadcast(OpId id, const Op& op)
+{
+    const Shape& whole = m_view.shapeOf({id, 0});
+    if (!op.is({"Add", "AddV2", "Sub", "Mul", "RealDiv"}) || op.dataInputs().size() != 2 || !whole || whole->empty())
+        return std::nullopt;
+    for (const int slot : {0, 1}) {
+        const Shape& part = m_view.shapeOf(op.inputs[slot]);
+        if (!part)
+            continue;
+        const bool isPerChannel = !part->empty() && part->back() == whole->back() &&
+                                  std::all_of(part->begin() + (isData(op.inputs[slot]) && part->size() > 1 ? 1 : 0),
+                                              part->end() - 1, [](std::int64_t size) { return size == 1; });
+        if (!isData(op.inputs[slot])) {
+            if (elementCount(part) != 1 && !(isPerChannel && (whole->size() == 2 || whole->size() == 4)))
+                return Obstacle{id, "has a constant that is neither one number nor one for each channel of a picture, "
+                                    "which OpenCV gets wrong"};
+        } else if (!compatible(part, whole) && !(isPerChannel && part->size() == 4)) {
+            Obstacle obstacle{id, "broadcasts along the channels or in one direction, which OpenCV refuses"};
+            if (part->size() == 4 && part->back() == 1 && whole->back() > 1)
+                obstacle.cure =
+                    Cure::atInput(m_graph, id, slot,
+                                  cat("Conv2D(t", slot, ", Fill(", listLiteral({1, 1, 1, whole->back()}),
+                                      R"(, 1.0), strides=[1,1,1,1], padding="VALID", data_format="NHWC"))"));
+            return obstacle;
+        }
+    }
+    return std::nullopt;
+}
+
+OpenCvForms::Finding OpenCvForms::ofReduction(OpId id, const Op& op)
+{
+    const int rank = m_view.rankOf(op.inputs[0]);
+    if (op.type == "Softmax" && rank == 4)
+        return Obstacle{
+            id, "is the Softmax of a picture, which OpenCV silently takes along the wrong axis",
+            Cure::rewriting(m_graph, id,
+                            "RealDiv(e@Exp(Sub(t0, Max(t0, 3, keep_dims=true))), Sum(e, 3, keep_dims=true))")};
+    if (!op.is({"Mean", "Sum", "Max"}) || op.dataInputs().size() != 2 || rank < 0)
+        return std::nullopt;
+    const Dims axes = m_view.integersOf(op.inputs[1]);
+    Dims plain = axes;
+    for (std::int64_t& axis : plain)
+        axis += axis < 0 ? rank : 0;
+    std::ranges::sort(plain);
+    if (rank != 4 || (plain != Dims{1, 2} && (plain.size() != 1 || plain[0] == 0)))
+        return Obstacle{id, "reduces other axes than a picture's rows, columns or channels, which OpenCV refuses"};
+    if (axes == plain || axes == Dims{-1})
+        return std::nullopt;
+    return Obstacle{id, "has its axes in a spelling that OpenCV refuses",
+                    Cure::atInput(m_graph, id, 1, listLiteral(plain))};
+}
+
+OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
+{
+    const int rank = m_view.rankOf(op.inputs[0]);
+    const Shape& after = m_view.shapeOf({id, 0});
+    const bool makesPicture =
+        after && after->size() == 4 && rank >= 0 && rank != 4 && ((*after)[1] != 1 || (*after)[2] != 1);
+    if (op.is({"Reshape", "ExpandDims"}) && makesPicture)
+        return Obstacle{id, "makes a picture of something else, as for a 1-D convolution, which OpenCV gets wrong"};
+    if (op.type == "Squeeze" && (rank != 4 || op.attr("squeeze_dims").list().i().empty())) {
+        Obstacle obstacle{id, "squeezes in a way that OpenCV refuses"};
+        if (after && !after->empty() && std::ranges::count(*after, unknownDim) <= 1)
+            obstacle.cure = Cure::rewriting(m_graph, id, cat("Reshape(t0, ", listLiteral(*after), ')'));
+        return obstacle;
+    }
+    if (op.type == "Transpose" && rank == 4 && op.dataInputs().size() == 2)
+        if (const Dims order = m_view.integersOf(op.inputs[1]); order != Dims{0, 3, 1, 2} && order != Dims{0, 2, 3, 1})
+            return Obstacle{id, "does more than move the channels first or last, which OpenCV refuses"};
+    if (op.type != "StridedSlice" || op.dataInputs().size() != 4)
+        return std::nullopt;
+    const Dims strides = m_view.integersOf(op.inputs[3]);
+    if (op.attr("ellipsis_mask").i() != 0 || op.attr("new_axis_mask").i() != 0 || std::ssize(strides) != rank ||
+        rank == 0 || std::ranges::min(strides) < 0)
+        return Obstacle{id, "leaves out an axis or runs backwards, which OpenCV gets wrong"};
+    return std::nullopt;
+}
+
+OpenCvForms::Finding OpenCvForms::ofLayout(OpId id, const Op& op)
+{
+    const int slot = op.type == "Split" ? 1 : 0;
+    if (!op.is({"Reshape", "Squeeze", "Transpose", "StridedSlice", "Slice", "Split", "ConcatV2"}) ||
+        slot >= std::ssize(op.inputs) || m_laidOut.contains(op.inputs[slot].op) || m_view.rankOf(op.inputs[slot]) != 4)
+        return std::nullopt;
+    const Dims& picture = *m_view.shapeOf(op.inputs[slot]);
+    const bool isPixel = picture[1] == 1 && picture[2] == 1;
+    if ((op.type == "Reshape" && isPixel) ||
+        (op.type == "ConcatV2" && m_view.integersOf(op.dataInputs().back()) != Dims{3}))
+        return std::nullopt;
+    return Obstacle{
+        id, "depends on where the channels are, which no op near it tells OpenCV",
+        Cure::atInput(
+            m_graph, id, slot,
+            cat("MaxPool(t", slot, R"(, ksize=[1,1,1,1], strides=[1,1,1,1], padding="VALID", data_format="NHWC"))"))};
+}
+
+std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
+{
+    constexpr std::size_t longestChain = 8;
+    constexpr std::int64_t mostElements = 1 << 26;
+    if (m_graph.op(id).type != "Reshape" || m_view.rankOf({id, 0}) != 4)
+        return std::nullopt;
+    std::vector<OpId> chain;
+    Tensor source{id, 0};
+    do {
+        const Op& op = m_graph.op(source.op);
+        if (!op.is({"Reshape", "ExpandDims", "Tile"}) || op.dataInputs().size() != 2 || chain.size() == longestChain)
+            return std::nullopt;
+        chain.push_back(source.op);
+        source = op.inputs[0];
+    } while (m_view.rankOf(source) != 4);
+    Dims small = *m_view.shapeOf(source);
+    Dims large = *m_view.shapeOf({id, 0});
+    small[0] = large[0] = std::max<std::int64_t>(small[0], 1);
+    if (elementCount(small).value_or(0) == 0 || elementCount(large).value_or(INT64_MAX) > mostElements ||
+        small == large || large[3] != small[3] || large[1] % small[1] != 0 || large[2] % small[2] != 0)
+        return std::nullopt;
+    // The chain is run on numbered elements, to see where each ends up.
+    Array numbered(tf::DT_INT32, small);
+    for (std::int64_t index = 0; index < numbered.size(); ++index)
+        numbered.set(index, index);
+    for (const OpId step : std::views::reverse(chain)) {
+        Op op = m_graph.op(step);
+        op.attrs.set("T", typeAttr(tf::DT_INT32));
+        const Array* operand = m_view.subject.constant(op.inputs[1]);
+        const std::optional<Arrays> result =
+            operand ? evaluate(op, std::array{numbered, *operand}, mostElements) : std::nullopt;
+        if (!result)
+            return std::nullopt;
+        numbered = result->front();
+    }
+    for (std::int64_t index = 0; index < numbered.size(); ++index) {
+        const std::int64_t pixel = index / large[3];
+        const std::int64_t row = pixel / large[2] / (large[1] / small[1]);
+        const std::int64_t column = pixel % large[2] / (large[2] / small[2]);
+        if (numbered.at<std::int64_t>(index) != (row * small[2] + column) * small[3] + index % large[3])
+            return std::nullopt;
+    }
+    std::ranges::sort(chain);
+    return Cure{Cure::Kind::Rewrite,
+                cat("ResizeNearestNeighbor(x, ", listLiteral({large[1], large[2]}), ')'),
+                {"x"},
+                {{id, 0}, chain, {source}}};
+}
+} // namespace graft

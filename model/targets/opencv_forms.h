@@ -1,0 +1,33 @@
+#pragma once
+#include "model/targets/obstacle.h"
+
+namespace graft {
+/// What OpenCV refuses or gets wrong about ops whose types it has.
+class OpenCvForms {
+public:
+    explicit OpenCvForms(TargetView& view);
+
+    [[nodiscard]] std::optional<Obstacle> obstacleAt(OpId id);
+    /// For a Reshape that ends a chain of reshapes and tiles which together repeat each pixel, as Keras's upsampling
+    /// does.
+    [[nodiscard]] std::optional<Cure> upsamplingAsResize(OpId id);
+
+private:
+    using Finding = std::optional<Obstacle>;
+
+    [[nodiscard]] bool isData(Tensor tensor) { return !m_view.subject.isWeight(tensor); }
+
+    [[nodiscard]] Finding ofConstant(OpId id, const Op& op);
+    [[nodiscard]] Finding ofProduct(OpId id, const Op& op);
+    [[nodiscard]] Finding ofFusion(OpId id, const Op& op);
+    [[nodiscard]] Finding ofBroadcast(OpId id, const Op& op);
+    [[nodiscard]] Finding ofReduction(OpId id, const Op& op);
+    [[nodiscard]] Finding ofReshaping(OpId id, const Op& op);
+    [[nodiscard]] Finding ofLayout(OpId id, const Op& op);
+
+    TargetView& m_view;
+    const Graph& m_graph;
+    /// The ops of whose results OpenCV knows that their channels come last.
+    OpSet m_laidOut;
+};
+} // namespace graft

@@ -1,0 +1,108 @@
+#include "model/targets/target.h"
+
+#include "model/base/text.h"
+#include "model/pattern/forms.h"
+
+#include <QResource>
+
+#include <mutex>
+
+namespace graft {
+namespace {
+/// Without comments and empty lines.
+Words linesOfTargetFile(const std::string& name)
+{
+    Words lines = split(QResource(toQt(":/targets/" + name)).uncompressedData().toStdString(), '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with('#'); });
+    return lines;
+}
+
+void readOpLine(const std::string& line, TargetFacts& facts)
+{
+    const Words words = split(line, ' ');
+    TargetFacts::AttrValues& attrs = facts.ops[words[0]];
+    for (const std::string& word : std::span(words).subspan(1)) {
+        const std::size_t equals = word.find('=');
+        attrs[word.substr(0, equals)] = equals == std::string::npos ? Words() : split(word.substr(equals + 1), ',');
+    }
+}
+
+void readRuleLine(std::string_view line, TargetFacts& facts)
+{
+    const auto takeEnd = [&](std::string_view separator) {
+        const std::size_t at = line.find(separator);
+        const std::string_view end = at == std::string_view::npos ? "" : line.substr(at + separator.size());
+        line = line.substr(0, at);
+        return std::string(end);
+    };
+    const auto takeStart = [&](std::string_view word) {
+        const bool hasIt = line.starts_with(word);
+        line.remove_prefix(hasIt ? word.size() : 0);
+        return hasIt;
+    };
+    std::string reason = takeEnd(" ! ");
+    std::string expression = takeEnd(" => ");
+    if (takeStart("runs inside "))
+        facts.wholes.push_back(readPattern(line));
+    else if (takeStart("runs "))
+        for (const std::string& type : split(line, ' '))
+            facts.ops[type];
+    else if (takeStart("ignores "))
+        std::ranges::move(split(line, ' '), std::back_inserter(facts.hints));
+    else if (takeStart("refuses attr "))
+        facts.refusedAttrs.emplace(line, std::move(reason));
+    else if (line.find('(') == std::string_view::npos)
+        facts.retypes.emplace(line, std::move(expression));
+    else
+        facts.rules.push_back({std::string(line), readPattern(line), std::move(expression), std::move(reason)});
+}
+
+TargetFacts readFacts(const TargetInfo& target)
+{
+    TargetFacts facts;
+    for (const std::string& line : linesOfTargetFile(target.key + ".ops"))
+        readOpLine(line, facts);
+    for (const std::string& file : {target.key.substr(0, target.key.find('-')), std::string("equivalents")})
+        for (const std::string& line : linesOfTargetFile(file + ".rules"))
+            readRuleLine(line, facts);
+    return facts;
+}
+} // namespace
+
+const std::vector<TargetInfo>& allTargets()
+{
+    static const std::vector<TargetInfo> targets = [] {
+        std::vector<TargetInfo> all{{"tflite", "TensorFlow Lite", TargetFamily::Lite, Container::SavedModel},
+                                    {"tfjs", "TensorFlow.js", TargetFamily::Tfjs, Container::Tfjs},
+                                    {"onnx", "tf2onnx", TargetFamily::Onnx},
+                                    {"opencv", "OpenCV", TargetFamily::OpenCv}};
+        for (const std::string_view version : {"1.14", "2.8", "2.13", "2.15", "2.18"})
+            all.push_back({cat("tensorflow-", version), cat("TensorFlow ", version), TargetFamily::TensorFlow,
+                           version.starts_with('1') ? Container::GraphDef : Container::SavedModel});
+        return all;
+    }();
+    return targets;
+}
+
+const TargetInfo& targetNamed(std::string_view key)
+{
+    const auto found = std::ranges::find(allTargets(), key, &TargetInfo::key);
+    if (found == allTargets().end())
+        throw UsageError(cat("there is no target named ", key, " (there are ", targetKeys(), ')'));
+    return *found;
+}
+
+std::string targetKeys()
+{
+    return join(allTargets(), ", ", [](const TargetInfo& target) { return target.key; });
+}
+
+const TargetFacts& factsOf(const TargetInfo& target)
+{
+    static std::mutex mutex;
+    static std::map<std::string, TargetFacts> known;
+    const std::scoped_lock lock(mutex);
+    const auto found = known.find(target.key);
+    return found != known.end() ? found->second : known.emplace(target.key, readFacts(target)).first->second;
+}
+} // namespace graft
