@@ -275,8 +275,9 @@ std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target
         for (const OpId id : ops)
             for (const Callee& callee : calleesOf(model, model.graph(function).op(id)))
                 reach(callee.function);
-        // Python loads every function of a model with an object graph.
-        if (next == 0 && target.isTensorFlow2() && model.meta && model.meta->has_object_graph_def())
+        // Python loads every function of a model with an object graph, and tf2onnx every one of a GraphDef.
+        const bool hasObjects = model.meta && model.meta->has_object_graph_def();
+        if (next == 0 && (hasObjects ? target.isTensorFlow2() : target.family == TargetFamily::Onnx && !model.meta))
             for (const FunctionPtr& each : model.library.functions())
                 reach(each->name());
     }

@@ -1,9 +1,12 @@
 #include "model/targets/loop_forms.h"
 
 #include "model/graph/calls.h"
+#include "model/base/text.h"
 
 namespace graft {
 namespace {
+constexpr const char* openSizeReason = "makes a list whose elements have an open size, and TensorFlow Lite needs them all";
+
 /// The shape of what is put into the list: here, or in the body of a loop that it goes through.
 Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
 {
@@ -25,6 +28,31 @@ Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
         }
     }
     return std::nullopt;
+}
+
+bool makesListOfOpenShape(TargetView& view, const Op& op)
+{
+    return op.is({"TensorListReserve", "EmptyTensorList"}) && !op.inputs.empty() &&
+           std::ranges::count(view.integersOf(op.inputs[0]), unknownDim) > 0;
+}
+
+/// The sizes of what a loop puts into its lists follow from those of what it takes out of this one.
+std::optional<Obstacle> openShapeOfSequence(TargetView& view, OpId id)
+{
+    const Graph& graph = view.graph;
+    const Op& op = graph.op(id);
+    const Shape& whole = view.shapeOf(op.inputs[0]);
+    const auto fillsOpenList = [&](const Use& use) {
+        const Op& loop = graph.op(use.op);
+        return isWhile(loop) && std::ranges::any_of(loop.inputs, [&](Tensor input) {
+                   return makesListOfOpenShape(view, graph.op(input.op));
+               });
+    };
+    if (!elementCount(whole) || whole->size() < 2 ||
+        std::ranges::count(view.integersOf(op.inputs[1]), unknownDim) == 0 ||
+        std::ranges::none_of(graph.uses(id), fillsOpenList))
+        return std::nullopt;
+    return Obstacle{id, openSizeReason, Cure::atInput(graph, id, 1, listLiteral(Dims(whole->begin() + 1, whole->end())))};
 }
 
 Tensor behindEnters(const Graph& graph, Tensor tensor)
@@ -53,18 +81,15 @@ bool countsUp(TargetView& view, Tensor indices)
 std::optional<Obstacle> openListShape(TargetView& view, OpId id)
 {
     const Op& op = view.graph.op(id);
-    if (!op.is({"TensorListReserve", "EmptyTensorList"}) || op.inputs.empty())
-        return std::nullopt;
-    if (std::ranges::count(view.integersOf(op.inputs[0]), unknownDim) == 0)
+    if (op.type == "TensorListFromTensor" && op.dataInputs().size() == 2)
+        return openShapeOfSequence(view, id);
+    // The converter drops a list that nothing fills.
+    if (!makesListOfOpenShape(view, op) || view.graph.uses(id).empty())
         return std::nullopt;
     const Shape items = shapeOfItems(view.graph, view.shapes(), {id, 0});
-    // The converter drops a list that nothing fills.
-    if (view.graph.uses(id).empty())
-        return std::nullopt;
     if (!elementCount(items) || items->empty())
-        return Obstacle{id, "makes a list whose elements have an open size, and TensorFlow Lite needs them all "
-                            "(set-batch fixes the first)"};
-    return Obstacle{id, "makes a list whose elements have an open size, and TensorFlow Lite needs them all",
+        return Obstacle{id, cat(openSizeReason, " (set-batch fixes the first)")};
+    return Obstacle{id, openSizeReason,
                     Cure::atInput(view.graph, id, 0, listLiteral(*items))};
 }
 

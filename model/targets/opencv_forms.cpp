@@ -111,9 +111,39 @@ OpenCvForms::Finding OpenCvForms::ofProduct(OpId id, const Op& op)
     return obstacle;
 }
 
+bool OpenCvForms::scalesChannels(const Op& op)
+{
+    return op.is({"Mul", "RealDiv"}) && std::ranges::any_of(op.dataInputs(), [this](Tensor input) {
+               return !isData(input) && elementCount(m_view.shapeOf(input)) != 1;
+           });
+}
+
+bool OpenCvForms::hasLostItsLayout(Tensor vector)
+{
+    // A constant is taken for a picture if one follows, and OpenCV settles the doubt only for the op that reads it.
+    for (int depth = 0; m_view.rankOf(vector) == 2; ++depth) {
+        vector = behindIdentities(m_graph, vector);
+        const Op& op = m_graph.op(vector.op);
+        const std::vector<Tensor> inputs = op.dataInputs();
+        const auto data = std::ranges::find_if(inputs, [this](Tensor input) { return isData(input); });
+        if (!op.has(Trait::Elementwise) || data == inputs.end() || depth > m_graph.nodeCount())
+            break;
+        const Op& before = m_graph.op(behindIdentities(m_graph, *data).op);
+        const bool isJoined = op.is({"Add", "AddV2", "BiasAdd"}) && (before.type == "MatMul" || scalesChannels(before));
+        if (!isJoined && depth > 0 && !std::ranges::all_of(inputs, [this](Tensor input) { return isData(input); }))
+            return true;
+        depth -= isJoined ? 1 : 0;
+        vector = *data;
+    }
+    return false;
+}
+
 OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
 {
     const std::vector<Tensor> inputs = op.dataInputs();
+    if (inputs.size() == 2 && inputs[0] == inputs[1] && isPlaceholder(m_graph.op(behindIdentities(m_graph, inputs[0]).op)))
+        return Obstacle{id, "reads the model's input twice, which OpenCV refuses",
+                        Cure::atInput(m_graph, id, 1, throughBarrier(1))};
     for (int slot = 0; slot < std::ssize(inputs) && inputs.size() == 2; ++slot) {
         const Tensor source = behindIdentities(m_graph, inputs[slot]);
         const Op& before = m_graph.op(source.op);
@@ -121,12 +151,12 @@ OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
         const bool isShared = m_graph.uses(source).size() > 1 || m_graph.uses(inputs[slot]).size() > 1;
         const bool adds = op.is({"Add", "AddV2"});
         bool isJoined = before.type == "Pad" && op.type == "Conv2D" && (isShared || op.attr("padding").s() != "VALID");
-        if (before.type == "MatMul" && (adds || op.is({"BiasAdd", "Mul"})))
-            isJoined = isData(other) ? adds
-                                     : isShared || (adds && elementCount(m_view.shapeOf(other)) !=
-                                                                m_view.shapeOf(source).value_or(Dims{0}).back());
-        else if (isProduct(before) && op.is({"BiasAdd", "Mul"}))
+        if (adds && (before.type == "MatMul" || scalesChannels(before))) {
+            const Dims sizes = m_view.shapeOf(source).value_or(Dims());
+            isJoined = isData(other) || isShared || sizes.empty() || elementCount(m_view.shapeOf(other)) != sizes.back();
+        } else if (isProduct(before) && op.type == "BiasAdd") {
             isJoined = isShared && !isData(other);
+        }
         if (isJoined)
             return Obstacle{
                 id, cat("follows the ", before.type, ' ', before.name, ", with which OpenCV would wrongly join it"),
@@ -195,6 +225,9 @@ OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
         after && after->size() == 4 && rank >= 0 && rank != 4 && ((*after)[1] != 1 || (*after)[2] != 1);
     if (op.is({"Reshape", "ExpandDims"}) && makesPicture)
         return Obstacle{id, "makes a picture of something else, as for a 1-D convolution, which OpenCV gets wrong"};
+    if (op.type == "Reshape" && after && after->size() == 4 && m_laidOut.contains(id) && hasLostItsLayout(op.inputs[0]))
+        return Obstacle{id, "makes a pixel of a vector that OpenCV already takes for one",
+                        Cure::rewriting(m_graph, id, "ExpandDims(ExpandDims(t0, 1), 1)")};
     if (op.type == "Squeeze" && (rank != 4 || op.attr("squeeze_dims").list().i().empty())) {
         Obstacle obstacle{id, "squeezes in a way that OpenCV refuses"};
         if (after && !after->empty() && std::ranges::count(*after, unknownDim) <= 1)

@@ -6,6 +6,8 @@ _graft() {
         offers='--help --version'
     elif [[ $word == -* && ! -e ${COMP_WORDS[1]} ]]; then
         offers=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed '/^Steps/,$d' | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+    elif [[ ${COMP_WORDS[COMP_CWORD - 1]} == --for ]]; then
+        offers=$("$1" check --help | tr -d '\n' | grep -oE 'tflite,[^A-Z]*[0-9]' | tr -d ,)
     elif ((COMP_CWORD == 1)); then
         offers=$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
     fi

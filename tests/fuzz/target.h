@@ -27,6 +27,7 @@ struct Target {
 [[nodiscard]] Target eventsTarget();
 [[nodiscard]] Target checkpointsTarget();
 [[nodiscard]] Target archivesTarget();
+[[nodiscard]] Target tfjsTarget();
 
 /// Whether the action ends without an Error.
 template <typename Action>

@@ -97,10 +97,22 @@ def core(folder):
     assert_computes(folder / "core.pb", "logits:0", {"preprocess/output:0": IMAGE / 4}, LOGITS)
 
 
-@job("Remove Identity, dropout or assert ops")
+@job("Make a model run elsewhere")
+def for_the_web(folder):
+    subprocess.run([PROGRAM, "edit", "web.json", "-o", "web.pb"], cwd=folder, check=True)
+    assert "Assert" not in types_in(folder / "web.pb")
+    assert_computes(folder / "web.pb", "probabilities:0", {"images:0": IMAGE}, PROBABILITIES)
+
+
+@job("Make a model smaller")
+def small(folder):
+    assert len(types_in(folder / "small.pb")) < len(types_in(folder / "model.pb"))
+    assert_computes(folder / "small.pb", "probabilities:0", {"images:0": IMAGE}, PROBABILITIES)
+
+
+@job("Replace an activation, or remove dropout")
 def lean(folder):
-    types = types_in(folder / "lean.pb")
-    assert not {"Assert", "RandomUniform"} & set(types) and types.count("Identity") == 1
+    assert not {"Assert", "RandomUniform", "Relu"} & set(types_in(folder / "lean.pb"))
     assert_computes(folder / "lean.pb", "probabilities:0", {"images:0": IMAGE}, PROBABILITIES)
 
 
@@ -120,7 +132,7 @@ def joined(folder):
     assert_computes(folder / "joined.pb", "ranking/best:0", {"images:0": IMAGE}, LOGITS.argmax(1))
 
 
-@job("Make a model load elsewhere")
+@job("Make a model load in a runtime that is no target")
 def portable(folder):
     stripped, explicit = (
         next(node for node in read(folder / name).node if node.name == "logits")

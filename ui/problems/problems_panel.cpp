@@ -34,11 +34,11 @@ ProblemsPanel::ProblemsPanel(Workspace& workspace, QWidget* parent)
     m_rows->setTextElideMode(Qt::ElideRight);
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(4, 2, 4, 0);
+    layout->addWidget(m_rows, 1, 0, 1, 4);
     layout->addWidget(m_summary, 0, 0);
     layout->addWidget(m_fix, 0, 1);
     layout->addWidget(m_forgetRuntime, 0, 2);
     layout->addWidget(m_target, 0, 3);
-    layout->addWidget(m_rows, 1, 0, 1, 4);
     layout->setColumnStretch(0, 1);
     connect(&workspace.analysis, &Analysis::problemsChanged, this, &ProblemsPanel::showProblems);
     connect(m_rows, &RowsView::chosen, this, &ProblemsPanel::choose);

@@ -33,6 +33,26 @@ std::optional<Array> onlyRowOf(const Array& value, int axis)
     return first;
 }
 
+/// The input that gives the shape of a list's elements.
+std::optional<int> elementShapeSlot(const Op& op)
+{
+    if (op.is({"TensorListReserve", "EmptyTensorList"}))
+        return 0;
+    if (op.is({"TensorListFromTensor", "TensorListStack", "TensorListPopBack"}))
+        return 1;
+    if (op.is({"TensorListGetItem", "TensorListGather", "TensorListScatterV2"}))
+        return 2;
+    return std::nullopt;
+}
+
+std::int64_t batchSizeOf(const Graph& top, const Shapes& shapes)
+{
+    for (const OpId id : top.nodes())
+        if (const Shape& shape = shapes.of({id, 0}); isPlaceholder(top.op(id)) && shape && !shape->empty())
+            return shape->front();
+    return unknownDim;
+}
+
 class HolderFinder {
 public:
     HolderFinder(const Model& model, std::string function, const Shapes& shapes, const Shapes& probed,
@@ -50,10 +70,17 @@ public:
                 m_graphInputs.push_back({id, 0});
     }
 
-    void examine(OpId id)
+    void examine(OpId id, std::int64_t batchSize)
     {
         const Op& op = m_graph.op(id);
         m_inputs = op.dataInputs();
+        // A list has no shape to compare. If its elements only seem to start with the batch, the probe has a conflict.
+        if (const std::optional<int> slot = elementShapeSlot(op); slot && *slot < std::ssize(m_inputs)) {
+            m_holder = {.function = m_function, .op = id};
+            if (const auto sizes = sizesIn(m_inputs[*slot]); batchSize > 0 && !sizes.empty() && sizes[0] == batchSize)
+                note(BatchHolder::Kind::OpenSizes, *slot, 0);
+            return;
+        }
         // A loop's sequence comes in as a list or an array, so its state goes by an input of the graph.
         const bool startsLoop = isWhile(op) || (isEnter(op) && !op.attr("is_constant").b());
         const std::vector<Tensor>& candidates = startsLoop ? m_graphInputs : m_inputs;
@@ -336,6 +363,7 @@ private:
 
 std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shapes, const Shapes& probed)
 {
+    const std::int64_t batchSize = batchSizeOf(model.top, shapes);
     std::vector<BatchHolder> found;
     std::set<std::pair<const Shapes*, const Shapes*>> seen;
     std::vector<std::tuple<std::string, const Shapes*, const Shapes*>> waiting{{"", &shapes, &probed}};
@@ -344,7 +372,7 @@ std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shap
         waiting.pop_back();
         HolderFinder finder(model, function, *before, *after, found);
         for (const OpId id : model.graph(function).nodes()) {
-            finder.examine(id);
+            finder.examine(id, batchSize);
             const std::span<const CalledBody> old = before->callsOf(id);
             const std::span<const CalledBody> fresh = after->callsOf(id);
             for (std::size_t index = 0; index < old.size() && old.size() == fresh.size(); ++index)

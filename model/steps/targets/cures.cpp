@@ -70,10 +70,10 @@ void gatherFromArrays(PatchBuilder& patch, const ObstacleList& obstacles)
         std::make_shared<const Pattern>(readExpression("GatherV2(rows, index, 0)", {"rows", "index"}));
     for (const Obstacle* obstacle : obstacles) {
         const std::vector<Tensor> inputs = patch.graph().op(obstacle->op).inputs;
-        replacements.push_back({{{obstacle->op, 0},
-                                 {obstacle->op},
-                                 {enteredLike(patch, inputs[2], obstacle->cure->match.bindings[0]), inputs[1]}},
-                                expression});
+        const Tensor rows = enteredLike(patch, inputs[2], obstacle->cure->match.bindings[0]);
+        replacements.push_back({{{obstacle->op, 0}, {obstacle->op}, {rows, inputs[1]}}, expression});
+        // A new constant waits for an input of the op that it replaces, which must not be the array.
+        patch.edit(obstacle->op).inputs[0] = patch.edit(obstacle->op).inputs[2] = rows;
         // The array has effects, so it has to be named to go.
         for (std::vector<OpId> waiting{inputs[0].op, inputs[2].op}; !waiting.empty();) {
             const OpId id = waiting.back();

@@ -76,7 +76,7 @@ void setBatch(PatchBuilder& patch, const StepInput& input)
     resizeInputs(patch, size);
     writeBatchSize(patch, holders, size);
     patch.report().summary =
-        cat("the batch size is ", size == unknownDim ? "open" : cat(size), " in ", counted(inputs, "input"),
+        cat("the batch size is ", size == unknownDim ? "open" : cat(size), " in ", counted(inputs, "placeholder"),
             holders.empty() ? "" : " and " + counted(std::ssize(holders), "constant"));
 }
 } // namespace

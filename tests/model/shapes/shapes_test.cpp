@@ -10,6 +10,7 @@
 #include "tests/support/graphs.h"
 #include "tests/support/shaped_graphs.h"
 #include "tests/support/suite.h"
+#include "model/graph/fused_ops.h"
 
 #include <random>
 
@@ -188,7 +189,7 @@ private Q_SLOTS:
     void everyRuleIsForAKnownType()
     {
         for (const std::string_view type : shapeRules().types())
-            QVERIFY2(builtinOps().find(type) || type.starts_with('_'), std::string(type).c_str());
+            QVERIFY2(builtinOps().find(type) || tfjsOnlyOps()->find(type) || type.starts_with('_'), std::string(type).c_str());
     }
 
     /// Whatever a damaged file holds, a rule gives a result or a Mismatch.

@@ -97,6 +97,7 @@ private Q_SLOTS:
     void closedScopeCountsItsPartOfTheWalk()
     {
         Session session(blockChain());
+        session.user.doubleClick("b1x+");
         session.user.workspace().walk.toggleSeeds(Direction::Forward, {{session.user.graph().find("b2x/q")}});
         session.user.settle();
         const Marks& marks = session.window.canvas().overlay().marks();
@@ -173,6 +174,7 @@ private Q_SLOTS:
     {
         Session session(blockChain());
         const Driver& user = session.user;
+        user.doubleClick("b1x+");
         user.press("+");
         const auto place = [&] { return session.window.canvas().mapTo(&session.window, user.pointOn("b3x/")); };
         const QPoint before = place();

@@ -1,0 +1,33 @@
+#include "model/check/target_check.h"
+#include "model/formats/load.h"
+#include "model/formats/save.h"
+#include "model/formats/tfjs_reader.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/tfjs_sample.h"
+
+namespace graft::fuzz {
+namespace {
+/// The input is the JSON, and after a zero byte what every weight file holds.
+void openTfjs(const std::string& input)
+{
+    const std::size_t end = std::min(input.find('\0'), input.size());
+    const Model model = readTfjs(input.substr(0, end),
+                                 [&](const std::string&) { return input.substr(std::min(end + 1, input.size())); });
+    for (const char* target : {"tfjs", "opencv"})
+        succeeds([&] { return checkFor(model, targetNamed(target)); });
+    saveModel(model, scratchPath("plain.pb"), {Container::GraphDef});
+    saveModel(model, scratchPath("model.json"), {Container::Tfjs});
+    std::ignore = loadModel(scratchPath("model.json"));
+}
+
+Inputs tfjsSeeds()
+{
+    return {test::tfjsSampleJson() + '\0' + test::tfjsSampleWeights()};
+}
+} // namespace
+
+Target tfjsTarget()
+{
+    return {"tfjs", openTfjs, tfjsSeeds};
+}
+} // namespace graft::fuzz

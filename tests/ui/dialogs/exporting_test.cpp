@@ -1,0 +1,59 @@
+#include "model/formats/load.h"
+#include "tests/support/suite.h"
+#include "tests/support/window/driver.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+void choose(const Driver& user, const char* box, const char* text)
+{
+    auto& choices = static_cast<QComboBox&>(user.widget(box));
+    choices.setCurrentText(text);
+    Q_EMIT choices.activated(choices.currentIndex());
+    user.settle();
+}
+} // namespace
+
+class ExportingTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void aChosenTargetIsCheckedAfterEachEditAndMarksItsOps()
+    {
+        Session session("x = Placeholder; y = Erfc(x)");
+        const Driver& user = session.user;
+        user.trigger("panel.problems");
+        choose(user, "Check for", "For TensorFlow.js");
+        VERIFY_CONTAINS(user.rowsOf("Problems"), "y is an Erfc, which TensorFlow.js lacks");
+        QVERIFY(session.window.canvas().overlay().marks().has(user.box("y"), Badge::Error));
+        user.workspace().focus.applyStep({"set-type", "y", "Erf"});
+        user.settle();
+        QVERIFY(user.workspace().analysis.problems().empty());
+    }
+
+    void exportForWritesAnAdaptedCopyAndLeavesTheModel()
+    {
+        const Session session("x = Placeholder[shape=[2,3]]; y = Erfc(x)");
+        const Driver& user = session.user;
+        user.trigger("file.exportFor");
+        VERIFY_CONTAINS(user.labels(), "y is an Erfc, which TensorFlow Lite lacks");
+        choose(user, "Target", "TensorFlow.js");
+        static_cast<QLineEdit&>(user.widget("Batch size")).setText("1");
+        user.settle();
+        VERIFY_CONTAINS(user.labels(), "Rewrote Erfc (1)");
+        user.pushButton("Export…");
+        user.chooseFile(session.folder.filePath("web.json"));
+        const Model written = loadModel(session.folder.filePath("web.json").toStdString());
+        QCOMPARE(opNamed(written.top, "y").type, "Sub");
+        QCOMPARE(attrText(opNamed(written.top, "x").attr("shape")), "[1,3]");
+        QCOMPARE(user.history(), "");
+    }
+};
+
+GRAFT_SUITE(ExportingTest)
+#include "exporting_test.moc"
