@@ -118,7 +118,7 @@ def runs_in_tflite(op_type: str) -> bool | None:
 
 
 def verdicts(runs: Callable[[str], bool | None]) -> dict[str, bool]:
-    """For each type that could be probed. Some kernels end their process on an odd input, so they get one of their own."""
+    """For each type that could be probed. They run in a child, because some kernels abort on an odd input."""
     found: dict[str, bool] = {}
     waiting = probed_types()
     while waiting:
@@ -160,7 +160,7 @@ def main() -> None:
         help="For the target onnx: the keys of tf2onnx's handler.tf_op.get_opsets(), one a line.",
     )
     arguments = parser.parse_args()
-    listers = {
+    listers: dict[str, Callable[[], Listing]] = {
         "tflite": tflite_ops,
         "tfjs": tfjs_ops,
         "opencv": opencv_ops,

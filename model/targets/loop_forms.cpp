@@ -1,11 +1,12 @@
 #include "model/targets/loop_forms.h"
 
-#include "model/graph/calls.h"
 #include "model/base/text.h"
+#include "model/graph/calls.h"
 
 namespace graft {
 namespace {
-constexpr const char* openSizeReason = "makes a list whose elements have an open size, and TensorFlow Lite needs them all";
+constexpr const char* openSizeReason =
+    "makes a list whose elements have an open size, and TensorFlow Lite needs them all";
 
 /// The shape of what is put into the list: here, or in the body of a loop that it goes through.
 Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
@@ -30,10 +31,14 @@ Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
     return std::nullopt;
 }
 
+bool makesList(const Op& op)
+{
+    return op.is({"TensorListReserve", "EmptyTensorList"}) && !op.inputs.empty();
+}
+
 bool makesListOfOpenShape(TargetView& view, const Op& op)
 {
-    return op.is({"TensorListReserve", "EmptyTensorList"}) && !op.inputs.empty() &&
-           std::ranges::count(view.integersOf(op.inputs[0]), unknownDim) > 0;
+    return makesList(op) && std::ranges::count(view.integersOf(op.inputs[0]), unknownDim) > 0;
 }
 
 /// The sizes of what a loop puts into its lists follow from those of what it takes out of this one.
@@ -52,7 +57,24 @@ std::optional<Obstacle> openShapeOfSequence(TargetView& view, OpId id)
         std::ranges::count(view.integersOf(op.inputs[1]), unknownDim) == 0 ||
         std::ranges::none_of(graph.uses(id), fillsOpenList))
         return std::nullopt;
-    return Obstacle{id, openSizeReason, Cure::atInput(graph, id, 1, listLiteral(Dims(whole->begin() + 1, whole->end())))};
+    return Obstacle{id, openSizeReason,
+                    Cure::atInput(graph, id, 1, listLiteral(Dims(whole->begin() + 1, whole->end())))};
+}
+
+/// The converter fails if a list is stacked with a vaguer shape than it was made with.
+std::optional<Obstacle> openShapeOfStack(TargetView& view, OpId id)
+{
+    const Graph& graph = view.graph;
+    const Tensor list = behindIdentities(graph, graph.op(id).inputs[0]);
+    const Op& loop = graph.op(list.op);
+    if (!isWhile(loop) || list.isControl() || list.port >= std::ssize(loop.inputs) ||
+        std::ranges::count(view.integersOf(graph.op(id).inputs[1]), unknownDim) == 0)
+        return std::nullopt;
+    const Op& maker = graph.op(behindIdentities(graph, loop.inputs[list.port]).op);
+    if (!makesList(maker) || makesListOfOpenShape(view, maker) || view.integersOf(maker.inputs[0]).empty())
+        return std::nullopt;
+    return Obstacle{id, "stacks elements of an open size, and TensorFlow Lite needs the size that the list has",
+                    Cure::atInput(graph, id, 1, listLiteral(view.integersOf(maker.inputs[0])))};
 }
 
 Tensor behindEnters(const Graph& graph, Tensor tensor)
@@ -83,14 +105,15 @@ std::optional<Obstacle> openListShape(TargetView& view, OpId id)
     const Op& op = view.graph.op(id);
     if (op.type == "TensorListFromTensor" && op.dataInputs().size() == 2)
         return openShapeOfSequence(view, id);
+    if (op.type == "TensorListStack" && op.dataInputs().size() == 2)
+        return openShapeOfStack(view, id);
     // The converter drops a list that nothing fills.
     if (!makesListOfOpenShape(view, op) || view.graph.uses(id).empty())
         return std::nullopt;
     const Shape items = shapeOfItems(view.graph, view.shapes(), {id, 0});
     if (!elementCount(items) || items->empty())
         return Obstacle{id, cat(openSizeReason, " (set-batch fixes the first)")};
-    return Obstacle{id, openSizeReason,
-                    Cure::atInput(view.graph, id, 0, listLiteral(*items))};
+    return Obstacle{id, openSizeReason, Cure::atInput(view.graph, id, 0, listLiteral(*items))};
 }
 
 std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id)

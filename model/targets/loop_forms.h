@@ -2,7 +2,7 @@
 #include "model/targets/obstacle.h"
 
 namespace graft {
-/// For TensorFlow Lite, which needs the whole shape of a TensorList's elements where the list is made.
+/// For TensorFlow Lite, which needs the whole shape of a TensorList's elements where the list is made and stacked.
 [[nodiscard]] std::optional<Obstacle> openListShape(TargetView& view, OpId id);
 
 /// For the read of a TensorArray that is filled once, from one tensor. Nothing for any other op.

@@ -27,6 +27,15 @@ try {
     return true; // The plain check reports a damaged constant.
 }
 
+/// OpenCV multiplies such a scale into the kernel, after which any constant may be added.
+bool scalesConvolution(const Graph& graph, const Op& scale)
+{
+    Tensor source = scale.inputs[0];
+    if (graph.op(source.op).type == "BiasAdd" && !graph.op(source.op).inputs.empty() && graph.uses(source).size() == 1)
+        source = graph.op(source.op).inputs[0];
+    return graph.op(source.op).type == "Conv2D" && graph.uses(source).size() == 1;
+}
+
 /// The kernel with zeros between its rows and between its columns.
 std::string spreadKernel(const Dims& kernel, std::int64_t down, std::int64_t across)
 {
@@ -121,18 +130,20 @@ bool OpenCvForms::scalesChannels(const Op& op)
 bool OpenCvForms::hasLostItsLayout(Tensor vector)
 {
     // A constant is taken for a picture if one follows, and OpenCV settles the doubt only for the op that reads it.
-    for (int depth = 0; m_view.rankOf(vector) == 2; ++depth) {
+    constexpr int longestChain = 32;
+    bool isLast = true;
+    for (int step = 0; step < longestChain && m_view.rankOf(vector) == 2; ++step) {
         vector = behindIdentities(m_graph, vector);
         const Op& op = m_graph.op(vector.op);
         const std::vector<Tensor> inputs = op.dataInputs();
         const auto data = std::ranges::find_if(inputs, [this](Tensor input) { return isData(input); });
-        if (!op.has(Trait::Elementwise) || data == inputs.end() || depth > m_graph.nodeCount())
+        if (!op.has(Trait::Elementwise) || data == inputs.end())
             break;
         const Op& before = m_graph.op(behindIdentities(m_graph, *data).op);
         const bool isJoined = op.is({"Add", "AddV2", "BiasAdd"}) && (before.type == "MatMul" || scalesChannels(before));
-        if (!isJoined && depth > 0 && !std::ranges::all_of(inputs, [this](Tensor input) { return isData(input); }))
+        if (!isJoined && !isLast && !std::ranges::all_of(inputs, [this](Tensor input) { return isData(input); }))
             return true;
-        depth -= isJoined ? 1 : 0;
+        isLast = isLast && isJoined;
         vector = *data;
     }
     return false;
@@ -141,7 +152,8 @@ bool OpenCvForms::hasLostItsLayout(Tensor vector)
 OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
 {
     const std::vector<Tensor> inputs = op.dataInputs();
-    if (inputs.size() == 2 && inputs[0] == inputs[1] && isPlaceholder(m_graph.op(behindIdentities(m_graph, inputs[0]).op)))
+    if (inputs.size() == 2 && inputs[0] == inputs[1] &&
+        isPlaceholder(m_graph.op(behindIdentities(m_graph, inputs[0]).op)))
         return Obstacle{id, "reads the model's input twice, which OpenCV refuses",
                         Cure::atInput(m_graph, id, 1, throughBarrier(1))};
     for (int slot = 0; slot < std::ssize(inputs) && inputs.size() == 2; ++slot) {
@@ -153,7 +165,9 @@ OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
         bool isJoined = before.type == "Pad" && op.type == "Conv2D" && (isShared || op.attr("padding").s() != "VALID");
         if (adds && (before.type == "MatMul" || scalesChannels(before))) {
             const Dims sizes = m_view.shapeOf(source).value_or(Dims());
-            isJoined = isData(other) || isShared || sizes.empty() || elementCount(m_view.shapeOf(other)) != sizes.back();
+            const bool isPerChannel = !sizes.empty() && elementCount(m_view.shapeOf(other)) == sizes.back();
+            isJoined = isData(other) || isShared ||
+                       !(isPerChannel || (scalesChannels(before) && scalesConvolution(m_graph, before)));
         } else if (isProduct(before) && op.type == "BiasAdd") {
             isJoined = isShared && !isData(other);
         }

@@ -16,6 +16,7 @@ private:
     using Finding = std::optional<Obstacle>;
 
     [[nodiscard]] bool isData(Tensor tensor) { return !m_view.subject.isWeight(tensor); }
+
     /// Whether the op multiplies by a constant for each channel. OpenCV takes the next Add for its bias.
     [[nodiscard]] bool scalesChannels(const Op& op);
     [[nodiscard]] bool hasLostItsLayout(Tensor vector);

@@ -32,7 +32,8 @@ const shards = json.weightsManifest.flatMap((group) => group.paths);
 const bytes = Buffer.concat(shards.map((name) => fs.readFileSync(path.join(path.dirname(file), name))));
 tf.enableProdMode();
 require("@tensorflow/tfjs-converter").loadGraphModelSync([json, new Uint8Array(bytes).buffer])
-    .executeAsync(tf.tensor(job.x, undefined, job.dtype), job.output).then((y) => console.log(JSON.stringify(y.arraySync())));
+    .executeAsync(tf.tensor(job.x, undefined, job.dtype), job.output)
+    .then((y) => console.log(JSON.stringify(y.arraySync())));
 """
 LIBTENSORFLOW = """
 import ctypes as c, sys, numpy as np
@@ -45,12 +46,14 @@ class Port(c.Structure):
     _fields_ = [("op", c.c_void_p), ("index", c.c_int)]
 status, graph, x, y = call("NewStatus"), call("NewGraph"), np.load(model + ".x.npy"), np.load(model + ".y.npy")
 tags = (c.c_char_p * 1)(b"serve")
-session = call("LoadSessionFromSavedModel", call("NewSessionOptions"), None, model.encode(), tags, 1, graph, None, status)
+options = call("NewSessionOptions")
+session = call("LoadSessionFromSavedModel", options, None, model.encode(), tags, 1, graph, None, status)
 assert library.TF_GetCode(status) == 0
 given, wanted = (Port(call("GraphOperationByName", graph, name.split(":")[0].encode()), 0) for name in names)
 fed, result = call("AllocateTensor", 1, x.ctypes.shape_as(c.c_int64), x.ndim, c.c_size_t(x.nbytes)), c.c_void_p()
 c.memmove(call("TensorData", fed), x.ctypes.data, x.nbytes)
-call("SessionRun", session, None, c.byref(given), c.byref(fed), 1, c.byref(wanted), c.byref(result), 1, None, 0, None, status)
+call("SessionRun", session, None, c.byref(given), c.byref(fed), 1,
+     c.byref(wanted), c.byref(result), 1, None, 0, None, status)
 assert library.TF_GetCode(status) == 0
 c.memmove(y.ctypes.data, call("TensorData", result), y.nbytes)
 np.save(model + ".y.npy", y)

@@ -126,6 +126,7 @@ OPENCV_FORMS = {
         "leaky": lambda x: tf.maximum(x, x * 0.2),
         "shared-product": twice(conv, lambda c: c * VECTOR * c),
         "gate-from-vector": lambda x: conv(x * tf.reshape(tf.sigmoid(mean(conv(x)) @ numbers(4, 4)) * 2, [1, 1, 1, 4])),
+        "scaled-convolution": lambda x: tf.nn.bias_add(conv(x), VECTOR) * VECTOR + 2,
         "crop": lambda x: conv(x)[:, 1:-1, 2:, :],
     },
     "mended": {
@@ -134,15 +135,12 @@ OPENCV_FORMS = {
         "neg-rsqrt-pow": lambda x: -tf.math.rsqrt(x**2 + 1),
         "maximum": lambda x: tf.minimum(tf.maximum(x, conv(x)), 0.5),
         "dilated": lambda x: conv(x, dilations=[1, 2, 3, 1]),
-        "dilated-depthwise": lambda x: raw.DepthwiseConv2dNative(
-            input=x, filter=KERNEL, strides=[1] * 4, padding="SAME", dilations=[1, 2, 2, 1]
-        ),
         "zero-bias": lambda x: tf.nn.conv2d(x, tf.constant(0.5, shape=KERNEL.shape), 1, "SAME"),
         "picture-softmax": lambda x: tf.nn.softmax(conv(x)),
         "channel-broadcast": lambda x: conv(x) * mean(conv(x), 3, True),
         "shared-bias": twice(conv, lambda c: tf.nn.bias_add(c, VECTOR) + c),
         "shared-scale": twice(conv, lambda c: c * VECTOR + c),
-        "scale-then-number": lambda x: conv(x) * VECTOR + 2,
+        "scale-then-number": lambda x: tf.nn.relu(conv(x)) * VECTOR + 2,
         "input-squared": lambda x: x * x,
         "hard-gate": lambda x: conv(x * tf.reshape(tf.nn.relu6(mean(conv(x)) + 3) / 6, [1, 1, 1, 4])),
         "shared-dense": twice(lambda x: mean(conv(x)) @ numbers(4, 4), lambda d: (d + VECTOR) * tf.nn.relu(d)),
@@ -175,12 +173,23 @@ def test_opencv_form(graft, kind, name):
     assert kind == "refused" or is_right(consumers.in_opencv(out, PICTURE), want)
 
 
+def test_opencv_gets_a_dilated_depthwise_convolution(graft):
+    """Only some of TensorFlow's kernels run the attr, so the right result comes from the spelling that all run."""
+    attrs = {"filter": KERNEL, "strides": [1] * 4, "padding": "SAME"}
+    dilated = graph_of(lambda x: raw.DepthwiseConv2dNative(input=x, dilations=[1, 2, 2, 1], **attrs))
+    spread = graph_of(lambda x: tf.nn.depthwise_conv2d(x, dilations=[2, 2], **attrs))
+    adapted(graft, dilated, "adapt opencv")
+    want = compute(spread, "y:0", {"x:0": PICTURE})
+    assert is_right(consumers.in_opencv(graft.folder / "adapted.pb", PICTURE), want)
+
+
 def adapted(graft, graph, *steps):
     graft("edit", graft.store(graph), "-o", graft.folder / "adapted.pb", *(f"--step={step}" for step in steps))
     return v1.GraphDef.FromString((graft.folder / "adapted.pb").read_bytes())
 
 
-EQUIVALENTS = "Erfc Softsign Softplus Selu LogSoftmax Neg Square Rsqrt Reciprocal Expm1 Log1p Sinh Cosh Tan Asinh Atanh Atan Asin Acos Rint"
+EQUIVALENTS = """Erfc Softsign Softplus Selu LogSoftmax Neg Square Rsqrt Reciprocal Expm1 Log1p
+    Sinh Cosh Tan Asinh Atanh Atan Asin Acos Rint"""
 
 
 @pytest.mark.parametrize("target", ["tflite", "tfjs", "onnx", "opencv"])

@@ -1,7 +1,7 @@
+#include "model/graph/fused_ops.h"
 #include "model/ops/op_table.h"
 #include "model/ops/traits.h"
 #include "tests/support/suite.h"
-#include "model/graph/fused_ops.h"
 
 #include <QRegularExpression>
 #include <QTest>
@@ -25,7 +25,8 @@ private Q_SLOTS:
                 const auto fits = [&](const tf::OpDef& op) {
                     return pattern.match(QString::fromStdString(op.name())).hasMatch();
                 };
-                QVERIFY2(listed.starts_with('_') || tfjsOnlyOps()->find(listed) || std::ranges::any_of(ops, fits), std::string(listed).c_str());
+                QVERIFY2(listed.starts_with('_') || tfjsOnlyOps()->find(listed) || std::ranges::any_of(ops, fits),
+                         std::string(listed).c_str());
             }
         }
     }

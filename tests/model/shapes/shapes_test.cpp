@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/check/shape_check.h"
+#include "model/graph/fused_ops.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/ops/op_table.h"
@@ -10,7 +11,6 @@
 #include "tests/support/graphs.h"
 #include "tests/support/shaped_graphs.h"
 #include "tests/support/suite.h"
-#include "model/graph/fused_ops.h"
 
 #include <random>
 
@@ -189,7 +189,8 @@ private Q_SLOTS:
     void everyRuleIsForAKnownType()
     {
         for (const std::string_view type : shapeRules().types())
-            QVERIFY2(builtinOps().find(type) || tfjsOnlyOps()->find(type) || type.starts_with('_'), std::string(type).c_str());
+            QVERIFY2(builtinOps().find(type) || tfjsOnlyOps()->find(type) || type.starts_with('_'),
+                     std::string(type).c_str());
     }
 
     /// Whatever a damaged file holds, a rule gives a result or a Mismatch.
