@@ -5,8 +5,7 @@
 
 namespace graft {
 namespace {
-constexpr const char* openSizeReason =
-    "makes a list whose elements have an open size, and TensorFlow Lite needs them all";
+constexpr const char* openSizeReason = "makes a list whose elements have an open size, which TensorFlow Lite refuses";
 
 /// The shape of what is put into the list: here, or in the body of a loop that it goes through.
 Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
@@ -73,7 +72,7 @@ std::optional<Obstacle> openShapeOfStack(TargetView& view, OpId id)
     const Op& maker = graph.op(behindIdentities(graph, loop.inputs[list.port]).op);
     if (!makesList(maker) || makesListOfOpenShape(view, maker) || view.integersOf(maker.inputs[0]).empty())
         return std::nullopt;
-    return Obstacle{id, "stacks elements of an open size, and TensorFlow Lite needs the size that the list has",
+    return Obstacle{id, "stacks a list with a vaguer shape than the list has, which TensorFlow Lite refuses",
                     Cure::atInput(graph, id, 1, listLiteral(view.integersOf(maker.inputs[0])))};
 }
 

@@ -3,6 +3,8 @@
 #include "ui/canvas/overlay.h"
 #include "ui/painting/lettering.h"
 
+#include <QEvent>
+
 namespace graft {
 Breadcrumbs::Breadcrumbs(Workspace& workspace, QWidget* parent) : QLabel(parent), m_workspace(workspace)
 {
@@ -37,9 +39,14 @@ void Breadcrumbs::gather()
     const std::vector<BoxId> boxes = scene ? boxesOf(*scene, focus.selection()) : std::vector<BoxId>();
     const std::size_t firstBox = m_crumbs.size();
     for (BoxId box = boxes.size() == 1 ? boxes[0] : noBox; box != noBox && m_crumbs.size() < mostCrumbs;
-         box = scene->boxes[box].parent)
-        m_crumbs.insert(m_crumbs.begin() + firstBox, {labelText(shownName(*scene->hierarchy, scene->boxes[box].item)),
-                                                      [&focus, scene, box] { focus.goTo(selectionOf(*scene, box)); }});
+         box = scene->boxes[box].parent) {
+        const Hierarchy& hierarchy = *scene->hierarchy;
+        const ItemId item = scene->boxes[box].item;
+        const std::string name = hierarchy.item(item).kind == ItemKind::Card ? std::string(shownName(hierarchy, item))
+                                                                             : titleOf(hierarchy, item);
+        m_crumbs.insert(m_crumbs.begin() + firstBox,
+                        {labelText(name), [&focus, scene, box] { focus.goTo(selectionOf(*scene, box)); }});
+    }
     showCrumbs();
 }
 
@@ -51,8 +58,8 @@ void Breadcrumbs::showCrumbs()
         return fontMetrics().elidedText(m_crumbs[index].text, Qt::ElideMiddle, widestCrumb);
     };
     const auto link = [&](std::size_t index) {
-        return QString("<a href='%1' style='text-decoration:none'>%2</a>")
-            .arg(QString::number(index), shown(index).toHtmlEscaped());
+        return QString("<a href='%1' style='text-decoration:none; color:%2'>%3</a>")
+            .arg(QString::number(index), palette().color(QPalette::Link).name(), shown(index).toHtmlEscaped());
     };
     if (m_crumbs.empty())
         return;
@@ -73,5 +80,12 @@ void Breadcrumbs::showCrumbs()
 void Breadcrumbs::resizeEvent(QResizeEvent* /*event*/)
 {
     showCrumbs();
+}
+
+void Breadcrumbs::changeEvent(QEvent* event)
+{
+    QLabel::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        showCrumbs();
 }
 } // namespace graft

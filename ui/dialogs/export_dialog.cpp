@@ -17,6 +17,7 @@
 #include <QGroupBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QTimer>
 
 namespace graft {
@@ -36,6 +37,23 @@ Adaptation adaptCopy(const Model& model, const Gesture& gesture, const Progress&
     if (const QString warnings = warningSummary(outcomes, 3); !warnings.isEmpty())
         adapted.lines += warnings;
     return adapted;
+}
+
+/// A refusal of `adapt` as a list, with the last parts of each op's name. Any other, as a sentence.
+QString explainedRefusal(const QString& message)
+{
+    static const QRegularExpression opening(R"(^cannot adapt [^:]*: (?=.*(, which | in the way)))",
+                                            QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression outerScopes(R"(^\S*/(?=[^ /]+/[^ /]+/[^ /]+ ))");
+    const QRegularExpressionMatch match = opening.match(message);
+    if (!match.hasMatch())
+        return asSentence(labelText(message.toStdString()));
+    QStringList lines{"This is still in the way:"};
+    for (QString line : message.sliced(match.capturedEnd()).split("; ")) {
+        line.replace(outerScopes, "…/").replace("(set-batch fixes the first)", "(give a batch size above)");
+        lines += "•  " + labelText(line.toStdString());
+    }
+    return lines.join('\n');
 }
 
 class ExportDialog : public QDialog {
@@ -131,13 +149,7 @@ private:
                 return adaptCopy(*model, tried, progress);
             },
             [this](const Adaptation& adapted) { showReport(adapted.model, adapted.lines.join('\n'), false); },
-            [this](const QString& message) {
-                showReport(nullptr,
-                           asSentence(labelText(message.toStdString()))
-                               .replace("(set-batch fixes the first)", "(give a batch size above)")
-                               .replace("; ", ";\n"),
-                           true);
-            });
+            [this](const QString& message) { showReport(nullptr, explainedRefusal(message), true); });
     } catch (const Error& error) {
         showReport(nullptr, asSentence(error.what()), true);
     }
@@ -152,7 +164,7 @@ private:
         m_adapted = std::move(adapted);
         m_export->setEnabled(m_adapted != nullptr);
         layout()->activate();
-        resize(width(), std::max(height(), heightForWidth(width())));
+        m_report->setMinimumHeight(std::max(m_report->minimumHeight(), m_report->heightForWidth(m_report->width())));
     }
 
     Workspace& m_workspace;

@@ -144,8 +144,8 @@ std::string OutlineTree::label(int id) const
     }
     if (row.item == noItem)
         return row.label;
-    return m_hierarchy->item(row.item).kind == ItemKind::Stack ? titleOf(*m_hierarchy, row.item)
-                                                               : std::string(shownName(*m_hierarchy, row.item));
+    return m_hierarchy->item(row.item).kind != ItemKind::Card ? titleOf(*m_hierarchy, row.item)
+                                                              : std::string(shownName(*m_hierarchy, row.item));
 }
 
 std::string OutlineTree::detail(int id) const

@@ -54,7 +54,9 @@ QStringList doubtsAboutWriting(const Model& model, FileFormat format)
             format.container == Container::Tfjs ? targetProblems(model, targetNamed("tfjs")) : Problems();
         !unfit.empty())
         doubts += toQt(cat("TensorFlow.js will not run it: ", unfit[0].message, '.',
-                           unfit[0].fix ? " File > Export For mends that." : ""));
+                           std::ranges::all_of(unfit, [](const Problem& each) { return each.fix.has_value(); })
+                               ? " File > Export For mends that."
+                               : ""));
     return doubts;
 }
 } // namespace

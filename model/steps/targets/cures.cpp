@@ -146,7 +146,9 @@ std::string whatIsDone(const Op& op, const Cure& cure)
     case Cure::Kind::DropAttr: return "dropped the attr " + cure.text;
     case Cure::Kind::Retype: return cat("turned ", op.type, " into ", cure.text);
     case Cure::Kind::Inline: return "inlined calls";
-    case Cure::Kind::Input: return "changed an input of " + op.type;
+    case Cure::Kind::Input:
+        return op.type.starts_with("TensorList") || op.type == "EmptyTensorList" ? "gave list ops their whole shape"
+                                                                                 : "changed an input of " + op.type;
     default: return "rewrote " + op.type;
     }
 }

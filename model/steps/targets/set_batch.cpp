@@ -76,8 +76,8 @@ void setBatch(PatchBuilder& patch, const StepInput& input)
     resizeInputs(patch, size);
     writeBatchSize(patch, holders, size);
     patch.report().summary =
-        cat("the batch size is ", size == unknownDim ? "open" : cat(size), " in ", counted(inputs, "placeholder"),
-            holders.empty() ? "" : " and " + counted(std::ssize(holders), "constant"));
+        cat(size == unknownDim ? "opened the batch size" : cat("set the batch size to ", size), " in ",
+            counted(inputs, "placeholder"), holders.empty() ? "" : " and " + counted(std::ssize(holders), "constant"));
 }
 } // namespace
 

@@ -36,12 +36,23 @@ private Q_SLOTS:
         QVERIFY(user.workspace().analysis.problems().empty());
     }
 
+    void whatBlocksAdaptingComesFirstAndAdaptingIsNotOffered()
+    {
+        const Session session("x = Placeholder; e = Erfc(x); y = Lgamma(e)");
+        session.user.trigger("panel.problems");
+        choose(session.user, "Check for", "For TensorFlow.js");
+        const Problems& problems = session.user.workspace().analysis.problems();
+        QCOMPARE(problems.size(), 2U);
+        QVERIFY(problems[0].message.starts_with("y is a"));
+        QVERIFY(!problems[1].fix);
+    }
+
     void exportForWritesAnAdaptedCopyAndLeavesTheModel()
     {
         const Session session("x = Placeholder[shape=[2,3]]; y = Erfc(x)");
         const Driver& user = session.user;
         user.trigger("file.exportFor");
-        VERIFY_CONTAINS(user.labels(), "y is an Erfc, which TensorFlow Lite lacks");
+        VERIFY_CONTAINS(user.labels(), "•  y is an Erfc, which TensorFlow Lite lacks");
         choose(user, "Target", "TensorFlow.js");
         static_cast<QLineEdit&>(user.widget("Batch size")).setText("1");
         user.settle();
