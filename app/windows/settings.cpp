@@ -11,6 +11,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QScreen>
+#include <QTimer>
 
 namespace graft {
 namespace {
@@ -44,6 +45,14 @@ try {
     return {};
 }
 } // namespace
+
+bool Settings::Store::event(QEvent* event)
+{
+    if (event->type() != QEvent::UpdateRequest)
+        return QSettings::event(event);
+    QTimer::singleShot(std::chrono::milliseconds(500), this, &QSettings::sync);
+    return true;
+}
 
 Settings::Settings(const QString& file) : m_store(file, QSettings::IniFormat)
 {

@@ -28,6 +28,15 @@ public:
     void restoreView(MainWindow& window) const;
 
 private:
-    QSettings m_store;
+    /// Writes a moment after a change, so that waiting for the disk does not hold up a file's first picture.
+    class Store : public QSettings {
+    public:
+        using QSettings::QSettings;
+
+    protected:
+        bool event(QEvent* event) override;
+    };
+
+    Store m_store;
 };
 } // namespace graft

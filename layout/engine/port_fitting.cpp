@@ -24,9 +24,11 @@ struct Pull {
 
 /// How many pairs of edges cross, given each edge's two ends. With one end in order, these are the pairs that are out
 /// of order at the other, which a merge sort counts as it goes.
-std::int64_t crossingsAmong(std::vector<std::pair<double, double>> ends)
+std::int64_t crossingsAmong(std::vector<std::pair<double, double>>& ends)
 {
     std::ranges::sort(ends);
+    if (std::ranges::is_sorted(ends, {}, &std::pair<double, double>::second))
+        return 0;
     std::vector<std::pair<double, double>> merged(ends.size());
     std::int64_t crossings = 0;
     for (std::size_t run = 1; run < ends.size(); run *= 2) {
@@ -77,27 +79,28 @@ private:
     static constexpr int below = 1;
 
     /// The crossings and the total sway of a row's edges.
-    std::pair<std::int64_t, double> costOf(const std::vector<int>& row) const
+    std::pair<std::int64_t, double> costOf(const std::vector<int>& row)
     {
         std::pair<std::int64_t, double> cost;
         for (const auto& pulls : m_pulls) {
-            std::vector<std::pair<double, double>> ends;
+            m_ends.clear();
             for (const int node : row) {
                 for (const Pull& pull : pulls[node]) {
                     const auto& [own, other] =
-                        ends.emplace_back(m_centres[node] + pull.ownOffset, m_centres[pull.other] + pull.otherOffset);
+                        m_ends.emplace_back(m_centres[node] + pull.ownOffset, m_centres[pull.other] + pull.otherOffset);
                     cost.second += pull.weight * std::abs(own - other);
                 }
             }
-            cost.first += crossingsAmong(std::move(ends));
+            cost.first += crossingsAmong(m_ends);
         }
         return cost;
     }
 
     /// Where the node's edges on one side would be straightest.
-    double wishOf(int node, int side) const
+    double wishOf(int node, int side)
     {
-        std::vector<double> wishes;
+        std::vector<double>& wishes = m_numbers;
+        wishes.clear();
         for (const Pull& pull : m_pulls[side][node].empty() ? m_pulls[1 - side][node] : m_pulls[side][node])
             wishes.insert(wishes.end(), pull.weight, m_centres[pull.other] + pull.otherOffset - pull.ownOffset);
         std::ranges::sort(wishes);
@@ -118,8 +121,10 @@ private:
             [[nodiscard]] double start() const { return weightedStarts / weight; }
         };
 
-        std::vector<double> offsets;
+        std::vector<double>& offsets = m_numbers;
+        offsets.clear();
         std::vector<Block> blocks;
+        blocks.reserve(row.size());
         for (std::size_t i = 0; i < row.size(); ++i) {
             const int width = m_graph.nodes[row[i]].width;
             offsets.push_back(
@@ -140,25 +145,39 @@ private:
     }
 
     /// An equal cost is taken too, so that a kink can slide along a chain and off its end.
+    bool tryOrder(const std::vector<int>& order)
+    {
+        m_before.clear();
+        for (const int node : order)
+            m_before.push_back(m_centres[node]);
+        const auto swapPlaces = [&] {
+            for (std::size_t i = 0; i < order.size(); ++i)
+                std::swap(m_centres[order[i]], m_before[i]);
+        };
+        place(order);
+        if (std::ranges::equal(order, m_before, {}, [&](int node) { return m_centres[node]; }))
+            return true;
+        const auto cost = costOf(order);
+        swapPlaces();
+        const auto [crossings, sway] = costOf(order);
+        const bool isKept = cost <= std::pair(crossings, sway + 0.01);
+        if (isKept)
+            swapPlaces();
+        return isKept;
+    }
+
     void improve(std::vector<int>& row, int side)
     {
         for (const int node : row)
             m_wishes[node] = wishOf(node, side);
+        tryOrder(row);
+        const auto wish = [&](int node) { return m_wishes[node]; };
+        if (std::ranges::is_sorted(row, {}, wish))
+            return;
         std::vector<int> sorted = row;
-        std::ranges::stable_sort(sorted, {}, [&](int node) { return m_wishes[node]; });
-        for (const std::vector<int>& order : std::array{row, sorted}) {
-            std::vector<double> before;
-            before.reserve(order.size());
-            for (const int node : order)
-                before.push_back(m_centres[node]);
-            const auto [crossings, sway] = costOf(row);
-            place(order);
-            if (costOf(order) <= std::pair(crossings, sway + 0.01))
-                row = order;
-            else
-                for (std::size_t i = 0; i < order.size(); ++i)
-                    m_centres[order[i]] = before[i];
-        }
+        std::ranges::stable_sort(sorted, {}, wish);
+        if (tryOrder(sorted))
+            row = std::move(sorted);
     }
 
     const LayeredGraph& m_graph;
@@ -170,6 +189,10 @@ private:
     std::vector<double> m_wishes;
     /// By side, then by node.
     std::array<std::vector<std::vector<Pull>>, 2> m_pulls;
+    /// Scratch space, which spares an allocation for each row.
+    std::vector<std::pair<double, double>> m_ends;
+    std::vector<double> m_numbers;
+    std::vector<double> m_before;
 };
 } // namespace
 

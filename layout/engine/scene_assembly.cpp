@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cmath>
+#include <ranges>
 
 // Each level was laid out from its own corner, with the flow running down. Going through the items in preorder meets a
 // border before what it holds, so every corner is known when it is needed. A curve is its legs' waypoints end to end,
@@ -42,6 +43,8 @@ void addBoxes(const Plan& plan, std::span<const LevelGeometry> geometries, Scene
 {
     const Hierarchy& hierarchy = *scene.hierarchy;
     scene.boxOfItem.assign(hierarchy.itemCount(), noBox);
+    scene.boxes.reserve(std::ranges::count_if(std::views::iota(0, hierarchy.itemCount()),
+                                              [&](ItemId id) { return plan.shownAs[id] == id; }));
     std::vector<int> childrenSeen(plan.levels.size());
     for (ItemId id = 1; id < hierarchy.itemCount(); ++id) {
         if (plan.shownAs[id] != id) {

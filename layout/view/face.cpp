@@ -114,14 +114,16 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
     const Captions& captions = hierarchy.captions();
     const SignatureKey* end = captions.keyOfEnd(hierarchy.graph(), opId);
     const std::string_view name = shownName(hierarchy, id);
-    if (end || (hierarchy.options().names && toQt(name).compare(toQt(op.type), Qt::CaseInsensitive) != 0))
+    const bool repeatsType = qstrnicmp(name.data(), std::ssize(name), op.type.data(), std::ssize(op.type)) == 0;
+    if (end || (hierarchy.options().names && !repeatsType))
         face.subtitle = name;
     if (const auto origin = captions.origins.find(opId); origin != captions.origins.end())
         face.rows.push_back({RowKind::Note, origin->second});
     // Steps know a Placeholder by its name.
     if (end && op.kind == OpKind::Node && hierarchy.options().names && name != op.name)
         face.rows.push_back({RowKind::Note, std::string(hierarchy.shortName(id))});
-    const Shape shape = parameterShape(hierarchy.graph(), captions, opId);
+    const bool showsShape = isVariable(op) || face.category == Category::End;
+    const Shape shape = showsShape ? parameterShape(hierarchy.graph(), captions, opId) : Shape();
     if (const Weight* weight = captions.weight(opId))
         face.rows.push_back({RowKind::Note, dtypeName(weight->dtype), shapeLabel(weight->shape)});
     else if (isConst(op) || isVariable(op))

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <future>
 #include <numeric>
 #include <ranges>
 
@@ -82,10 +83,13 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     : m_graph(std::move(graph))
     , m_options(std::move(options))
     , m_captions(std::move(captions))
-    , m_payloads(payloadsOf(m_graph, capturedArguments(m_captions)))
 {
+    constexpr OpId worthSharing = 5000;
+    auto payloads = std::async(m_graph.idLimit() >= worthSharing ? std::launch::async : std::launch::deferred,
+                               [this] { return payloadsOf(m_graph, capturedArguments(m_captions)); });
     const std::vector<OpId> order = topologicalOrder(m_graph);
     std::vector<Role> roles = rolesOf(m_graph, order);
+    m_payloads = payloads.get();
     if (!m_options.only)
         setIdleWorkAside(m_graph, order, m_payloads, roles);
     m_folding = foldParameters(m_graph, order, roles, m_options, m_captions);
@@ -125,6 +129,7 @@ Item Hierarchy::cardFor(OpId id, int depth, Role role) const
 void Hierarchy::buildItems(std::span<const int> depths, std::span<const Role> roles)
 {
     std::vector<Item> cards;
+    cards.reserve(m_graph.idLimit());
     for (const OpId id : m_graph.ops())
         if (m_folding.host[id] == id)
             cards.push_back(cardFor(id, depths[id], roles[id]));

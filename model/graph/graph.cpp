@@ -18,13 +18,19 @@ std::shared_ptr<const std::vector<Use>> sharedUses(std::vector<Use> uses)
     return uses.empty() ? nullptr : std::make_shared<const std::vector<Use>>(std::move(uses));
 }
 
+/// 1 or 0.
+int recordsShapes(const Op& op)
+{
+    return op.attrs.contains("_output_shapes") ? 1 : 0;
+}
+
 void addToCensus(Census& census, const OpPtr& record, int count)
 {
     if (!record)
         return;
     census.entersAndExits += isEnter(*record) || isExit(*record) ? count : 0;
     census.switches += isSwitch(*record) ? count : 0;
-    census.recordedShapes += record->attrs.contains("_output_shapes") ? count : 0;
+    census.recordedShapes += recordsShapes(*record) * count;
 }
 
 Census censusOf(const PagedVector<OpPtr>& records)
@@ -108,6 +114,15 @@ std::vector<OpPtr> Graph::records() const
     for (OpId id = 0; id < idLimit(); ++id)
         all[id] = m_tables->records[id];
     return all;
+}
+
+bool Graph::hasSameRecords(const Graph& other) const
+{
+    const auto recordAt = [](const Graph& graph, OpId id) { return graph.contains(id) ? &graph.op(id) : nullptr; };
+    for (OpId id = std::max(idLimit(), other.idLimit()) - 1; id >= 0; --id)
+        if (recordAt(*this, id) != recordAt(other, id))
+            return false;
+    return true;
 }
 
 std::vector<OpId> Graph::ops() const
@@ -202,8 +217,12 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
         }
         if (colocationAttr(current) != colocationAttr(next))
             recolocated.insert(change.id);
-        addToCensus(census, current, -1);
-        addToCensus(census, next, 1);
+        if (both && current->type == next->type) {
+            census.recordedShapes += recordsShapes(*next) - recordsShapes(*current);
+        } else {
+            addToCensus(census, current, -1);
+            addToCensus(census, next, 1);
+        }
         records.edit(change.id) = next;
     }
     for (const OpId id : renamed)

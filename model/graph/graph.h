@@ -48,6 +48,8 @@ public:
 
     /// By id, with null for a gap.
     [[nodiscard]] std::vector<OpPtr> records() const;
+    /// Whether both share every record, as after an edit and its undo.
+    [[nodiscard]] bool hasSameRecords(const Graph& other) const;
 
     /// Ops of every kind, in file order.
     [[nodiscard]] std::vector<OpId> ops() const;

@@ -11,6 +11,8 @@ struct Weight {
     std::string name;
     DType dtype = tf::DT_INVALID;
     Shape shape;
+
+    bool operator==(const Weight&) const = default;
 };
 
 /// What a signature calls one of its tensors.
@@ -19,6 +21,8 @@ struct SignatureKey {
     bool isInput = false;
     /// The shape that the signature declares.
     Shape shape;
+
+    bool operator==(const SignatureKey&) const = default;
 };
 
 /// What people call some of a graph's ops, in place of the names that tracing gave them.
@@ -35,6 +39,8 @@ struct Captions {
     [[nodiscard]] const Weight* weight(OpId op) const;
     /// For an Argument, a Result or a Placeholder, which goes by its key altogether. Null for any other op.
     [[nodiscard]] const SignatureKey* keyOfEnd(const Graph& graph, OpId op) const;
+
+    bool operator==(const Captions&) const = default;
 };
 
 /// Where signatures differ, the default one's keys hold. A function that a signature runs from several places gets no

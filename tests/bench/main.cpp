@@ -49,7 +49,7 @@ void measureStart(const QString& path, double bareParse)
         process.waitForFinished();
     }
     report("process start to first picture", percentile(times, 0.5));
-    report("  its target: 3 x bare parse + 150", 3 * bareParse + 150);
+    report("  its target: 2 x bare parse + 90", 2 * bareParse + 90);
 }
 
 void run(const Words& words)

@@ -7,6 +7,19 @@
 #include "ui/painting/lettering.h"
 
 namespace graft {
+namespace {
+/// That of the former scene, if there is one and nothing in it would differ.
+HierarchyPtr hierarchyFor(const Model& model, const std::string& function, const ViewOptions& options,
+                          const ScenePtr& former, const Progress& progress)
+{
+    Captions captions = captionsOf(model, function);
+    if (former && former->graph().hasSameRecords(model.graph(function)) && former->hierarchy->options() == options &&
+        former->hierarchy->captions() == captions)
+        return former->hierarchy;
+    return std::make_shared<const Hierarchy>(model.graph(function), options, std::move(captions), progress);
+}
+} // namespace
+
 Picture::Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& walk, PlacerOptions placing)
     : m_focus(focus)
     , m_walk(walk)
@@ -16,6 +29,7 @@ Picture::Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& wa
 {
     connect(&document, &Document::opened, this, [this] {
         m_expansions.clear();
+        disposeOf(std::exchange(m_beforeEdit, {}).scene);
         m_options.only = nullptr;
         m_scene = nullptr;
         Q_EMIT sceneChanged(nullptr);
@@ -106,28 +120,34 @@ void Picture::layOutAgain()
     const bool isEdited =
         m_scene && !isSameGraph && m_shownSubject == subject() && m_scene->hierarchy->options().scopes;
     const auto work = [this, model, edited = isEdited ? m_scene->hierarchy : nullptr, function = m_focus.function(),
-                       options = m_options, chosen = expansion(),
+                       options = m_options, chosen = expansion(), former = m_beforeEdit,
                        known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
         constexpr int fewItems = 120;
-        const HierarchyPtr hierarchy = known
-                                           ? known
-                                           : std::make_shared<const Hierarchy>(model->graph(function), options,
-                                                                               captionsOf(*model, function), progress);
+        const HierarchyPtr hierarchy = known ? known : hierarchyFor(*model, function, options, former.scene, progress);
         const bool isSmallWalk = options.only && hierarchy->itemCount() <= fewItems;
         Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstViewOf(*hierarchy).expansion;
         if (chosen && edited)
             used.keepInSight(*edited, *hierarchy);
-        return std::pair(std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used);
+        if (former.scene && hierarchy == former.scene->hierarchy && used == former.expansion)
+            return former;
+        return Layout{std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used};
     };
-    m_job.run("Laying out", work, [this, model](std::pair<ScenePtr, Expansion> result) {
-        ScenePtr previous = std::exchange(m_scene, std::move(result.first));
-        m_shownExpansion = std::move(result.second);
-        m_expansions[subject()] = m_shownExpansion;
-        disposeOf(std::exchange(m_shownModel, model));
-        const bool isSameSubject = m_shownSubject == subject();
-        m_shownSubject = subject();
-        Q_EMIT sceneChanged(isSameSubject ? previous : nullptr);
-        disposeOf(std::move(previous));
-    });
+    m_job.run("Laying out", work, [this, model](Layout layout) { show(std::move(layout), model); });
+}
+
+void Picture::show(Layout layout, const ModelPtr& model)
+{
+    constexpr int mostItemsKept = 30'000;
+    Layout previous{std::exchange(m_scene, std::move(layout.scene)),
+                    std::exchange(m_shownExpansion, std::move(layout.expansion))};
+    m_expansions[subject()] = m_shownExpansion;
+    const bool isEdited = model != m_shownModel;
+    disposeOf(std::exchange(m_shownModel, model));
+    const bool isSameSubject = m_shownSubject == subject();
+    m_shownSubject = subject();
+    Q_EMIT sceneChanged(isSameSubject ? previous.scene : nullptr);
+    if (isEdited && previous.scene && previous.scene->hierarchy->itemCount() <= mostItemsKept)
+        std::swap(previous, m_beforeEdit);
+    disposeOf(std::move(previous.scene));
 }
 } // namespace graft

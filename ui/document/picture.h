@@ -44,10 +44,16 @@ private:
     /// Each graph, and the walk alone in it, has its own expansion.
     using Subject = std::pair<std::string, bool>;
 
+    struct Layout {
+        ScenePtr scene;
+        Expansion expansion;
+    };
+
     [[nodiscard]] Subject subject() const { return {m_focus.function(), showsOnlyWalk()}; }
 
     void followGraph();
     void followWalk();
+    void show(Layout layout, const ModelPtr& model);
     /// After Cancel: back to what was shown before, or to all scopes closed, or else to no picture.
     void retreat();
 
@@ -61,6 +67,8 @@ private:
     ModelPtr m_shownModel;
     Subject m_shownSubject;
     Expansion m_shownExpansion;
+    /// What was shown before the last edit, which its undo shows again at once.
+    Layout m_beforeEdit;
     Placer m_placer;
     Job m_job;
 };

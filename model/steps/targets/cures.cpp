@@ -180,7 +180,7 @@ bool applyCures(PatchBuilder& patch, std::span<const Obstacle> obstacles, std::m
         for (const Obstacle* obstacle : chosen)
             if (patch.graph().record(obstacle->op) != before.record(obstacle->op))
                 ++done[whatIsDone(before.op(obstacle->op), *obstacle->cure)];
-        if (patch.graph().records() != before.records())
+        if (!patch.graph().hasSameRecords(before))
             return true;
     }
     return false;

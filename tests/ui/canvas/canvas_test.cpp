@@ -55,6 +55,22 @@ private Q_SLOTS:
         QCOMPARE(topOf(), before);
     }
 
+    void anUndoShowsTheFormerSceneAgain()
+    {
+        const Session session(blockChain());
+        Workspace& workspace = session.user.workspace();
+        const ScenePtr before = workspace.picture.scene();
+        workspace.focus.applyStep({"cut", "b3x/q"});
+        session.user.settle();
+        QVERIFY(workspace.picture.scene() != before);
+        workspace.document.history().undo();
+        session.user.settle();
+        QCOMPARE(workspace.picture.scene(), before);
+        workspace.document.history().redo();
+        session.user.settle();
+        QVERIFY(session.user.scene().graph().hasSameRecords(session.user.graph()));
+    }
+
     void searchHitIsOpenedAndCentredAndBackReturns()
     {
         Session session(blockChain());

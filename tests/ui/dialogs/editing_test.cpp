@@ -41,6 +41,28 @@ class EditingTest : public QObject {
 
 private Q_SLOTS:
 
+    void anEditOfVeryManyOpsIsUndoneAndRedone()
+    {
+        std::string statements = "x = Placeholder; hub = Neg(x)";
+        for (int index = 0; index < 20'000; ++index)
+            statements += cat("; n", index, " = Neg(hub)");
+        const Folder folder;
+        JobBoard jobs;
+        Document document(jobs);
+        document.open(folder.writeGraph("star.pb", statements).toStdString());
+        document.apply(Gesture::of({"bypass", "hub"}));
+        QTRY_COMPARE_WITH_TIMEOUT(document.history().count(), 1, 200'000);
+        const auto readersOfInput = [&] {
+            const Graph& graph = document.snapshot()->top;
+            return graph.uses(graph.find("x")).size();
+        };
+        QCOMPARE(readersOfInput(), 20'000U);
+        document.history().undo();
+        QCOMPARE(readersOfInput(), 1U);
+        document.history().redo();
+        QCOMPARE(readersOfInput(), 20'000U);
+    }
+
     void draggedEdgeConnectsOrSaysWhyNot()
     {
         Session session(layerStatements);
@@ -208,3 +230,4 @@ private Q_SLOTS:
 
 GRAFT_SUITE(EditingTest)
 #include "editing_test.moc"
+#include "model/base/text.h"
