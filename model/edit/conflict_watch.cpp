@@ -12,7 +12,12 @@ bool mayGiveOtherShapes(const Op* before, const Op& after)
 {
     if (!before)
         return !after.inputs.empty();
-    return before->type != after.type || before->attrs != after.attrs || before->dataInputs() != after.dataInputs();
+    const auto differs = [&](const Attrs::Entry& entry) {
+        return entry.first != "_class" && !sameAttr(before->attr(entry.first), after.attr(entry.first));
+    };
+    return before->type != after.type ||
+           (before->inputs != after.inputs && before->dataInputs() != after.dataInputs()) ||
+           std::ranges::any_of(before->attrs, differs) || std::ranges::any_of(after.attrs, differs);
 }
 
 /// For each op on or behind a changed one, the last step that changed one of those.

@@ -17,13 +17,8 @@ struct WireField {
 };
 
 /// These take an item off the front. They give nothing at the end, or if the bytes are malformed.
-[[nodiscard]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
+[[nodiscard, gnu::noinline]] inline std::optional<std::uint64_t> takeLongVarint(std::string_view& bytes)
 {
-    // Most are one byte, and setting up a stream for each would slow the opening of every file.
-    if (const auto first = static_cast<unsigned char>(bytes.empty() ? '\x80' : bytes[0]); first < 0x80) {
-        bytes.remove_prefix(1);
-        return first;
-    }
     constexpr std::size_t longestVarint = 10;
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                   static_cast<int>(std::min(bytes.size(), longestVarint)));
@@ -32,6 +27,16 @@ struct WireField {
         return std::nullopt;
     bytes.remove_prefix(stream.CurrentPosition());
     return value;
+}
+
+/// Most are one byte, and setting up a stream for each would slow the opening of every file.
+[[nodiscard, gnu::always_inline]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
+{
+    const auto first = static_cast<unsigned char>(bytes.empty() ? '\x80' : bytes[0]);
+    if (first >= 0x80)
+        return takeLongVarint(bytes);
+    bytes.remove_prefix(1);
+    return first;
 }
 
 [[nodiscard]] inline std::optional<WireField> takeField(std::string_view& bytes)

@@ -223,6 +223,9 @@ void measureWindow(const QString& path, bool memoryOnly)
     Workspace& workspace = stage.workspace();
     stage.settle();
     report("longest stall while opening", std::exchange(stage.application.longestStall, 0));
+    // The first edit brings up the bottom panel, which would take its room from the canvas.
+    stage.timeToPicture([&] { workspace.focus.applyStep(localEdit(workspace.focus)); });
+    stage.timeToPicture([&] { workspace.document.history().undo(); });
     for (int round = 0; round < 3; ++round) {
         stage.window().resize(stage.window().size() + QSize(1920, 1080) - stage.window().canvas().size());
         const QDeadlineTimer resized(100);
