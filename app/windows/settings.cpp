@@ -107,7 +107,8 @@ void Settings::storeLayout(MainWindow& window)
 
 void Settings::restoreLayout(MainWindow& window) const
 {
-    const QSize room = window.screen()->availableSize();
+    constexpr QSize frame(8, 32);
+    const QSize room = window.screen()->availableSize() - frame;
     if (!window.restoreGeometry(m_store.value("window/geometry").toByteArray()) &&
         window.size().boundedTo(room) != window.size()) {
         window.resize(window.size().boundedTo(room * 0.9));
