@@ -114,7 +114,7 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
     const Captions& captions = hierarchy.captions();
     const SignatureKey* end = captions.keyOfEnd(hierarchy.graph(), opId);
     const std::string_view name = shownName(hierarchy, id);
-    const bool repeatsType = qstrnicmp(name.data(), std::ssize(name), op.type.data(), std::ssize(op.type)) == 0;
+    const bool repeatsType = QByteArrayView(name).compare(op.type, Qt::CaseInsensitive) == 0;
     if (end || (hierarchy.options().names && !repeatsType))
         face.subtitle = name;
     if (const auto origin = captions.origins.find(opId); origin != captions.origins.end())
@@ -164,7 +164,7 @@ std::string stackTitle(const Hierarchy& hierarchy, ItemId id)
     const std::string_view first = withoutNumber(outerName(hierarchy, id));
     const std::string_view second = withoutNumber(outerName(hierarchy, hierarchy.item(id + 1).end));
     const std::size_t same =
-        std::mismatch(first.rbegin(), first.rend(), second.rbegin(), second.rend()).first - first.rbegin();
+        std::ranges::mismatch(first.rbegin(), first.rend(), second.rbegin(), second.rend()).in1 - first.rbegin();
     const std::size_t start = first == second ? first.npos : first.find('_', first.size() - same);
     return cat(start == first.npos ? std::string(first) : cat("…", first.substr(start)), " × ",
                withCommas(stack.childCount));

@@ -258,9 +258,9 @@ const GroupSummary& Hierarchy::summaryOf(ItemId id) const
     if (const auto known = m_summaries.find(id); known != m_summaries.end())
         return known->second;
     lock.unlock();
-    GroupSummary summary = summariseGroup(*this, id);
+    const GroupSummary summary = summariseGroup(*this, id);
     lock.lock();
-    return m_summaries.try_emplace(id, std::move(summary)).first->second;
+    return m_summaries.try_emplace(id, summary).first->second;
 }
 
 std::vector<Tensor> Hierarchy::resultsOf(ItemId id) const

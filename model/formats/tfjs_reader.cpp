@@ -135,7 +135,7 @@ QJsonObject withPlainKeys(const QJsonObject& ends)
     QJsonObject plain;
     for (auto end = ends.begin(); end != ends.end(); ++end) {
         QJsonObject info = end->toObject();
-        QString name = info.value("name").toString(end.key());
+        const QString name = info.value("name").toString(end.key());
         info["name"] = name.contains(':') ? name : name + ":0";
         plain[end.key().endsWith(":0") ? end.key().chopped(2) : end.key()] = info;
     }

@@ -147,7 +147,7 @@ private:
     std::string m_name;
 };
 
-bool isWhole(ElementKind kind)
+bool holdsIntegers(ElementKind kind)
 {
     return kind == ElementKind::Signed || kind == ElementKind::Unsigned;
 }
@@ -184,7 +184,7 @@ void appendElement(const Elements& elements, std::int64_t index, std::string& by
         bytes += elements.string(index);
     } else if (elements.kind() == ElementKind::Bool) {
         bytes += static_cast<char>(elements.integer(index) != 0);
-    } else if (isWhole(elements.kind())) {
+    } else if (holdsIntegers(elements.kind())) {
         appendStored<qint32>(nearestInt32(elements.real(index)), bytes);
     } else {
         appendStored(static_cast<float>(elements.real(index)), bytes);
@@ -227,7 +227,7 @@ tf::TensorProto withNodeDtype(tf::TensorProto weight, DType type)
 
 bool overflowsInTfjs(const tf::TensorProto& value)
 try {
-    if (!isWhole(elementKind(value.dtype())) || value.dtype() == tf::DT_INT32 || elementSize(value.dtype()) < 4)
+    if (!holdsIntegers(elementKind(value.dtype())) || value.dtype() == tf::DT_INT32 || elementSize(value.dtype()) < 4)
         return false;
     const Elements elements(value);
     for (std::int64_t index = 0; index < elements.storedSize(); ++index)
@@ -254,7 +254,7 @@ QJsonObject writeTfjsWeight(const std::string& name, const tf::TensorProto& valu
     const char* dtype = kind == ElementKind::String    ? "string"
                         : kind == ElementKind::Bool    ? "bool"
                         : kind == ElementKind::Complex ? "complex64"
-                        : isWhole(kind)                ? "int32"
+                        : holdsIntegers(kind)          ? "int32"
                                                        : "float32";
     QJsonObject entry{{"name", toQt(name)}, {"shape", shape}, {"dtype", dtype}};
     if (const Quantisation packing(quantisation);

@@ -262,14 +262,14 @@ std::vector<OpId> opsLoadedIn(const Model& model, const std::string& function, c
 std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target, const Progress& progress)
 {
     std::vector<Obstacle> found;
-    Words functions{""};
+    std::deque<std::string> functions{""};
     std::set<std::string> seen{""};
     const auto reach = [&](const std::string& name) {
         if (model.library.find(name) && seen.insert(name).second)
             functions.push_back(name);
     };
     for (std::size_t next = 0; next < functions.size(); ++next) {
-        const std::string function = functions[next];
+        const std::string& function = functions[next];
         const std::vector<OpId> ops = opsLoadedIn(model, function, target);
         ObstacleFinder(model, function, target, progress).find(ops, found);
         for (const OpId id : ops)

@@ -192,10 +192,10 @@ OpenCvForms::Finding OpenCvForms::ofBroadcast(OpId id, const Op& op)
                                   std::all_of(part->begin() + (isData(op.inputs[slot]) && part->size() > 1 ? 1 : 0),
                                               part->end() - 1, [](std::int64_t size) { return size == 1; });
         if (!isData(op.inputs[slot])) {
-            if (elementCount(part) != 1 && !(isPerChannel && (whole->size() == 2 || whole->size() == 4)))
+            if (elementCount(part) != 1 && (!isPerChannel || (whole->size() != 2 && whole->size() != 4)))
                 return Obstacle{id, "has a constant that is neither one number nor one for each channel of a picture, "
                                     "which OpenCV gets wrong"};
-        } else if (!compatible(part, whole) && !(isPerChannel && part->size() == 4)) {
+        } else if (!compatible(part, whole) && (!isPerChannel || part->size() != 4)) {
             Obstacle obstacle{id, "broadcasts along the channels or in one direction, which OpenCV refuses"};
             if (part->size() == 4 && part->back() == 1 && whole->back() > 1)
                 obstacle.cure =

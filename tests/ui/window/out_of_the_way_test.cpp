@@ -54,7 +54,7 @@ private Q_SLOTS:
 
     void anEditOpensNoScope()
     {
-        Session session(unlikeLayers(18));
+        const Session session(unlikeLayers(18));
         session.user.workspace().focus.applyStep({"insert", "net/conv3/conv", "Neg(x)"});
         session.user.settle();
         QVERIFY(!session.user.scene().boxes[session.user.box("net/conv3/")].open);
@@ -62,7 +62,7 @@ private Q_SLOTS:
 
     void aClosedScopeSeedsItsResult()
     {
-        Session session(unlikeLayers(18));
+        const Session session(unlikeLayers(18));
         session.user.click("net/conv2/");
         session.user.press("F");
         QVERIFY(session.user.highlighted().startsWith("net/conv2/activation net/conv3/conv "));
@@ -101,7 +101,7 @@ private Q_SLOTS:
 
     void aSearchHitSaysWhichFieldMatchedAndSkipsColocation()
     {
-        Session session(
+        const Session session(
             R"(same = Placeholder; p = Neg[padding=SAME](same); q = Neg[_class={list { s: "loc:@same" }}](p))");
         session.user.press("Ctrl+F");
         session.user.type("same");
