@@ -11,6 +11,8 @@
 #include "model/targets/opencv_forms.h"
 #include "model/walk/walk.h"
 
+#include <deque>
+
 // An op is in the way if the target lacks its type or one of its attrs, or if a rule about its form says so, unless it
 // lies inside something that the target takes as a whole. Its cure is the first of the rules that matches it.
 
@@ -230,6 +232,10 @@ private:
             m_view.model.origin.format.container == Container::Tfjs && op.has(Trait::Convolution) &&
             !op.attrs.contains("dilations"))
             return Obstacle{id, "lacks the attr dilations, whose default TensorFlow.js does not know", Cure()};
+        if (m_target.family == TargetFamily::Tfjs)
+            return sharedList(m_view, id);
+        if (m_openCv && op.type == "LeakyRelu" && !op.attrs.contains("alpha"))
+            return Obstacle{id, "lacks the attr alpha, whose default OpenCV does not know", Cure()};
         if (m_target.family == TargetFamily::Lite)
             return openListShape(m_view, id);
         return m_openCv ? m_openCv->obstacleAt(id) : std::nullopt;

@@ -32,12 +32,32 @@ Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
 
 bool makesList(const Op& op)
 {
-    return op.is({"TensorListReserve", "EmptyTensorList"}) && !op.inputs.empty();
+    return op.is({"TensorListReserve", "EmptyTensorList"}) && op.definition && !op.inputs.empty();
 }
 
 bool makesListOfOpenShape(TargetView& view, const Op& op)
 {
     return makesList(op) && std::ranges::count(view.integersOf(op.inputs[0]), unknownDim) > 0;
+}
+
+/// The input at which the op takes a new list that an earlier reader takes too.
+std::optional<int> slotOfSharedList(const Graph& graph, OpId id)
+{
+    const std::vector<Tensor>& inputs = graph.op(id).inputs;
+    for (int slot = 0; slot < std::ssize(inputs); ++slot)
+        if (!inputs[slot].isControl() && makesList(graph.op(inputs[slot].op)) &&
+            graph.uses(inputs[slot]).front() != Use{id, slot, inputs[slot].port})
+            return slot;
+    return std::nullopt;
+}
+
+Cure listOfItsOwn(const Graph& graph, OpId id, int slot)
+{
+    const OpId makerId = graph.op(id).inputs[slot].op;
+    const Op& maker = graph.op(makerId);
+    Cure cure = Cure::atInput(graph, makerId, slot, {});
+    cure.text = spelledAnew(maker, cure.names, {{"element_dtype", attrText(maker.attr("element_dtype"))}});
+    return cure;
 }
 
 /// The sizes of what a loop puts into its lists follow from those of what it takes out of this one.
@@ -106,13 +126,27 @@ std::optional<Obstacle> openListShape(TargetView& view, OpId id)
         return openShapeOfSequence(view, id);
     if (op.type == "TensorListStack" && op.dataInputs().size() == 2)
         return openShapeOfStack(view, id);
+    // Each loop's items may have another shape, so a shared list is cured at its readers first.
+    if (const std::optional<int> slot = slotOfSharedList(view.graph, id);
+        slot && makesListOfOpenShape(view, view.graph.op(op.inputs[*slot].op)))
+        return Obstacle{id, "fills a list whose elements have an open size, which TensorFlow Lite refuses",
+                        listOfItsOwn(view.graph, id, *slot)};
     // The converter drops a list that nothing fills.
-    if (!makesListOfOpenShape(view, op) || view.graph.uses(id).empty())
+    if (!makesListOfOpenShape(view, op) || view.graph.uses(Tensor{id, 0}).size() != 1)
         return std::nullopt;
     const Shape items = shapeOfItems(view.graph, view.shapes(), {id, 0});
     if (!elementCount(items) || items->empty())
         return Obstacle{id, cat(openSizeReason, " (set-batch fixes the first)")};
     return Obstacle{id, openSizeReason, Cure::atInput(view.graph, id, 0, listLiteral(*items))};
+}
+
+std::optional<Obstacle> sharedList(TargetView& view, OpId id)
+{
+    const std::optional<int> slot = slotOfSharedList(view.graph, id);
+    if (!slot)
+        return std::nullopt;
+    return Obstacle{id, "starts from the same list as another op, whose elements TensorFlow.js silently overwrites",
+                    listOfItsOwn(view.graph, id, *slot)};
 }
 
 std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id)

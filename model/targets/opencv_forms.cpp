@@ -45,6 +45,27 @@ std::string spreadKernel(const Dims& kernel, std::int64_t down, std::int64_t acr
                listLiteral({kernel[0] * down, kernel[1] * across, kernel[2], kernel[3]}), "), [0,0,0,0], ",
                listLiteral({(kernel[0] - 1) * down + 1, (kernel[1] - 1) * across + 1, -1, -1}), ')');
 }
+
+/// The rows and columns, if these are the numbers of a picture's elements with each pixel repeated down and across.
+std::optional<Dims> upsampledSize(const Dims& small, const Array& numbered)
+{
+    const std::int64_t channels = small[3];
+    const std::int64_t copies = numbered.size() / elementCount(small).value_or(1);
+    std::int64_t across = 1;
+    while (across < copies && numbered.at<std::int64_t>(across * channels) == 0)
+        ++across;
+    if (copies % across != 0)
+        return std::nullopt;
+    const std::int64_t down = copies / across;
+    const std::int64_t width = small[2] * across;
+    for (std::int64_t index = 0; index < numbered.size(); ++index) {
+        const std::int64_t pixel = index / channels;
+        const std::int64_t origin = pixel / width / down * small[2] + pixel % width / across;
+        if (numbered.at<std::int64_t>(index) != origin * channels + index % channels)
+            return std::nullopt;
+    }
+    return Dims{small[1] * down, width};
+}
 } // namespace
 
 OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
@@ -54,10 +75,39 @@ OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
         if (m_graph.op(id).attrs.contains("data_format") ||
             std::ranges::any_of(m_graph.uses(id), [this](const Use& use) { return m_laidOut.contains(use.op); }))
             m_laidOut.insert(id);
-    for (const OpId id : order)
-        if (std::ranges::any_of(m_graph.op(id).inputs,
-                                [this](Tensor input) { return m_laidOut.contains(input.op) && isData(input); }))
+    // A pixel that is made of a vector counts as channels first. Where it meets a picture, OpenCV knows neither.
+    OpSet pixels;
+    for (const OpId id : order) {
+        const Op& op = m_graph.op(id);
+        std::vector<Tensor> inputs = op.dataInputs();
+        std::erase_if(inputs, [this](Tensor input) { return !isData(input); });
+        const auto fromPixels = std::ranges::count_if(inputs, [&](Tensor input) { return pixels.contains(input.op); });
+        const bool mixes = fromPixels > 0 && !op.attrs.contains("data_format");
+        if (makesPixel(id) || (mixes && fromPixels == std::ssize(inputs)))
+            pixels.insert(id);
+        else if (mixes)
+            m_laidOut.erase(id);
+        if ((!mixes || pixels.contains(id)) &&
+            std::ranges::any_of(inputs, [this](Tensor input) { return m_laidOut.contains(input.op); }))
             m_laidOut.insert(id);
+    }
+    // To multiply two computed tensors it works out their shapes, from the declared shape of the input.
+    const auto isMistaken = [this](OpId id) {
+        return isPlaceholder(m_graph.op(id)) && !m_laidOut.contains(id) && m_view.rankOf({id, 0}) == 4;
+    };
+    const auto multipliesData = [this](OpId id) {
+        const Op& op = m_graph.op(id);
+        return op.is({"Mul", "RealDiv"}) &&
+               std::ranges::all_of(op.dataInputs(), [this](Tensor input) { return isData(input); });
+    };
+    m_needsDataFormat = std::ranges::any_of(order, isMistaken) && std::ranges::any_of(order, multipliesData);
+}
+
+bool OpenCvForms::makesPixel(OpId id)
+{
+    const Op& op = m_graph.op(id);
+    return op.type == "Reshape" && !op.inputs.empty() && m_view.rankOf(op.inputs[0]) == 2 &&
+           m_view.rankOf({id, 0}) == 4;
 }
 
 std::optional<Obstacle> OpenCvForms::obstacleAt(OpId id)
@@ -262,6 +312,9 @@ OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
 
 OpenCvForms::Finding OpenCvForms::ofLayout(OpId id, const Op& op)
 {
+    if (m_needsDataFormat && op.definition && findAttrDef(*op.definition, "data_format") &&
+        !op.attrs.contains("data_format"))
+        return Obstacle{id, "lacks the attr data_format, from which OpenCV learns where the channels are", Cure()};
     const int slot = op.type == "Split" ? 1 : 0;
     if (!op.is({"Reshape", "Squeeze", "Transpose", "StridedSlice", "Slice", "Split", "ConcatV2"}) ||
         slot >= std::ssize(op.inputs) || m_laidOut.contains(op.inputs[slot].op) || m_view.rankOf(op.inputs[slot]) != 4)
@@ -280,9 +333,9 @@ OpenCvForms::Finding OpenCvForms::ofLayout(OpId id, const Op& op)
 
 std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
 {
-    constexpr std::size_t longestChain = 8;
+    constexpr std::size_t longestChain = 24;
     constexpr std::int64_t mostElements = 1 << 26;
-    if (m_graph.op(id).type != "Reshape" || m_view.rankOf({id, 0}) != 4)
+    if (m_graph.op(id).type != "Reshape" || (m_view.rankOf({id, 0}) != 4 && m_view.rankOf({id, 0}) != 2))
         return std::nullopt;
     std::vector<OpId> chain;
     Tensor source{id, 0};
@@ -294,10 +347,11 @@ std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
         source = op.inputs[0];
     } while (m_view.rankOf(source) != 4);
     Dims small = *m_view.shapeOf(source);
-    Dims large = *m_view.shapeOf({id, 0});
-    small[0] = large[0] = std::max<std::int64_t>(small[0], 1);
-    if (elementCount(small).value_or(0) == 0 || elementCount(large).value_or(INT64_MAX) > mostElements ||
-        small == large || large[3] != small[3] || large[1] % small[1] != 0 || large[2] % small[2] != 0)
+    Dims result = *m_view.shapeOf({id, 0});
+    small[0] = result[0] = std::max<std::int64_t>(small[0], 1);
+    const std::int64_t before = elementCount(small).value_or(0);
+    const std::int64_t after = elementCount(result).value_or(INT64_MAX);
+    if (before == 0 || after > mostElements || after <= before || after % before != 0)
         return std::nullopt;
     // The chain is run on numbered elements, to see where each ends up.
     Array numbered(tf::DT_INT32, small);
@@ -307,22 +361,19 @@ std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
         Op op = m_graph.op(step);
         op.attrs.set("T", typeAttr(tf::DT_INT32));
         const Array* operand = m_view.subject.constant(op.inputs[1]);
-        const std::optional<Arrays> result =
+        const std::optional<Arrays> values =
             operand ? evaluate(op, std::array{numbered, *operand}, mostElements) : std::nullopt;
-        if (!result)
+        if (!values)
             return std::nullopt;
-        numbered = result->front();
+        numbered = values->front();
     }
-    for (std::int64_t index = 0; index < numbered.size(); ++index) {
-        const std::int64_t pixel = index / large[3];
-        const std::int64_t row = pixel / large[2] / (large[1] / small[1]);
-        const std::int64_t column = pixel % large[2] / (large[2] / small[2]);
-        if (numbered.at<std::int64_t>(index) != (row * small[2] + column) * small[3] + index % large[3])
-            return std::nullopt;
-    }
+    const std::optional<Dims> size = numbered.size() == after ? upsampledSize(small, numbered) : std::nullopt;
+    if (!size || (result.size() == 4 && result != Dims{small[0], (*size)[0], (*size)[1], small[3]}))
+        return std::nullopt;
     std::ranges::sort(chain);
+    const std::string resized = cat("ResizeNearestNeighbor(x, ", listLiteral(*size), ')');
     return Cure{Cure::Kind::Rewrite,
-                cat("ResizeNearestNeighbor(x, ", listLiteral({large[1], large[2]}), ')'),
+                result.size() == 4 ? resized : cat("Reshape(", resized, ", ", listLiteral({-1, result[1]}), ')'),
                 {"x"},
                 {{id, 0}, chain, {source}}};
 }

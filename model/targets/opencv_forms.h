@@ -19,6 +19,7 @@ private:
 
     /// Whether the op multiplies by a constant for each channel. OpenCV takes the next Add for its bias.
     [[nodiscard]] bool scalesChannels(const Op& op);
+    [[nodiscard]] bool makesPixel(OpId id);
     [[nodiscard]] bool hasLostItsLayout(Tensor vector);
 
     [[nodiscard]] Finding ofConstant(OpId id, const Op& op);
@@ -33,5 +34,7 @@ private:
     const Graph& m_graph;
     /// The ops of whose results OpenCV knows that their channels come last.
     OpSet m_laidOut;
+    /// Whether OpenCV fails unless it learns that of the input.
+    bool m_needsDataFormat = false;
 };
 } // namespace graft

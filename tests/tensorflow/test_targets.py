@@ -46,14 +46,20 @@ def keras_exports(tmp_path_factory):
             layers.Conv2D(4, 3, padding="same", dilation_rate=2, activation="hard_swish")(x)
         )
         gate = layers.Dense(4, activation="sigmoid")(layers.GlobalAveragePooling2D()(fine))
-        coarse = layers.MaxPool2D()(fine * layers.Reshape((1, 1, 4))(1 - gate))
+        coarse = layers.MaxPool2D()(keras.ops.leaky_relu(fine) * layers.Reshape((1, 1, 4))(1 - gate))
         return keras.Model(
             x, layers.Conv2D(3, 1, activation="softmax")(layers.Concatenate()([fine, layers.UpSampling2D()(coarse)]))
         )
 
     def sequences():
         return keras.Sequential(
-            [keras.Input((5, 4)), layers.GRU(6, return_sequences=True), layers.LSTM(3), layers.Dense(2, "gelu")]
+            [
+                keras.Input((5, 4)),
+                layers.Bidirectional(layers.GRU(3, return_sequences=True)),
+                layers.SimpleRNN(3, return_sequences=True),
+                layers.LSTM(3),
+                layers.Dense(2, "gelu"),
+            ]
         )
 
     found = {}
@@ -111,6 +117,10 @@ def twice(first, second):
     return lambda x: second(first(x))
 
 
+def upsampled(x, down, across):
+    return tf.repeat(tf.repeat(x, down, 1), across, 2)
+
+
 PAD = [[0, 0], [1, 1], [1, 1], [0, 0]]
 # What OpenCV gets right, what `adapt` mends, and what it has to refuse.
 OPENCV_FORMS = {
@@ -141,6 +151,9 @@ OPENCV_FORMS = {
         "shared-bias": twice(conv, lambda c: tf.nn.bias_add(c, VECTOR) + c),
         "shared-scale": twice(conv, lambda c: c * VECTOR + c),
         "scale-then-number": lambda x: tf.nn.relu(conv(x)) * VECTOR + 2,
+        "gate-then-crop": twice(conv, lambda c: (c * tf.reshape(tf.tanh(mean(c)), [1, 1, 1, 4]))[:, 1:, :-1, :]),
+        "upsampled-twice": lambda x: upsampled(upsampled(conv(x), 2, 3), 2, 2),
+        "upsampled-and-flat": lambda x: tf.reshape(upsampled(conv(x), 3, 2), [1, -1]) @ numbers(864, 2),
         "input-squared": lambda x: x * x,
         "hard-gate": lambda x: conv(x * tf.reshape(tf.nn.relu6(mean(conv(x)) + 3) / 6, [1, 1, 1, 4])),
         "shared-dense": twice(lambda x: mean(conv(x)) @ numbers(4, 4), lambda d: (d + VECTOR) * tf.nn.relu(d)),
@@ -171,6 +184,15 @@ def test_opencv_form(graft, kind, name):
     done = graft("edit", given, "-o", out, "-e", "adapt opencv", check=False)
     assert done.returncode == (kind == "refused"), done.stderr
     assert kind == "refused" or is_right(consumers.in_opencv(out, PICTURE), want)
+
+
+@pytest.mark.parametrize("build", [lambda x: tf.nn.leaky_relu(conv(x)), twice(conv, lambda c: c * tf.tanh(c))])
+def test_opencv_needs_some_defaults_written_out(graft, build):
+    graph, out = graph_of(build), graft.folder / "adapted.pb"
+    want, bare = compute(graph, "y:0", {"x:0": PICTURE}), adapted(graft, graph, "strip-defaults")
+    assert not is_right(consumers.in_opencv(out, PICTURE), want) and not passes(graft, out, "opencv")
+    adapted(graft, bare, "adapt opencv")
+    assert is_right(consumers.in_opencv(out, PICTURE), want)
 
 
 def test_opencv_gets_a_dilated_depthwise_convolution(graft):

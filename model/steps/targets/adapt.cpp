@@ -79,12 +79,12 @@ void simplifyForTarget(PatchBuilder& patch, const StepInput& input)
         patch.report().summary = cat("simplified ", counted(before, "op"), " to ", withCommas(after));
 }
 
-/// OpenCV goes by `data_format`, and TensorFlow.js fails without `dilations`.
+/// OpenCV goes by `data_format` and fails without `alpha`, and TensorFlow.js fails without `dilations`.
 void writeNeededDefaults(PatchBuilder& patch)
 {
     inEveryGraph(patch, [&](OpId id) {
         const Op& op = patch.graph().op(id);
-        for (const char* key : {"data_format", "dilations"})
+        for (const char* key : {"data_format", "dilations", "alpha"})
             if (op.definition && findAttrDef(*op.definition, key) && !op.attrs.contains(key))
                 patch.edit(id).attrs.set(key, op.attr(key));
     });
@@ -138,9 +138,13 @@ void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
             const Op& op = patch.model().graph(obstacle.function).op(obstacle.op);
             return cat(op.name, obstacle.reason.starts_with("is a") ? " " : cat(" (", op.type, ") "), obstacle.reason);
         });
-    throw Refusal(cat(named, left.size() > mostNamed
-                                 ? cat("; and ", counted(std::ssize(left) - mostNamed, "more op"), " in the way")
-                                 : ""));
+    const std::string rest =
+        left.size() > mostNamed ? cat("; and ", counted(std::ssize(left) - mostNamed, "more op"), " in the way") : "";
+    const bool computesSizes = std::ranges::any_of(left, [&](const Obstacle& obstacle) {
+        return patch.model().graph(obstacle.function).op(obstacle.op).type == "Shape";
+    });
+    throw Refusal(
+        cat(named, rest, computesSizes ? "; a Shape goes once the input's sizes are fixed, the batch size too" : ""));
 }
 } // namespace
 

@@ -147,6 +147,8 @@ std::string whatIsDone(const Op& op, const Cure& cure)
     case Cure::Kind::Retype: return cat("turned ", op.type, " into ", cure.text);
     case Cure::Kind::Inline: return "inlined calls";
     case Cure::Kind::Input:
+        if (cure.text.starts_with("TensorListReserve") || cure.text.starts_with("EmptyTensorList"))
+            return "gave a loop a list of its own";
         return op.type.starts_with("TensorList") || op.type == "EmptyTensorList" ? "gave list ops their whole shape"
                                                                                  : "changed an input of " + op.type;
     default: return "rewrote " + op.type;
