@@ -8,8 +8,9 @@
 #include <ranges>
 
 // OpenCV holds pictures channels first, and translates each op's axes as it reads the graph. It learns that a tensor is
-// a picture from the attr `data_format` of an op before or after it. It also joins some ops with their neighbours
-// without asking who else reads them. Each rule here was found by comparing its results with TensorFlow's.
+// a picture from the attr `data_format` of an op before or after it, or from a convolution before it. It also joins
+// some ops with their neighbours without asking who else reads them. Each rule here was found by comparing its results
+// with TensorFlow's.
 
 namespace graft {
 namespace {
@@ -87,13 +88,14 @@ OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
             pixels.insert(id);
         else if (mixes)
             m_laidOut.erase(id);
-        if ((!mixes || pixels.contains(id)) &&
-            std::ranges::any_of(inputs, [this](Tensor input) { return m_laidOut.contains(input.op); }))
+        const bool follows = std::ranges::any_of(inputs, [this](Tensor input) { return m_laidOut.contains(input.op); });
+        if (op.is({"Conv2D", "DepthwiseConv2dNative"}) || (follows && (!mixes || pixels.contains(id))))
             m_laidOut.insert(id);
     }
-    // To multiply two computed tensors it works out their shapes, from the declared shape of the input.
+    // To multiply two computed tensors it works out their shapes, from the input's, if that is fixed.
     const auto isMistaken = [this](OpId id) {
-        return isPlaceholder(m_graph.op(id)) && !m_laidOut.contains(id) && m_view.rankOf({id, 0}) == 4;
+        return isPlaceholder(m_graph.op(id)) && !m_laidOut.contains(id) && m_view.rankOf({id, 0}) == 4 &&
+               elementCount(m_view.shapeOf({id, 0}));
     };
     const auto multipliesData = [this](OpId id) {
         const Op& op = m_graph.op(id);
