@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace graft {
 /// A top-level field of a binary protobuf message, for looking into a message without building it.
@@ -16,30 +17,30 @@ struct WireField {
     std::optional<std::string_view> content;
 };
 
-/// These take an item off the front. They give nothing at the end, or if the bytes are malformed.
-[[nodiscard, gnu::noinline]] inline std::optional<std::uint64_t> takeLongVarint(std::string_view& bytes)
+/// The value of the varint at the front, and its length, which is 0 if it is malformed.
+[[nodiscard, gnu::noinline]] inline std::pair<std::uint64_t, int> longVarintAt(std::string_view bytes)
 {
     constexpr std::size_t longestVarint = 10;
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
                                                   static_cast<int>(std::min(bytes.size(), longestVarint)));
     std::uint64_t value = 0;
-    if (!stream.ReadVarint64(&value))
+    const bool isRead = stream.ReadVarint64(&value);
+    return {value, isRead ? stream.CurrentPosition() : 0};
+}
+
+/// These take an item off the front. They give nothing at the end, or if the bytes are malformed.
+[[nodiscard, gnu::always_inline]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
+{
+    // Most are one byte, and setting up a stream for each would slow the opening of every file.
+    const auto first = static_cast<unsigned char>(bytes.empty() ? '\x80' : bytes[0]);
+    const auto [value, length] = first < 0x80 ? std::pair<std::uint64_t, int>(first, 1) : longVarintAt(bytes);
+    if (length == 0)
         return std::nullopt;
-    bytes.remove_prefix(stream.CurrentPosition());
+    bytes.remove_prefix(length);
     return value;
 }
 
-/// Most are one byte, and setting up a stream for each would slow the opening of every file.
-[[nodiscard, gnu::always_inline]] inline std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
-{
-    const auto first = static_cast<unsigned char>(bytes.empty() ? '\x80' : bytes[0]);
-    if (first >= 0x80)
-        return takeLongVarint(bytes);
-    bytes.remove_prefix(1);
-    return first;
-}
-
-[[nodiscard]] inline std::optional<WireField> takeField(std::string_view& bytes)
+[[nodiscard, gnu::always_inline]] inline std::optional<WireField> takeField(std::string_view& bytes)
 {
     enum WireType { Varint, Fixed64, Delimited, GroupStart, GroupEnd, Fixed32 };
 
