@@ -269,6 +269,11 @@ std::string_view shownName(const Hierarchy& hierarchy, ItemId id)
     return weight ? weight->name : hierarchy.shortName(id);
 }
 
+std::string listedName(const Hierarchy& hierarchy, ItemId id)
+{
+    return hierarchy.item(id).kind == ItemKind::Card ? std::string(shownName(hierarchy, id)) : titleOf(hierarchy, id);
+}
+
 std::string unusualDtype(DType type)
 {
     return baseType(type) == tf::DT_FLOAT || type == tf::DT_INVALID ? "" : dtypeName(baseType(type));

@@ -37,6 +37,8 @@ struct Face {
 [[nodiscard]] std::string titleOf(const Hierarchy& hierarchy, ItemId id);
 /// The key of an input or an output, the name of a weight, or else the item's short name.
 [[nodiscard]] std::string_view shownName(const Hierarchy& hierarchy, ItemId id);
+/// In a list or a path: a card's name, or a group's title.
+[[nodiscard]] std::string listedName(const Hierarchy& hierarchy, ItemId id);
 /// The dtype's name, but nothing for float32, which goes without saying, nor for an unknown one.
 [[nodiscard]] std::string unusualDtype(DType type);
 /// `⟨3×3⟩`, or `float16 ⟨3×3⟩`.

@@ -18,19 +18,13 @@ std::shared_ptr<const std::vector<Use>> sharedUses(std::vector<Use> uses)
     return uses.empty() ? nullptr : std::make_shared<const std::vector<Use>>(std::move(uses));
 }
 
-/// 1 or 0.
-int recordsShapes(const Op& op)
-{
-    return op.attrs.contains("_output_shapes") ? 1 : 0;
-}
-
 void addToCensus(Census& census, const OpPtr& record, int count)
 {
     if (!record)
         return;
     census.entersAndExits += isEnter(*record) || isExit(*record) ? count : 0;
     census.switches += isSwitch(*record) ? count : 0;
-    census.recordedShapes += recordsShapes(*record) * count;
+    census.recordedShapes += record->attrs.contains("_output_shapes") ? count : 0;
 }
 
 Census censusOf(const PagedVector<OpPtr>& records)
@@ -217,12 +211,8 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
         }
         if (colocationAttr(current) != colocationAttr(next))
             recolocated.insert(change.id);
-        if (both && current->type == next->type) {
-            census.recordedShapes += recordsShapes(*next) - recordsShapes(*current);
-        } else {
-            addToCensus(census, current, -1);
-            addToCensus(census, next, 1);
-        }
+        addToCensus(census, current, -1);
+        addToCensus(census, next, 1);
         records.edit(change.id) = next;
     }
     for (const OpId id : renamed)

@@ -38,7 +38,7 @@ void nameAnonymousTables(Model& model)
     model.top = withNamedTables(model.top, {});
     for (const std::string& name : reachOf(model, model.top).functions) {
         const Function& function = *model.library.find(name);
-        if (const Graph body = withNamedTables(function.body, name); body.records() != function.body.records())
+        if (const Graph body = withNamedTables(function.body, name); !body.hasSameRecords(function.body))
             model.library.set(std::make_shared<const Function>(Function{function.header, body}));
     }
 }

@@ -40,10 +40,7 @@ void Breadcrumbs::gather()
     const std::size_t firstBox = m_crumbs.size();
     for (BoxId box = boxes.size() == 1 ? boxes[0] : noBox; box != noBox && m_crumbs.size() < mostCrumbs;
          box = scene->boxes[box].parent) {
-        const Hierarchy& hierarchy = *scene->hierarchy;
-        const ItemId item = scene->boxes[box].item;
-        const std::string name = hierarchy.item(item).kind == ItemKind::Card ? std::string(shownName(hierarchy, item))
-                                                                             : titleOf(hierarchy, item);
+        const std::string name = listedName(*scene->hierarchy, scene->boxes[box].item);
         m_crumbs.insert(m_crumbs.begin() + firstBox,
                         {labelText(name), [&focus, scene, box] { focus.goTo(selectionOf(*scene, box)); }});
     }

@@ -144,8 +144,7 @@ std::string OutlineTree::label(int id) const
     }
     if (row.item == noItem)
         return row.label;
-    return m_hierarchy->item(row.item).kind != ItemKind::Card ? titleOf(*m_hierarchy, row.item)
-                                                              : std::string(shownName(*m_hierarchy, row.item));
+    return listedName(*m_hierarchy, row.item);
 }
 
 std::string OutlineTree::detail(int id) const
