@@ -32,7 +32,7 @@ target_link_libraries(graft_window_driver PUBLIC graft_test_support graft_ui)
 
 graft_add_suites(model console)
 graft_add_suites(layout console graft_layout)
-graft_add_suites(ui window graft_window_driver)
+graft_add_suites(ui window graft_window_driver Qt6::Svg)
 graft_add_suites(app window graft_window_driver graft_app)
 target_compile_definitions(app_tests PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Without the widgets, whose own threads ThreadSanitizer cannot follow.

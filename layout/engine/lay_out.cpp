@@ -5,26 +5,79 @@
 #include "layout/engine/piece_router.h"
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
-#include "layout/engine/share_out.h"
 #include "layout/view/first_view.h"
+#include "model/base/sort_distinct.h"
+#include "model/base/two_cores.h"
 
 #include <ranges>
 
 // The plan says what is drawn, and this gives it sizes and places. Levels are arranged from the deepest up: boxes are
 // measured, each piece is placed and routed, and the pieces are packed, which gives the level its size as a box in the
-// level around it. All levels are then joined into a scene.
+// level around it. All levels are then joined into a scene. Pieces of one shape share a route, within the picture and
+// with the one before it, so after an edit only the pieces that it changed, and those around them, are placed again.
 
 namespace graft {
 namespace {
+/// With fewer levels, or pieces, than this, a pass over them gains nothing from a second thread.
+constexpr std::size_t manyPieces = 32;
+constexpr int mostBoxesInColumns = 64;
+
+/// The items whose boxes show a face.
+std::vector<ItemId> closedItems(const Hierarchy& hierarchy, const Expansion& expansion)
+{
+    std::vector<ItemId> closed;
+    for (ItemId id = rootItem; id < hierarchy.itemCount();) {
+        const bool isOpen = expansion.isOpen(hierarchy, id);
+        if (!isOpen)
+            closed.push_back(id);
+        id = isOpen ? id + 1 : hierarchy.item(id).end;
+    }
+    return closed;
+}
+
+struct MeasuredPlan {
+    Plan plan;
+    FirstView firstView;
+    /// By item: the face without stubs. Only for closed ones, and for those that may be folded into columns.
+    std::vector<FaceExtent> extents;
+};
+
+/// Faces need the plan only for their stubs, so a second thread measures the rest of them meanwhile.
+MeasuredPlan planAndMeasure(const Hierarchy& hierarchy, const Expansion& expansion, const TextMetrics& metrics,
+                            const Progress& progress)
+{
+    constexpr std::size_t batch = 64;
+    MeasuredPlan measured{{}, firstViewOf(hierarchy), std::vector<FaceExtent>(hierarchy.itemCount())};
+    std::vector<ItemId> closed = closedItems(hierarchy, expansion);
+    if (const ItemId longest = measured.firstView.longest; hierarchy.item(longest).childCount <= mostBoxesInColumns) {
+        std::ranges::copy(hierarchy.children(longest), std::back_inserter(closed));
+        sortDistinct(closed);
+    }
+    const std::size_t batches = (closed.size() + batch - 1) / batch;
+    shareOut(1 + batches, hierarchy.graph().idLimit() >= manyOps, [&](std::size_t task) {
+        progress.throwIfCancelled();
+        if (task == 0) {
+            measured.plan = planPicture(hierarchy, expansion, progress);
+            return;
+        }
+        for (const ItemId id : closed | std::views::drop((task - 1) * batch) | std::views::take(batch))
+            measured.extents[id] = {faceOf(hierarchy, id, {}), hierarchy.item(id).kind != ItemKind::Card, metrics};
+    });
+    return measured;
+}
+
 class LevelArranger {
 public:
-    LevelArranger(const Hierarchy& hierarchy, const Plan& plan, const TextMetrics& metrics, Placer& placer)
+    LevelArranger(const Hierarchy& hierarchy, const MeasuredPlan& measured, const TextMetrics& metrics, Placer& placer,
+                  const Routes* earlier)
         : m_hierarchy(hierarchy)
-        , m_plan(plan)
+        , m_plan(measured.plan)
+        , m_extents(measured.extents)
         , m_metrics(metrics)
         , m_placer(placer)
-        , m_geometries(plan.levels.size())
-        , m_firstView(firstViewOf(hierarchy))
+        , m_earlier(earlier)
+        , m_geometries(m_plan.levels.size())
+        , m_firstView(measured.firstView)
     {
     }
 
@@ -43,10 +96,6 @@ public:
             double share = 0;
             for (const int index : levels)
                 share += 1.0 * m_plan.levels[index].children.size() / boxCount;
-            shareOut(levels.size(), [&](std::size_t at) {
-                progress.throwIfCancelled();
-                measure(levels[at]);
-            });
             const auto listener = [&](double part) {
                 if (progress.listener)
                     progress.listener(done + part * share);
@@ -57,6 +106,8 @@ public:
         }
         return std::move(m_geometries);
     }
+
+    Routes takeRoutes() { return std::move(m_routes); }
 
 private:
     void measure(int index)
@@ -70,26 +121,25 @@ private:
         geometry.labelRoom.resize(level.graph.legs.size());
         for (const ItemId child : level.children) {
             const LevelGeometry* inside = m_plan.levelOf[child] < 0 ? nullptr : &m_geometries[m_plan.levelOf[child]];
-            geometry.nodes[geometry.inside.size()].setSize(inside ? inside->size
-                                                                  : closedSize(child, m_plan.stubs[child]));
+            FaceExtent extent = m_extents[child];
+            if (!inside)
+                extent.addRows(stubRowsOf(m_hierarchy, child, m_plan.stubs[child]), m_metrics);
+            geometry.nodes[geometry.inside.size()].setSize(inside ? inside->size : sizeAlongFlow(extent));
             geometry.inside.push_back(inside);
         }
     }
 
-    QSizeF closedSize(ItemId id, const Stubs& stubs) const
+    QSizeF sizeAlongFlow(const FaceExtent& extent) const
     {
-        const QSizeF size =
-            sizeOf(faceOf(m_hierarchy, id, stubs), m_hierarchy.item(id).kind != ItemKind::Card, m_metrics);
-        return m_hierarchy.options().flow == Flow::Down ? size : size.transposed();
+        return m_hierarchy.options().flow == Flow::Down ? extent.boxSize() : extent.boxSize().transposed();
     }
 
     /// The columns go by the sizes in the first view, so that they stay as they are when a box is opened.
     QSizeF inColumns(int index, const Piece& piece, QSizeF size)
     {
         constexpr QSizeF screen(930, 660);
-        constexpr std::size_t mostBoxes = 64;
         const Level& level = m_plan.levels[index];
-        if (level.scope != m_firstView.longest || level.children.size() > mostBoxes ||
+        if (level.scope != m_firstView.longest || level.children.size() > mostBoxesInColumns ||
             2 * piece.nodes.size() < level.children.size())
             return size;
         std::vector<QSizeF> sizes;
@@ -97,7 +147,7 @@ private:
         const bool runsDown = m_hierarchy.options().flow == Flow::Down;
         const double row = runsDown ? 90 : 220;
         for (const ItemId child : level.children) {
-            sizes.push_back(closedSize(child, {}));
+            sizes.push_back(sizeAlongFlow(m_extents[child]));
             if (const auto inside = m_firstView.rowsInside.find(child); inside != m_firstView.rowsInside.end())
                 sizes.back() += QSizeF(sizes.back().width(), inside->second * row);
         }
@@ -108,32 +158,68 @@ private:
         return starts.empty() ? size : foldIntoColumns(piece, starts, m_geometries[index]);
     }
 
+    /// For each piece of a measured level, a route that has only its shape so far. Null for a lone box.
+    std::vector<std::shared_ptr<Route>> blankRoutes(int index) const
+    {
+        std::vector<std::shared_ptr<Route>> blanks;
+        for (const Piece& piece : m_plan.levels[index].graph.pieces)
+            blanks.push_back(piece.legs.empty() ? nullptr
+                                                : std::make_shared<Route>(Route{shapeOf(piece, m_geometries[index],
+                                                                                        m_hierarchy.options().flow)}));
+        return blanks;
+    }
+
+    /// The route of that shape. If there is none yet, the blank becomes it, and gets a router to fill it in.
+    RoutePtr routeFor(const std::shared_ptr<Route>& blank, std::vector<PieceRouter>& routers)
+    {
+        if (RoutePtr route = m_routes.like(blank))
+            return route;
+        RoutePtr route = m_earlier ? m_earlier->like(blank) : nullptr;
+        if (!route) {
+            routers.emplace_back(*blank);
+            route = blank;
+        }
+        m_routes.add(route);
+        return route;
+    }
+
+    void placeAndRoute(std::span<PieceRouter> routers, const Progress& progress)
+    {
+        std::vector<LayeredGraph> graphs(routers.size());
+        std::ranges::transform(routers, graphs.begin(), &PieceRouter::layered);
+        const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
+        shareOut(routers.size(), routers.size() >= manyPieces, [&](std::size_t at) {
+            progress.throwIfCancelled();
+            routers[at].route(graphs[at], placements[at]);
+        });
+    }
+
     /// Levels of one depth go to the placer at once, so that it can share them out.
     void arrangeTogether(const std::vector<int>& levels, const Progress& progress)
     {
+        const bool areMany = levels.size() >= manyPieces;
+        std::vector<std::vector<std::shared_ptr<Route>>> blanks(levels.size());
+        shareOut(levels.size(), areMany, [&](std::size_t at) {
+            progress.throwIfCancelled();
+            measure(levels[at]);
+            blanks[at] = blankRoutes(levels[at]);
+        });
+        std::vector<std::vector<RoutePtr>> routes(levels.size());
         std::vector<PieceRouter> routers;
-        std::vector<LayeredGraph> graphs;
-        std::vector<std::size_t> firstRouters;
-        for (const int index : levels) {
-            firstRouters.push_back(routers.size());
-            for (const Piece& piece : m_plan.levels[index].graph.pieces) {
-                if (piece.legs.empty())
-                    continue;
-                routers.emplace_back(piece, m_geometries[index], m_hierarchy.options().flow);
-                graphs.push_back(routers.back().layered());
-            }
-        }
-        const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
-        shareOut(levels.size(), [&](std::size_t at) {
+        for (std::size_t at = 0; at < levels.size(); ++at)
+            for (const std::shared_ptr<Route>& blank : blanks[at])
+                routes[at].push_back(blank ? routeFor(blank, routers) : nullptr);
+        placeAndRoute(routers, progress);
+        shareOut(levels.size(), areMany, [&](std::size_t at) {
             progress.throwIfCancelled();
             const int index = levels[at];
-            std::size_t next = firstRouters[at];
             std::vector<QSizeF> sizes;
             for (const Piece& piece : m_plan.levels[index].graph.pieces) {
-                sizes.push_back(piece.legs.empty()
-                                    ? m_geometries[index].nodes[piece.nodes[0]].size()
-                                    : inColumns(index, piece, routers[next].route(graphs[next], placements[next])));
-                next += piece.legs.empty() ? 0 : 1;
+                const RoutePtr& route = routes[at][sizes.size()];
+                if (route)
+                    followRoute(*route, piece, m_geometries[index]);
+                sizes.push_back(route ? inColumns(index, piece, route->size)
+                                      : m_geometries[index].nodes[piece.nodes[0]].size());
             }
             const double titleWidth = m_metrics.title.of(titleOf(m_hierarchy, m_plan.levels[index].scope));
             packLevel(m_hierarchy, m_geometries[index], sizes, borderTitleWidth(titleWidth));
@@ -142,19 +228,30 @@ private:
 
     const Hierarchy& m_hierarchy;
     const Plan& m_plan;
+    const std::vector<FaceExtent>& m_extents;
     const TextMetrics& m_metrics;
     Placer& m_placer;
+    /// May be null.
+    const Routes* m_earlier;
+    Routes m_routes;
     Placer::Allowance m_allowance;
     std::vector<LevelGeometry> m_geometries;
-    FirstView m_firstView;
+    const FirstView& m_firstView;
 };
 } // namespace
 
 Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetrics& metrics, Placer& placer,
-             const Progress& progress)
+             const Progress& progress, std::shared_ptr<const Routes>* routes)
 {
-    Plan plan = planPicture(*hierarchy, expansion, progress);
-    const std::vector<LevelGeometry> geometries = LevelArranger(*hierarchy, plan, metrics, placer).arrange(progress);
-    return assembleScene(std::move(hierarchy), plan, geometries, progress);
+    constexpr std::size_t mostBoxesKept = 30'000;
+    MeasuredPlan measured = planAndMeasure(*hierarchy, expansion, metrics, progress);
+    LevelArranger arranger(*hierarchy, measured, metrics, placer, routes ? routes->get() : nullptr);
+    const std::vector<LevelGeometry> geometries = arranger.arrange(progress);
+    Scene scene = assembleScene(std::move(hierarchy), measured.plan, geometries, progress);
+    // After the stand-by layout, each further picture would get more from Graphviz, and shift for no reason.
+    const bool isWorthKeeping = scene.standByCount == 0 && scene.boxes.size() <= mostBoxesKept;
+    if (routes)
+        *routes = isWorthKeeping ? std::make_shared<const Routes>(arranger.takeRoutes()) : nullptr;
+    return scene;
 }
 } // namespace graft

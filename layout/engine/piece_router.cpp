@@ -46,26 +46,20 @@ double spreadPosition(const QRectF& box, int index, int count, double widestStep
 }
 } // namespace
 
-PieceRouter::PieceRouter(const Piece& piece, LevelGeometry& geometry, Flow flow)
-    : m_piece(&piece)
-    , m_geometry(&geometry)
-    , m_graph(&geometry.level->graph)
-    , m_flow(flow)
-    , m_placedLegs(piece.legs.size())
+PieceRouter::PieceRouter(Route& route) : m_route(&route), m_placedLegs(route.shape.legs.size())
 {
+    for (const PieceShape::Node& node : route.shape.nodes)
+        route.nodes.emplace_back(QPointF(), node.size);
+    route.waypoints.resize(m_placedLegs.size());
+    route.labelRoom.resize(m_placedLegs.size());
 }
 
 LayeredGraph PieceRouter::layered()
 {
-    assert(std::ranges::is_sorted(m_piece->nodes));
     LayeredGraph graph;
-    for (const int node : m_piece->nodes)
-        graph.nodes.push_back({m_graph->ranks[node], node < m_graph->boxCount
-                                                         ? qCeil(m_geometry->nodes[node].width()) + boxMargin
-                                                         : dummyWidth});
-    const auto local = [&](int node) -> int {
-        return std::ranges::lower_bound(m_piece->nodes, node) - m_piece->nodes.begin();
-    };
+    for (const PieceShape::Node& node : m_route->shape.nodes)
+        graph.nodes.push_back(
+            {node.rank, node.kind == PieceShape::Kind::Port ? dummyWidth : qCeil(node.size.width()) + boxMargin});
     const auto connect = [&](int a, int b, int weight, double aOffset = 0, double bOffset = 0) {
         assert(std::abs(graph.nodes[a].rank - graph.nodes[b].rank) == 1);
         const bool descends = graph.nodes[a].rank < graph.nodes[b].rank;
@@ -78,14 +72,14 @@ LayeredGraph PieceRouter::layered()
     forEachRun(order, net, [&](std::span<int> run) {
         // A leg against the flow also passes beside its own two boxes.
         const bool back = leg(run[0]).back;
-        const int from = local(leg(run[0]).from);
+        const int from = leg(run[0]).from;
         const int firstRank = graph.nodes[from].rank + (back ? 0 : 1);
         const int firstDummy = std::ssize(graph.nodes);
         bool isAttached = false;
         for (const int index : run) {
-            const int to = local(leg(index).to);
+            const int to = leg(index).to;
             const int count = back ? firstRank - graph.nodes[to].rank + 1 : graph.nodes[to].rank - firstRank;
-            m_placedLegs[index] = {from, to, firstDummy, count};
+            m_placedLegs[index] = {firstDummy, count};
             for (int dummy = std::ssize(graph.nodes); dummy < firstDummy + count; ++dummy) {
                 graph.nodes.push_back({firstRank + (dummy - firstDummy) * (back ? -1 : 1), dummyWidth});
                 if (dummy > firstDummy)
@@ -112,25 +106,23 @@ LayeredGraph PieceRouter::layered()
 
 double PieceRouter::portOffset(std::size_t index, bool isInlet) const
 {
-    const int node = isInlet ? leg(index).to : leg(index).from;
-    const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
-    const std::optional<double> port = inside ? inside->portPosition(leg(index).source, isInlet) : std::nullopt;
-    return port ? *port - inside->size.width() / 2 : 0;
+    const std::optional<double>& port = isInlet ? leg(index).inlet : leg(index).outlet;
+    return port ? *port - m_route->nodes[isInlet ? leg(index).to : leg(index).from].width() / 2 : 0;
 }
 
 /// A label hangs below its box, where a taller neighbour may stand.
 void PieceRouter::limitLabels()
 {
-    std::vector<int> nodes = m_piece->nodes;
-    const auto place = [&](int node) { return std::pair(m_graph->ranks[node], m_geometry->nodes[node].left()); };
+    std::vector<int> nodes = indexesBelow(nodeCount());
+    const auto place = [&](int node) { return std::pair(rankOf(node), m_route->nodes[node].left()); };
     std::ranges::sort(nodes, {}, place);
     for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
         const int from = leg(index).from;
         const auto next = std::ranges::upper_bound(nodes, place(from), {}, place);
-        float& room = m_geometry->labelRoom[m_piece->legs[index]];
-        if (m_flow == Flow::Down && next != nodes.end() && m_graph->ranks[*next] == m_graph->ranks[from] &&
-            m_geometry->nodes[*next].height() > m_geometry->nodes[from].height())
-            room = std::min<float>(room, m_geometry->nodes[*next].left() - m_placedLegs[index].startX + 2);
+        float& room = m_route->labelRoom[index];
+        if (runsDown() && next != nodes.end() && rankOf(*next) == rankOf(from) &&
+            m_route->nodes[*next].height() > m_route->nodes[from].height())
+            room = std::min<float>(room, m_route->nodes[*next].left() - m_placedLegs[index].startX + 2);
     }
 }
 
@@ -138,11 +130,9 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
 {
     std::vector<int> order = indexesBelow(m_placedLegs.size());
     forEachRun(
-        order, [&](int index) { return m_placedLegs[index].from; },
+        order, [&](int index) { return leg(index).from; },
         [&](std::span<int> run) {
-            const int node = leg(run[0]).from;
-            const QRectF& box = m_geometry->nodes[node];
-            const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
+            const QRectF& box = m_route->nodes[leg(run[0]).from];
             std::vector<std::pair<double, std::span<int>>> nets;
             forEachRun(
                 run, [&](int index) { return leg(index).net; },
@@ -150,7 +140,7 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
                     double heading = 0;
                     for (const int index : net)
                         heading += centres[m_placedLegs[index].dummyCount > 0 ? m_placedLegs[index].firstDummy
-                                                                              : m_placedLegs[index].to];
+                                                                              : leg(index).to];
                     nets.emplace_back(heading / net.size(), net);
                 });
             std::ranges::stable_sort(nets, {}, [](const auto& net) { return net.first; });
@@ -158,12 +148,12 @@ void PieceRouter::spreadStarts(const std::vector<double>& centres)
                 const double spread = spreadPosition(box, rank, std::ssize(nets), 90);
                 const double next = spreadPosition(box, rank + 1, std::ssize(nets), 90);
                 for (const int index : nets[rank].second) {
-                    const auto port = inside ? inside->portPosition(leg(index).source, false) : std::nullopt;
+                    const std::optional<double>& port = leg(index).outlet;
                     m_placedLegs[index].startX = port ? box.left() + *port : spread;
-                    m_geometry->labelRoom[m_piece->legs[index]] = leg(index).bundled ? 0
-                                                                  : rank + 1 < std::ssize(nets)
-                                                                      ? next - spread
-                                                                      : std::max(box.right() - spread + 20, labelWidth);
+                    m_route->labelRoom[index] = leg(index).bundled ? 0
+                                                : rank + 1 < std::ssize(nets)
+                                                    ? next - spread
+                                                    : std::max(box.right() - spread + 20, labelWidth);
                 }
             }
         });
@@ -174,17 +164,15 @@ void PieceRouter::spreadEnds(const std::vector<double>& centres)
     std::vector<int> order = indexesBelow(m_placedLegs.size());
     std::ranges::stable_sort(order, {}, [&](int index) {
         const PlacedLeg& placed = m_placedLegs[index];
-        return std::tuple(placed.to, leg(index).operand,
+        return std::tuple(leg(index).to, leg(index).operand,
                           placed.dummyCount > 0 ? centres[placed.firstDummy + placed.dummyCount - 1] : placed.startX);
     });
     forEachRun(
-        order, [&](int index) { return m_placedLegs[index].to; },
+        order, [&](int index) { return leg(index).to; },
         [&](std::span<int> run) {
-            const int node = leg(run[0]).to;
-            const QRectF& box = m_geometry->nodes[node];
-            const LevelGeometry* inside = node < m_graph->boxCount ? m_geometry->inside[node] : nullptr;
+            const QRectF& box = m_route->nodes[leg(run[0]).to];
             for (int rank = 0; rank < std::ssize(run); ++rank) {
-                const auto port = inside ? inside->portPosition(leg(run[rank]).source, true) : std::nullopt;
+                const std::optional<double>& port = leg(run[rank]).inlet;
                 m_placedLegs[run[rank]].endX =
                     port ? box.left() + *port : spreadPosition(box, rank, std::ssize(run), 26);
             }
@@ -198,25 +186,25 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
     std::vector<Row> rows(rowCount);
     std::vector<double> sway(rowCount);
     std::vector<bool> labelled(rowCount);
-    for (const int node : m_piece->nodes) {
-        const int rank = m_graph->ranks[node];
-        rows[rank].height = std::max(rows[rank].height, m_geometry->nodes[node].height());
-        labelled[rank] = labelled[rank] || (node < m_graph->boxCount && !m_geometry->inside[node]);
+    for (int node = 0; node < nodeCount(); ++node) {
+        const int rank = rankOf(node);
+        rows[rank].height = std::max(rows[rank].height, m_route->nodes[node].height());
+        labelled[rank] = labelled[rank] || isClosedBox(node);
     }
     bool turnsAtTop = false;
     for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
         const PlacedLeg& placed = m_placedLegs[index];
-        turnsAtTop = turnsAtTop || (leg(index).back && layered.nodes[placed.to].rank == 0);
+        turnsAtTop = turnsAtTop || (leg(index).back && layered.nodes[leg(index).to].rank == 0);
         double x = placed.startX;
         for (int step = 0; !leg(index).back && step <= placed.dummyCount; ++step) {
             const double next = step < placed.dummyCount ? centres[placed.firstDummy + step] : placed.endX;
-            double& widest = sway[layered.nodes[placed.from].rank + step];
+            double& widest = sway[layered.nodes[leg(index).from].rank + step];
             widest = std::max(widest, std::abs(next - x));
             x = next;
         }
     }
     // Legs that swing far need a taller gap, or they run flat and cannot be told apart.
-    const double labelGap = m_flow == Flow::Down ? 32 : 106;
+    const double labelGap = runsDown() ? 32 : 106;
     rows[0].top = turnsAtTop ? turnRoom : 0;
     for (int rank = 1; rank < rowCount; ++rank) {
         const double least = labelled[rank - 1]                                   ? labelGap
@@ -227,7 +215,7 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
     return rows;
 }
 
-QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
+void PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
 {
     assert(placement.centres.size() == layered.nodes.size());
     double left = INFINITY;
@@ -235,31 +223,28 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
     std::vector<double> centres = placement.centres;
     fitToPorts(layered, m_offsetEdges, centres);
     for (std::size_t node = 0; node < layered.nodes.size(); ++node) {
-        const double half = node < m_piece->nodes.size() ? m_geometry->nodes[m_piece->nodes[node]].width() / 2 : 0;
+        const double half = node < m_route->nodes.size() ? m_route->nodes[node].width() / 2 : 0;
         left = std::min(left, centres[node] - half);
-        right = std::max(right,
-                         centres[node] + (half > 0 && m_flow == Flow::Down ? std::max(half, labelWidth - 20) : half));
+        right = std::max(right, centres[node] + (half > 0 && runsDown() ? std::max(half, labelWidth - 20) : half));
     }
     for (double& centre : centres)
         centre -= left;
-    for (std::size_t node = 0; node < m_piece->nodes.size(); ++node)
-        m_geometry->nodes[m_piece->nodes[node]].moveCenter({centres[node], 0});
+    for (std::size_t node = 0; node < m_route->nodes.size(); ++node)
+        m_route->nodes[node].moveCenter({centres[node], 0});
     spreadStarts(centres);
     spreadEnds(centres);
     limitLabels();
     const std::vector<Row> rows = stackRows(layered, centres);
-    for (const int node : m_piece->nodes) {
-        m_geometry->nodes[node].moveTop(rows[m_graph->ranks[node]].top);
-        m_geometry->fallback[node] = placement.fallback;
-    }
+    for (int node = 0; node < nodeCount(); ++node)
+        m_route->nodes[node].moveTop(rows[rankOf(node)].top);
 
     double bottom = rows.back().bottom();
     for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
         const PlacedLeg& placed = m_placedLegs[index];
         const bool back = leg(index).back;
-        const Row& first = rows[layered.nodes[placed.from].rank];
-        const Row& last = rows[layered.nodes[placed.to].rank];
-        std::vector<QPointF>& points = m_geometry->waypoints[m_piece->legs[index]];
+        const Row& first = rows[layered.nodes[leg(index).from].rank];
+        const Row& last = rows[layered.nodes[leg(index).to].rank];
+        std::vector<QPointF>& points = m_route->waypoints[index];
         const auto pass = [&](double x, double enter, double leave) {
             if (points.size() >= 2 && points.back().x() == x && points[points.size() - 2].x() == x)
                 points.back().setY(leave);
@@ -267,12 +252,12 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
                 points.insert(points.end(), {{x, enter}, {x, leave}});
         };
         const double arrowStart = last.top - (last.height > 0 ? arrowRun : 0);
-        const double start = m_geometry->nodes[leg(index).from].bottom();
-        const bool hasLabel = !back && leg(index).from < m_graph->boxCount && !m_geometry->inside[leg(index).from];
+        const double start = m_route->nodes[leg(index).from].bottom();
+        const bool hasLabel = !back && isClosedBox(leg(index).from);
         pass(placed.startX, start,
-             std::max(first.bottom(), start + (!hasLabel              ? 0
-                                               : m_flow == Flow::Down ? labelHeight
-                                                                      : labelWidth - 20)));
+             std::max(first.bottom(), start + (!hasLabel    ? 0
+                                               : runsDown() ? labelHeight
+                                                            : labelWidth - 20)));
         for (int dummy = placed.firstDummy; dummy < placed.firstDummy + placed.dummyCount; ++dummy) {
             const Row& row = rows[layered.nodes[dummy].rank];
             pass(centres[dummy], back ? row.bottom() : row.top,
@@ -284,6 +269,7 @@ QSizeF PieceRouter::route(const LayeredGraph& layered, const Placement& placemen
         if (back)
             bottom = std::max(bottom, first.bottom() + turnRoom);
     }
-    return {right - left, bottom};
+    m_route->size = {right - left, bottom};
+    m_route->fallback = placement.fallback;
 }
 } // namespace graft

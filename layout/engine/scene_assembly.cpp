@@ -1,5 +1,7 @@
 #include "layout/engine/scene_assembly.h"
 
+#include "model/base/two_cores.h"
+
 #include <cassert>
 #include <cmath>
 #include <ranges>
@@ -62,7 +64,6 @@ void addBoxes(const Plan& plan, std::span<const LevelGeometry> geometries, Scene
                                .depth = plan.levels[level].depth,
                                .open = plan.levelOf[id] >= 0,
                                .fallback = geometries[level].fallback[node],
-                               .category = categoryOf(hierarchy, id),
                                .stubs = plan.stubs[id]});
         if (plan.levelOf[id] >= 0)
             corners[plan.levelOf[id]] = scene.boxes.back().rect.topLeft();
@@ -85,6 +86,9 @@ bool bearsLabel(const Plan& plan, std::size_t index)
 void addCurves(const Plan& plan, std::span<const LevelGeometry> geometries, std::span<const QPointF> corners,
                Scene& scene)
 {
+    constexpr std::size_t usualPoints = 12;
+    scene.curves.reserve(plan.curves.size());
+    scene.points.reserve(usualPoints * plan.curves.size());
     std::vector<QPointF> waypoints;
     std::optional<SourceKey> labelled;
     for (std::size_t index = 0; index < plan.curves.size(); ++index) {
@@ -112,15 +116,20 @@ void addCurves(const Plan& plan, std::span<const LevelGeometry> geometries, std:
         }
         scene.curves.push_back(curve);
     }
+    if (scene.hierarchy->options().flow == Flow::Right)
+        for (QPointF& point : scene.points)
+            point = point.transposed();
+    scene.indexCurves();
 }
 
-BoxId startingBox(const Scene& scene)
+BoxId startingBox(const Plan& plan, const Scene& scene)
 {
     constexpr double soon = 500;
     const auto startOf = [&](BoxId box) { return scene.boxes[box].rect.top(); };
     std::vector<bool> feeds(scene.boxes.size());
-    for (const Curve& curve : scene.curves)
-        feeds[curve.from] = true;
+    for (const PlannedCurve& curve : plan.curves)
+        if (!curve.legs.empty())
+            feeds[scene.boxOfItem[curve.start]] = true;
     const auto isPlainer = [&](BoxId box, BoxId other) {
         const auto obscurity = [&](BoxId id) { return std::tuple(scene.itemOf(id).role, !feeds[id], startOf(id)); };
         return !scene.boxes[box].open && (other == noBox || obscurity(box) < obscurity(other));
@@ -138,6 +147,25 @@ BoxId startingBox(const Scene& scene)
             source = box;
     return source == noBox ? earliest : source;
 }
+
+void finishBoxes(const Plan& plan, Scene& scene)
+{
+    const Hierarchy& hierarchy = *scene.hierarchy;
+    scene.standByCount = std::ranges::count_if(scene.boxes, &Box::fallback);
+    scene.start = startingBox(plan, scene);
+    const auto turned = [&](const QRectF& rect) {
+        return hierarchy.options().flow == Flow::Down ? rect
+                                                      : QRectF(rect.topLeft().transposed(), rect.size().transposed());
+    };
+    scene.bounds = turned(scene.bounds);
+    for (Box& box : scene.boxes) {
+        box.rect = turned(box.rect);
+        box.category = categoryOf(hierarchy, box.item);
+        if (box.parent == noBox && hierarchy.item(box.item).role == hierarchy.item(rootItem).role)
+            scene.mainBounds |= box.rect;
+    }
+    scene.indexBoxes();
+}
 } // namespace
 
 Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeometry> geometries,
@@ -149,25 +177,10 @@ Scene assembleScene(HierarchyPtr hierarchy, Plan& plan, std::span<const LevelGeo
     std::vector<QPointF> corners(plan.levels.size());
     addBoxes(plan, geometries, scene, corners);
     progress.throwIfCancelled();
-    addCurves(plan, geometries, corners, scene);
+    auto curves = beside(scene.boxes.size() >= manyOps, [&] { addCurves(plan, geometries, corners, scene); });
+    finishBoxes(plan, scene);
+    curves.get();
     scene.edges = std::move(plan.edges);
-    scene.standByCount = std::ranges::count_if(scene.boxes, &Box::fallback);
-    scene.start = startingBox(scene);
-    if (scene.hierarchy->options().flow == Flow::Right) {
-        const auto turned = [](const QRectF& rect) {
-            return QRectF(rect.topLeft().transposed(), rect.size().transposed());
-        };
-        scene.bounds = turned(scene.bounds);
-        for (Box& box : scene.boxes)
-            box.rect = turned(box.rect);
-        for (QPointF& point : scene.points)
-            point = point.transposed();
-    }
-    for (const Box& box : scene.boxes)
-        if (box.parent == noBox && scene.hierarchy->item(box.item).role == scene.hierarchy->item(rootItem).role)
-            scene.mainBounds |= box.rect;
-    progress.throwIfCancelled();
-    scene.buildIndexes();
     return scene;
 }
 } // namespace graft

@@ -2,8 +2,6 @@
 
 #include <QLineF>
 
-#include <future>
-
 namespace graft {
 namespace {
 QPointF pointOnCubic(std::span<const QPointF> segment, double t)
@@ -20,25 +18,30 @@ double distanceToChord(QPointF point, QPointF a, QPointF b)
 }
 } // namespace
 
-void Scene::buildIndexes()
+void Scene::indexCurves()
 {
-    auto indexedEdges = std::async(std::launch::async, [this] {
-        std::vector<SpatialIndex::Entry> entries;
-        for (const Curve& curve : curves) {
-            const auto [left, right] = std::ranges::minmax(pointsOf(curve), {}, &QPointF::x);
-            const auto [top, bottom] = std::ranges::minmax(pointsOf(curve), {}, &QPointF::y);
-            entries.push_back(
-                {{QPointF(left.x(), top.y()), QPointF(right.x(), bottom.y())}, static_cast<int>(entries.size())});
+    std::vector<SpatialIndex::Entry> entries;
+    entries.reserve(curves.size());
+    for (const Curve& curve : curves) {
+        QPointF least = points[curve.firstPoint];
+        QPointF most = least;
+        for (const QPointF point : pointsOf(curve)) {
+            least = {std::min(least.x(), point.x()), std::min(least.y(), point.y())};
+            most = {std::max(most.x(), point.x()), std::max(most.y(), point.y())};
         }
-        return SpatialIndex(std::move(entries));
-    });
+        entries.push_back({{least, most}, static_cast<int>(entries.size())});
+    }
+    curveIndex = SpatialIndex(std::move(entries));
+}
+
+void Scene::indexBoxes()
+{
     std::vector<SpatialIndex::Entry> borders;
     std::vector<SpatialIndex::Entry> faces;
     for (BoxId id = 0; id < std::ssize(boxes); ++id)
         (boxes[id].open ? borders : faces).push_back({boxes[id].rect, id});
     borderIndex = SpatialIndex(std::move(borders));
     faceIndex = SpatialIndex(std::move(faces));
-    curveIndex = indexedEdges.get();
 }
 
 BoxId Scene::boxOf(OpId op) const

@@ -57,7 +57,9 @@ struct Scene {
     SpatialIndex faceIndex;
     SpatialIndex curveIndex;
 
-    void buildIndexes();
+    /// Each reads only what it indexes, so two threads may call one each.
+    void indexBoxes();
+    void indexCurves();
 
     [[nodiscard]] const Graph& graph() const { return hierarchy->graph(); }
 

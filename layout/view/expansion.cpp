@@ -52,7 +52,8 @@ bool Expansion::openPath(const Hierarchy& hierarchy, std::string_view path)
 
 void Expansion::keepInSight(const Hierarchy& before, const Hierarchy& after)
 {
-    if (openByDefault && exceptions.empty())
+    // A new group is then open already.
+    if (openByDefault)
         return;
     std::set<std::string> known;
     std::vector<ItemId> shownAs(before.itemCount());

@@ -306,17 +306,24 @@ Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs)
     (hierarchy.item(id).kind == ItemKind::Card ? describeCard : describeGroup)(hierarchy, id, face);
     if (hierarchy.item(id).isOdd)
         face.rows.push_back({RowKind::Warning, "≠ differs from the others"});
+    std::ranges::move(stubRowsOf(hierarchy, id, stubs), std::back_inserter(face.rows));
+    return face;
+}
+
+std::vector<FaceRow> stubRowsOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs)
+{
     // That a layer is trained and saved says nothing about it.
     const auto isWorthRow = [&](const Stub& stub, OpId far) {
         return stub.count > 0 &&
                (hierarchy.item(id).op != noOp || hierarchy.item(id).role != Role::Main ||
                 hierarchy.cardOf(far) == noItem || hierarchy.item(hierarchy.cardOf(far)).role == Role::Main);
     };
+    std::vector<FaceRow> rows;
     if (isWorthRow(stubs.in, stubs.in.edge.source.op))
-        face.rows.push_back(stubRow(hierarchy, id, stubs.in, RowKind::Incoming));
+        rows.push_back(stubRow(hierarchy, id, stubs.in, RowKind::Incoming));
     if (isWorthRow(stubs.out, stubs.out.edge.consumer))
-        face.rows.push_back(stubRow(hierarchy, id, stubs.out, RowKind::Outgoing));
-    return face;
+        rows.push_back(stubRow(hierarchy, id, stubs.out, RowKind::Outgoing));
+    return rows;
 }
 
 double FontWidths::of(std::string_view utf8) const
@@ -328,20 +335,30 @@ double FontWidths::of(std::string_view utf8) const
     return width;
 }
 
-QSizeF sizeOf(const Face& face, bool isGroup, const TextMetrics& metrics)
+FaceExtent::FaceExtent(const Face& face, bool isGroup, const TextMetrics& metrics)
+    : m_hasSubtitle(!face.subtitle.empty())
+{
+    constexpr double walkCountWidth = 28;
+    m_width = std::max(metrics.title.of(face.title) + (isGroup ? face::markWidth : 0),
+                       metrics.subtitle.of(face.subtitle) + metrics.row.of(face.size) + (isGroup ? walkCountWidth : 0));
+    addRows(face.rows, metrics);
+}
+
+void FaceExtent::addRows(std::span<const FaceRow> rows, const TextMetrics& metrics)
+{
+    for (const FaceRow& row : rows)
+        m_width = std::max(m_width, (row.kind >= RowKind::Incoming ? face::markWidth : 0) + metrics.row.of(row.label) +
+                                        (row.value.empty() ? 0 : face::columnGap + metrics.row.of(row.value)));
+    m_rows += std::ssize(rows);
+}
+
+QSizeF FaceExtent::boxSize() const
 {
     // Few distinct widths make for neat columns, and for many hits in the layout cache.
     constexpr double widthStep = 12;
     constexpr double narrowest = 72;
-    constexpr double walkCountWidth = 28;
-    double width =
-        std::max(metrics.title.of(face.title) + (isGroup ? face::markWidth : 0),
-                 metrics.subtitle.of(face.subtitle) + metrics.row.of(face.size) + (isGroup ? walkCountWidth : 0));
-    for (const FaceRow& row : face.rows)
-        width = std::max(width, (row.kind >= RowKind::Incoming ? face::markWidth : 0) + metrics.row.of(row.label) +
-                                    (row.value.empty() ? 0 : face::columnGap + metrics.row.of(row.value)));
-    const double body = (face.subtitle.empty() ? 0 : face::subtitleHeight) + face.rows.size() * face::rowHeight;
-    return {std::clamp(std::ceil((width + 2 * face::padding + 1) / widthStep) * widthStep, narrowest, face::widest),
-            face::titleHeight + body + (face.rows.empty() ? 0 : face::bottomMargin)};
+    const double body = (m_hasSubtitle ? face::subtitleHeight : 0) + m_rows * face::rowHeight;
+    return {std::clamp(std::ceil((m_width + 2 * face::padding + 1) / widthStep) * widthStep, narrowest, face::widest),
+            face::titleHeight + body + (m_rows == 0 ? 0 : face::bottomMargin)};
 }
 } // namespace graft

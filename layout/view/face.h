@@ -34,6 +34,8 @@ struct Face {
 };
 
 [[nodiscard]] Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
+/// The last rows of that face, which its stubs add.
+[[nodiscard]] std::vector<FaceRow> stubRowsOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
 [[nodiscard]] std::string titleOf(const Hierarchy& hierarchy, ItemId id);
 /// The key of an input or an output, the name of a weight, or else the item's short name.
 [[nodiscard]] std::string_view shownName(const Hierarchy& hierarchy, ItemId id);
@@ -83,5 +85,18 @@ constexpr double borderTitleHeight = 18;
     return std::min(face::widest, std::ceil((textWidth + face::markWidth + 2 * face::padding) / widthStep) * widthStep);
 }
 
-[[nodiscard]] QSizeF sizeOf(const Face& face, bool isGroup, const TextMetrics& metrics);
+/// The room that the text of a face takes. Rows can be added to it later.
+class FaceExtent {
+public:
+    FaceExtent() = default;
+    FaceExtent(const Face& face, bool isGroup, const TextMetrics& metrics);
+
+    void addRows(std::span<const FaceRow> rows, const TextMetrics& metrics);
+    [[nodiscard]] QSizeF boxSize() const;
+
+private:
+    double m_width = 0;
+    int m_rows = 0;
+    bool m_hasSubtitle = false;
+};
 } // namespace graft

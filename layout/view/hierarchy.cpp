@@ -4,10 +4,10 @@
 #include "layout/view/disjoint_sets.h"
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
+#include "model/base/two_cores.h"
 
 #include <algorithm>
 #include <cassert>
-#include <future>
 #include <numeric>
 #include <ranges>
 
@@ -70,6 +70,13 @@ void setIdleWorkAside(const Graph& graph, std::span<const OpId> order, std::span
     }
 }
 
+template <typename End>
+bool hasManyControlEdges(std::span<const End> ends)
+{
+    int count = 0;
+    return std::ranges::any_of(ends, [&](const End& end) { return end.isControl() && ++count > hubDegree; });
+}
+
 OpSet capturedArguments(const Captions& captions)
 {
     OpSet captured;
@@ -84,9 +91,8 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     , m_options(std::move(options))
     , m_captions(std::move(captions))
 {
-    constexpr OpId worthSharing = 5000;
-    auto payloads = std::async(m_graph.idLimit() >= worthSharing ? std::launch::async : std::launch::deferred,
-                               [this] { return payloadsOf(m_graph, capturedArguments(m_captions)); });
+    const bool isLarge = m_graph.idLimit() >= manyOps;
+    auto payloads = beside(isLarge, [this] { return payloadsOf(m_graph, capturedArguments(m_captions)); });
     const std::vector<OpId> order = topologicalOrder(m_graph);
     std::vector<Role> roles = rolesOf(m_graph, order);
     m_payloads = payloads.get();
@@ -96,12 +102,13 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     if (!m_options.only)
         setScrapsAside(m_graph, m_folding, roles);
     progress.throwIfCancelled();
+    auto edges = beside(isLarge, [&] { listEdges(roles); });
     buildItems(flowDepths(m_graph, order, m_folding), roles);
     assert(item(rootItem).end == itemCount());
     progress.throwIfCancelled();
     listOps();
     listWeights();
-    listEdges();
+    edges.get();
 }
 
 Item Hierarchy::cardFor(OpId id, int depth, Role role) const
@@ -183,31 +190,27 @@ void Hierarchy::listWeights()
     }
 }
 
-void Hierarchy::listEdges()
+void Hierarchy::listEdges(std::span<const Role> roles)
 {
     std::vector<bool> ordersMany(m_graph.idLimit());
-    std::size_t edgeCount = 0;
+    for (const OpId id : m_graph.ops())
+        ordersMany[id] = hasManyControlEdges(m_graph.uses(id));
     for (const OpId id : m_graph.ops()) {
-        ordersMany[id] =
-            std::ranges::count_if(m_graph.uses(id), [](const Use& use) { return use.isControl(); }) > hubDegree;
-        edgeCount += m_graph.uses(id).size();
-    }
-    m_stubEdges.reserve(m_options.controlEdges ? edgeCount : 0);
-    const auto isFolded = [this](OpId id) { return m_folding.host[id] != id && m_folding.host[id] != noOp; };
-    for (const OpId id : m_graph.ops()) {
-        const std::vector<Tensor>& inputs = m_graph.op(id).inputs;
-        const bool waitsForMany =
-            std::ranges::count_if(inputs, [](Tensor input) { return input.isControl(); }) > hubDegree;
-        const ItemId to = m_cards[id];
+        const std::span<const Tensor> inputs = m_graph.op(id).inputs;
+        const bool showsWaiting = m_options.controlEdges && !isFolded(id);
+        const bool waitsForMany = hasManyControlEdges(inputs);
+        if (showsWaiting && waitsForMany)
+            m_massWaiters.push_back(id);
+        const OpId to = m_folding.host[id];
         for (int slot = 0; slot < std::ssize(inputs); ++slot) {
             const Tensor source = inputs[slot];
-            const ItemId from = m_cards[source.op];
-            const bool isControl = source.isControl();
-            if (from == to || m_folding.rows.contains(source.op) ||
-                (isControl && (!m_options.controlEdges || isFolded(source.op) || isFolded(id))))
+            if (source.isControl() && (waitsForMany || !showsWaiting || isFolded(source.op)))
                 continue;
-            const bool isStub = (isControl && (waitsForMany || ordersMany[source.op])) || from == noItem ||
-                                to == noItem || isFolded(id) || item(from).role != item(to).role;
+            const OpId from = m_folding.host[source.op];
+            if (from == to || m_folding.rows.contains(source.op))
+                continue;
+            const bool isStub = (source.isControl() && ordersMany[source.op]) || from == noOp || to == noOp ||
+                                isFolded(id) || roles[from] != roles[to];
             (isStub ? m_stubEdges : m_edges).push_back({source, id, slot});
         }
     }

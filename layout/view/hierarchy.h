@@ -68,12 +68,19 @@ public:
     /// Those that are always stubs: between roles, in masses of control edges, or to an op that is not drawn.
     [[nodiscard]] const std::vector<Edge>& stubEdges() const { return m_stubEdges; }
 
+    /// The ops that wait for very many. Their control inputs are stubs too, but are too many to list.
+    [[nodiscard]] const std::vector<OpId>& massWaiters() const { return m_massWaiters; }
+
+    /// Whether it is a part of another op's card.
+    [[nodiscard]] bool isFolded(OpId op) const { return m_folding.host[op] != op && m_folding.host[op] != noOp; }
+
 private:
     [[nodiscard]] Item cardFor(OpId id, int depth, Role role) const;
     void buildItems(std::span<const int> depths, std::span<const Role> roles);
     void listOps();
     void listWeights();
-    void listEdges();
+    /// Needs no items, and so can run while they are built.
+    void listEdges(std::span<const Role> roles);
 
     Graph m_graph;
     ViewOptions m_options;
@@ -92,6 +99,7 @@ private:
     std::vector<int> m_firstWeights;
     std::vector<Edge> m_edges;
     std::vector<Edge> m_stubEdges;
+    std::vector<OpId> m_massWaiters;
     mutable std::mutex m_summariesMutex;
     mutable std::unordered_map<ItemId, GroupSummary> m_summaries;
 };

@@ -1,5 +1,7 @@
 #include "layout/view/item.h"
 
+#include "model/graph/names.h"
+
 #include <algorithm>
 #include <climits>
 #include <ranges>
@@ -50,6 +52,14 @@ private:
 
     int scopeAround(std::string_view name)
     {
+        // Neighbours in the file mostly share their scope.
+        if (const std::string_view path = scopePrefix(name); path != m_lastScope.first)
+            m_lastScope = {path, findOrAddScope(name)};
+        return m_lastScope.second;
+    }
+
+    int findOrAddScope(std::string_view name)
+    {
         std::vector<std::string_view> missing;
         int scope = rootItem;
         for (std::size_t slash = name.rfind('/'); slash != std::string_view::npos && slash > 0;
@@ -96,6 +106,7 @@ private:
     const Graph& m_graph;
     DraftTree m_tree;
     std::unordered_map<std::string_view, int> m_scopes;
+    std::pair<std::string_view, int> m_lastScope{{}, rootItem};
 };
 } // namespace
 

@@ -90,6 +90,7 @@ private:
         sortDistinct(outlets);
         m_graph.inletCount = std::ssize(inlets);
         m_graph.outletCount = std::ssize(outlets);
+        m_curveEnds.reserve(curves.size());
         for (const int index : curves) {
             const PlannedCurve& curve = m_plan.curves[index];
             const auto port = [&](const std::vector<SourceKey>& keys) -> int {
@@ -107,12 +108,14 @@ private:
     /// By node: whether too many sources meet it at this end of their curves to get a port each.
     std::vector<bool> crowdedBorders(int CurveEnds::* end) const
     {
+        std::vector<bool> crowded(m_graph.nodeCount());
+        if (m_curveEnds.size() <= mostCardPorts)
+            return crowded;
         std::vector<std::pair<int, SourceKey>> ports;
         for (const CurveEnds& ends : m_curveEnds)
             if (isOpen(ends.*end) || (isBox(ends.*end) && end == &CurveEnds::from))
                 ports.emplace_back(ends.*end, m_plan.curves[ends.curve].source);
         sortDistinct(ports);
-        std::vector<bool> crowded(m_graph.nodeCount());
         for (std::size_t i = 0; i < ports.size(); ++i) {
             const int node = ports[i].first;
             const std::size_t most = isOpen(node) && itemAt(node).role == Role::Main ? mostBorderPorts : mostCardPorts;
@@ -135,6 +138,8 @@ private:
         }
         std::ranges::sort(m_curveEnds);
         std::vector<int> legOf;
+        legOf.reserve(m_curveEnds.size());
+        m_graph.legs.reserve(m_curveEnds.size());
         const CurveEnds* previous = nullptr;
         int net = -1;
         for (const CurveEnds& ends : m_curveEnds) {
@@ -187,6 +192,8 @@ private:
     /// A hub keeps the leg to its nearest neighbour, and every leg that brings a box its latest data.
     void cutHubs(int Leg::* end, int Leg::* other)
     {
+        if (m_graph.legs.size() <= hubDegree)
+            return;
         const bool isFanIn = end == &Leg::to;
         std::vector<std::pair<int, int>> neighbours;
         for (const Leg& leg : m_graph.legs)

@@ -47,6 +47,7 @@ void gatherCurves(const Hierarchy& hierarchy, Plan& plan)
 
     const auto isCard = [&](ItemId id) { return hierarchy.item(id).kind == ItemKind::Card; };
     std::vector<Entry> entries;
+    entries.reserve(hierarchy.edges().size());
     for (int index = 0; index < std::ssize(hierarchy.edges()); ++index) {
         const Edge& edge = hierarchy.edges()[index];
         const ItemId from = boxShowing(hierarchy, plan, edge.source.op);
@@ -57,6 +58,8 @@ void gatherCurves(const Hierarchy& hierarchy, Plan& plan)
                                isBackEdge(hierarchy.graph(), edge.source, edge.consumer), index});
     }
     std::ranges::sort(entries);
+    plan.edges.reserve(entries.size());
+    plan.curves.reserve(entries.size());
     const auto identity = [](const Entry& entry) { return std::tie(entry.source, entry.to, entry.slot, entry.loops); };
     for (int index = 0; index < std::ssize(entries); ++index) {
         const Entry& entry = entries[index];
@@ -102,13 +105,23 @@ void gatherStubs(const Hierarchy& hierarchy, Plan& plan)
                 addToStub(hierarchy, plan.stubs[curve.to].in, edge, true);
         }
     }
-    for (const Edge& edge : hierarchy.stubEdges()) {
-        const ItemId from = boxShowing(hierarchy, plan, edge.source.op);
-        const ItemId to = boxShowing(hierarchy, plan, edge.consumer);
+    std::vector<ItemId> boxes(hierarchy.graph().idLimit());
+    for (OpId op = 0; op < std::ssize(boxes); ++op)
+        boxes[op] = boxShowing(hierarchy, plan, op);
+    const auto addAtBothEnds = [&](const Edge& edge) {
+        const ItemId from = boxes[edge.source.op];
+        const ItemId to = boxes[edge.consumer];
         if (from != to && from != noItem)
             addToStub(hierarchy, plan.stubs[from].out, edge, false);
         if (from != to && to != noItem)
             addToStub(hierarchy, plan.stubs[to].in, edge, true);
+    };
+    std::ranges::for_each(hierarchy.stubEdges(), addAtBothEnds);
+    for (const OpId waiter : hierarchy.massWaiters()) {
+        const std::span<const Tensor> inputs = hierarchy.graph().op(waiter).inputs;
+        for (int slot = 0; slot < std::ssize(inputs); ++slot)
+            if (inputs[slot].isControl() && !hierarchy.isFolded(inputs[slot].op))
+                addAtBothEnds({inputs[slot], waiter, slot});
     }
 }
 } // namespace

@@ -4,11 +4,13 @@
 #include <graphviz/cgraph.h>
 #include <graphviz/gvc.h>
 
+#include <array>
 #include <cmath>
 #include <iostream>
-#include <sstream>
 #include <string>
 #include <vector>
+
+extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library; // NOLINT(readability-identifier-naming)
 
 namespace {
 constexpr double pointsPerInch = 72;
@@ -59,11 +61,9 @@ bool answerRequest(GVC_t* context, std::istream& in, std::ostream& out)
 
 int main()
 try {
-    GVC_t* context = gvContext();
-    // The first layout loads the plug-in, which is better done before anyone waits for it.
-    std::stringstream rehearsal("10 1 0 20");
-    std::ostringstream unread;
-    answerRequest(context, rehearsal, unread);
+    // Left to find its plug-ins, Graphviz would also load one for text, which takes most of the start.
+    const std::array<lt_symlist_t, 2> plugins{{{"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}}};
+    GVC_t* context = gvContextPlugins(plugins.data(), 0);
     while (answerRequest(context, std::cin, std::cout)) {
     }
     return gvFreeContext(context);

@@ -55,6 +55,12 @@ std::string listSome(const std::vector<std::string>& items, std::size_t most)
     return cat(join(std::vector(items.begin(), items.begin() + most), ", "), " and ", items.size() - most, " more");
 }
 
+std::string withArticle(std::string_view noun)
+{
+    const bool startsWithVowel = noun.find_first_of("AEIOUaeiou") == 0 && !noun.starts_with("Uni");
+    return cat(startsWithVowel ? "an " : "a ", noun);
+}
+
 std::string withCommas(std::int64_t number)
 {
     return QLocale(QLocale::English).toString(static_cast<qlonglong>(number)).toStdString();

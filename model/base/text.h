@@ -68,6 +68,8 @@ template <typename Number>
 [[nodiscard]] std::string listSome(const std::vector<std::string>& items, std::size_t most = 5);
 /// "1 op", "12,345 ops".
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
+/// "a Mul", "an Add".
+[[nodiscard]] std::string withArticle(std::string_view noun);
 /// "12,345".
 [[nodiscard]] std::string withCommas(std::int64_t number);
 

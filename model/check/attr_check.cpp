@@ -52,7 +52,7 @@ std::string attrFault(const tf::AttrValue& value, const AttrDef& declared)
         return cat("is of type ", type, ", and must be of type ", declared.type());
     const std::int64_t size = wantsList ? listLength(value.list()) : value.i();
     if (declared.has_minimum() && size < declared.minimum())
-        return cat(wantsList ? "has the length " : "is ", size, ", and must reach ", declared.minimum());
+        return cat(wantsList ? "has the length " : "is ", size, ", and must be at least ", declared.minimum());
     if (type == "type")
         return dtypeFault(value.type(), declared);
     if (type == "string")
@@ -117,8 +117,8 @@ void checkDeprecation(Inspection& inspection, OpId id)
 {
     const Op& op = inspection.graph.op(id);
     const int removed = op.definition->deprecation().version();
-    const std::string message =
-        cat(op.name, " is a ", op.type, ", which TensorFlow refuses in graphs of version ", removed, " and later");
+    const std::string message = cat(op.name, " is ", withArticle(op.type),
+                                    ", which TensorFlow refuses in graphs of version ", removed, " and later");
     if (inspection.model.producer() >= removed && inspection.function.empty())
         inspection.error(id, "deprecated", cat(message, ", and this one has ", inspection.model.producer()));
     else

@@ -45,10 +45,7 @@ Problems inspectEveryGraph(const Model& model, const GraphCheck& check)
 
 void checkWholeGraph(Inspection& inspection, const Progress& progress)
 {
-    for (const OpId id : inspection.graph.ops()) {
-        progress.throwIfCancelled();
-        checkOp(inspection, id);
-    }
+    checkOps(inspection, inspection.graph.ops(), progress);
     checkStructure(inspection);
     checkShapes(inspection);
     checkValues(inspection, progress);

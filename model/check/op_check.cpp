@@ -1,6 +1,7 @@
 #include "model/check/op_check.h"
 
 #include "model/base/text.h"
+#include "model/base/two_cores.h"
 #include "model/check/attr_check.h"
 #include "model/check/reference_check.h"
 #include "model/graph/implied_attrs.h"
@@ -50,9 +51,9 @@ void reportDanglingInput(Inspection& inspection, OpId id, int slot)
     const std::string& name = graph.op(input.op).name;
     const bool isMisspelt = name.find(':') != std::string::npos;
     const char* cause = !isMisspelt                   ? "is not in the graph"
-                        : input.isControl()           ? "has a port, as no control input may"
+                        : input.isControl()           ? "has a port, though a control input must not"
                         : inspection.function.empty() ? "is not spelt op or op:port"
-                                                      : "is no output of any op in the function";
+                                                      : "is not an output of any op in the function";
     Problem& problem =
         inspection.error(id, cat("dangling/", input.op),
                          cat(op.name, input.isControl() ? " waits for " : " reads ", name, ", which ", cause));
@@ -174,5 +175,20 @@ void checkOp(Inspection& inspection, OpId id)
         checkOpReferences(inspection, id);
     }
     checkOpInputs(inspection, id);
+}
+
+void checkOps(Inspection& inspection, std::span<const OpId> ids, const Progress& progress)
+{
+    const auto problemsOf = [&](std::span<const OpId> some) {
+        Inspection own{inspection.model, inspection.graph, inspection.function};
+        for (const OpId id : some) {
+            progress.throwIfCancelled();
+            checkOp(own, id);
+        }
+        return std::move(own.problems);
+    };
+    auto later = beside(ids.size() >= manyOps, [&] { return problemsOf(ids.subspan(ids.size() / 2)); });
+    std::ranges::move(problemsOf(ids.first(ids.size() / 2)), std::back_inserter(inspection.problems));
+    std::ranges::move(later.get(), std::back_inserter(inspection.problems));
 }
 } // namespace graft

@@ -1,6 +1,7 @@
 #include "model/check/shape_check.h"
 
 #include "model/base/text.h"
+#include "model/base/two_cores.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/proto/containers.pb.h"
@@ -30,8 +31,11 @@ Problem& addShapeProblem(Inspection& inspection, OpId id, bool failsImport, std:
 
 void checkShapes(Inspection& inspection)
 {
-    const Shapes imported = isImported(inspection) ? importedShapesOf(inspection.model, inspection.function) : Shapes();
+    auto importing = beside(inspection.graph.idLimit() >= manyOps, [&] {
+        return isImported(inspection) ? importedShapesOf(inspection.model, inspection.function) : Shapes();
+    });
     const Shapes shapes = declaredShapesOf(inspection.model, inspection.function);
+    const Shapes imported = importing.get();
     Shapes::Conflicts conflicts = imported.conflicts();
     conflicts.insert(shapes.conflicts().begin(), shapes.conflicts().end());
     for (const auto& [id, conflict] : conflicts) {

@@ -1,6 +1,7 @@
 #include "model/edit/conflict_watch.h"
 
 #include "model/base/text.h"
+#include "model/edit/stale_shapes.h"
 #include "model/shapes/shapes.h"
 #include "model/walk/walk.h"
 
@@ -10,14 +11,8 @@ constexpr std::size_t mostConflictsShown = 10;
 
 bool mayGiveOtherShapes(const Op* before, const Op& after)
 {
-    if (!before)
-        return !after.inputs.empty();
-    const auto differs = [&](const Attrs::Entry& entry) {
-        return entry.first != "_class" && !sameAttr(before->attr(entry.first), after.attr(entry.first));
-    };
-    return before->type != after.type ||
-           (before->inputs != after.inputs && before->dataInputs() != after.dataInputs()) ||
-           std::ranges::any_of(before->attrs, differs) || std::ranges::any_of(after.attrs, differs);
+    const auto isColocation = [](std::string_view key) { return key == "_class"; };
+    return before ? !agreeButFor(*before, after, isColocation) : !after.inputs.empty();
 }
 
 /// For each op on or behind a changed one, the last step that changed one of those.

@@ -7,6 +7,7 @@
 namespace graft {
 NameChanges::NameChanges(const Graph& graph, const GraphEdits& edits) : m_graph(graph), m_edits(edits)
 {
+    m_changed.reserve(edits.before.size());
     for (const auto& [id, before] : edits.before) {
         if (!before || before->kind == OpKind::Result || before->kind == OpKind::Missing)
             continue;
@@ -16,7 +17,7 @@ NameChanges::NameChanges(const Graph& graph, const GraphEdits& edits) : m_graph(
             continue;
         const OpId holder = graph.find(before->name);
         // References to a name that two ops had meant the first.
-        const auto held = edits.before.find(holder);
+        const auto held = holder == noOp ? edits.before.end() : edits.before.find(holder);
         const bool firstKeepsIt = holder != noOp && holder < id &&
                                   (held == edits.before.end() || (held->second && held->second->name == before->name));
         if (!firstKeepsIt)
@@ -29,7 +30,7 @@ std::vector<std::string> NameChanges::formerNames() const
     std::vector<std::string> names;
     names.reserve(m_changed.size());
     for (const auto& [name, id] : m_changed)
-        names.push_back(name);
+        names.emplace_back(name);
     return names;
 }
 
@@ -43,7 +44,7 @@ std::string NameChanges::op(const std::string& name) const
     return m_graph.find(name) != noOp ? name : std::string();
 }
 
-std::optional<Tensor> NameChanges::heirOf(Tensor tensor, const std::string& name) const
+std::optional<Tensor> NameChanges::heirOf(Tensor tensor, std::string_view name) const
 {
     const OpId removed = tensor.op;
     for (std::size_t hops = 0; hops <= m_edits.successors.size(); ++hops) {
@@ -66,7 +67,7 @@ std::optional<Tensor> NameChanges::heirOf(Tensor tensor, const std::string& name
 std::string NameChanges::reference(const std::string& name) const
 {
     const auto [stem, port] = splitPort(name);
-    const auto changed = m_changed.find(std::string(stem));
+    const auto changed = m_changed.find(stem);
     if (changed == m_changed.end())
         return name;
     const std::optional<Tensor> heir = heirOf({changed->second, port.value_or(0)}, changed->first);
@@ -78,7 +79,7 @@ std::string NameChanges::reference(const std::string& name) const
 std::string NameChanges::exactReference(const std::string& name) const
 {
     const auto [stem, port] = splitPort(name);
-    const auto changed = m_changed.find(std::string(stem));
+    const auto changed = m_changed.find(stem);
     if (changed == m_changed.end())
         return name;
     const OpId id = m_graph.contains(changed->second) ? changed->second : m_graph.find(stem);

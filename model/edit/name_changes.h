@@ -10,6 +10,8 @@ public:
 
     [[nodiscard]] bool empty() const { return m_changed.empty(); }
 
+    [[nodiscard]] std::size_t size() const { return m_changed.size(); }
+
     /// The names that now mean another op, or none.
     [[nodiscard]] std::vector<std::string> formerNames() const;
 
@@ -23,10 +25,11 @@ public:
     [[nodiscard]] std::string exactReference(const std::string& name) const;
 
 private:
-    [[nodiscard]] std::optional<Tensor> heirOf(Tensor tensor, const std::string& name) const;
+    [[nodiscard]] std::optional<Tensor> heirOf(Tensor tensor, std::string_view name) const;
 
     const Graph& m_graph;
     const GraphEdits& m_edits;
-    std::unordered_map<std::string, OpId> m_changed;
+    /// By the name in the op's earlier record, which the edits keep alive.
+    std::unordered_map<std::string_view, OpId> m_changed;
 };
 } // namespace graft

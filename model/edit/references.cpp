@@ -17,7 +17,10 @@ namespace graft {
 namespace {
 void followColocation(PatchBuilder& patch, const NameChanges& names)
 {
-    for (const OpId id : patch.graph().opsColocatedWith(names.formerNames()))
+    // With so many names, looking at every op is quicker than looking each name up.
+    const Graph& graph = patch.graph();
+    const bool areMany = 4 * names.size() > graph.idLimit();
+    for (const OpId id : areMany ? graph.nodes() : graph.opsColocatedWith(names.formerNames()))
         if (auto attrs = mapColocation(patch.op(id), [&](const std::string& name) { return names.op(name); }))
             patch.edit(id).attrs = std::move(*attrs);
 }

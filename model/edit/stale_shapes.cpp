@@ -226,11 +226,23 @@ bool alwaysFits(const Shape& shape, const Shape& recorded)
 
 bool computesTheSame(const Op& before, const Op& after)
 {
-    const auto agrees = [&](const Attrs::Entry& entry) {
-        return entry.first.starts_with('_') || sameAttr(before.attr(entry.first), after.attr(entry.first));
+    return agreeButFor(before, after, [](std::string_view key) { return key.starts_with('_'); });
+}
+
+bool agreeButFor(const Op& before, const Op& after, bool (*isIgnored)(std::string_view key))
+{
+    const auto hasAllOf = [&](const Op& op, const Op& other) {
+        return std::ranges::all_of(other.attrs, [&](const Attrs::Entry& entry) {
+            return isIgnored(entry.first) || sameAttr(op.attr(entry.first), *entry.second);
+        });
+    };
+    // Mostly both share their values, which spares looking each up.
+    const auto isShared = [&](const Attrs::Entry& a, const Attrs::Entry& b) {
+        return a.first == b.first && (a.second == b.second || isIgnored(a.first));
     };
     return before.type == after.type && (before.inputs == after.inputs || before.dataInputs() == after.dataInputs()) &&
-           std::ranges::all_of(before.attrs, agrees) && std::ranges::all_of(after.attrs, agrees);
+           (std::ranges::equal(before.attrs, after.attrs, isShared) ||
+            (hasAllOf(before, after) && hasAllOf(after, before)));
 }
 
 bool differsBeyondShapes(const Op& before, const Op& after)

@@ -58,9 +58,10 @@ bool mayUpsetConsumers(const Op* before, const Op& after)
            before->definition != after.definition || before->opaqueOutputs != after.opaqueOutputs;
 }
 
-Problems problemsOfEdits(const Model& model, const std::string& function, const GraphEdits& edits, bool withStructure)
+Problems problemsOfEdits(const PatchBuilder& patch, const std::string& function, const GraphEdits& edits,
+                         bool withStructure)
 {
-    Inspection inspection{model, model.graph(function), function};
+    Inspection inspection{patch.model(), patch.model().graph(function), function};
     const Graph& graph = inspection.graph;
     OpSet suspects;
     for (const auto& [id, before] : edits.before) {
@@ -71,8 +72,7 @@ Problems problemsOfEdits(const Model& model, const std::string& function, const 
             for (const Use& use : graph.uses(id))
                 suspects.insert(use.op);
     }
-    for (const OpId id : suspects.ids())
-        checkOp(inspection, id);
+    checkOps(inspection, suspects.ids(), patch.progress());
     if (withStructure)
         checkStructure(inspection);
     return std::move(inspection.problems);
@@ -107,7 +107,7 @@ void validateEdits(PatchBuilder& patch, bool force)
     std::vector<std::string> warnings;
     for (const auto& [function, edits] : patch.edits()) {
         const bool withStructure = needsStructureCheck(patch.model().graph(function), edits);
-        Problems problems = problemsOfEdits(patch.model(), function, edits, withStructure);
+        Problems problems = problemsOfEdits(patch, function, edits, withStructure);
         keepNewProblems(problems, patch.original(), function, edits, withStructure);
         for (Problem& problem : problems)
             (problem.severity == Severity::Error && !force ? errors : warnings).push_back(std::move(problem.message));

@@ -1,6 +1,7 @@
 #include "model/graph/graph.h"
 
 #include "model/base/sort_distinct.h"
+#include "model/base/two_cores.h"
 #include "model/graph/ports.h"
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 
 namespace graft {
 namespace {
-bool isFoundByName(const OpPtr& record)
+bool isFoundByName(const Op* record)
 {
     return record && record->kind != OpKind::Result;
 }
@@ -18,7 +19,7 @@ std::shared_ptr<const std::vector<Use>> sharedUses(std::vector<Use> uses)
     return uses.empty() ? nullptr : std::make_shared<const std::vector<Use>>(std::move(uses));
 }
 
-void addToCensus(Census& census, const OpPtr& record, int count)
+void addToCensus(Census& census, const Op* record, int count)
 {
     if (!record)
         return;
@@ -31,11 +32,11 @@ Census censusOf(const PagedVector<OpPtr>& records)
 {
     Census census;
     for (const OpPtr& record : records)
-        addToCensus(census, record, 1);
+        addToCensus(census, record.get(), 1);
     return census;
 }
 
-const tf::AttrValue* colocationAttr(const OpPtr& record)
+const tf::AttrValue* colocationAttr(const Op* record)
 {
     return record ? record->attrs.find("_class") : nullptr;
 }
@@ -47,7 +48,7 @@ Graph::Graph(const std::vector<OpPtr>& records)
     NameIndex names;
     for (const OpPtr& record : records) {
         paged.append(record);
-        if (isFoundByName(record))
+        if (isFoundByName(record.get()))
             names.insert(paged, static_cast<OpId>(paged.size()) - 1);
     }
     *this = Graph(std::move(paged), std::move(names));
@@ -183,45 +184,54 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
     if (changes.empty())
         return;
     Tables tables = *m_tables;
-    auto& [records, names, useLists, colocation, census] = tables;
-    records.growTo(std::ranges::max(changes, {}, &OpChange::id).id + 1);
-    useLists.growTo(records.size());
+    tables.records.growTo(std::ranges::max(changes, {}, &OpChange::id).id + 1);
+    tables.uses.growTo(tables.records.size());
+    for (const OpChange& change : changes)
+        tables.records.edit(change.id) = direction == Direction::Forward ? change.after : change.before;
+    auto naming = beside(changes.size() >= manyOps, [&] { tables.reindexNames(m_tables->records, changes); });
 
     OpSet rewired;
     OpSet producers;
     OpSet recolocated;
-    std::vector<OpId> renamed;
     for (const OpChange& change : changes) {
-        const OpPtr& next = direction == Direction::Forward ? change.after : change.before;
-        const OpPtr& current = records[change.id];
-        const bool both = current && next;
-        if (!both || current->name != next->name) {
-            if (isFoundByName(current))
-                names.erase(records, change.id);
-            if (isFoundByName(next))
-                renamed.push_back(change.id);
-        }
-        if (!both || current->inputs != next->inputs) {
+        const Op* current = contains(change.id) ? &op(change.id) : nullptr;
+        const Op* next = tables.records[change.id].get();
+        if (!current || !next || current->inputs != next->inputs) {
             rewired.insert(change.id);
             // An op may wait for thousands of others, whose lists need not change with one of its inputs.
-            for (const auto& [one, other] : {std::pair(current.get(), next.get()), {next.get(), current.get()}})
+            for (const auto& [one, other] : {std::pair(current, next), {next, current}})
                 for (std::size_t slot = 0; one && slot < one->inputs.size(); ++slot)
                     if (!other || slot >= other->inputs.size() || other->inputs[slot] != one->inputs[slot])
                         producers.insert(one->inputs[slot].op);
         }
         if (colocationAttr(current) != colocationAttr(next))
             recolocated.insert(change.id);
-        addToCensus(census, current, -1);
-        addToCensus(census, next, 1);
-        records.edit(change.id) = next;
+        addToCensus(tables.census, current, -1);
+        addToCensus(tables.census, next, 1);
+    }
+    tables.reindexUses(producers, rewired);
+    tables.colocation.update(m_tables->records, tables.records, recolocated);
+    naming.get();
+    m_tables = std::make_shared<const Tables>(std::move(tables));
+    assert(isConsistent());
+}
+
+void Graph::Tables::reindexNames(const PagedVector<OpPtr>& before, std::span<const OpChange> changes)
+{
+    std::vector<OpId> renamed;
+    for (const OpChange& change : changes) {
+        const Op* current = change.id < std::ssize(before) ? before[change.id].get() : nullptr;
+        const Op* next = records[change.id].get();
+        if (current && next && current->name == next->name)
+            continue;
+        if (isFoundByName(current))
+            names.erase(before, change.id);
+        if (isFoundByName(next))
+            renamed.push_back(change.id);
     }
     for (const OpId id : renamed)
         names.insert(records, id);
     names.promoteShadowed(records);
-    tables.reindexUses(producers, rewired);
-    colocation.update(m_tables->records, records, recolocated);
-    m_tables = std::make_shared<const Tables>(std::move(tables));
-    assert(isConsistent());
 }
 
 void Graph::Tables::reindexUses(const OpSet& producers, const OpSet& rewired)

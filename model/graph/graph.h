@@ -107,6 +107,7 @@ private:
         Census census = {};
 
         void indexUses();
+        void reindexNames(const PagedVector<OpPtr>& before, std::span<const OpChange> changes);
         void reindexUses(const OpSet& producers, const OpSet& rewired);
     };
 

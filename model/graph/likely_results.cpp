@@ -45,8 +45,9 @@ public:
     {
         std::vector<OpId> results;
         std::ranges::copy_if(m_order, std::back_inserter(results), [this](OpId id) { return isEnd(id); });
-        const auto isIdle = [this](OpId id) {
-            return m_payloads[id] == Payload::Weights ||
+        const OpSet spare = spareLengths();
+        const auto isIdle = [&](OpId id) {
+            return m_payloads[id] == Payload::Weights || spare.contains(id) ||
                    (m_payloads[id] == Payload::Sizes && !hasChosenName(m_graph.op(id)));
         };
         if (!std::ranges::all_of(results, isIdle))
@@ -89,6 +90,24 @@ private:
         const bool isScaffold = isSwitch(op) || isExit(op) || op.has(Trait::MeasuresInput) ||
                                 (isIdentity(op) && isSwitch(m_graph.op(op.inputs[0].op)));
         return !isRead && !isScaffold;
+    }
+
+    /// A TF1 RNN works out the shortest of the sequence lengths that it is fed, and leaves that unread.
+    OpSet spareLengths() const
+    {
+        OpSet worked;
+        OpSet lengths;
+        for (const OpId id : m_order) {
+            const Op& op = m_graph.op(id);
+            const auto isWorked = [&](Tensor input) { return !input.isControl() && worked.contains(input.op); };
+            // A Switch passes on its first input alone, and a loop may hold layers that this order does not see.
+            const auto passed = std::span(op.inputs).first(isSwitch(op) && !op.inputs.empty() ? 1 : op.inputs.size());
+            if (isOnPath(id) && (isProduct(op) || isExit(op) || std::ranges::any_of(passed, isWorked)))
+                worked.insert(id);
+            else if (op.hasType("Min") && op.name.ends_with("/Min") && op.attr("T").type() == tf::DT_INT32)
+                lengths.insert(id);
+        }
+        return lengths;
     }
 
     bool isOnPath(OpId id) const { return m_roles[id] == Role::Main && m_payloads[id] == Payload::Data; }

@@ -132,7 +132,8 @@ bool isLegalName(std::string_view name)
     for (const char letter : name) {
         const bool mayStart = letter == '.' || (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
                               (letter >= 'A' && letter <= 'Z');
-        if (!mayStart && (atStart || std::string_view("_/->").find(letter) == std::string_view::npos))
+        const bool mayFollow = letter == '_' || letter == '/' || letter == '-' || letter == '>';
+        if (!mayStart && (atStart || !mayFollow))
             return false;
         atStart = letter == '>';
     }

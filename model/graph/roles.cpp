@@ -7,6 +7,8 @@
 
 namespace graft {
 namespace {
+constexpr std::string_view saverFileName = "saver_filename";
+
 /// What the conventional scopes around the name say, numbered or not.
 Role roleOfScopes(std::string_view name)
 {
@@ -27,11 +29,10 @@ Role roleOfScopes(std::string_view name)
 
 Role evidentRole(const Op& op, Role byScope)
 {
-
     if (op.kind != OpKind::Node)
         return Role::Main;
     if (op.has(Trait::Summary) || op.has(Trait::FillsTable) || op.has(Trait::Saves) || op.has(Trait::Restores) ||
-        op.has(Trait::TestsVariable) || byScope == Role::Housekeeping || op.name == "saver_filename")
+        op.has(Trait::TestsVariable) || byScope == Role::Housekeeping || op.name == saverFileName)
         return Role::Housekeeping;
     if (op.has(Trait::TrainsVariable))
         return Role::Training;
@@ -67,7 +68,7 @@ std::vector<Role> rolesOf(const Graph& graph, std::span<const OpId> order)
         if (roles[id] != Role::Main || op.kind != OpKind::Node)
             continue;
         const auto has = [&](Role role) { return [&roles, role](Tensor input) { return roles[input.op] == role; }; };
-        const bool readsSaverName = !op.inputs.empty() && graph.op(op.inputs[0].op).name == "saver_filename";
+        const bool readsSaverName = !op.inputs.empty() && graph.op(op.inputs[0].op).name == saverFileName;
         const bool isIdleRead = op.has(Trait::GivesVariableValue) && graph.uses(id).empty() && !op.inputs.empty() &&
                                 isVariable(graph.op(op.inputs[0].op));
         if (std::ranges::any_of(op.inputs, has(Role::Training)) && !isMerge(op))

@@ -104,6 +104,53 @@ bool fitsListedType(std::string_view type, std::string_view listed)
         return type.starts_with(listed.substr(0, listed.size() - 1));
     return listed.front() == '*' ? type.ends_with(listed.substr(1)) : type == listed;
 }
+
+/// Tells at a glance that most types are not in a list. Each listed name, start or ending sets one bit.
+class Sieve {
+public:
+    constexpr Sieve() = default;
+
+    constexpr explicit Sieve(std::string_view list)
+    {
+        while (!list.empty()) {
+            const std::string_view listed = list.substr(0, list.find(' '));
+            list.remove_prefix(std::min(listed.size() + 1, list.size()));
+            if (listed.back() == '*')
+                m_starts |= startBit(listed);
+            else if (listed.front() == '*')
+                m_endings |= bit(listed.back());
+            else
+                m_names |= nameBit(listed);
+        }
+    }
+
+    [[nodiscard]] bool mayHold(std::string_view type) const
+    {
+        return type.size() < 2 ||
+               ((m_names & nameBit(type)) | (m_starts & startBit(type)) | (m_endings & bit(type.back()))) != 0;
+    }
+
+private:
+    static constexpr std::uint64_t bit(std::size_t number) { return std::uint64_t{1} << number % 64; }
+
+    static constexpr std::uint64_t startBit(std::string_view type) { return bit(type[0] + 7 * type[1]); }
+
+    static constexpr std::uint64_t nameBit(std::string_view type)
+    {
+        return bit(type.front() + 7 * type.back() + 13 * type.size());
+    }
+
+    std::uint64_t m_names = 0;
+    std::uint64_t m_starts = 0;
+    std::uint64_t m_endings = 0;
+};
+
+constexpr auto sieves = [] {
+    std::array<Sieve, static_cast<std::size_t>(Trait::Count)> all;
+    for (std::size_t index = 0; index < all.size(); ++index)
+        all[index] = Sieve(listedTypes(static_cast<Trait>(index)));
+    return all;
+}();
 } // namespace
 
 const std::vector<std::string_view>& typesWith(Trait trait)
@@ -120,7 +167,8 @@ const std::vector<std::string_view>& typesWith(Trait trait)
 
 bool hasTrait(std::string_view type, Trait trait)
 {
-    return std::ranges::any_of(typesWith(trait),
+    return sieves[static_cast<std::size_t>(trait)].mayHold(type) &&
+           std::ranges::any_of(typesWith(trait),
                                [type](std::string_view listed) { return fitsListedType(type, listed); });
 }
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/base/two_cores.h"
 #include "model/proto/wire.h"
 
 #include <algorithm>
@@ -87,30 +88,58 @@ class Bill {
 public:
     void add(std::int64_t bytes, bool isOp = false)
     {
-        if (isOp && ++m_ops > maxOps)
-            throw Error(cat("it holds more than ", counted(maxOps, "op"), ", which is the most that Graft opens"));
+        m_ops += isOp ? 1 : 0;
         m_bytes += bytes;
-        if (m_bytes > maxStructureBytes)
-            throw Error("it holds so many small fields that they would take over 2 GiB of memory beyond its size");
+        requireWithinLimits();
     }
 
-    void addBinary(std::string_view bytes, const std::vector<Price>& prices, int depth)
+    void add(const Bill& other)
     {
-        while (const std::optional<WireField> field = takeField(bytes)) {
+        m_ops += other.m_ops;
+        m_bytes += other.m_bytes;
+        requireWithinLimits();
+    }
+
+    /// Adds the fields, at any depth, that start within `part`, which is a piece of the same buffer.
+    void addBinary(std::string_view bytes, std::string_view part, const std::vector<Price>& prices, int depth)
+    {
+        while (bytes.begin() < part.end()) {
+            const bool isInPart = bytes.begin() >= part.begin();
+            const std::optional<WireField> field = takeField(bytes);
+            if (!field)
+                return;
             const Price price = field->number < std::ssize(prices) ? prices[field->number] : Price();
-            // A field of the wrong wire type is kept as an unknown one.
-            const bool isScalarAsGiven = !price.fields && !field->content && price.bytes < bytesPerString;
-            add(isScalarAsGiven ? 2 * bytesPerNumber : std::max(price.bytes, bytesPerString),
-                price.isOp && field->content);
-            if (field->content && price.fields && depth < maxNesting)
-                addBinary(*field->content, *price.fields, depth + 1);
-            else if (field->content && price.holdsVarints)
-                add((bytesPerNumber - 1) *
-                    std::ranges::count_if(*field->content, [](unsigned char byte) { return byte < 0x80; }));
+            if (field->content && price.fields && depth < maxNesting && bytes.begin() > part.begin())
+                addBinary(*field->content, part, *price.fields, depth + 1);
+            if (isInPart)
+                addField(*field, price);
         }
     }
 
 private:
+    void addField(const WireField& field, const Price& price)
+    {
+        // A field of the wrong wire type is kept as an unknown one.
+        const bool isScalarAsGiven = !price.fields && !field.content && price.bytes < bytesPerString;
+        add(isScalarAsGiven ? 2 * bytesPerNumber : std::max(price.bytes, bytesPerString), price.isOp && field.content);
+        if (field.content && price.holdsVarints)
+            add((bytesPerNumber - 1) *
+                std::ranges::count_if(*field.content, [](unsigned char byte) { return byte < 0x80; }));
+    }
+
+    void requireWithinLimits() const
+    {
+        if (m_ops > maxOps || m_bytes > maxStructureBytes) [[unlikely]]
+            refuse();
+    }
+
+    [[noreturn]] void refuse() const
+    {
+        if (m_ops > maxOps)
+            throw Error(cat("it holds more than ", counted(maxOps, "op"), ", which is the most that Graft opens"));
+        throw Error("it holds so many small fields that they would take over 2 GiB of memory beyond its size");
+    }
+
     std::int64_t m_ops = 0;
     std::int64_t m_bytes = 0;
 };
@@ -137,8 +166,17 @@ bool isFieldNameLetter(char letter)
 void requireAffordableBinary(std::string_view bytes, const Descriptor& schema)
 {
     // Every field takes two bytes at least, so less than this is within both limits.
-    if (std::ssize(bytes) > 2 * maxOps)
-        Bill().addBinary(bytes, PriceList(schema).top(), 0);
+    if (std::ssize(bytes) <= 2 * maxOps)
+        return;
+    const PriceList prices(schema);
+    const auto billFor = [&](std::string_view part) {
+        Bill bill;
+        bill.addBinary(bytes, part, prices.top(), 0);
+        return bill;
+    };
+    auto later = beside(true, [&] { return billFor(bytes.substr(bytes.size() / 2)); });
+    Bill whole = billFor(bytes.substr(0, bytes.size() / 2));
+    whole.add(later.get());
 }
 
 void requireAffordableText(std::string_view text, const Descriptor& schema)

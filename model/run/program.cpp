@@ -103,7 +103,7 @@ FlatModel flattenToRun(const Model& source, const std::string& signature, const 
 {
     const Model model = deriveForSession(source);
     // Another signature may run the same functions, and would make each name in them mean two tensors.
-    std::vector<OpId> roots = signature.empty() ? model.top.nodes() : ModelState(model).initialisers();
+    std::vector<OpId> roots = signature.empty() ? model.top.nodes() : allInitialisers(model);
     for (const NamedTensor& output : outputsToRun(model, signature))
         roots.push_back(output.tensor.op);
     for (const std::string& name : names)

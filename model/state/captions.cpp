@@ -1,5 +1,6 @@
 #include "model/state/captions.h"
 
+#include "model/base/two_cores.h"
 #include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
@@ -158,9 +159,13 @@ const SignatureKey* Captions::keyOfEnd(const Graph& graph, OpId op) const
 Captions captionsOf(const Model& model, std::string_view function)
 {
     const Graph& graph = model.graph(function);
-    const auto shownNames =
-        model.meta && model.meta->has_object_graph_def() ? shownVariableNames(model) : std::map<OpId, std::string>();
+    const bool hasObjects = model.meta && model.meta->has_object_graph_def();
+    auto naming =
+        beside(hasObjects, [&] { return hasObjects ? shownVariableNames(model) : std::map<OpId, std::string>(); });
     Captions captions{.keys = signatureKeysIn(model, std::string(function))};
+    const std::map<OpId, OpId> captured = capturedWeights(model, function);
+    auto origins = argumentOrigins(model, function);
+    const std::map<OpId, std::string> shownNames = naming.get();
     std::map<std::string_view, OpId> variablesByName;
     for (const auto& [variable, name] : shownNames) {
         if (function.empty())
@@ -169,8 +174,7 @@ Captions captionsOf(const Model& model, std::string_view function)
         if (const auto [entry, isNew] = variablesByName.emplace(name, variable); !isNew)
             entry->second = noOp;
     }
-    const std::map<OpId, OpId> captured = capturedWeights(model, function);
-    for (auto& [argument, origin] : argumentOrigins(model, function)) {
+    for (auto& [argument, origin] : origins) {
         // A function that only Python calls has its variables from the object graph, by name.
         const auto bound = standsForVariable(graph.op(argument)) ? variablesByName.find(origin) : variablesByName.end();
         const OpId weight = captured.contains(argument)      ? captured.at(argument)

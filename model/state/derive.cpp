@@ -58,7 +58,7 @@ std::vector<OpId> missingInitialisers(const Model& model)
     const OpId firstNew = model.origin.opened && model.origin.format.container == Container::SavedModel
                               ? model.origin.opened->model().top.idLimit()
                               : 0;
-    std::vector<OpId> missing = state.initialisers();
+    std::vector<OpId> missing = allInitialisers(model);
     std::erase_if(missing, [&](OpId id) {
         return run.contains(id) || (!needed.contains(id) && (id < firstNew || !unfedOnLoading(model, id).empty()));
     });

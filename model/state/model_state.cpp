@@ -50,13 +50,12 @@ std::string ModelState::describe(ResourceId id) const
     return cat("the ", nouns[static_cast<std::size_t>(resources()[id].kind)], ' ', resources()[id].maker->name);
 }
 
-std::vector<OpId> ModelState::initialisers() const
+std::vector<OpId> allInitialisers(const Model& model)
 {
-    const Graph& graph = m_model.top;
-    OpSet found(initialisersOf(m_model));
-    if (m_model.meta && m_model.meta->collection_def().contains(tableInitialiserCollection))
-        for (const std::string& name :
-             m_model.meta->collection_def().at(tableInitialiserCollection).node_list().value())
+    const Graph& graph = model.top;
+    OpSet found(initialisersOf(model));
+    if (model.meta && model.meta->collection_def().contains(tableInitialiserCollection))
+        for (const std::string& name : model.meta->collection_def().at(tableInitialiserCollection).node_list().value())
             if (const OpId id = graph.find(splitPort(name).first); id != noOp)
                 found.insert(id);
     const auto isRestored = [&](Tensor input) {
@@ -84,7 +83,7 @@ std::vector<OpId> ModelState::initialisersFor(const OpSet& ops) const
 
     std::map<OpId, Accesses> accesses;
     std::map<ResourceId, std::vector<OpId>> writers;
-    for (const OpId id : initialisers()) {
+    for (const OpId id : allInitialisers(m_model)) {
         accesses[id] = m_flow.accessesOf(walkBackward(m_model.top, {&id, 1}, {.control = true}));
         for (const auto& [resource, access] : accesses[id])
             if (changesContent(resources()[resource], access))
@@ -110,7 +109,7 @@ std::vector<Filling> ModelState::fillings() const
         std::erase(roots, noOp);
         return m_flow.accessesOf(walkBackward(m_model.top, roots, {.control = true}));
     };
-    Accesses initialising = accessesBehind(isDerived ? initialisers() : initialisersOf(m_model));
+    Accesses initialising = accessesBehind(isDerived ? allInitialisers(m_model) : initialisersOf(m_model));
     Accesses restoring = accessesBehind({restoreOpOf(m_model)});
     const bool hasSaver = restoreOpOf(m_model) != noOp;
     std::map<ResourceId, StoredNames> restored = restoredNames(m_model, m_flow);

@@ -27,9 +27,7 @@ public:
     /// For messages: "the variable dense/kernel".
     [[nodiscard]] std::string describe(ResourceId id) const;
 
-    /// The init op's work, and the ops that fill tables but that no init op runs yet. In file order.
-    [[nodiscard]] std::vector<OpId> initialisers() const;
-    /// Those of them that write to a resource which these ops use, or which another such initialiser uses.
+    /// Those of `allInitialisers` that write to a resource which these ops use, or which another such initialiser uses.
     [[nodiscard]] std::vector<OpId> initialisersFor(const OpSet& ops) const;
     /// By resource id.
     [[nodiscard]] std::vector<Filling> fillings() const;
@@ -39,6 +37,9 @@ private:
     ResourceFlow m_flow;
     std::vector<Binding> m_bindings;
 };
+
+/// The init op's work, and the ops that fill tables but that no init op runs yet. In file order.
+[[nodiscard]] std::vector<OpId> allInitialisers(const Model& model);
 
 /// Where TensorFlow 1 lists the ops that fill tables.
 constexpr const char* tableInitialiserCollection = "table_initializer";

@@ -65,7 +65,7 @@ StoredName StoredVariables::requireName(OpId variable) const
 {
     const Op& op = m_model.top.op(variable);
     if (!isVariable(op))
-        throw Refusal(cat(op.name, " is a ", op.type, ", not a variable"));
+        throw Refusal(cat(op.name, " is ", withArticle(op.type), ", not a variable"));
     const std::optional<StoredName> name = nameOf(variable);
     if (!name)
         throw Refusal(cat("the checkpoint holds no value for ", op.name));

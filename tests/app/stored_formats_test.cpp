@@ -9,6 +9,7 @@
 
 #include <QCryptographicHash>
 #include <QDateTime>
+#include <QDockWidget>
 
 #include <filesystem>
 #include <sstream>
@@ -105,6 +106,21 @@ private Q_SLOTS:
         QVERIFY(user.workspace().picture.expansion()->openByDefault);
         QCOMPARE(user.highlighted(), "y scaled");
         QCOMPARE(user.window().canvas().camera().viewport().zoom, 0.7935779816513762);
+    }
+
+    void panelsOfVersionOneComeBackInAMaximisedWindowThatIsShownLate()
+    {
+        const VersionOneHome home;
+        MainWindow window;
+        Settings(home.filePath("settings.ini")).restoreLayout(window);
+        window.setWindowState(Qt::WindowMaximized);
+        window.workspace().document.open(home.filePath("model.pb").toStdString());
+        QTRY_VERIFY(window.workspace().document.isOpen());
+        window.show();
+        Driver(window).settle();
+        auto* walk = window.findChild<QDockWidget*>("Walk");
+        QCOMPARE(window.tabifiedDockWidgets(walk).size(), 3);
+        QVERIFY(walk->widget());
     }
 };
 

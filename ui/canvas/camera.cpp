@@ -89,19 +89,46 @@ void Camera::resumeAt(QPointF centre, double zoom)
 
 void Camera::uncover(const QRectF& covered)
 {
-    constexpr double margin = 40;
+    constexpr double margin = 24;
+    constexpr double furthest = 0.3;
+    constexpr std::size_t mostOps = 500;
     const ScenePtr& scene = m_workspace.picture.scene();
     if (!scene)
         return;
-    const QRectF ops =
-        m_viewport.transform().mapRect(unitedBoxes(*scene, boxesOf(*scene, m_workspace.focus.selection())));
-    if (!ops.intersects(covered))
-        return;
-    const QPointF left(std::max(covered.left() - margin - ops.right(), -ops.left()), 0);
-    const QPointF up(0, std::max(covered.top() - margin - ops.bottom(), -ops.top()));
-    panBy(std::ranges::min({left, up}, {}, [&](QPointF shift) {
-        return std::pair(ops.translated(shift).intersects(covered), shift.manhattanLength());
-    }));
+    const std::vector<BoxId> selected = boxesOf(*scene, m_workspace.focus.selection());
+    const std::vector<OpId>& changed = m_workspace.walk.result().listed;
+    std::vector<BoxId> edited = selected;
+    if (!m_workspace.walk.spotlightTitle().isEmpty() && changed.size() <= mostOps)
+        std::ranges::copy(boxesOf(*scene, {changed}), std::back_inserter(edited));
+    const auto isCovered = [&](BoxId box) {
+        return m_viewport.transform().mapRect(scene->boxes[box].rect).intersects(covered);
+    };
+    const QSizeF whole = m_viewport.size;
+    const std::array<QSizeF, 2> free{QSizeF(std::min(whole.width(), covered.left() - margin), whole.height()),
+                                     QSizeF(whole.width(), std::min(whole.height(), covered.top() - margin))};
+    for (const std::vector<BoxId>& boxes : {edited, selected}) {
+        if (std::ranges::none_of(boxes, isCovered))
+            return;
+        const QRectF target = unitedBoxes(*scene, boxes);
+        // Each free part starts at the widget's corner, and is treated as a widget of its own.
+        std::array<Viewport, 2> views;
+        std::ranges::transform(free, views.begin(), [&](QSizeF size) {
+            Viewport part{m_viewport.toScene({size.width() / 2, size.height() / 2}), m_viewport.zoom, size};
+            part.zoom = std::min(part.zoom, part.zoomToFit(target));
+            part.ensureVisible(target);
+            Viewport view{{}, part.zoom, whole};
+            view.pin(part.area().topLeft(), {});
+            return view;
+        });
+        const Viewport best = std::ranges::min(views, {}, [&](const Viewport& view) {
+            return std::pair(-view.zoom, (view.centre - m_viewport.centre).manhattanLength());
+        });
+        if (best.zoom >= std::min(furthest, m_viewport.zoom / 2)) {
+            m_viewport = best;
+            settle();
+            return;
+        }
+    }
 }
 
 void Camera::fitAll()

@@ -23,7 +23,8 @@ public:
     void fitAll();
     void fitSelection();
     void ensureVisible(BoxId box);
-    /// Moves the selection to the left or upwards, out from under this part of the widget.
+    /// Moves the selection, and the ops that a dialog would change, to the left or upwards, out from under this part of
+    /// the widget. It zooms out if it must. Where they would then be too small to read, only the selection counts.
     void uncover(const QRectF& covered);
     /// This box stays where it is on screen through the next layout.
     void holdInPlace(BoxId box);

@@ -42,10 +42,24 @@ Canvas::Canvas(Workspace& workspace, QWidget* parent)
     setAttribute(Qt::WA_OpaquePaintEvent);
     setMouseTracking(true);
     setMinimumSize(320, 200);
-    connect(&m_overlay, &Overlay::changed, this, qOverload<>(&QWidget::update));
+    m_lateUpdate.setSingleShot(true);
+    m_lateUpdate.setInterval(100);
+    connect(&m_lateUpdate, &QTimer::timeout, this, qOverload<>(&QWidget::update));
+    connect(&m_overlay, &Overlay::changed, this, &Canvas::followOverlay);
     connect(&workspace.focus, &Focus::covered, this,
             [this](const QRect& screen) { m_camera.uncover(QRect(mapFromGlobal(screen.topLeft()), screen.size())); });
     connect(&m_camera, &Camera::moved, this, qOverload<>(&QWidget::update));
+}
+
+// After an edit the new picture mostly comes at once, and painting the old one again would only hold it up.
+void Canvas::followOverlay()
+{
+    if (!m_workspace.picture.lagsBehind()) {
+        m_lateUpdate.stop();
+        update();
+    } else if (!m_lateUpdate.isActive()) {
+        m_lateUpdate.start();
+    }
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/)
@@ -76,6 +90,7 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
     painter.setRenderHint(QPainter::Antialiasing, false);
     if (!m_overlay.legend().empty())
         paintLegend(context, m_overlay.legend(), rect());
+    Q_EMIT picturePainted();
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/)

@@ -3,6 +3,7 @@
 #include "ui/canvas/overlay.h"
 #include "ui/painting/lettering.h"
 
+#include <QTimer>
 #include <QWidget>
 
 namespace graft {
@@ -24,17 +25,23 @@ public:
 
     [[nodiscard]] Minimap& minimap() { return *m_minimap; }
 
+Q_SIGNALS:
+    void picturePainted();
+
 protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void followOverlay();
+
     Workspace& m_workspace;
     Overlay m_overlay;
     Camera m_camera;
     Lettering m_lettering;
     CanvasInput* m_input;
     Minimap* m_minimap;
+    QTimer m_lateUpdate;
     /// In the window, at the last resize.
     std::optional<QPoint> m_corner;
 };

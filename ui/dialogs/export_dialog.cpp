@@ -50,7 +50,7 @@ QString explainedRefusal(const QString& message)
         return asSentence(labelText(message.toStdString()));
     QStringList lines{"This is still in the way:"};
     for (QString line : message.sliced(match.capturedEnd()).split("; ")) {
-        line.replace(outerScopes, "…/").replace("(set-batch fixes the first)", "(give a batch size above)");
+        line.replace(outerScopes, "…/").replace("set-batch fixes it", "give one above");
         lines += "•  " + labelText(line.toStdString());
     }
     return lines.join('\n');

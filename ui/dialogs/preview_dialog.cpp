@@ -96,6 +96,8 @@ void PreviewDialog::preview()
     const auto show = [this](Forecast forecast) {
         m_workspace.walk.spotlight(forecast.highlightTitle, std::move(forecast.highlighted));
         showVerdict(forecast.text, true);
+        if (isVisible())
+            Q_EMIT m_workspace.focus.covered(frameGeometry());
     };
     m_job.run({}, work, show, [this, tried](QString message) {
         // The line above says which step it is.

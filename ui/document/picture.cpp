@@ -1,6 +1,5 @@
 #include "ui/document/picture.h"
 
-#include "layout/engine/lay_out.h"
 #include "layout/view/first_view.h"
 #include "model/state/captions.h"
 #include "ui/document/disposal.h"
@@ -23,13 +22,12 @@ HierarchyPtr hierarchyFor(const Model& model, const std::string& function, const
 Picture::Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& walk, PlacerOptions placing)
     : m_focus(focus)
     , m_walk(walk)
-    , m_metrics(Lettering().metrics())
     , m_placer(std::move(placing))
     , m_job(jobs)
 {
     connect(&document, &Document::opened, this, [this] {
         m_expansions.clear();
-        disposeOf(std::exchange(m_beforeEdit, {}).scene);
+        disposeOf(std::exchange(m_beforeEdit, {}));
         m_options.only = nullptr;
         m_scene = nullptr;
         Q_EMIT sceneChanged(nullptr);
@@ -115,12 +113,15 @@ void Picture::retreat()
 
 void Picture::layOutAgain()
 {
+    if (!m_metrics)
+        m_metrics = Lettering().metrics();
     const ModelPtr model = m_focus.snapshot();
     const bool isSameGraph = m_scene && model == m_shownModel && m_scene->hierarchy->options() == m_options;
     const bool isEdited =
         m_scene && !isSameGraph && m_shownSubject == subject() && m_scene->hierarchy->options().scopes;
     const auto work = [this, model, edited = isEdited ? m_scene->hierarchy : nullptr, function = m_focus.function(),
-                       options = m_options, chosen = expansion(), former = m_beforeEdit,
+                       options = m_options, chosen = expansion(), former = m_beforeEdit, earlier = m_shownRoutes,
+                       metrics = *m_metrics,
                        known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
         constexpr int fewItems = 120;
         const HierarchyPtr hierarchy = known ? known : hierarchyFor(*model, function, options, former.scene, progress);
@@ -130,7 +131,9 @@ void Picture::layOutAgain()
             used.keepInSight(*edited, *hierarchy);
         if (former.scene && hierarchy == former.scene->hierarchy && used == former.expansion)
             return former;
-        return Layout{std::make_shared<const Scene>(layOut(hierarchy, used, m_metrics, m_placer, progress)), used};
+        std::shared_ptr<const Routes> routes = earlier;
+        auto scene = std::make_shared<const Scene>(layOut(hierarchy, used, metrics, m_placer, progress, &routes));
+        return Layout{std::move(scene), used, std::move(routes)};
     };
     m_job.run("Laying out", work, [this, model](Layout layout) { show(std::move(layout), model); });
 }
@@ -139,7 +142,8 @@ void Picture::show(Layout layout, const ModelPtr& model)
 {
     constexpr int mostItemsKept = 30'000;
     Layout previous{std::exchange(m_scene, std::move(layout.scene)),
-                    std::exchange(m_shownExpansion, std::move(layout.expansion))};
+                    std::exchange(m_shownExpansion, std::move(layout.expansion)),
+                    std::exchange(m_shownRoutes, std::move(layout.routes))};
     m_expansions[subject()] = m_shownExpansion;
     const bool isEdited = model != m_shownModel;
     disposeOf(std::exchange(m_shownModel, model));
@@ -148,6 +152,6 @@ void Picture::show(Layout layout, const ModelPtr& model)
     Q_EMIT sceneChanged(isSameSubject ? previous.scene : nullptr);
     if (isEdited && previous.scene && previous.scene->hierarchy->itemCount() <= mostItemsKept)
         std::swap(previous, m_beforeEdit);
-    disposeOf(std::move(previous.scene));
+    disposeOf(std::move(previous));
 }
 } // namespace graft

@@ -1,6 +1,5 @@
 #pragma once
-#include "layout/engine/placer.h"
-#include "layout/scene/scene.h"
+#include "layout/engine/lay_out.h"
 #include "ui/document/walk_state.h"
 
 namespace graft {
@@ -15,6 +14,9 @@ public:
     [[nodiscard]] const ScenePtr& scene() const { return m_scene; }
 
     [[nodiscard]] bool isUpToDate() const { return m_scene && !m_job.isBusy(); }
+
+    /// The scene is from before the last edit or undo.
+    [[nodiscard]] bool lagsBehind() const { return m_scene && m_shownModel != m_focus.snapshot(); }
 
     /// There is no scene, and none is coming until the next edit or layOutAgain.
     [[nodiscard]] bool isGivenUp() const { return !m_scene && !m_job.isBusy(); }
@@ -47,6 +49,7 @@ private:
     struct Layout {
         ScenePtr scene;
         Expansion expansion;
+        std::shared_ptr<const Routes> routes = nullptr;
     };
 
     [[nodiscard]] Subject subject() const { return {m_focus.function(), showsOnlyWalk()}; }
@@ -60,13 +63,15 @@ private:
     Focus& m_focus;
     WalkState& m_walk;
     ViewOptions m_options;
-    TextMetrics m_metrics;
+    /// Set for the first layout, so that the model can be read while the fonts load.
+    std::optional<TextMetrics> m_metrics;
     std::map<Subject, Expansion> m_expansions;
     ScenePtr m_scene;
     /// What the scene was made from.
     ModelPtr m_shownModel;
     Subject m_shownSubject;
     Expansion m_shownExpansion;
+    std::shared_ptr<const Routes> m_shownRoutes;
     /// What was shown before the last edit, which its undo shows again at once.
     Layout m_beforeEdit;
     Placer m_placer;

@@ -7,7 +7,7 @@
 namespace graft {
 QString inWindowWords(QString message)
 {
-    static constexpr std::array<std::pair<const char*, const char*>, 15> phrases{{
+    static constexpr std::array<std::pair<const char*, const char*>, 16> phrases{{
         {", or use --as)", ")"},
         {" (--trust allows that)", ""},
         {" (--force saves it anyway)", ""},
@@ -18,6 +18,7 @@ QString inWindowWords(QString message)
         {"so --to and --function do not go together", "so outputs can be chosen only at the top level"},
         {"(cut it with --dtype)", "(cut it, and fill in Dtype)"},
         {"(cut it with --shape)", "(cut it, and fill in Shape)"},
+        {"or delete with --cut or --with-readers)", "or choose in the Delete dialog what becomes of the consumers)"},
         {"; --custom adds it anyway", ""},
         {" (--if-connected lets that pass)", ""},
         {"(--all-functions bypasses it there too)", "(Model > Bypass by Type can reach those too)"},

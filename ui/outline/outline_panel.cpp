@@ -103,6 +103,8 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     connect(m_hits, &RowsView::chosen, this,
             [this](int row) { m_workspace.focus.goTo(*m_findings.hits[row].function, m_findings.hits[row].op); });
     connect(&workspace.document, &Document::changed, this, &OutlinePanel::reindex);
+    if (workspace.document.isOpen())
+        reindex();
 }
 
 void OutlinePanel::focusSearch()

@@ -81,6 +81,8 @@ OutlineView::OutlineView(Workspace& workspace, QWidget* parent)
             [this](const QModelIndex& index) { m_openKeys.insert(m_model.tree().key(index.internalId())); });
     connect(this, &QTreeView::collapsed, this,
             [this](const QModelIndex& index) { m_openKeys.erase(m_model.tree().key(index.internalId())); });
+    if (workspace.document.isOpen())
+        rebuild();
 }
 
 void OutlineView::rebuild()

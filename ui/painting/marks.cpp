@@ -16,8 +16,12 @@ void Marks::highlight(std::shared_ptr<const OpSet> ops, bool withControl)
     };
     for (const OpId op : m_scene->hierarchy->opsOf(rootItem))
         m_opsBefore.push_back(m_opsBefore.back() + (m_highlight->contains(op) && counts(op) ? 1 : 0));
+    // In the boxes' own order first. Looking each up in the index's order would jump about in memory.
+    std::vector<bool> isLit(m_scene->boxes.size());
+    for (BoxId box = 0; box < std::ssize(m_scene->boxes); ++box)
+        isLit[box] = !isFaded(box);
     for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries())
-        m_facesBefore.push_back(m_facesBefore.back() + (isFaded(entry.id) ? 0 : 1));
+        m_facesBefore.push_back(m_facesBefore.back() + (isLit[entry.id] ? 1 : 0));
     findBridges();
 }
 

@@ -3,6 +3,7 @@
 #include "ui/painting/box_painter.h"
 #include "ui/painting/curve_painter.h"
 #include "ui/painting/ground_painter.h"
+#include "ui/painting/landmarks.h"
 
 namespace graft {
 namespace {
@@ -17,7 +18,7 @@ Detail detailFor(const PaintContext& context, std::size_t faces)
 {
     if (!context.hurried)
         return Detail::Full;
-    if (context.zoom < 0.1 || faces > mostTitled)
+    if (context.zoom < wordlessZoom || faces > mostTitled)
         return Detail::Block;
     if (context.zoom < readableZoom || faces > mostLettered)
         return Detail::Title;
@@ -56,37 +57,6 @@ void paintBlocks(const PaintContext& context, std::span<const SpatialIndex::Clus
             rect, context.faded(mix(tint, context.theme.background, 0.2), context.marks.isFaded(cluster)));
     }
 }
-
-/// From far out, scopes stand for their contents: they are named in letters that do not shrink.
-void paintLandmarks(const PaintContext& context, std::span<const BoxId> boxes)
-{
-    constexpr std::size_t mostLandmarks = 60;
-    constexpr QSizeF smallest(56, 30);
-    const QTransform toDevice = context.painter.transform();
-    const QRectF view = toDevice.mapRect(context.area);
-    std::vector<QRectF> taken;
-    context.painter.save();
-    context.painter.resetTransform();
-    context.painter.setRenderHint(QPainter::Antialiasing);
-    for (const BoxId id : boxes) {
-        const QRectF rect = toDevice.mapRect(context.scene.boxes[id].rect) & view;
-        if (rect.width() < smallest.width() || rect.height() < smallest.height() || taken.size() == mostLandmarks)
-            continue;
-        const std::string title = titleOf(*context.scene.hierarchy, context.scene.boxes[id].item);
-        const double room = std::min(face::widest, std::floor(rect.width() / 8) * 8 + 16);
-        // It ends where the title's strip does, and so hides no box.
-        const double top = std::max(view.top(), rect.top() + borderTitleHeight * context.zoom - 14);
-        const QRectF plate(rect.left(), top, context.lettering.width(TextStyle::Subtitle, title, room) + 8, 14);
-        if (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(plate); }))
-            continue;
-        taken.push_back(plate);
-        context.painter.fillRect(plate, mix(context.theme.background, context.theme.border, 0.35));
-        context.painter.setPen(context.faded(context.theme.text, context.marks.isFaded(id)));
-        context.lettering.draw(context.painter, TextStyle::Subtitle, title,
-                               {plate.left() + 4, plate.top(), room, plate.height()});
-    }
-    context.painter.restore();
-}
 } // namespace
 
 void paintThumbnail(const PaintContext& context)
@@ -118,7 +88,7 @@ void paintScene(const PaintContext& context)
         paintLooseCurve(context, exitOf(scene, from), entryOf(scene, to),
                         QPen(context.theme.walk, context.hurried ? 0 : 2));
     paintCurves(context, detail >= Detail::Plain);
-    if (context.hurried && (context.zoom < 0.1 || clusters.size() > mostOutlined))
+    if (context.hurried && (context.zoom < wordlessZoom || clusters.size() > mostOutlined))
         paintBlocks(context, clusters);
     else
         for (const BoxId id : faces)

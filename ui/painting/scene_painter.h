@@ -38,4 +38,6 @@ void paintThumbnail(const PaintContext& context);
 
 /// The zoom under which a box's text cannot be read, so that it shows less of it, and larger.
 constexpr double readableZoom = 0.55;
+/// The zoom under which a box is only a patch of colour.
+constexpr double wordlessZoom = 0.1;
 } // namespace graft

@@ -60,6 +60,8 @@ SignaturesPanel::SignaturesPanel(Workspace& workspace, QWidget* parent)
     connect(addSignature, &QPushButton::clicked, this,
             [this] { askSignature(m_workspace, window(), m_signatures.empty() ? "serving_default" : ""); });
     enableButtons();
+    if (workspace.document.isOpen())
+        readSignatures();
 }
 
 bool SignaturesPanel::eventFilter(QObject* /*watched*/, QEvent* event)

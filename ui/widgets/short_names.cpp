@@ -1,7 +1,5 @@
 #include "ui/widgets/short_names.h"
 
-#include <QRegularExpression>
-
 #include <numeric>
 
 namespace graft {
@@ -9,9 +7,31 @@ namespace {
 /// Each part keeps the separator after it.
 QStringList partsOf(const QString& name, bool splitsWords)
 {
-    static const QRegularExpression afterScope("(?<=/)");
-    static const QRegularExpression afterWord("(?<=[/_])(?!\\d)");
-    return name.split(splitsWords ? afterWord : afterScope, Qt::SkipEmptyParts);
+    QStringList parts;
+    for (qsizetype start = 0, end = 1; start < name.size(); ++end) {
+        const QChar last = name[end - 1];
+        if (end == name.size() || (splitsWords ? (last == '/' || last == '_') && !name[end].isDigit() : last == '/')) {
+            parts += name.sliced(start, end - start);
+            start = end;
+        }
+    }
+    return parts;
+}
+
+/// Laying a text out is slow, so the widths of its letters decide, unless it is a close call.
+bool fitsWidth(const QString& text, const QFontMetrics& metrics, int width)
+{
+    constexpr double doubt = 0.06;
+    const QFontMetricsF exact(metrics);
+    double sum = 0;
+    for (const QChar letter : text) {
+        if (letter.unicode() > 0x7f && letter != u'…')
+            return metrics.horizontalAdvance(text) <= width;
+        sum += exact.horizontalAdvance(letter);
+        if (sum > (1 + doubt) * width)
+            return false;
+    }
+    return sum < (1 - doubt) * width || metrics.horizontalAdvance(text) <= width;
 }
 
 QString withGaps(const QStringList& parts, const std::vector<bool>& isKept)
@@ -27,7 +47,7 @@ QString withGaps(const QStringList& parts, const std::vector<bool>& isKept)
 QString shortName(const QString& name, const QStringList& neighbours, const QFontMetrics& metrics, int width)
 {
     constexpr int longestSplit = 400;
-    if (metrics.horizontalAdvance(name) <= width)
+    if (fitsWidth(name, metrics, width))
         return name;
     QString shortest = name;
     for (const bool splitsWords : {false, true}) {
@@ -41,12 +61,12 @@ QString shortName(const QString& name, const QStringList& neighbours, const QFon
                 differing != parts.end())
                 isKept[differing - parts.begin()] = true;
         shortest = withGaps(parts, isKept);
-        if (metrics.horizontalAdvance(shortest) > width)
+        if (!fitsWidth(shortest, metrics, width))
             continue;
         for (int at = parts.size() - 2; at >= 0; --at) {
             isKept[at] = true;
             const QString longer = withGaps(parts, isKept);
-            if (metrics.horizontalAdvance(longer) > width)
+            if (!fitsWidth(longer, metrics, width))
                 break;
             shortest = longer;
         }
@@ -58,7 +78,7 @@ QString shortName(const QString& name, const QStringList& neighbours, const QFon
 QString shortName(const QModelIndex& index, const QFontMetrics& metrics, int width)
 {
     QString name = index.data().toString();
-    if (metrics.horizontalAdvance(name) <= width)
+    if (fitsWidth(name, metrics, width))
         return name;
     QStringList neighbours;
     for (const int step : {-1, 1})

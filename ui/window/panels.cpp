@@ -13,15 +13,11 @@
 
 #include <QDockWidget>
 #include <QMainWindow>
+#include <QTimer>
+#include <QVBoxLayout>
 
 namespace graft {
 namespace {
-void bringForward(QDockWidget* dock)
-{
-    dock->show();
-    dock->raise();
-}
-
 void focusFirstField(QWidget* panel)
 {
     for (QWidget* widget : QList<QWidget*>{panel} + panel->findChildren<QWidget*>()) {
@@ -37,26 +33,43 @@ void focusFirstField(QWidget* panel)
 Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), m_actionContext(context)
 {
     Workspace& workspace = context.workspace;
-    auto* outline = new OutlinePanel(workspace);
-    auto* inspector = new Inspector(workspace);
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     context.actions.add(
         {"panel.canvas", "&Graph", "Ctrl+1", "Go to the graph", [&context] { context.canvas.setFocus(); }});
-    m_outline = addDock("panel.outline", "Outline", "Ctrl+2", outline, Qt::LeftDockWidgetArea);
-    m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", inspector, Qt::RightDockWidgetArea);
-    m_walk =
-        addDock("panel.walk", "Walk", "Ctrl+4", new WalkPanel(workspace, context.actions), Qt::RightDockWidgetArea);
-    m_signatures =
-        addDock("panel.signatures", "Signatures", "Ctrl+8", new SignaturesPanel(workspace), Qt::RightDockWidgetArea);
-    m_run = addDock("panel.run", "Run", "Ctrl+9", new RunPanel(workspace, context.actions), Qt::RightDockWidgetArea);
-    m_history = addDock("panel.history", "History", "Ctrl+5", new HistoryPanel(workspace, context.actions),
-                        Qt::BottomDockWidgetArea);
-    m_problems =
-        addDock("panel.problems", "Problems", "Ctrl+6", new ProblemsPanel(workspace), Qt::BottomDockWidgetArea);
-    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", new ChangesPanel(workspace, context.actions),
-                        Qt::BottomDockWidgetArea);
+    m_outline = addDock("panel.outline", "Outline", "Ctrl+2", Qt::LeftDockWidgetArea, [this, &context] {
+        auto* outline = new OutlinePanel(context.workspace);
+        connect(outline, &OutlinePanel::menuRequested, this,
+                [&context](QPoint position) { showContextMenu(context, position); });
+        return outline;
+    });
+    m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", Qt::RightDockWidgetArea, [this, &context] {
+        auto* inspector = new Inspector(context.workspace);
+        connect(inspector, &Inspector::valueRequested, this,
+                [&context] { context.actions.action("op.value")->trigger(); });
+        return inspector;
+    });
+    // It is in sight at first, and the window is laid out around it.
+    fill(m_inspector);
+    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", Qt::RightDockWidgetArea,
+                     [&] { return new WalkPanel(workspace, context.actions); });
+    m_signatures = addDock("panel.signatures", "Signatures", "Ctrl+8", Qt::RightDockWidgetArea,
+                           [&] { return new SignaturesPanel(workspace); });
+    m_run = addDock("panel.run", "Run", "Ctrl+9", Qt::RightDockWidgetArea,
+                    [&] { return new RunPanel(workspace, context.actions); });
+    m_history = addDock("panel.history", "History", "Ctrl+5", Qt::BottomDockWidgetArea,
+                        [&] { return new HistoryPanel(workspace, context.actions); });
+    m_problems = addDock("panel.problems", "Problems", "Ctrl+6", Qt::BottomDockWidgetArea,
+                         [&] { return new ProblemsPanel(workspace); });
+    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", Qt::BottomDockWidgetArea,
+                        [&] { return new ChangesPanel(workspace, context.actions); });
+    for (const auto& [first, second] : {std::pair(m_inspector, m_walk),
+                                        {m_walk, m_signatures},
+                                        {m_signatures, m_run},
+                                        {m_history, m_problems},
+                                        {m_problems, m_changes}})
+        window.tabifyDockWidget(first, second);
     context.actions.add(
         {"panel.bottom", "Show or Hide &Bottom Panels", "Ctrl+J", "Show or hide History, Problems and Changes", [this] {
              const bool areHidden = isBottomHidden();
@@ -69,37 +82,71 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
                          "&Find",
                          "Ctrl+F; /",
                          "Search names, op types, attrs and devices",
-                         [this, outline] {
+                         [this] {
                              bringForward(m_outline);
-                             outline->focusSearch();
+                             static_cast<OutlinePanel*>(m_outline->widget())->focusSearch();
                          },
                          {},
                          {},
                          "find"});
-    connect(outline, &OutlinePanel::menuRequested, this,
-            [&context](QPoint position) { showContextMenu(context, position); });
-    connect(inspector, &Inspector::valueRequested, this, [&context] { context.actions.action("op.value")->trigger(); });
+    connect(&context.canvas, &Canvas::picturePainted, this, &Panels::fillTheRest, Qt::SingleShotConnection);
     followWorkspace();
 }
 
-QDockWidget* Panels::addDock(const char* id, const QString& title, const char* shortcut, QWidget* content,
-                             Qt::DockWidgetArea area)
+QDockWidget* Panels::addDock(const char* id, const QString& title, const char* shortcut, Qt::DockWidgetArea area,
+                             std::function<QWidget*()> build)
 {
     auto* dock = new QDockWidget(title);
     dock->setObjectName(title);
-    dock->setWidget(content);
+    m_unbuilt[dock] = std::move(build);
     // Their tabs name them, and the height is better spent on what they show.
-    dock->setTitleBarWidget(new QWidget);
+    auto* noTitle = new QWidget;
+    (new QVBoxLayout(noTitle))->setContentsMargins({});
+    dock->setTitleBarWidget(noTitle);
     m_window.addDockWidget(area, dock);
     dock->hide();
-    m_actionContext.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [this, dock, content] {
+    const auto fillInSight = [this, dock](bool isInSight) {
+        if (isInSight)
+            fill(dock);
+    };
+    // Queued, because the signal comes from within the window's layout, which must not change meanwhile.
+    connect(dock, &QDockWidget::visibilityChanged, this, fillInSight, Qt::QueuedConnection);
+    m_actionContext.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [this, dock] {
                                      if (m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea)
                                          showList(dock);
                                      else
                                          bringForward(dock);
-                                     focusFirstField(content);
+                                     focusFirstField(fill(dock));
                                  }});
     return dock;
+}
+
+QWidget* Panels::fill(QDockWidget* dock)
+{
+    if (const auto unbuilt = m_unbuilt.extract(dock))
+        dock->setWidget(unbuilt.mapped()());
+    return dock->widget();
+}
+
+// By a timer, so that the picture reaches the screen first, and one at a time, so that the window does not stall.
+void Panels::fillTheRest()
+{
+    auto* timer = new QTimer(&m_window);
+    timer->setObjectName("delay");
+    connect(timer, &QTimer::timeout, this, [this, timer] {
+        if (m_unbuilt.empty())
+            timer->stop();
+        else
+            fill(m_unbuilt.begin()->first);
+    });
+    timer->start(1);
+}
+
+void Panels::bringForward(QDockWidget* dock)
+{
+    fill(dock);
+    dock->show();
+    dock->raise();
 }
 
 void Panels::showAll(const QByteArray& state)
@@ -112,26 +159,21 @@ void Panels::showAll(const QByteArray& state)
             dock->show();
             m_window.tabifyDockWidget(m_walk, dock);
             m_inspector->raise();
+            // For a maximised window that is not shown yet, Qt keeps the restored state with pointers into the layout,
+            // and applies it later. That state must be the present one.
+            m_window.restoreState(m_window.saveState());
         }
         return;
     }
-    for (QDockWidget* dock : {m_outline, m_inspector, m_walk, m_signatures, m_run, m_history, m_problems, m_changes})
+    for (QDockWidget* dock : {m_inspector, m_walk, m_signatures, m_run})
         dock->show();
-    m_window.tabifyDockWidget(m_inspector, m_walk);
-    m_window.tabifyDockWidget(m_walk, m_signatures);
-    m_window.tabifyDockWidget(m_signatures, m_run);
-    m_window.tabifyDockWidget(m_history, m_problems);
-    m_window.tabifyDockWidget(m_problems, m_changes);
     m_inspector->raise();
-    m_history->raise();
     constexpr int outlineWidth = 260;
     constexpr int inspectorWidth = 300;
     // On a narrower window, the outline would leave the canvas less than 60% of it.
     constexpr int roomyWidth = 1800;
     m_window.resizeDocks({m_outline, m_inspector}, {outlineWidth, inspectorWidth}, Qt::Horizontal);
     m_outline->setVisible(m_window.width() >= roomyWidth);
-    for (QDockWidget* dock : {m_history, m_problems, m_changes})
-        dock->hide();
 }
 
 bool Panels::isBottomHidden() const

@@ -5,7 +5,8 @@ class QDockWidget;
 class QMainWindow;
 
 namespace graft {
-/// The docks around the canvas. Each comes forward when it has something new to show.
+/// The docks around the canvas. Each comes forward when it has something new to show. What a dock holds is built when
+/// it comes into sight, or else after the first picture, which would otherwise wait for it.
 class Panels : public QObject {
     Q_OBJECT
 
@@ -17,8 +18,12 @@ public:
     void showAll(const QByteArray& state);
 
 private:
-    QDockWidget* addDock(const char* id, const QString& title, const char* shortcut, QWidget* content,
-                         Qt::DockWidgetArea area);
+    QDockWidget* addDock(const char* id, const QString& title, const char* shortcut, Qt::DockWidgetArea area,
+                         std::function<QWidget*()> build);
+    /// Builds what the dock holds, unless that has been done.
+    QWidget* fill(QDockWidget* dock);
+    void fillTheRest();
+    void bringForward(QDockWidget* dock);
     /// Brings a bottom panel forward, tall enough for some rows.
     void showList(QDockWidget* dock);
     [[nodiscard]] bool isBottomHidden() const;
@@ -26,6 +31,7 @@ private:
 
     QMainWindow& m_window;
     ActionContext& m_actionContext;
+    std::map<QDockWidget*, std::function<QWidget*()>> m_unbuilt;
     QDockWidget* m_outline;
     QDockWidget* m_inspector;
     QDockWidget* m_walk;

@@ -59,7 +59,7 @@ void stripDefaults(PatchBuilder& patch, const StepInput& input)
             if (declared && declared->has_default_value() && sameAttr(*value, declared->default_value()))
                 patch.edit(id).attrs.erase(key);
             else if (older)
-                lacking[cat(op.type, "'s attr ", key, ", which stays, since it is not the default, in ")].push_back(
+                lacking[cat(op.type, "'s attr ", key, ". It stays where its value is not the default: in ")].push_back(
                     op.name);
         }
     });

@@ -117,7 +117,8 @@ private:
         if (live == std::ssize(inputs) || m_graph.uses(Tensor{id, 1}).empty())
             return;
         if (live > 1)
-            throw Refusal(cat("the Merge ", op.name, " would renumber its inputs, and its value_index is read"));
+            throw Refusal(
+                cat("another op reads the value_index of the Merge ", op.name, ", and that number would change"));
         const auto index = std::ranges::find_if(inputs, isLive) - inputs.begin();
         Op constant = makeConst(m_patch.freeName(op.name + "/value_index"), parseTensor(cat(index), tf::DT_INT32));
         constant.addControlInput(id);

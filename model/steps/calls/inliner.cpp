@@ -137,7 +137,7 @@ std::optional<std::string> Inliner::obstacleTo(OpId call)
     const Op& op = m_patch.graph().op(call);
     const Function* callee = plainCallee(m_patch.original(), op);
     if (!callee)
-        return cat("it is a ", op.type, ", which is no plain call of a function in the library");
+        return cat("it is ", withArticle(op.type), ", and only a plain call of a function can be inlined");
     const std::optional<std::string> obstacle = obstacleToInlining(op, *callee, m_patch.function().empty());
     return obstacle ? obstacle : m_compiled.reasonToKeep(op, *callee);
 }

@@ -83,7 +83,7 @@ public:
             item = {op.inputs[0].op, op.inputs[0].port};
         const auto place = m_places.at(function).find(item.op);
         if (place == m_places.at(function).end())
-            throw Refusal(cat(name, " is no op of ", function));
+            throw Refusal(cat("the function ", function, " has no op named ", name));
         const bool isArgument = body.op(item.op).kind == OpKind::Argument;
         return isArgument && place->second.port != 0 ? tensorName(m_patch.graph(), place->second)
                                                      : nameOf(m_patch.graph(), {place->second.op, item.port});

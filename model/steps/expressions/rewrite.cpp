@@ -98,7 +98,7 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
     }
     patch.enter(start);
     if (!unseen.empty())
-        throw Refusal(cat("no match ends with ", *unseen.begin(), ", which --except names"));
+        throw Refusal(cat(*unseen.begin(), " cannot be left out, because no match ends with it"));
     if (replaced == 0 && !input.has("--if-found")) {
         const std::string doubt = doubtAbout(model, pattern);
         throw Refusal(found > 0 ? "every match is left out"

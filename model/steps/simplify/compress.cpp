@@ -66,7 +66,7 @@ void compress(PatchBuilder& patch, const StepInput& input)
 {
     const std::string type = input.one("TYPE");
     if (type != "float16" && type != "uint8")
-        throw UsageError("TYPE is float16 or uint8");
+        throw UsageError("weights can be stored as float16 or uint8, not as " + type);
     patch.keepShapes();
     const std::string start = patch.function();
     std::int64_t count = 0;

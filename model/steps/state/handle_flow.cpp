@@ -120,7 +120,7 @@ private:
                         (slot >= std::ssize(call.inputs) || passed == m_flow.end() ||
                          !passed->second.contains(call.inputs[slot])))
                         throw Refusal(cat(placeOf(caller.function, call), " passes ", function,
-                                          " another resource where it also gets ",
+                                          " some other resource, where another call passes ",
                                           handles.at({arguments[index], 0}).variable, " (inline first)"));
                 }
             }

@@ -36,7 +36,7 @@ tf::TensorProto withElement(const tf::TensorProto& whole, const StepInput& input
         throw Refusal(cat("a value of the shape ", shapeText(dimsOf(whole)), " has no element ", input.one("--at")));
     const tf::TensorProto element = input.value(input.one("VALUE"), whole.dtype());
     if (!dimsOf(element).empty())
-        throw Refusal("--at takes one element as the value");
+        throw Refusal("--at sets a single element, and the value has the shape " + shapeText(dimsOf(element)));
     return withPart(whole, place, element);
 }
 
@@ -106,8 +106,8 @@ void setValue(PatchBuilder& patch, const StepInput& input)
     else if (isVariable(op) && function.empty())
         setVariable(patch, id, input);
     else
-        throw Refusal(
-            cat(op.name, " is a ", op.type, ", not a Const or a stored variable (pin makes any tensor a constant)"));
+        throw Refusal(cat(op.name, " is ", withArticle(op.type),
+                          ", not a Const or a stored variable (pin makes any tensor a constant)"));
 }
 } // namespace
 

@@ -15,7 +15,7 @@ namespace {
 void requireUsableKey(const std::string& key)
 {
     if (key.empty() || key.starts_with("__saved_model_"))
-        throw Refusal(key.empty() ? "a signature needs a key" : "that key is TensorFlow's own");
+        throw Refusal(key.empty() ? "a signature needs a key" : cat("TensorFlow keeps the key ", key, " for itself"));
 }
 
 void describeSignatureSide(const Graph& graph, const std::vector<Arguments::Entry>& pairs, const Shapes& shapes,

@@ -120,7 +120,7 @@ void copyAssetsAndInitialisers(PatchBuilder& patch, const Model& from, const Cop
     copyAssets(patch, from, copyOf);
     // Saving has the init op run what this collection lists. An op that plainly fills a table is found without it.
     std::vector<std::string> names;
-    for (const OpId id : ModelState(from).initialisers())
+    for (const OpId id : allInitialisers(from))
         if (copyOf(id) != noOp && (patch.model().meta || !from.top.op(id).has(Trait::FillsTable)))
             names.push_back(patch.op(copyOf(id)).name);
     if (!names.empty())

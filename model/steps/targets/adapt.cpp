@@ -143,8 +143,10 @@ void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
     const bool computesSizes = std::ranges::any_of(left, [&](const Obstacle& obstacle) {
         return patch.model().graph(obstacle.function).op(obstacle.op).type == "Shape";
     });
-    throw Refusal(
-        cat(named, rest, computesSizes ? "; a Shape goes once the input's sizes are fixed, the batch size too" : ""));
+    throw Refusal(cat(named, rest,
+                      computesSizes
+                          ? "; Shape ops can be removed once all sizes of the input are fixed, its batch size included"
+                          : ""));
 }
 } // namespace
 

@@ -59,8 +59,8 @@ std::vector<BatchHolder> holdersIn(const PatchBuilder& patch)
             continue;
         for (const auto& [id, conflict] : probed->conflicts())
             if (!shapes->conflicts().contains(id))
-                throw Refusal(
-                    cat("the model needs its batch size. With ", probeBatch, " examples, ", conflict.message));
+                throw Refusal(cat("the model works only at its present batch size. With ", probeBatch, " examples, ",
+                                  conflict.message));
         return all;
     }
 }
@@ -71,7 +71,7 @@ void setBatch(PatchBuilder& patch, const StepInput& input)
     PatchBuilder resized = patch;
     const int inputs = resizeInputs(resized, size);
     if (inputs == 0)
-        throw Refusal("no input has a first size (set-shape gives one a shape)");
+        throw Refusal("no input has a batch axis (give one a shape with set-shape first)");
     const std::vector<BatchHolder> holders = resized.edits().empty() ? std::vector<BatchHolder>() : holdersIn(patch);
     resizeInputs(patch, size);
     writeBatchSize(patch, holders, size);

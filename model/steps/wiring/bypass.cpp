@@ -37,7 +37,7 @@ public:
     {
         const Op& op = m_graph.op(id);
         if (isMerge(op) && !op.controlInputs().empty() && !m_graph.uses(id).empty())
-            return "its consumers, unlike a Merge, would not run if one of its control inputs lay on a dead branch";
+            return "its consumers would take over its control inputs, and then not run if one lay on a dead branch";
         Detour detour;
         std::vector<OpId> passed;
         for (const Tensor input : op.inputs)
@@ -216,7 +216,7 @@ void bypassOps(PatchBuilder& patch, const StepInput& input)
 {
     const Words types = input.all("--type");
     if (!input.has("OP") && types.empty() && !input.has("--block"))
-        throw UsageError("give an OP, a --type or a --block");
+        throw UsageError("name an op to bypass, or give --type or --block");
     for (const std::string& scope : input.all("--block"))
         bypassBlock(patch, scope);
     if (!input.has("OP") && types.empty())

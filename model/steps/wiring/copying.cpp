@@ -63,13 +63,15 @@ std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId
     const std::string dropped = withoutEndSlashes(naming.fromScope) + '/';
 
     std::unordered_map<OpId, OpId> copies;
+    copies.reserve(ops.size());
     for (const OpId id : ops) {
         const std::string& name = graph.op(id).name;
         copies[id] =
             patch.copy(id, patch.freeName(prefix + (name.starts_with(dropped) ? name.substr(dropped.size()) : name)));
     }
     const auto copiedName = [&](const std::string& name) {
-        return copies.contains(graph.find(name)) ? patch.op(copies.at(graph.find(name))).name : name;
+        const auto copy = copies.find(graph.find(name));
+        return copy == copies.end() ? name : patch.op(copy->second).name;
     };
     FreshLabels frames(patch.model(), "frame_name");
     const bool ownFrames = holdsWholeLoop(graph, ops);
@@ -83,7 +85,7 @@ std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId
         if (ownFrames && isEnter(copy))
             copy.attrs.set("frame_name", stringAttr(frames.insteadOf(copy.attr("frame_name").s(), prefix)));
         for (const char* key : {"tensor_array_name", "stack_name"})
-            if (!copy.attr(key).s().empty())
+            if (copy.attrs.contains(key) && !copy.attr(key).s().empty())
                 copy.attrs.set(key, stringAttr(copy.name));
     }
     return copies;

@@ -71,8 +71,8 @@ StepKind deleteStep()
              "Removes ops, and the control edges from them.",
              "delete summaries/ check/Assert",
              {{"OP", Arity::OneOrMore, "An op, or a scope with its slash.", {}, Takes::Op},
-              {"--cut", Arity::Flag, "Ops that still read one read a Placeholder instead."},
-              {"--with-readers", Arity::Flag, "Also remove every op that needs their data."}}},
+              {"--cut", Arity::Flag, "Give their consumers a Placeholder in their place."},
+              {"--with-readers", Arity::Flag, "Delete their consumers too, and all that needs those."}}},
             deleteOps};
 }
 } // namespace graft

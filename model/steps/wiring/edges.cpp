@@ -55,7 +55,8 @@ void setOneInput(PatchBuilder& patch, const StepInput& input)
         }
     }
     if (*index > data || (isResult && *index > 0))
-        throw Refusal(cat(op.name, " has ", counted(data, "data input"), ", and they count from 0"));
+        throw Refusal(
+            cat(op.name, " has no input ", *index, " (it has ", counted(data, "data input"), ", counted from 0)"));
     growLastArgument(op, graph.dtype(tensor));
     const auto lastData = std::ranges::find_if(std::views::reverse(op.inputs), std::not_fn(&Tensor::isControl));
     op.inputs.insert(lastData.base(), tensor);

@@ -23,7 +23,9 @@ OpSet neededWithInitialisers(const Model& model, const std::vector<OpId>& roots,
     if (!servingSignatureKey(model).empty())
         for (const OpId id : opsNotWorthWaitingFor(model).ids())
             limits.stops.insert({id, controlPort});
-    const OpSet needed = walkBackward(model.top, roots, limits);
+    OpSet needed = walkBackward(model.top, roots, limits);
+    if (allInitialisers(model).empty())
+        return needed;
     return unionOf(
         needed, walkBackward(model.top, ModelState(model).initialisersFor(needed), {.stops = stops, .control = true}));
 }

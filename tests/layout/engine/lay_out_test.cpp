@@ -15,13 +15,13 @@ using namespace graft::test;
 
 namespace {
 Scene sceneOf(const Graph& graph, const Expansion& expansion = {true}, const ViewOptions& options = {},
-              const PlacerOptions& placing = {})
+              const PlacerOptions& placing = {}, std::shared_ptr<const Routes>* routes = nullptr)
 {
     TextMetrics metrics;
     for (FontWidths* font : {&metrics.title, &metrics.subtitle, &metrics.row})
         font->advances.fill(6);
     Placer placer(placing);
-    return layOut(std::make_shared<const Hierarchy>(graph, options), expansion, metrics, placer);
+    return layOut(std::make_shared<const Hierarchy>(graph, options), expansion, metrics, placer, {}, routes);
 }
 
 QString edgesOf(const Scene& scene)
@@ -113,6 +113,37 @@ private Q_SLOTS:
         QCOMPARE(edgesOf(sceneOf(model.top, {})), "b/>y x>b/");
         QCOMPARE(edgesOf(sceneOf(model.top, {false, {"b/"}})), "b/add>y b/c/>b/add x>b/add x>b/c/");
         QCOMPARE(edgesOf(sceneOf(model.top)), "b/add>y b/c/p>b/c/q b/c/q>b/add x>b/add x>b/c/p");
+    }
+
+    void earlierRoutesChangeNothingInThePicture()
+    {
+        std::shared_ptr<const Routes> routes;
+        for (unsigned seed = 0; seed < 12; ++seed) {
+            const std::string statements = randomStatements(seed);
+            for (const char* more : {"", "; a/b/added = Neg(x)", "; a/b/added_with_a_long_name = Neg(x)"}) {
+                const Model model = modelFrom(statements + more);
+                const ViewOptions options{.flow = seed % 3 == 0 ? Flow::Right : Flow::Down};
+                const Scene afresh = sceneOf(model.top, {true}, options);
+                const Scene again = sceneOf(model.top, {true}, options, {}, &routes);
+                QVERIFY(std::ranges::equal(again.boxes, afresh.boxes, {}, &Box::rect, &Box::rect));
+                QVERIFY(std::ranges::equal(again.curves, afresh.curves, {}, &Curve::labelRoom, &Curve::labelRoom));
+                QCOMPARE(again.points, afresh.points);
+            }
+        }
+    }
+
+    void onlyWhatChangedIsPlacedAgain()
+    {
+        const std::string diamond = "; a/l = Neg(a/x); a/r = Relu(a/x); a/y = Add(a/l, a/r)";
+        const PlacerOptions broken{.helper = "/bin/false"};
+        std::shared_ptr<const Routes> routes;
+        QCOMPARE(sceneOf(modelFrom("a/x = Placeholder" + diamond).top, {true}, {}, {}, &routes).standByCount, 0);
+        // Without a helper, a piece that is placed again shows by the stand-by layout.
+        const Model grown = modelFrom("x = Placeholder; y = Neg(x); a/x = Placeholder" + diamond);
+        QCOMPARE(sceneOf(grown.top, {true}, {}, broken, &routes).standByCount, 0);
+        const Model changed = modelFrom("a/x = Placeholder; a/z = Exp(a/x)" + diamond);
+        QCOMPARE(sceneOf(changed.top, {true}, {}, broken, &routes).standByCount, 5);
+        QVERIFY(!routes);
     }
 
     void oneTensorReadTwiceGivesTwoEdges()

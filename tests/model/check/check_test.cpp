@@ -58,7 +58,7 @@ private Q_SLOTS:
         row("y = MatMul[transpose_a=yes](x, x)", "must be of type bool", true);
         row("y = BiasAdd[data_format=WHCN](x, x)", "not among", true);
         row("y = Unpack[num=99999999999](x)", "more outputs than", false);
-        row("y = AddN[N=0]", "must reach 1", false);
+        row("y = AddN[N=0]", "must be at least 1", false);
         row("y = Enter(x); e = Exit(y); z = Neg(e)", "error: attr frame_name of y is missing", false);
         row("y = Neg[extra=1](x)", "warning: y has the attr extra", true);
         row("y = Custom(x); z = Neg(y:3)", "warning: y is of the unknown type", false);

@@ -140,7 +140,7 @@ private Q_SLOTS:
                                             cat("p = f", level - 1, "(a); q = f", level - 1, "(p:b:0)")));
         VERIFY_CONTAINS(refusalOf(modelFrom("x = Placeholder; c = f69(x)", libraryText(doubling)), "inline"),
                         "more than 2,000,000 ops");
-        VERIFY_CONTAINS(refusalOf(m_loop, "inline loop"), "no plain call");
+        VERIFY_CONTAINS(refusalOf(m_loop, "inline loop"), "it is a While, and only a plain call");
     }
 };
 GRAFT_SUITE(CallsTest)

@@ -17,6 +17,10 @@ private Q_SLOTS:
         QTest::addColumn<QString>("outputs");
         QTest::newRow("an unread size is none") << "n/size = Shape(m); n/first = Neg(n/size); y = Relu(m)" << "y";
         QTest::newRow("unless someone named it") << "y = Relu(m); s = Shape(m); count = Identity(s)" << "count y";
+        QTest::newRow("nor is the shortest length that an RNN is fed")
+            << "y = Relu(m); n = Placeholder[dtype=int32]; rnn/Min = Min[T=int32](n, w)" << "y";
+        QTest::newRow("but the least of a layer's numbers is one")
+            << "y = Relu(m); n = Cast[DstT=int32](m); head/Min = Min[T=int32](n, w)" << "y head/Min";
         QTest::newRow("a chosen name comes first")
             << "n/a = Neg(m); n/b = Neg(n/a); Relu_1 = Relu(n/b); scores = Tanh(m)" << "scores Relu_1";
         QTest::newRow("a moving average is none, and hides none")

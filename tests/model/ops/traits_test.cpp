@@ -31,6 +31,16 @@ private Q_SLOTS:
         }
     }
 
+    void everyListedTypeHasItsTrait()
+    {
+        for (int number = 0; number < static_cast<int>(Trait::Count); ++number)
+            for (const std::string_view listed : typesWith(static_cast<Trait>(number)))
+                for (const char* letters : {"", "x", "V2"})
+                    QVERIFY2(hasTrait(QString::fromUtf8(listed).replace('*', letters).toStdString(),
+                                      static_cast<Trait>(number)),
+                             std::string(listed).c_str());
+    }
+
     void aStarStandsForAnyLetters()
     {
         QVERIFY(hasTrait("ResourceApplyAdam", Trait::TrainsVariable));

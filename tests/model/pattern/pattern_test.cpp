@@ -144,7 +144,7 @@ private Q_SLOTS:
         QCOMPARE(wiringOf(edited(model, "rewrite swish(x) Relu(x)").top),
                  "x c a=Relu(x ^c) t=Sigmoid(a) b=Relu(a) other=Neg(t)");
         QCOMPARE(opNamed(edited(model, "rewrite swish(x) x --except a").top, "a").type, "Mul");
-        VERIFY_CONTAINS(refusalOf(model, "rewrite swish(x) x --except s"), "no match ends with s");
+        VERIFY_CONTAINS(refusalOf(model, "rewrite swish(x) x --except s"), "s cannot be left out");
         VERIFY_CONTAINS(refusalOf(model, "rewrite swish(x) Cast(x)"), "needs the attr DstT");
     }
 

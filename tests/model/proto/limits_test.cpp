@@ -87,6 +87,16 @@ private Q_SLOTS:
             VERIFY_CONTAINS(failureOf(bytes), "more than 2,000,000 ops");
     }
 
+    void countsEachOpOfANestedGraphOnce()
+    {
+        const auto errorAt = [](int ops) {
+            const std::string bytes = within({2}, times(ops, "\x0a\x02\x0a\0"s));
+            return errorOf([&] { requireAffordableBinary(bytes, *tf::MetaGraphDef::descriptor()); });
+        };
+        QCOMPARE(errorAt(maxOps), "");
+        VERIFY_CONTAINS(errorAt(maxOps + 1), "more than 2,000,000 ops");
+    }
+
     void refusesTooManyEmptyMessages()
     {
         // The tensors in the list of a node's attr, and the ops of a list.

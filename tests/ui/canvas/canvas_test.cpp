@@ -4,9 +4,12 @@
 #include "tests/support/window/driver.h"
 #include "ui/painting/curve_painter.h"
 #include "ui/painting/ground_painter.h"
+#include "ui/painting/landmarks.h"
 
+#include <QBuffer>
 #include <QLabel>
 #include <QPainter>
+#include <QSvgGenerator>
 #include <QXmlStreamReader>
 
 using namespace graft;
@@ -199,6 +202,38 @@ private Q_SLOTS:
         user.settle();
         QVERIFY(session.window.canvas().height() < height);
         QCOMPARE(place(), before);
+    }
+
+    void aThinPictureHasItsStagesNamedBesideIt()
+    {
+        std::string statements = "x = Placeholder";
+        std::string last = "x";
+        for (const char* stage : {"first", "second", "third"})
+            for (int index = 0; index < 60; ++index) {
+                const std::string name = cat(stage, "/n", index, 'x');
+                statements += cat("; ", name, " = Neg(", std::exchange(last, name), ')');
+            }
+        Session session(statements);
+        for (const Flow flow : {Flow::Down, Flow::Right}) {
+            Picture& picture = session.window.workspace().picture;
+            picture.setOptions({.flow = flow, .blocks = false});
+            picture.setExpansion({true});
+            session.user.settle();
+            const Scene& scene = session.user.scene();
+            Viewport view{.size = {600, 600}};
+            view.fit(scene.bounds);
+            QBuffer svg;
+            QSvgGenerator generator;
+            generator.setOutputDevice(&svg);
+            QPainter painter(&generator);
+            painter.setTransform(view.transform());
+            Lettering lettering(true);
+            paintLandmarks(
+                {painter, scene, Marks(scene), Theme::from(lightPalette()), lettering, view.area(), view.zoom}, {});
+            painter.end();
+            for (const char* stage : {">first<", ">second<", ">third<"})
+                QCOMPARE(svg.data().count(stage), 1);
+        }
     }
 
     void groundIsPaintedInFullAroundNestedBorders()

@@ -162,7 +162,7 @@ private Q_SLOTS:
         const Session session(layerStatements);
         session.user.click("a");
         session.user.press("Del");
-        session.user.pushButton("Also remove");
+        session.user.pushButton("Delete their consumers");
         session.user.pushButton("OK");
         QCOMPARE(namesOf(session.user.graph()), "x n z");
     }

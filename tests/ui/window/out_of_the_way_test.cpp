@@ -99,6 +99,24 @@ private Q_SLOTS:
         QVERIFY(!user.foremost().geometry().intersects(onScreen(user, "net/conv9/")));
     }
 
+    void aDialogKeepsClearOfTheOpsThatItWouldChange()
+    {
+        Session session("x = Placeholder; a = Neg(x); b = Relu(a); c = Tanh(a); d = Exp(a); y = AddN(b, c, d)");
+        const Driver& user = session.user;
+        Canvas& canvas = session.window.canvas();
+        user.click("a");
+        canvas.camera().panBy(canvas.mapToGlobal(canvas.rect().bottomRight()) - onScreen(user, "c").bottomRight());
+        user.settle();
+        user.press("R");
+        user.type("x");
+        user.settle();
+        QCOMPARE(session.window.workspace().walk.result().listed.size(), 3);
+        for (const char* name : {"a", "b", "c", "d"}) {
+            QVERIFY2(!user.foremost().geometry().intersects(onScreen(user, name)), name);
+            QVERIFY2(canvas.rect().translated(canvas.mapToGlobal(QPoint())).contains(onScreen(user, name)), name);
+        }
+    }
+
     void aSearchHitSaysWhichFieldMatchedAndSkipsColocation()
     {
         const Session session(
