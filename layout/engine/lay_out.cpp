@@ -6,8 +6,7 @@
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
 #include "layout/view/first_view.h"
-#include "model/base/sort_distinct.h"
-#include "model/base/two_cores.h"
+#include "model/platform/two_cores.h"
 
 #include <ranges>
 
@@ -50,8 +49,10 @@ MeasuredPlan planAndMeasure(const Hierarchy& hierarchy, const Expansion& expansi
     MeasuredPlan measured{{}, firstViewOf(hierarchy), std::vector<FaceExtent>(hierarchy.itemCount())};
     std::vector<ItemId> closed = closedItems(hierarchy, expansion);
     if (const ItemId longest = measured.firstView.longest; hierarchy.item(longest).childCount <= mostBoxesInColumns) {
-        std::ranges::copy(hierarchy.children(longest), std::back_inserter(closed));
-        sortDistinct(closed);
+        std::vector<ItemId> chain = hierarchy.children(longest);
+        std::erase_if(chain, [&](ItemId id) { return std::ranges::binary_search(closed, id); });
+        // First, because a large group takes the longest.
+        closed.insert(closed.begin(), chain.begin(), chain.end());
     }
     const std::size_t batches = (closed.size() + batch - 1) / batch;
     shareOut(1 + batches, hierarchy.graph().idLimit() >= manyOps, [&](std::size_t task) {

@@ -1,6 +1,6 @@
 #include "layout/engine/scene_assembly.h"
 
-#include "model/base/two_cores.h"
+#include "model/platform/two_cores.h"
 
 #include <cassert>
 #include <cmath>

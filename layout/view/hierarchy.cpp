@@ -4,7 +4,7 @@
 #include "layout/view/disjoint_sets.h"
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
-#include "model/base/two_cores.h"
+#include "model/platform/two_cores.h"
 
 #include <algorithm>
 #include <cassert>

@@ -2,6 +2,8 @@
 
 #include "model/graph/names.h"
 
+#include <QVarLengthArray>
+
 #include <algorithm>
 #include <climits>
 #include <ranges>
@@ -60,7 +62,7 @@ private:
 
     int findOrAddScope(std::string_view name)
     {
-        std::vector<std::string_view> missing;
+        QVarLengthArray<std::string_view, 8> missing;
         int scope = rootItem;
         for (std::size_t slash = name.rfind('/'); slash != std::string_view::npos && slash > 0;
              slash = name.rfind('/', slash - 1)) {

@@ -94,6 +94,34 @@ void addToStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool is
         renameStub(hierarchy, stub, edge, isIncoming);
 }
 
+/// These may be most of a graph's edges, so they are only counted, by op. `boxes` is by op too.
+void addMassWaits(const Hierarchy& hierarchy, std::span<const ItemId> boxes, Plan& plan)
+{
+    const auto add = [&](ItemId box, Stub Stubs::* side, const Stub& more) {
+        if (box == noItem || more.count == 0)
+            return;
+        Stub& stub = plan.stubs[box].*side;
+        stub = {stub.count + more.count, stub.count > 0 ? stub.edge : more.edge};
+    };
+    std::vector<Stub> awaited(hierarchy.massWaiters().empty() ? 0 : boxes.size());
+    for (const OpId waiter : hierarchy.massWaiters()) {
+        const std::span<const Tensor> inputs = hierarchy.graph().op(waiter).inputs;
+        Stub waits;
+        for (int slot = 0; slot < std::ssize(inputs); ++slot) {
+            const Tensor input = inputs[slot];
+            if (!input.isControl() || boxes[input.op] == boxes[waiter] || hierarchy.isFolded(input.op))
+                continue;
+            if (waits.count++ == 0)
+                waits.edge = {input, waiter, slot};
+            if (awaited[input.op].count++ == 0)
+                awaited[input.op].edge = {input, waiter, slot};
+        }
+        add(boxes[waiter], &Stubs::in, waits);
+    }
+    for (OpId op = 0; op < std::ssize(awaited); ++op)
+        add(boxes[op], &Stubs::out, awaited[op]);
+}
+
 void gatherStubs(const Hierarchy& hierarchy, Plan& plan)
 {
     plan.stubs.resize(hierarchy.itemCount());
@@ -108,21 +136,15 @@ void gatherStubs(const Hierarchy& hierarchy, Plan& plan)
     std::vector<ItemId> boxes(hierarchy.graph().idLimit());
     for (OpId op = 0; op < std::ssize(boxes); ++op)
         boxes[op] = boxShowing(hierarchy, plan, op);
-    const auto addAtBothEnds = [&](const Edge& edge) {
+    for (const Edge& edge : hierarchy.stubEdges()) {
         const ItemId from = boxes[edge.source.op];
         const ItemId to = boxes[edge.consumer];
         if (from != to && from != noItem)
             addToStub(hierarchy, plan.stubs[from].out, edge, false);
         if (from != to && to != noItem)
             addToStub(hierarchy, plan.stubs[to].in, edge, true);
-    };
-    std::ranges::for_each(hierarchy.stubEdges(), addAtBothEnds);
-    for (const OpId waiter : hierarchy.massWaiters()) {
-        const std::span<const Tensor> inputs = hierarchy.graph().op(waiter).inputs;
-        for (int slot = 0; slot < std::ssize(inputs); ++slot)
-            if (inputs[slot].isControl() && !hierarchy.isFolded(inputs[slot].op))
-                addAtBothEnds({inputs[slot], waiter, slot});
     }
+    addMassWaits(hierarchy, boxes, plan);
 }
 } // namespace
 

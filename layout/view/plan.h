@@ -2,6 +2,8 @@
 #include "layout/view/expansion.h"
 #include "layout/view/ranking.h"
 
+#include <QVarLengthArray>
+
 namespace graft {
 /// An open scope, or the whole picture.
 struct Level {
@@ -35,7 +37,7 @@ struct PlannedCurve {
     ItemId start = noItem;
     ItemId finish = noItem;
     /// From start to finish.
-    std::vector<LegPlace> legs = {};
+    QVarLengthArray<LegPlace, 2> legs = {};
 };
 
 /// The edges on one side of a box that no curve brings up to it. They show as one row of the box's face.

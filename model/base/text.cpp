@@ -63,7 +63,8 @@ std::string withArticle(std::string_view noun)
 
 std::string withCommas(std::int64_t number)
 {
-    return QLocale(QLocale::English).toString(static_cast<qlonglong>(number)).toStdString();
+    static const QLocale english(QLocale::English);
+    return english.toString(static_cast<qlonglong>(number)).toStdString();
 }
 
 std::string counted(std::int64_t count, std::string_view noun)

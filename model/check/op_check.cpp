@@ -1,12 +1,12 @@
 #include "model/check/op_check.h"
 
 #include "model/base/text.h"
-#include "model/base/two_cores.h"
 #include "model/check/attr_check.h"
 #include "model/check/reference_check.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
+#include "model/platform/two_cores.h"
 #include "model/proto/containers.pb.h"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #include "model/check/shape_check.h"
 
 #include "model/base/text.h"
-#include "model/base/two_cores.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
+#include "model/platform/two_cores.h"
 #include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 

@@ -165,14 +165,16 @@ void PatchBuilder::standsFor(Tensor from, Tensor to)
 void PatchBuilder::detachRemoved()
 {
     OpSet readers;
+    OpSet removed;
     for (const OpId id : m_pending.ids()) {
-        if (m_drafts[id])
-            readers.insert(id);
-        else if (m_graph.contains(id))
+        (m_drafts[id] ? readers : removed).insert(id);
+        if (removed.contains(id) && m_graph.contains(id))
             for (const Use& use : m_graph.uses(id))
                 readers.insert(use.op);
     }
-    const auto isGone = [this](Tensor input) { return isRemoved(input.op); };
+    const auto isGone = [&](Tensor input) {
+        return m_pending.contains(input.op) ? removed.contains(input.op) : !m_graph.contains(input.op);
+    };
     for (const OpId id : readers.ids()) {
         if (isRemoved(id) || std::ranges::none_of(op(id).inputs, isGone))
             continue;

@@ -1,8 +1,8 @@
 #include "model/graph/graph.h"
 
 #include "model/base/sort_distinct.h"
-#include "model/base/two_cores.h"
 #include "model/graph/ports.h"
+#include "model/platform/two_cores.h"
 
 #include <algorithm>
 #include <cassert>

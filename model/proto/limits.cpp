@@ -2,7 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/base/two_cores.h"
+#include "model/platform/two_cores.h"
 #include "model/proto/wire.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "model/state/captions.h"
 
-#include "model/base/two_cores.h"
 #include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/summary.h"
+#include "model/platform/two_cores.h"
 #include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 #include "model/state/serving.h"

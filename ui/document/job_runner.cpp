@@ -1,5 +1,7 @@
 #include "ui/document/job_runner.h"
 
+#include "model/platform/two_cores.h"
+
 #include <utility>
 
 namespace graft {
@@ -19,11 +21,13 @@ void JobRunner::start(Work work)
             finish();
         });
     };
-    const std::scoped_lock lock(m_mutex);
-    m_waiting = std::move(job);
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_waiting = std::move(job);
+    }
     if (!m_thread.joinable())
         m_thread = std::jthread([this](const std::stop_token& quit) { serve(quit); });
-    m_wake.notify_one();
+    startOnAnotherCore(m_thread, [this] { m_wake.notify_one(); });
 }
 
 void JobRunner::cancel()
