@@ -1,11 +1,11 @@
 #include "layout/engine/lay_out.h"
 
 #include "layout/engine/columns.h"
+#include "layout/engine/measured_plan.h"
 #include "layout/engine/packing.h"
 #include "layout/engine/piece_router.h"
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
-#include "layout/view/first_view.h"
 #include "model/platform/two_cores.h"
 
 #include <ranges>
@@ -19,53 +19,6 @@ namespace graft {
 namespace {
 /// With fewer levels, or pieces, than this, a pass over them gains nothing from a second thread.
 constexpr std::size_t manyPieces = 32;
-constexpr int mostBoxesInColumns = 64;
-
-/// The items whose boxes show a face.
-std::vector<ItemId> closedItems(const Hierarchy& hierarchy, const Expansion& expansion)
-{
-    std::vector<ItemId> closed;
-    for (ItemId id = rootItem; id < hierarchy.itemCount();) {
-        const bool isOpen = expansion.isOpen(hierarchy, id);
-        if (!isOpen)
-            closed.push_back(id);
-        id = isOpen ? id + 1 : hierarchy.item(id).end;
-    }
-    return closed;
-}
-
-struct MeasuredPlan {
-    Plan plan;
-    FirstView firstView;
-    /// By item: the face without stubs. Only for closed ones, and for those that may be folded into columns.
-    std::vector<FaceExtent> extents;
-};
-
-/// Faces need the plan only for their stubs, so a second thread measures the rest of them meanwhile.
-MeasuredPlan planAndMeasure(const Hierarchy& hierarchy, const Expansion& expansion, const TextMetrics& metrics,
-                            const Progress& progress)
-{
-    constexpr std::size_t batch = 64;
-    MeasuredPlan measured{{}, firstViewOf(hierarchy), std::vector<FaceExtent>(hierarchy.itemCount())};
-    std::vector<ItemId> closed = closedItems(hierarchy, expansion);
-    if (const ItemId longest = measured.firstView.longest; hierarchy.item(longest).childCount <= mostBoxesInColumns) {
-        std::vector<ItemId> chain = hierarchy.children(longest);
-        std::erase_if(chain, [&](ItemId id) { return std::ranges::binary_search(closed, id); });
-        // First, because a large group takes the longest.
-        closed.insert(closed.begin(), chain.begin(), chain.end());
-    }
-    const std::size_t batches = (closed.size() + batch - 1) / batch;
-    shareOut(1 + batches, hierarchy.graph().idLimit() >= manyOps, [&](std::size_t task) {
-        progress.throwIfCancelled();
-        if (task == 0) {
-            measured.plan = planPicture(hierarchy, expansion, progress);
-            return;
-        }
-        for (const ItemId id : closed | std::views::drop((task - 1) * batch) | std::views::take(batch))
-            measured.extents[id] = {faceOf(hierarchy, id, {}), hierarchy.item(id).kind != ItemKind::Card, metrics};
-    });
-    return measured;
-}
 
 class LevelArranger {
 public:

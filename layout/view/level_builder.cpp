@@ -73,6 +73,9 @@ private:
     int boxAround(ItemId item) const
     {
         assert(item != m_level.scope && m_hierarchy.encloses(m_level.scope, item));
+        // A level of cards alone, which the largest are, needs no search.
+        if (m_hierarchy.item(m_level.scope).end - m_level.scope - 1 == m_graph.boxCount)
+            return item - m_level.scope - 1;
         return std::ranges::upper_bound(m_level.children, item) - m_level.children.begin() - 1;
     }
 
@@ -160,20 +163,24 @@ private:
             };
             if (fits(ends.from) && fits(ends.to))
                 m_graph.legs.back().cut = false;
-            describe(m_graph.legs.back(), curve);
+            noteDataDepth(m_graph.legs.back(), curve);
             legOf.push_back(std::ssize(m_graph.legs) - 1);
             previous = &ends;
         }
         return legOf;
     }
 
-    void describe(Leg& leg, const PlannedCurve& curve) const
+    void noteDataDepth(Leg& leg, const PlannedCurve& curve) const
     {
         for (const Edge& edge : std::span(m_plan.edges).subspan(curve.firstEdge, curve.edgeCount)) {
             const Item& source = m_hierarchy.item(m_hierarchy.cardOf(edge.source.op));
             if (!leg.control && source.dataOps > 0 && m_hierarchy.payload(edge.consumer) == Payload::Data)
                 leg.dataDepth = std::max(leg.dataDepth, source.lastDepth);
         }
+    }
+
+    void noteOperand(Leg& leg, const PlannedCurve& curve) const
+    {
         if (!leg.control && isBox(leg.to) && itemAt(leg.to).op != noOp) {
             const Op& reader = m_hierarchy.graph().op(itemAt(leg.to).op);
             if (reader.inputs.size() == 2 && dependsOnInputOrder(reader) && categoryOf(reader) != Category::Shaping)
@@ -227,6 +234,7 @@ private:
         PlannedCurve& curve = m_plan.curves[ends.curve];
         if (m_graph.legs[leg].cut)
             return;
+        noteOperand(m_graph.legs[leg], curve);
         curve.legs.insert(isBox(ends.to) ? curve.legs.end() : curve.legs.begin(), {m_index, leg});
         if (isBox(ends.from)) {
             curve.start = m_level.children[ends.from];
