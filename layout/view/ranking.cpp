@@ -264,25 +264,27 @@ int compactRanks(LevelGraph& level, const Piece& piece)
 /// Legs at the border, those on the data path and short ones get their dummies first. Returns whether any leg was cut.
 bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 {
-    const auto span = [&](int leg) { return level.ranks[level.legs[leg].to] - level.ranks[level.legs[leg].from]; };
-    std::vector<int> legs = piece.legs;
-    std::erase_if(legs, [&](int leg) { return span(leg) == 1; });
+    // The keys are worked out once, since in a large level each look at a leg is a cache miss.
+    std::vector<std::tuple<bool, bool, int, int>> legs;
+    for (const int index : piece.legs) {
+        const Leg& leg = level.legs[index];
+        if (const int span = level.ranks[leg.to] - level.ranks[leg.from]; span != 1)
+            legs.emplace_back(std::max(leg.from, leg.to) < level.boxCount, leg.dataDepth < 0, std::abs(span), index);
+    }
     if (legs.size() <= mostDummiesInRow)
         return false;
-    std::ranges::stable_sort(legs, {}, [&](int leg) {
-        return std::tuple(std::max(level.legs[leg].from, level.legs[leg].to) < level.boxCount,
-                          level.legs[leg].dataDepth < 0, std::abs(span(leg)));
-    });
+    std::ranges::sort(legs);
     std::vector<int> dummies(rowCount);
     std::set<int> fullRows;
     std::unordered_map<int, int> lastDummyOfNet;
     bool anyCut = false;
-    for (const int index : legs) {
+    for (const auto& [isInner, isOffPath, span, index] : legs) {
         Leg& leg = level.legs[index];
         int first = level.ranks[leg.to];
         int last = level.ranks[leg.from];
         if (!leg.back) {
-            first = lastDummyOfNet.try_emplace(leg.net, level.ranks[leg.from]).first->second + 1;
+            const auto known = lastDummyOfNet.find(leg.net);
+            first = (known == lastDummyOfNet.end() ? level.ranks[leg.from] : known->second) + 1;
             last = level.ranks[leg.to] - 1;
         }
         const auto full = fullRows.lower_bound(first);
