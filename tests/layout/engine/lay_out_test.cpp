@@ -172,6 +172,26 @@ private Q_SLOTS:
         QCOMPARE(scene.faceOf(scene.boxOf(scene.graph().find("a7x"))).rows.back().label, "mask");
     }
 
+    void massesOfControlEdgesAreCountedAtBothEnds()
+    {
+        std::string statements = "x = Placeholder";
+        std::string waits;
+        for (char letter = 'a'; letter <= 't'; ++letter) {
+            statements += cat("; all/", letter, " = Neg(x)");
+            waits += cat(", ^all/", letter);
+        }
+        const Model model = modelFrom(cat(statements, "; p = Neg(x", waits, "); all/q2 = Neg(x", waits, ')'));
+        const auto stubsOf = [](const Scene& scene, const char* name) {
+            return scene.boxes[scene.boxOf(scene.graph().find(name))].stubs;
+        };
+        const Scene open = sceneOf(model.top, {true}, {.blocks = false});
+        QCOMPARE(stubsOf(open, "p").in.count, 20);
+        QCOMPARE(stubsOf(open, "all/c").out.count, 2);
+        // Edges within a closed scope do not count.
+        QCOMPARE(stubsOf(sceneOf(model.top, {}, {.blocks = false}), "all/c").out.count, 20);
+        QCOMPARE(stubsOf(sceneOf(model.top, {true}, {.controlEdges = false, .blocks = false}), "p").in.count, 0);
+    }
+
     void aBackboneWithManyReadersKeepsItsHeadsBelowIt()
     {
         std::string statements = "x = Placeholder; backbone = Neg(x)";
