@@ -73,14 +73,25 @@ private:
         geometry.fallback.resize(level.graph.nodeCount());
         geometry.waypoints.resize(level.graph.legs.size());
         geometry.labelRoom.resize(level.graph.legs.size());
-        for (const ItemId child : level.children) {
-            const LevelGeometry* inside = m_plan.levelOf[child] < 0 ? nullptr : &m_geometries[m_plan.levelOf[child]];
-            FaceExtent extent = m_extents[child];
-            if (!inside)
-                extent.addRows(stubRowsOf(m_hierarchy, child, m_plan.stubs[child]), m_metrics);
-            geometry.nodes[geometry.inside.size()].setSize(inside ? inside->size : sizeAlongFlow(extent));
-            geometry.inside.push_back(inside);
+        geometry.inside.resize(level.children.size());
+        constexpr std::size_t batch = 256;
+        const std::size_t count = level.children.size();
+        shareOut((count + batch - 1) / batch, count >= manyOps, [&](std::size_t task) {
+            for (std::size_t box = task * batch; box < std::min(count, (task + 1) * batch); ++box)
+                measureBox(level.children[box], box, geometry);
+        });
+    }
+
+    void measureBox(ItemId id, std::size_t box, LevelGeometry& geometry) const
+    {
+        if (m_plan.levelOf[id] >= 0) {
+            geometry.inside[box] = &m_geometries[m_plan.levelOf[id]];
+            geometry.nodes[box].setSize(geometry.inside[box]->size);
+            return;
         }
+        FaceExtent extent = m_extents[id];
+        extent.addRows(stubRowsOf(m_hierarchy, id, m_plan.stubs[id]), m_metrics);
+        geometry.nodes[box].setSize(sizeAlongFlow(extent));
     }
 
     QSizeF sizeAlongFlow(const FaceExtent& extent) const

@@ -48,6 +48,7 @@ double spreadPosition(const QRectF& box, int index, int count, double widestStep
 
 PieceRouter::PieceRouter(Route& route) : m_route(&route), m_placedLegs(route.shape.legs.size())
 {
+    route.nodes.reserve(route.shape.nodes.size());
     for (const PieceShape::Node& node : route.shape.nodes)
         route.nodes.emplace_back(QPointF(), node.size);
     route.waypoints.resize(m_placedLegs.size());

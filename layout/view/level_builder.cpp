@@ -47,6 +47,9 @@ public:
         , m_graph(m_level.graph)
     {
         m_graph.boxCount = std::ssize(m_level.children);
+        m_boxes.reserve(m_graph.boxCount);
+        for (const ItemId child : m_level.children)
+            m_boxes.push_back({hierarchy.item(child).kind, hierarchy.item(child).role, plan.levelOf[child] >= 0});
     }
 
     void build(std::vector<std::vector<int>>& passing)
@@ -64,9 +67,16 @@ public:
     }
 
 private:
+    /// What is asked of a box for each leg, in few bytes, so that a large level's boxes stay in the cache.
+    struct BoxFacts {
+        ItemKind kind;
+        Role role;
+        bool isOpen;
+    };
+
     bool isBox(int node) const { return node < m_graph.boxCount; }
 
-    bool isOpen(int node) const { return isBox(node) && m_plan.levelOf[m_level.children[node]] >= 0; }
+    bool isOpen(int node) const { return isBox(node) && m_boxes[node].isOpen; }
 
     const Item& itemAt(int node) const { return m_hierarchy.item(m_level.children[node]); }
 
@@ -114,14 +124,18 @@ private:
         std::vector<bool> crowded(m_graph.nodeCount());
         if (m_curveEnds.size() <= mostCardPorts)
             return crowded;
+        std::vector<std::size_t> curveCounts(m_graph.nodeCount());
+        for (const CurveEnds& ends : m_curveEnds)
+            ++curveCounts[ends.*end];
         std::vector<std::pair<int, SourceKey>> ports;
         for (const CurveEnds& ends : m_curveEnds)
-            if (isOpen(ends.*end) || (isBox(ends.*end) && end == &CurveEnds::from))
+            if (curveCounts[ends.*end] > mostCardPorts &&
+                (isOpen(ends.*end) || (isBox(ends.*end) && end == &CurveEnds::from)))
                 ports.emplace_back(ends.*end, m_plan.curves[ends.curve].source);
         sortDistinct(ports);
         for (std::size_t i = 0; i < ports.size(); ++i) {
             const int node = ports[i].first;
-            const std::size_t most = isOpen(node) && itemAt(node).role == Role::Main ? mostBorderPorts : mostCardPorts;
+            const std::size_t most = isOpen(node) && m_boxes[node].role == Role::Main ? mostBorderPorts : mostCardPorts;
             crowded[node] = i >= most && ports[i - most].first == node;
         }
         return crowded;
@@ -136,7 +150,7 @@ private:
             ends.start = m_sealedOut[ends.from] ? kind : curve.source;
             if (isOpen(ends.to) && !m_sealedIn[ends.to])
                 ends.entry = curve.source;
-            else if (isBox(ends.to) && itemAt(ends.to).kind == ItemKind::Card)
+            else if (isBox(ends.to) && m_boxes[ends.to].kind == ItemKind::Card)
                 ends.entry = m_plan.edges[curve.firstEdge].slot;
         }
         std::ranges::sort(m_curveEnds);
@@ -159,7 +173,7 @@ private:
                                         .cut = true});
             // Side work inside the main path's scopes must not bend that path.
             const auto fits = [&](int node) {
-                return !isBox(node) || itemAt(node).role == m_hierarchy.item(curve.from).role;
+                return !isBox(node) || m_boxes[node].role == m_hierarchy.item(curve.from).role;
             };
             if (fits(ends.from) && fits(ends.to))
                 m_graph.legs.back().cut = false;
@@ -202,9 +216,12 @@ private:
         if (m_graph.legs.size() <= hubDegree)
             return;
         const bool isFanIn = end == &Leg::to;
+        std::vector<int> legCounts(m_graph.nodeCount());
+        for (const Leg& leg : m_graph.legs)
+            ++legCounts[leg.*end];
         std::vector<std::pair<int, int>> neighbours;
         for (const Leg& leg : m_graph.legs)
-            if (!leg.cut && isBox(leg.*other))
+            if (legCounts[leg.*end] > hubDegree && !leg.cut && isBox(leg.*other))
                 neighbours.emplace_back(leg.*end, leg.*other);
         sortDistinct(neighbours);
         std::vector<int> degree(m_graph.nodeCount());
@@ -253,6 +270,7 @@ private:
     int m_index;
     Level& m_level;
     LevelGraph& m_graph;
+    std::vector<BoxFacts> m_boxes;
     std::vector<CurveEnds> m_curveEnds;
     std::vector<bool> m_sealedIn;
     std::vector<bool> m_sealedOut;

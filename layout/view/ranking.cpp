@@ -1,7 +1,6 @@
 #include "layout/view/ranking.h"
 
 #include "layout/view/disjoint_sets.h"
-#include "model/base/sort_distinct.h"
 
 #include <algorithm>
 #include <cassert>
@@ -34,26 +33,32 @@ int lowerEnd(const Leg& leg)
 /// The legs that decide ranks at each node, by one of their ends.
 class LegsByNode {
 public:
+    /// With its far end at hand, since in a large level each look at a leg is a cache miss.
+    struct Link {
+        int leg = 0;
+        int far = 0;
+    };
+
     LegsByNode(const LevelGraph& level, int (*end)(const Leg&)) : m_first(level.nodeCount() + 2)
     {
         // A counting sort. Counts stand two places late, so that filling in the legs leaves each node's start in place.
         for (const Leg& leg : level.legs)
             m_first[end(leg) + 2] += leg.cut && !leg.orders ? 0 : 1;
         std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
-        m_legs.resize(m_first.back());
-        for (int leg = 0; leg < std::ssize(level.legs); ++leg)
-            if (!level.legs[leg].cut || level.legs[leg].orders)
-                m_legs[m_first[end(level.legs[leg]) + 1]++] = leg;
+        m_links.resize(m_first.back());
+        for (int index = 0; index < std::ssize(level.legs); ++index)
+            if (const Leg& leg = level.legs[index]; !leg.cut || leg.orders)
+                m_links[m_first[end(leg) + 1]++] = {index, leg.from + leg.to - end(leg)};
     }
 
-    std::span<const int> operator[](int node) const
+    std::span<const Link> operator[](int node) const
     {
-        return {m_legs.begin() + m_first[node], m_legs.begin() + m_first[node + 1]};
+        return {m_links.begin() + m_first[node], m_links.begin() + m_first[node + 1]};
     }
 
 private:
     std::vector<int> m_first;
-    std::vector<int> m_legs;
+    std::vector<Link> m_links;
 };
 
 /// Scopes that feed each other make cycles even in a legal graph. A depth-first search turns only legs on a cycle.
@@ -78,11 +83,11 @@ void turnCyclesBack(LevelGraph& level)
                 continue;
             }
             ++path.back().second;
-            Leg& leg = level.legs[below[node][next]];
-            if (visits[lowerEnd(leg)] == Visit::New)
-                path.emplace_back(lowerEnd(leg), 0);
-            else if (visits[lowerEnd(leg)] == Visit::Open)
-                leg.back = !leg.back;
+            const auto [leg, lower] = below[node][next];
+            if (visits[lower] == Visit::New)
+                path.emplace_back(lower, 0);
+            else if (visits[lower] == Visit::Open)
+                level.legs[leg].back = !level.legs[leg].back;
         }
     }
 }
@@ -176,8 +181,8 @@ public:
             if (node >= m_level.boxCount || m_above[node].size() <= m_below[node].size())
                 continue;
             int highest = INT_MIN;
-            for (const int leg : m_above[node])
-                highest = std::max(highest, m_ranks[upperEnd(m_level.legs[leg])] + 1);
+            for (const auto& [leg, upper] : m_above[node])
+                highest = std::max(highest, m_ranks[upper] + 1);
             if (rows.move(m_ranks[node], highest))
                 m_ranks[node] = highest;
         }
@@ -201,8 +206,7 @@ private:
     {
         std::vector<int> order = beginWaiting(piece.nodes, m_above);
         for (std::size_t next = 0; next < order.size(); ++next) {
-            for (const int leg : m_below[order[next]]) {
-                const int lower = lowerEnd(m_level.legs[leg]);
+            for (const auto& [leg, lower] : m_below[order[next]]) {
                 m_ranks[lower] = std::max(m_ranks[lower], m_ranks[order[next]] + 1);
                 --m_waiting[lower];
                 if (m_waiting[lower] == 0)
@@ -222,13 +226,10 @@ private:
             const int node = ready.back();
             ready.pop_back();
             int wanted = m_below[node].empty() ? m_ranks[node] : INT_MAX;
-            for (const int leg : m_below[node]) {
-                const int lower = lowerEnd(m_level.legs[leg]);
+            for (const auto& [leg, lower] : m_below[node])
                 wanted = std::min(wanted, m_ranks[lower] - 1);
-            }
             m_ranks[node] = node < m_level.boxCount ? rows.takeAtOrAbove(wanted) : wanted;
-            for (const int leg : m_above[node]) {
-                const int upper = upperEnd(m_level.legs[leg]);
+            for (const auto& [leg, upper] : m_above[node]) {
                 --m_waiting[upper];
                 if (m_waiting[upper] == 0)
                     ready.push_back(upper);
@@ -246,19 +247,20 @@ private:
 /// Closes up rows without a box, starts at 0, and gives the ports their own rows. Returns the number of rows.
 int compactRanks(LevelGraph& level, const Piece& piece)
 {
-    std::vector<int> used;
-    for (const int node : piece.nodes)
-        if (node < level.boxCount)
-            used.push_back(level.ranks[node]);
-    sortDistinct(used);
+    const auto boxes = std::span(piece.nodes.begin(), std::ranges::lower_bound(piece.nodes, level.boxCount));
+    const auto rankOf = [&](int node) { return level.ranks[node]; };
+    const int lowest = rankOf(std::ranges::min(boxes, {}, rankOf));
+    // By rank, from the lowest: how many rows with a box there are up to it.
+    std::vector<int> rows(rankOf(std::ranges::max(boxes, {}, rankOf)) - lowest + 1);
+    for (const int node : boxes)
+        rows[rankOf(node) - lowest] = 1;
+    std::partial_sum(rows.begin(), rows.end(), rows.begin());
     const int first = std::ranges::any_of(piece.nodes, [&](int node) { return level.isInlet(node); }) ? 1 : 0;
     for (const int node : piece.nodes) {
         int& rank = level.ranks[node];
-        rank = level.isInlet(node)    ? 0
-               : level.isOutlet(node) ? first + std::ssize(used)
-                                      : first + (std::ranges::lower_bound(used, rank) - used.begin());
+        rank = level.isInlet(node) ? 0 : level.isOutlet(node) ? first + rows.back() : first + rows[rank - lowest] - 1;
     }
-    return first + std::ssize(used) + 1;
+    return first + rows.back() + 1;
 }
 
 /// Legs at the border, those on the data path and short ones get their dummies first. Returns whether any leg was cut.
