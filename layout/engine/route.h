@@ -68,8 +68,6 @@ public:
 
     void add(RoutePtr route) { m_routes.insert(std::move(route)); }
 
-    [[nodiscard]] std::size_t size() const { return m_routes.size(); }
-
 private:
     struct ByShape {
         std::size_t operator()(const RoutePtr& route) const { return route->shape.hash; }

@@ -23,13 +23,10 @@ void Scene::indexCurves()
     std::vector<SpatialIndex::Entry> entries;
     entries.reserve(curves.size());
     for (const Curve& curve : curves) {
-        QPointF least = points[curve.firstPoint];
-        QPointF most = least;
-        for (const QPointF point : pointsOf(curve)) {
-            least = {std::min(least.x(), point.x()), std::min(least.y(), point.y())};
-            most = {std::max(most.x(), point.x()), std::max(most.y(), point.y())};
-        }
-        entries.push_back({{least, most}, static_cast<int>(entries.size())});
+        const auto [left, right] = std::ranges::minmax(pointsOf(curve), {}, &QPointF::x);
+        const auto [top, bottom] = std::ranges::minmax(pointsOf(curve), {}, &QPointF::y);
+        entries.push_back(
+            {{QPointF(left.x(), top.y()), QPointF(right.x(), bottom.y())}, static_cast<int>(entries.size())});
     }
     curveIndex = SpatialIndex(std::move(entries));
 }
