@@ -23,7 +23,7 @@ public:
 
     /// What one picture may still ask of Graphviz. Past that, the stand-by layout takes over.
     struct Allowance {
-        /// Counted over distinct graphs, cached or not, so that a picture does not depend on earlier ones.
+        /// Counted over distinct graphs, cached or not, so that a picture does not depend on the cache.
         int nodes = 120'000;
         int failures = 3;
     };

@@ -8,12 +8,8 @@ namespace graft {
 PieceShape shapeOf(const Piece& piece, const LevelGeometry& geometry, Flow flow)
 {
     using Kind = PieceShape::Kind;
-    assert(std::ranges::is_sorted(piece.nodes));
     const LevelGraph& graph = geometry.level->graph;
     const auto inside = [&](int node) { return node < graph.boxCount ? geometry.inside[node] : nullptr; };
-    const auto local = [&](int node) -> int {
-        return std::ranges::lower_bound(piece.nodes, node) - piece.nodes.begin();
-    };
     PieceShape shape{.flow = flow};
     shape.nodes.reserve(piece.nodes.size());
     shape.legs.reserve(piece.legs.size());
@@ -33,8 +29,8 @@ PieceShape shapeOf(const Piece& piece, const LevelGeometry& geometry, Flow flow)
         assert(!previous || previous->net <= leg.net);
         net += previous && previous->net == leg.net ? 0 : 1;
         previous = &leg;
-        shape.legs.push_back({local(leg.from), local(leg.to), net, leg.operand, leg.control, leg.bundled, leg.back,
-                              port(leg.from, false), port(leg.to, true)});
+        shape.legs.push_back({graph.positions[leg.from], graph.positions[leg.to], net, leg.operand, leg.control,
+                              leg.bundled, leg.back, port(leg.from, false), port(leg.to, true)});
         shape.hash = qHash(std::pair(shape.legs.back().from, shape.legs.back().to), shape.hash);
     }
     return shape;

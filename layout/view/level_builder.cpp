@@ -37,6 +37,15 @@ struct CurveEnds {
     auto operator<=>(const CurveEnds&) const = default;
 };
 
+/// Whether it is a card with two inputs that must not change places.
+bool ordersOperands(const Hierarchy& hierarchy, ItemId id)
+{
+    if (hierarchy.item(id).op == noOp)
+        return false;
+    const Op& op = hierarchy.graph().op(hierarchy.item(id).op);
+    return op.inputs.size() == 2 && dependsOnInputOrder(op) && categoryOf(op) != Category::Shaping;
+}
+
 class LevelBuilder {
 public:
     LevelBuilder(const Hierarchy& hierarchy, Plan& plan, int index)
@@ -49,7 +58,8 @@ public:
         m_graph.boxCount = std::ssize(m_level.children);
         m_boxes.reserve(m_graph.boxCount);
         for (const ItemId child : m_level.children)
-            m_boxes.push_back({hierarchy.item(child).kind, hierarchy.item(child).role, plan.levelOf[child] >= 0});
+            m_boxes.push_back({hierarchy.item(child).kind, hierarchy.item(child).role, plan.levelOf[child] >= 0,
+                               ordersOperands(hierarchy, child)});
     }
 
     void build(std::vector<std::vector<int>>& passing)
@@ -72,6 +82,7 @@ private:
         ItemKind kind;
         Role role;
         bool isOpen;
+        bool ordersOperands;
     };
 
     bool isBox(int node) const { return node < m_graph.boxCount; }
@@ -195,11 +206,8 @@ private:
 
     void noteOperand(Leg& leg, const PlannedCurve& curve) const
     {
-        if (!leg.control && isBox(leg.to) && itemAt(leg.to).op != noOp) {
-            const Op& reader = m_hierarchy.graph().op(itemAt(leg.to).op);
-            if (reader.inputs.size() == 2 && dependsOnInputOrder(reader) && categoryOf(reader) != Category::Shaping)
-                leg.operand = m_plan.edges[curve.firstEdge].slot + 1;
-        }
+        if (!leg.control && isBox(leg.to) && m_boxes[leg.to].ordersOperands)
+            leg.operand = m_plan.edges[curve.firstEdge].slot + 1;
     }
 
     void cutControlMasses()

@@ -8,7 +8,6 @@
 #include <numeric>
 #include <set>
 #include <span>
-#include <unordered_map>
 
 // Ranking gives each node a row, so that legs point down and are short. Legs that close a cycle are turned back first.
 // In each piece, every node starts in the earliest row that its producers allow, and is then pulled down to just above
@@ -30,6 +29,11 @@ int lowerEnd(const Leg& leg)
     return leg.back ? leg.from : leg.to;
 }
 
+bool decidesRanks(const Leg& leg)
+{
+    return !leg.cut || leg.orders;
+}
+
 /// The legs that decide ranks at each node, by one of their ends.
 class LegsByNode {
 public:
@@ -43,11 +47,11 @@ public:
     {
         // A counting sort. Counts stand two places late, so that filling in the legs leaves each node's start in place.
         for (const Leg& leg : level.legs)
-            m_first[end(leg) + 2] += leg.cut && !leg.orders ? 0 : 1;
+            m_first[end(leg) + 2] += decidesRanks(leg) ? 1 : 0;
         std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
         m_links.resize(m_first.back());
         for (int index = 0; index < std::ssize(level.legs); ++index)
-            if (const Leg& leg = level.legs[index]; !leg.cut || leg.orders)
+            if (const Leg& leg = level.legs[index]; decidesRanks(leg))
                 m_links[m_first[end(leg) + 1]++] = {index, leg.from + leg.to - end(leg)};
     }
 
@@ -65,6 +69,11 @@ private:
 void turnCyclesBack(LevelGraph& level)
 {
     enum class Visit : std::uint8_t { New, Open, Done };
+    // Boxes mostly come in the order of their depth, which leaves no room for a cycle.
+    if (std::ranges::all_of(level.legs, [&](const Leg& leg) {
+            return !decidesRanks(leg) || upperEnd(leg) < lowerEnd(leg) || level.isInlet(upperEnd(leg));
+        }))
+        return;
     const LegsByNode below(level, upperEnd);
     const LegsByNode above(level, lowerEnd);
     std::vector<Visit> visits(level.nodeCount(), Visit::New);
@@ -92,13 +101,14 @@ void turnCyclesBack(LevelGraph& level)
     }
 }
 
-std::vector<Piece> piecesOf(const LevelGraph& level)
+void findPieces(LevelGraph& level)
 {
     DisjointSets sets(level.nodeCount());
     for (const Leg& leg : level.legs)
         if (!leg.cut)
             sets.join(leg.from, leg.to);
     std::vector<Piece> pieces;
+    level.positions.resize(level.nodeCount());
     std::vector<int> pieceOf(level.nodeCount(), -1);
     for (int node = 0; node < level.nodeCount(); ++node) {
         if (sets.leaderOf(node) == node && node < level.boxCount) {
@@ -106,13 +116,16 @@ std::vector<Piece> piecesOf(const LevelGraph& level)
             pieces.emplace_back();
         }
         pieceOf[node] = pieceOf[sets.leaderOf(node)];
-        if (pieceOf[node] >= 0)
-            pieces[pieceOf[node]].nodes.push_back(node);
+        if (pieceOf[node] < 0)
+            continue;
+        std::vector<int>& members = pieces[pieceOf[node]].nodes;
+        level.positions[node] = std::ssize(members);
+        members.push_back(node);
     }
     for (int leg = 0; leg < std::ssize(level.legs); ++leg)
         if (!level.legs[leg].cut)
             pieces[pieceOf[level.legs[leg].from]].legs.push_back(leg);
-    return pieces;
+    level.pieces = std::move(pieces);
 }
 
 /// Counts the boxes in each row, and finds the nearest row above with room.
@@ -263,44 +276,79 @@ int compactRanks(LevelGraph& level, const Piece& piece)
     return first + rows.back() + 1;
 }
 
+/// Counts the dummies in each row of a piece.
+class DummySpace {
+public:
+    explicit DummySpace(int rowCount) : m_counts(rowCount) {}
+
+    /// Takes a place in each of these rows, unless one of them is full.
+    bool take(int first, int last)
+    {
+        if (first > last)
+            return true;
+        if (m_counts[first] == mostDummiesInRow)
+            return false;
+        if (const auto full = m_fullRows.lower_bound(first); full != m_fullRows.end() && *full <= last)
+            return false;
+        for (int row = first; row <= last; ++row) {
+            ++m_counts[row];
+            if (m_counts[row] == mostDummiesInRow)
+                m_fullRows.insert(row);
+        }
+        return true;
+    }
+
+private:
+    std::vector<int> m_counts;
+    std::set<int> m_fullRows;
+};
+
+/// A leg that needs dummies, with all that is asked of it, since in a large level each look at a leg is a cache miss.
+struct LongLeg {
+    bool isInner = false;
+    bool isOffPath = false;
+    bool back = false;
+    int leg = 0;
+    /// Counted within the piece.
+    int net = 0;
+    int fromRank = 0;
+    int toRank = 0;
+
+    [[nodiscard]] auto priority() const { return std::tuple(isInner, isOffPath, std::abs(toRank - fromRank), leg); }
+};
+
 /// Legs at the border, those on the data path and short ones get their dummies first. Returns whether any leg was cut.
 bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 {
-    // The keys are worked out once, since in a large level each look at a leg is a cache miss.
-    std::vector<std::tuple<bool, bool, int, int>> legs;
+    std::vector<LongLeg> legs;
     for (const int index : piece.legs) {
         const Leg& leg = level.legs[index];
-        if (const int span = level.ranks[leg.to] - level.ranks[leg.from]; span != 1)
-            legs.emplace_back(std::max(leg.from, leg.to) < level.boxCount, leg.dataDepth < 0, std::abs(span), index);
+        if (level.ranks[leg.to] - level.ranks[leg.from] == 1)
+            continue;
+        const int net = legs.empty() ? 0 : legs.back().net + (level.legs[legs.back().leg].net == leg.net ? 0 : 1);
+        legs.push_back({.isInner = std::max(leg.from, leg.to) < level.boxCount,
+                        .isOffPath = leg.dataDepth < 0,
+                        .back = leg.back,
+                        .leg = index,
+                        .net = net,
+                        .fromRank = level.ranks[leg.from],
+                        .toRank = level.ranks[leg.to]});
     }
     if (legs.size() <= mostDummiesInRow)
         return false;
-    std::ranges::sort(legs);
-    std::vector<int> dummies(rowCount);
-    std::set<int> fullRows;
-    std::unordered_map<int, int> lastDummyOfNet;
+    std::vector<int> lastDummyOfNet(legs.back().net + 1);
+    std::ranges::sort(legs, {}, &LongLeg::priority);
+    DummySpace dummies(rowCount);
     bool anyCut = false;
-    for (const auto& [isInner, isOffPath, span, index] : legs) {
-        Leg& leg = level.legs[index];
-        int first = level.ranks[leg.to];
-        int last = level.ranks[leg.from];
-        if (!leg.back) {
-            const auto known = lastDummyOfNet.find(leg.net);
-            first = (known == lastDummyOfNet.end() ? level.ranks[leg.from] : known->second) + 1;
-            last = level.ranks[leg.to] - 1;
-        }
-        const auto full = fullRows.lower_bound(first);
-        leg.cut = full != fullRows.end() && *full <= last;
-        anyCut = anyCut || leg.cut;
-        if (leg.cut)
-            continue;
-        for (int row = first; row <= last; ++row) {
-            ++dummies[row];
-            if (dummies[row] == mostDummiesInRow)
-                fullRows.insert(row);
-        }
-        if (!leg.back)
+    for (const LongLeg& leg : legs) {
+        const int first = leg.back ? leg.toRank : std::max(leg.fromRank, lastDummyOfNet[leg.net]) + 1;
+        const int last = leg.back ? leg.fromRank : leg.toRank - 1;
+        if (!dummies.take(first, last)) {
+            level.legs[leg.leg].cut = true;
+            anyCut = true;
+        } else if (!leg.back) {
             lastDummyOfNet[leg.net] = std::max(last, first - 1);
+        }
     }
     return anyCut;
 }
@@ -309,7 +357,7 @@ bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 void assignRanks(LevelGraph& level)
 {
     level.ranks.assign(level.nodeCount(), 0);
-    level.pieces = piecesOf(level);
+    findPieces(level);
     // Pieces are ranked one by one.
     std::vector<const Piece*> pieceOf(level.nodeCount());
     for (const Piece& piece : level.pieces)
@@ -329,7 +377,7 @@ void assignRanks(LevelGraph& level)
         anyCut = anyCut || wasCut;
     }
     if (anyCut) {
-        level.pieces = piecesOf(level);
+        findPieces(level);
         for (const Piece& piece : level.pieces)
             compactRanks(level, piece);
     }

@@ -10,7 +10,7 @@ using SourceKey = std::int64_t;
 struct Leg {
     int from = 0;
     int to = 0;
-    /// Legs of one net start at the same point, and share their dummies.
+    /// Legs of one net start at the same point, and share their dummies. Legs are in the order of their nets.
     int net = 0;
     SourceKey source = 0;
     bool control = false;
@@ -47,6 +47,8 @@ struct LevelGraph {
     std::vector<int> ranks;
     /// A port whose legs are all cut is in none.
     std::vector<Piece> pieces;
+    /// Where each node stands among those of its piece.
+    std::vector<int> positions;
 
     [[nodiscard]] int nodeCount() const { return boxCount + inletCount + outletCount; }
 
