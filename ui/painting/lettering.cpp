@@ -103,7 +103,10 @@ QString labelText(std::string_view utf8)
     QString text = utf8.size() <= longest
                        ? toQt(utf8)
                        : toQt(utf8.substr(0, longest / 2)) + u'…' + toQt(utf8.substr(utf8.size() - longest / 2));
-    const auto isUnfit = [](QChar letter) { return letter.category() == QChar::Other_Control || letter >= u'\ufffe'; };
+    // The control characters, and the two that XML forbids.
+    const auto isUnfit = [](QChar letter) {
+        return letter < u' ' || (letter >= u'\x7f' && letter <= u'\x9f') || letter >= u'\ufffe';
+    };
     std::ranges::replace_if(text, isUnfit, u' ');
     return text;
 }

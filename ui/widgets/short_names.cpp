@@ -1,6 +1,6 @@
 #include "ui/widgets/short_names.h"
 
-#include <numeric>
+#include <array>
 
 namespace graft {
 namespace {
@@ -18,21 +18,47 @@ QStringList partsOf(const QString& name, bool splitsWords)
     return parts;
 }
 
-/// Laying a text out is slow, so the widths of its letters decide, unless it is a close call.
-bool fitsWidth(const QString& text, const QFontMetrics& metrics, int width)
-{
-    constexpr double doubt = 0.06;
-    const QFontMetricsF exact(metrics);
-    double sum = 0;
-    for (const QChar letter : text) {
-        if (letter.unicode() > 0x7f && letter != u'…')
-            return metrics.horizontalAdvance(text) <= width;
-        sum += exact.horizontalAdvance(letter);
-        if (sum > (1 + doubt) * width)
-            return false;
+/// A width, in a font. Laying a text out is slow, so the widths of its letters decide, unless it is a close call.
+class TextRoom {
+public:
+    TextRoom(const QFontMetrics& metrics, int width) : m_metrics(metrics), m_exact(metrics), m_width(width) {}
+
+    bool holds(const QString& text)
+    {
+        constexpr double doubt = 0.06;
+        double sum = 0;
+        for (const QChar letter : text) {
+            if (letter.unicode() >= m_advances.size() && letter != u'…')
+                return m_metrics.horizontalAdvance(text) <= m_width;
+            sum += advanceOf(letter);
+            if (sum > (1 + doubt) * m_width)
+                return false;
+        }
+        return sum < (1 - doubt) * m_width || m_metrics.horizontalAdvance(text) <= m_width;
     }
-    return sum < (1 - doubt) * width || metrics.horizontalAdvance(text) <= width;
-}
+
+    [[nodiscard]] QString elided(const QString& text) const
+    {
+        return m_metrics.elidedText(text, Qt::ElideMiddle, m_width);
+    }
+
+private:
+    double advanceOf(QChar letter)
+    {
+        if (letter.unicode() >= m_advances.size())
+            return m_exact.horizontalAdvance(letter);
+        double& advance = m_advances[letter.unicode()];
+        if (advance == 0)
+            advance = m_exact.horizontalAdvance(letter);
+        return advance;
+    }
+
+    QFontMetrics m_metrics;
+    QFontMetricsF m_exact;
+    int m_width;
+    /// Of the ASCII letters. 0 until it is asked for.
+    std::array<double, 128> m_advances{};
+};
 
 QString withGaps(const QStringList& parts, const std::vector<bool>& isKept)
 {
@@ -42,13 +68,10 @@ QString withGaps(const QStringList& parts, const std::vector<bool>& isKept)
             text += (at > 0 && !isKept[at - 1] ? QString("…") + parts[at - 1].back() : QString()) + parts[at];
     return text;
 }
-} // namespace
 
-QString shortName(const QString& name, const QStringList& neighbours, const QFontMetrics& metrics, int width)
+QString shortened(const QString& name, const QStringList& neighbours, TextRoom& room)
 {
     constexpr int longestSplit = 400;
-    if (fitsWidth(name, metrics, width))
-        return name;
     QString shortest = name;
     for (const bool splitsWords : {false, true}) {
         if (name.size() > longestSplit || name.contains(' '))
@@ -61,29 +84,37 @@ QString shortName(const QString& name, const QStringList& neighbours, const QFon
                 differing != parts.end())
                 isKept[differing - parts.begin()] = true;
         shortest = withGaps(parts, isKept);
-        if (!fitsWidth(shortest, metrics, width))
+        if (!room.holds(shortest))
             continue;
         for (int at = parts.size() - 2; at >= 0; --at) {
             isKept[at] = true;
             const QString longer = withGaps(parts, isKept);
-            if (!fitsWidth(longer, metrics, width))
+            if (!room.holds(longer))
                 break;
             shortest = longer;
         }
         return shortest;
     }
-    return metrics.elidedText(shortest, Qt::ElideMiddle, width);
+    return room.elided(shortest);
+}
+} // namespace
+
+QString shortName(const QString& name, const QStringList& neighbours, const QFontMetrics& metrics, int width)
+{
+    TextRoom room(metrics, width);
+    return room.holds(name) ? name : shortened(name, neighbours, room);
 }
 
 QString shortName(const QModelIndex& index, const QFontMetrics& metrics, int width)
 {
+    TextRoom room(metrics, width);
     QString name = index.data().toString();
-    if (fitsWidth(name, metrics, width))
+    if (room.holds(name))
         return name;
     QStringList neighbours;
     for (const int step : {-1, 1})
         if (const QModelIndex other = index.siblingAtRow(index.row() + step); other.isValid())
             neighbours += other.data().toString();
-    return shortName(name, neighbours, metrics, width);
+    return shortened(name, neighbours, room);
 }
 } // namespace graft
