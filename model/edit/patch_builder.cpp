@@ -35,17 +35,18 @@ void PatchBuilder::enter(std::string function)
 std::shared_ptr<Op>& PatchBuilder::draftOf(OpId id)
 {
     m_pending.insert(id);
+    m_removed.erase(id);
     return m_drafts[id];
 }
 
 const Op& PatchBuilder::op(OpId id) const
 {
-    return m_pending.contains(id) && m_drafts.at(id) ? *m_drafts.at(id) : m_graph.op(id);
+    return m_pending.contains(id) && !m_removed.contains(id) ? *m_drafts.at(id) : m_graph.op(id);
 }
 
 bool PatchBuilder::isRemoved(OpId id) const
 {
-    return m_pending.contains(id) ? !m_drafts.at(id) : !m_graph.contains(id);
+    return m_pending.contains(id) ? m_removed.contains(id) : !m_graph.contains(id);
 }
 
 Op& PatchBuilder::edit(OpId id)
@@ -58,10 +59,14 @@ Op& PatchBuilder::edit(OpId id)
     return *pending;
 }
 
+bool PatchBuilder::keepsName(OpId holder, const std::string& name) const
+{
+    return holder != noOp && !isRemoved(holder) && op(holder).name == name;
+}
+
 bool PatchBuilder::isFree(const std::string& name) const
 {
-    const OpId holder = m_graph.find(name);
-    return !m_addedNames.contains(name) && (holder == noOp || isRemoved(holder) || op(holder).name != name);
+    return !keepsName(m_graph.find(name), name) && !m_addedNames.contains(name);
 }
 
 std::string PatchBuilder::freeName(const std::string& wanted)
@@ -77,9 +82,9 @@ OpId PatchBuilder::add(Op op)
     const OpId holder = m_graph.find(op.name);
     const bool mends = holder != noOp && !isRemoved(holder) && this->op(holder).kind == OpKind::Missing;
     if (op.kind != OpKind::Result) {
-        if (!mends && !isFree(op.name))
+        const bool isTaken = keepsName(holder, op.name) || !m_addedNames.insert(op.name).second;
+        if (isTaken && !mends)
             throw Refusal(cat("there is already an op named ", op.name));
-        m_addedNames.insert(op.name);
     }
     const OpId id = mends && op.kind != OpKind::Result ? holder : m_nextId++;
     draftOf(id) = std::make_shared<Op>(std::move(op));
@@ -98,6 +103,7 @@ OpId PatchBuilder::copy(OpId original, std::string name)
 void PatchBuilder::remove(OpId id)
 {
     draftOf(id) = nullptr;
+    m_removed.insert(id);
 }
 
 void PatchBuilder::redirectConsumers(Tensor from, Tensor to)
@@ -164,17 +170,12 @@ void PatchBuilder::standsFor(Tensor from, Tensor to)
 
 void PatchBuilder::detachRemoved()
 {
-    OpSet readers;
-    OpSet removed;
-    for (const OpId id : m_pending.ids()) {
-        (m_drafts[id] ? readers : removed).insert(id);
-        if (removed.contains(id) && m_graph.contains(id))
+    OpSet readers = m_pending;
+    for (const OpId id : m_removed.ids())
+        if (m_graph.contains(id))
             for (const Use& use : m_graph.uses(id))
                 readers.insert(use.op);
-    }
-    const auto isGone = [&](Tensor input) {
-        return m_pending.contains(input.op) ? removed.contains(input.op) : !m_graph.contains(input.op);
-    };
+    const auto isGone = [this](Tensor input) { return isRemoved(input.op); };
     for (const OpId id : readers.ids()) {
         if (isRemoved(id) || std::ranges::none_of(op(id).inputs, isGone))
             continue;
@@ -244,6 +245,7 @@ void PatchBuilder::commit()
         before.try_emplace(before.end(), id, changes.back().before);
     }
     m_drafts = decltype(m_drafts)();
+    m_removed = {};
     m_addedNames.clear();
     m_graph.apply(changes, Direction::Forward);
     if (m_function.empty())

@@ -108,6 +108,8 @@ private:
     std::shared_ptr<Op>& draftOf(OpId id);
     template <typename Part>
     Part& editPart(std::shared_ptr<const Part>& part);
+    /// Whether the op that had the name at the last commit, if any, still has it.
+    [[nodiscard]] bool keepsName(OpId holder, const std::string& name) const;
     void detachRemoved();
     void removeUnreadMissing();
     void requireDistinctNames(std::span<const OpChange> changes) const;
@@ -118,9 +120,10 @@ private:
     Graph m_graph;
     Progress m_progress;
     OpSet m_pending;
+    /// Those of the pending ops that are removed.
+    OpSet m_removed;
     /// Of the pending ops. Null for a removed one.
     std::unordered_map<OpId, std::shared_ptr<Op>> m_drafts;
-    /// The copy that editMeta() last made.
     std::unordered_set<std::string> m_addedNames;
     std::unordered_map<std::string, int> m_lastSuffix;
     OpId m_nextId;

@@ -3,6 +3,7 @@
 #include "model/base/sort_distinct.h"
 #include "model/graph/colocation.h"
 
+#include <numeric>
 #include <unordered_set>
 
 namespace graft {
@@ -49,6 +50,21 @@ std::vector<OpId> ColocationIndex::find(Records records, std::span<const std::st
     return ops;
 }
 
+std::vector<std::size_t> ColocationIndex::bucketsWith(Records records, std::span<const OpId> ops) const
+{
+    std::vector<std::size_t> buckets;
+    if (ops.size() >= m_buckets.size()) {
+        buckets.resize(m_buckets.size());
+        std::iota(buckets.begin(), buckets.end(), 0);
+        return buckets;
+    }
+    for (const OpId id : ops)
+        for (const std::string& name : anchorsOf(records, id))
+            buckets.push_back(bucketOf(name));
+    sortDistinct(buckets);
+    return buckets;
+}
+
 void ColocationIndex::update(Records before, Records after, const OpSet& changed)
 {
     if (changed.empty())
@@ -58,12 +74,7 @@ void ColocationIndex::update(Records before, Records after, const OpSet& changed
         return;
     }
     const std::vector<OpId> ids = changed.ids();
-    std::vector<std::size_t> left;
-    for (const OpId id : ids)
-        for (const std::string& name : anchorsOf(before, id))
-            left.push_back(bucketOf(name));
-    sortDistinct(left);
-    for (const std::size_t bucket : left)
+    for (const std::size_t bucket : bucketsWith(before, ids))
         std::erase_if(m_buckets.edit(bucket), [&](OpId id) { return changed.contains(id); });
     for (const OpId id : ids)
         for (const std::string& name : anchorsOf(after, id))

@@ -20,6 +20,8 @@ public:
 
 private:
     [[nodiscard]] std::size_t bucketOf(std::string_view name) const;
+    /// The buckets that may list one of the ops. For many ops that is all of them, which spares reading their attrs.
+    [[nodiscard]] std::vector<std::size_t> bucketsWith(Records records, std::span<const OpId> ops) const;
 
     /// Ops by the hash of a name in their attr. Empty while no op has one.
     PagedVector<std::vector<OpId>> m_buckets;

@@ -9,7 +9,7 @@ bool startsDataPath(const Op& op)
     if (op.kind != OpKind::Node || isConst(op))
         return false;
     // A scalar with a default is a switch, such as the learning phase.
-    if (op.hasType("PlaceholderWithDefault"))
+    if (op.is({"PlaceholderWithDefault"}))
         return shapeFromProto(op.attr("shape").shape()) != Dims();
     return isDataSource(op) || (!op.definition && op.inputs.empty());
 }
@@ -33,7 +33,7 @@ std::vector<Payload> payloadsOf(const Graph& graph, const OpSet& captured)
             if (use.isControl() || payloads[use.op] >= payloads[id])
                 continue;
             const Op& reader = graph.op(use.op);
-            const bool measures = reader.has(Trait::MeasuresInput) || reader.hasType("ShapeN");
+            const bool measures = reader.has(Trait::MeasuresInput) || reader.is({"ShapeN"});
             const Payload passed = measures ? Payload::Sizes : payloads[id];
             if (passed > payloads[use.op] && (use.slot == 0 || !isSwitch(reader))) {
                 payloads[use.op] = passed;
@@ -47,6 +47,6 @@ std::vector<Payload> payloadsOf(const Graph& graph, const OpSet& captured)
 bool isProduct(const Op& op)
 {
     return op.has(Trait::Convolution) || op.has(Trait::MatrixProduct) || op.has(Trait::ConvolutionInputGradient) ||
-           op.hasType("Einsum");
+           op.is({"Einsum"});
 }
 } // namespace graft

@@ -26,6 +26,7 @@ void addToCensus(Census& census, const Op* record, int count)
     census.entersAndExits += isEnter(*record) || isExit(*record) ? count : 0;
     census.switches += isSwitch(*record) ? count : 0;
     census.recordedShapes += record->attrs.contains("_output_shapes") ? count : 0;
+    census.otherThanNodes += record->kind != OpKind::Node ? count : 0;
 }
 
 Census censusOf(const PagedVector<OpPtr>& records)
@@ -34,6 +35,11 @@ Census censusOf(const PagedVector<OpPtr>& records)
     for (const OpPtr& record : records)
         addToCensus(census, record.get(), 1);
     return census;
+}
+
+const Op* recordOrNull(const PagedVector<OpPtr>& records, OpId id)
+{
+    return id < std::ssize(records) ? records[id].get() : nullptr;
 }
 
 const tf::AttrValue* colocationAttr(const Op* record)
@@ -132,6 +138,8 @@ std::vector<OpId> Graph::ops() const
 
 std::vector<OpId> Graph::ops(OpKind kind) const
 {
+    if (census().otherThanNodes == 0)
+        return kind == OpKind::Node ? ops() : std::vector<OpId>();
     std::vector<OpId> ids = ops();
     std::erase_if(ids, [&](OpId id) { return op(id).kind != kind; });
     return ids;
@@ -188,11 +196,13 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
     tables.uses.growTo(tables.records.size());
     for (const OpChange& change : changes)
         tables.records.edit(change.id) = direction == Direction::Forward ? change.after : change.before;
-    auto naming = beside(changes.size() >= manyOps, [&] { tables.reindexNames(m_tables->records, changes); });
+    auto naming = beside(changes.size() >= manyOps, [&] {
+        tables.reindexNames(m_tables->records, changes);
+        tables.reindexColocation(m_tables->records, changes);
+    });
 
     OpSet rewired;
     OpSet producers;
-    OpSet recolocated;
     for (const OpChange& change : changes) {
         const Op* current = contains(change.id) ? &op(change.id) : nullptr;
         const Op* next = tables.records[change.id].get();
@@ -204,13 +214,10 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
                     if (!other || slot >= other->inputs.size() || other->inputs[slot] != one->inputs[slot])
                         producers.insert(one->inputs[slot].op);
         }
-        if (colocationAttr(current) != colocationAttr(next))
-            recolocated.insert(change.id);
         addToCensus(tables.census, current, -1);
         addToCensus(tables.census, next, 1);
     }
     tables.reindexUses(producers, rewired);
-    tables.colocation.update(m_tables->records, tables.records, recolocated);
     naming.get();
     m_tables = std::make_shared<const Tables>(std::move(tables));
     assert(isConsistent());
@@ -220,7 +227,7 @@ void Graph::Tables::reindexNames(const PagedVector<OpPtr>& before, std::span<con
 {
     std::vector<OpId> renamed;
     for (const OpChange& change : changes) {
-        const Op* current = change.id < std::ssize(before) ? before[change.id].get() : nullptr;
+        const Op* current = recordOrNull(before, change.id);
         const Op* next = records[change.id].get();
         if (current && next && current->name == next->name)
             continue;
@@ -234,14 +241,31 @@ void Graph::Tables::reindexNames(const PagedVector<OpPtr>& before, std::span<con
     names.promoteShadowed(records);
 }
 
+void Graph::Tables::reindexColocation(const PagedVector<OpPtr>& before, std::span<const OpChange> changes)
+{
+    OpSet changed;
+    for (const OpChange& change : changes)
+        if (colocationAttr(recordOrNull(before, change.id)) != colocationAttr(records[change.id].get()))
+            changed.insert(change.id);
+    colocation.update(before, records, changed);
+}
+
 void Graph::Tables::reindexUses(const OpSet& producers, const OpSet& rewired)
 {
     const std::vector<OpId> ids = producers.ids();
+    const OpSet::Positions positionOf(producers);
+    const auto forEachNewUse = [&, readers = rewired.ids()](const auto& take) {
+        for (const OpId id : readers)
+            for (int slot = 0; records[id] && slot < std::ssize(records[id]->inputs); ++slot)
+                if (const Tensor input = records[id]->inputs[slot]; producers.contains(input.op))
+                    take(positionOf(input.op), Use{id, slot, input.port});
+    };
+    std::vector<std::size_t> counts(ids.size());
+    forEachNewUse([&](int position, const Use& /*use*/) { ++counts[position]; });
     std::vector<std::vector<Use>> lists(ids.size());
-    for (const OpId id : rewired.ids())
-        for (int slot = 0; records[id] && slot < std::ssize(records[id]->inputs); ++slot)
-            if (const Tensor input = records[id]->inputs[slot]; producers.contains(input.op))
-                lists[std::ranges::lower_bound(ids, input.op) - ids.begin()].push_back({id, slot, input.port});
+    for (std::size_t position = 0; position < ids.size(); ++position)
+        lists[position].reserve(counts[position]);
+    forEachNewUse([&](int position, const Use& use) { lists[position].push_back(use); });
     for (int position = 0; const OpId producer : ids) {
         // No consumer is in both parts, and both are in order.
         std::vector<Use>& list = lists[position++];

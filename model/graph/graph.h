@@ -22,6 +22,8 @@ struct Census {
     int switches = 0;
     /// Ops with the attr `_output_shapes`.
     int recordedShapes = 0;
+    /// Arguments, results and missing ops.
+    int otherThanNodes = 0;
 
     bool operator==(const Census&) const = default;
 };
@@ -108,6 +110,7 @@ private:
 
         void indexUses();
         void reindexNames(const PagedVector<OpPtr>& before, std::span<const OpChange> changes);
+        void reindexColocation(const PagedVector<OpPtr>& before, std::span<const OpChange> changes);
         void reindexUses(const OpSet& producers, const OpSet& rewired);
     };
 

@@ -104,7 +104,7 @@ private:
             const auto passed = std::span(op.inputs).first(isSwitch(op) && !op.inputs.empty() ? 1 : op.inputs.size());
             if (isOnPath(id) && (isProduct(op) || isExit(op) || std::ranges::any_of(passed, isWorked)))
                 worked.insert(id);
-            else if (op.hasType("Min") && op.name.ends_with("/Min") && op.attr("T").type() == tf::DT_INT32)
+            else if (op.is({"Min"}) && op.name.ends_with("/Min") && op.attr("T").type() == tf::DT_INT32)
                 lengths.insert(id);
         }
         return lengths;

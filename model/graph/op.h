@@ -36,9 +36,6 @@ struct Op {
 
     [[nodiscard]] bool has(Trait trait) const { return hasTrait(type, trait); }
 
-    /// Quicker than comparing `type` with a literal, whose length would be counted each time.
-    [[nodiscard]] bool hasType(std::string_view name) const { return type == name; }
-
     /// For types that one algorithm singles out. What several rely on is a Trait.
     [[nodiscard]] bool is(std::initializer_list<std::string_view> types) const
     {
@@ -82,18 +79,18 @@ constexpr const char* controlResultType = "_ControlRetval";
 
 [[nodiscard]] inline bool isConst(const Op& op)
 {
-    return op.hasType("Const");
+    return op.is({"Const"});
 }
 
 [[nodiscard]] inline bool isNoOp(const Op& op)
 {
-    return op.hasType("NoOp");
+    return op.is({"NoOp"});
 }
 
 /// A variable that is passed on as a handle, and not as a reference.
 [[nodiscard]] inline bool isResourceVariable(const Op& op)
 {
-    return op.hasType("VarHandleOp");
+    return op.is({"VarHandleOp"});
 }
 
 [[nodiscard]] inline bool isEnter(const Op& op)

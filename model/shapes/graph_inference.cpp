@@ -175,8 +175,8 @@ private:
             if (isDataResult(result))
                 inferred.results.push_back(fact ? *fact : Fact());
         }
-        std::vector<std::vector<Shape>> shapes(m_facts.size());
-        for (const OpId id : m_graph.ops()) {
+        std::vector<std::vector<Shape>> shapes(m_given.keepsShapes ? m_facts.size() : 0);
+        for (std::size_t id = 0; id < shapes.size(); ++id) {
             shapes[id].reserve(m_facts[id].size());
             for (Fact& fact : m_facts[id])
                 shapes[id].push_back(m_given.keepsFacts ? fact.shape : std::exchange(fact.shape, {}));

@@ -150,8 +150,7 @@ private:
             const OpId id = m_body.find(name);
             return id == noOp ? std::string() : m_patch.op(m_outside.at(id).op).name;
         };
-        if (std::optional<Attrs> attrs = mapColocation(copy, rename))
-            copy.attrs = std::move(*attrs);
+        ColocationMap(rename).applyTo(copy);
     }
 
     /// The control outputs, and the stateful ops that no result needs: a call runs those too.

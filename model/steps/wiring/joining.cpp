@@ -33,7 +33,7 @@ public:
         std::vector<OpId> joined = addNodes();
         // Their object graph stays behind, and with it the functions that only it needs.
         const bool hasObjects = m_theirs.meta && m_theirs.meta->has_object_graph_def();
-        const std::set<std::string> reached = reachOf(m_theirs, m_theirs.top).functions;
+        const auto reached = hasObjects ? reachOf(m_theirs, m_theirs.top).functions : std::set<std::string>();
         for (const FunctionPtr& function : m_theirs.library.functions())
             if (!m_patch.model().library.find(functionName(function->name())) &&
                 (!hasObjects || reached.contains(function->name())))
@@ -127,8 +127,8 @@ private:
         Op op = stored;
         op.type = functionName(stored.type);
         const auto& gradients = m_theirs.graphHeader->library().registered_gradients();
-        if (std::ranges::count(gradients, op.attr(customGradientAttr).s(),
-                               &tf::RegisteredGradient::registered_op_type) > 0) {
+        if (!gradients.empty() && std::ranges::count(gradients, op.attr(customGradientAttr).s(),
+                                                     &tf::RegisteredGradient::registered_op_type) > 0) {
             op.attrs.erase(customGradientAttr);
             m_hasLostGradients = true;
         }
@@ -180,12 +180,12 @@ private:
         std::vector<OpId> joined(graph.idLimit(), noOp);
         for (const OpId id : nodes)
             joined[id] = addNode(graph.op(id), ownFrames);
-        const auto joinedName = [&](const std::string& name) {
+        ColocationMap colocation([&](const std::string& name) {
             if (const OpId stored = graph.find(name); stored != noOp && joined[stored] != noOp)
                 return m_patch.op(joined[stored]).name;
             const OpId here = m_plan.prefix.empty() ? m_patch.graph().find(name) : noOp;
             return here != noOp && m_patch.op(here).kind == OpKind::Node ? name : std::string();
-        };
+        });
         std::map<OpId, OpId> dangling;
         for (const OpId stored : nodes) {
             Op& op = m_patch.edit(joined[stored]);
@@ -201,8 +201,7 @@ private:
                     op.inputs.push_back({dangling[input.op], input.port});
                 }
             }
-            if (std::optional<Attrs> attrs = mapColocation(op, joinedName))
-                op.attrs = std::move(*attrs);
+            colocation.applyTo(op);
         }
         return joined;
     }

@@ -1,4 +1,5 @@
 #include "model/base/text.h"
+#include "model/graph/colocation.h"
 #include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 #include "tests/support/containers.h"
@@ -72,6 +73,17 @@ private Q_SLOTS:
         QCOMPARE(warningsOf(model, "set-shape a [3]; set-shape b [3]"), "|");
     }
 
+    void copyIsBlamedOnlyForWhatItsOriginalLacks()
+    {
+        const Model model =
+            modelFrom("a = Placeholder[shape=[2]]; b = Placeholder[shape=[2]]; c = Placeholder[shape=[3]];"
+                      "s = Add(a, b); t = Neg(s); wrong = Add(a, c)");
+        QCOMPARE(warningsOf(model, "duplicate a s t wrong"), "");
+        VERIFY_CONTAINS(warningsOf(model, "replace a=c --target t"), "(Add) cannot take");
+        VERIFY_CONTAINS(warningsOf(model, "set-shape a [3]; duplicate s").section('|', 1), "s_1 (Add) cannot take");
+        VERIFY_CONTAINS(warningsOf(model, "duplicate a s; set-shape a_1 [3]").section('|', 1), "s_1 (Add) cannot take");
+    }
+
     void newCycleIsRefusedAndAnOldOneIsNot()
     {
         const Model model = modelFrom("x = Placeholder; a = Neg(x); b = Neg(a); c = Add(b, d); d = Neg(c)");
@@ -88,6 +100,20 @@ private Q_SLOTS:
         const Model model = edited(modelFrom("v = Const; a = Const[_class={list {s: 'loc:@v'}}]"), steps);
         const std::string name = "v40";
         QCOMPARE(model.top.opsColocatedWith({&name, 1}).size(), 41);
+    }
+
+    void equalColocationsFollowAlike()
+    {
+        const Model model = modelFrom("v = Const; w = Const; a = Const[_class={list {s: 'loc:@v'}}];"
+                                      "b = Const[_class={list {s: 'loc:@v'}}]; c = Const[_class={list {s: 'loc:@w'}}];"
+                                      "both = Const[_class={list {s: 'loc:@v' s: 'loc:@w'}}]");
+        const auto anchorsAfter = [&](std::string_view steps) {
+            const Graph graph = edited(model, steps).top;
+            return join(Words{"a", "b", "c", "both"}, "|",
+                        [&](const std::string& name) { return join(colocatedWith(opNamed(graph, name)), ","); });
+        };
+        QCOMPARE(anchorsAfter("rename v u"), "u|u|w|u,w");
+        QCOMPARE(anchorsAfter("delete v"), "||w|w");
     }
 
     void libraryCopyIsASnapshot()
