@@ -49,6 +49,9 @@ public:
             std::cerr << message.toStdString() << '\n';
             std::_Exit(2);
         });
+        // It may have failed while the window was built.
+        if (!workspace().document.isOpen() && !workspace().document.isBusy())
+            throw std::runtime_error("the file does not open");
         waitForPainted([this] { return workspace().picture.isUpToDate(); });
     }
 
