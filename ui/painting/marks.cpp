@@ -143,6 +143,8 @@ bool Marks::isFaded(const SpatialIndex::Cluster& cluster) const
 
 BoxId Marks::firstBadged(const SpatialIndex::Cluster& cluster) const
 {
+    if (!m_hasBadges)
+        return noBox;
     for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries().subspan(cluster.first, cluster.count))
         if (m_badges[entry.id] != 0)
             return entry.id;
