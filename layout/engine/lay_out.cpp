@@ -17,9 +17,6 @@
 
 namespace graft {
 namespace {
-/// With fewer levels, or pieces, than this, a pass over them gains nothing from a second thread.
-constexpr std::size_t manyPieces = 32;
-
 class LevelArranger {
 public:
     LevelArranger(const Hierarchy& hierarchy, const MeasuredPlan& measured, const TextMetrics& metrics, Placer& placer,
@@ -71,15 +68,11 @@ private:
         geometry.level = &level;
         geometry.nodes.resize(level.graph.nodeCount());
         geometry.fallback.resize(level.graph.nodeCount());
-        geometry.waypoints.resize(level.graph.legs.size());
+        geometry.waypoints = Waypoints(level.graph.legs.size());
         geometry.labelRoom.resize(level.graph.legs.size());
         geometry.inside.resize(level.children.size());
-        constexpr std::size_t batch = 256;
         const std::size_t count = level.children.size();
-        shareOut((count + batch - 1) / batch, count >= manyOps, [&](std::size_t task) {
-            for (std::size_t box = task * batch; box < std::min(count, (task + 1) * batch); ++box)
-                measureBox(level.children[box], box, geometry);
-        });
+        shareOut(count, count >= manyOps, [&](std::size_t box) { measureBox(level.children[box], box, geometry); });
     }
 
     void measureBox(ItemId id, std::size_t box, LevelGeometry& geometry) const
@@ -126,11 +119,13 @@ private:
     /// For each piece of a measured level, a route that has only its shape so far. Null for a lone box.
     std::vector<std::shared_ptr<Route>> blankRoutes(int index) const
     {
-        std::vector<std::shared_ptr<Route>> blanks;
-        for (const Piece& piece : m_plan.levels[index].graph.pieces)
-            blanks.push_back(piece.legs.empty() ? nullptr
-                                                : std::make_shared<Route>(Route{shapeOf(piece, m_geometries[index],
-                                                                                        m_hierarchy.options().flow)}));
+        const LevelGraph& graph = m_plan.levels[index].graph;
+        std::vector<std::shared_ptr<Route>> blanks(graph.pieces.size());
+        shareOut(blanks.size(), graph.boxCount >= manyOps, [&](std::size_t at) {
+            if (const Piece& piece = graph.pieces[at]; !piece.legs.empty())
+                blanks[at] =
+                    std::make_shared<Route>(Route{shapeOf(piece, m_geometries[index], m_hierarchy.options().flow)});
+        });
         return blanks;
     }
 
@@ -151,9 +146,10 @@ private:
     void placeAndRoute(std::span<PieceRouter> routers, const Progress& progress)
     {
         std::vector<LayeredGraph> graphs(routers.size());
-        std::ranges::transform(routers, graphs.begin(), &PieceRouter::layered);
+        const bool areMany = routers.size() >= manyPieces;
+        shareOut(routers.size(), areMany, [&](std::size_t at) { graphs[at] = routers[at].layered(); });
         const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
-        shareOut(routers.size(), routers.size() >= manyPieces, [&](std::size_t at) {
+        shareOut(routers.size(), areMany, [&](std::size_t at) {
             progress.throwIfCancelled();
             routers[at].route(graphs[at], placements[at]);
         });
@@ -178,6 +174,10 @@ private:
         shareOut(levels.size(), areMany, [&](std::size_t at) {
             progress.throwIfCancelled();
             const int index = levels[at];
+            std::size_t pointCount = 0;
+            for (const RoutePtr& route : routes[at])
+                pointCount += route ? route->waypoints.pointCount() : 0;
+            m_geometries[index].waypoints.reserve(pointCount);
             std::vector<QSizeF> sizes;
             for (const Piece& piece : m_plan.levels[index].graph.pieces) {
                 const RoutePtr& route = routes[at][sizes.size()];

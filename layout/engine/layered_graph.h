@@ -9,6 +9,8 @@ struct LayeredGraph {
     struct Node {
         int rank = 0;
         int width = 0;
+
+        bool operator==(const Node&) const = default;
     };
 
     struct Edge {
@@ -27,6 +29,9 @@ struct LayeredGraph {
 
     /// The nodes of each row.
     [[nodiscard]] std::vector<std::vector<int>> rows() const;
+    [[nodiscard]] std::size_t hash() const;
+
+    bool operator==(const LayeredGraph&) const = default;
 };
 
 struct Placement {
@@ -36,7 +41,7 @@ struct Placement {
     bool fallback = false;
 };
 
-/// The line that asks the helper to place a connected graph. Equal graphs give equal lines.
+/// The line that asks the helper to place a connected graph.
 [[nodiscard]] std::string requestFor(const LayeredGraph& graph);
 /// Empty if the answer is not a sound placement of this graph.
 [[nodiscard]] std::optional<Placement> readAnswer(const LayeredGraph& graph, const std::string& answer);

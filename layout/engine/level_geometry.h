@@ -1,4 +1,5 @@
 #pragma once
+#include "layout/engine/waypoints.h"
 #include "layout/view/plan.h"
 
 #include <QRectF>
@@ -15,8 +16,7 @@ struct LevelGeometry {
     /// By box: the geometry inside an open one, else null.
     std::vector<const LevelGeometry*> inside;
     std::vector<bool> fallback;
-    /// By leg: the points that it passes, heading along the flow or against it at each.
-    std::vector<std::vector<QPointF>> waypoints;
+    Waypoints waypoints;
     /// By leg: how far it is from its start to the next net's.
     std::vector<float> labelRoom;
 

@@ -19,12 +19,13 @@ PieceShape shapeOf(const Piece& piece, const LevelGeometry& geometry, Flow flow)
         shape.nodes.push_back({kind, graph.ranks[node], size});
         shape.hash = qHash(std::pair(qRound(size.width()), qRound(size.height())), shape.hash + graph.ranks[node]);
     }
+    const bool hasOpenBoxes = std::ranges::count(shape.nodes, Kind::OpenBox, &PieceShape::Node::kind) > 0;
     int net = -1;
     const Leg* previous = nullptr;
     for (const int index : piece.legs) {
         const Leg& leg = graph.legs[index];
         const auto port = [&](int node, bool isInlet) {
-            return inside(node) ? inside(node)->portPosition(leg.source, isInlet) : std::nullopt;
+            return hasOpenBoxes && inside(node) ? inside(node)->portPosition(leg.source, isInlet) : std::nullopt;
         };
         assert(!previous || previous->net <= leg.net);
         net += previous && previous->net == leg.net ? 0 : 1;
@@ -43,7 +44,7 @@ void followRoute(const Route& route, const Piece& piece, LevelGeometry& geometry
         geometry.fallback[piece.nodes[node]] = route.fallback;
     }
     for (std::size_t leg = 0; leg < piece.legs.size(); ++leg) {
-        geometry.waypoints[piece.legs[leg]] = route.waypoints[leg];
+        geometry.waypoints.set(piece.legs[leg], route.waypoints[leg]);
         geometry.labelRoom[piece.legs[leg]] = route.labelRoom[leg];
     }
 }

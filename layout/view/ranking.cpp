@@ -1,6 +1,7 @@
 #include "layout/view/ranking.h"
 
 #include "layout/view/disjoint_sets.h"
+#include "model/base/sort_by_small_key.h"
 
 #include <algorithm>
 #include <cassert>
@@ -34,35 +35,30 @@ bool decidesRanks(const Leg& leg)
     return !leg.cut || leg.orders;
 }
 
-/// The legs that decide ranks at each node, by one of their ends.
+/// A number for each leg that decides ranks, listed under one of its ends.
 class LegsByNode {
 public:
-    /// With its far end at hand, since in a large level each look at a leg is a cache miss.
-    struct Link {
-        int leg = 0;
-        int far = 0;
-    };
-
-    LegsByNode(const LevelGraph& level, int (*end)(const Leg&)) : m_first(level.nodeCount() + 2)
+    template <typename NumberOf>
+    LegsByNode(const LevelGraph& level, int (*end)(const Leg&), NumberOf numberOf) : m_first(level.nodeCount() + 2)
     {
         // A counting sort. Counts stand two places late, so that filling in the legs leaves each node's start in place.
         for (const Leg& leg : level.legs)
             m_first[end(leg) + 2] += decidesRanks(leg) ? 1 : 0;
         std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
-        m_links.resize(m_first.back());
-        for (int index = 0; index < std::ssize(level.legs); ++index)
-            if (const Leg& leg = level.legs[index]; decidesRanks(leg))
-                m_links[m_first[end(leg) + 1]++] = {index, leg.from + leg.to - end(leg)};
+        m_numbers.resize(m_first.back());
+        for (const Leg& leg : level.legs)
+            if (decidesRanks(leg))
+                m_numbers[m_first[end(leg) + 1]++] = numberOf(leg);
     }
 
-    std::span<const Link> operator[](int node) const
+    std::span<const int> operator[](int node) const
     {
-        return {m_links.begin() + m_first[node], m_links.begin() + m_first[node + 1]};
+        return {m_numbers.begin() + m_first[node], m_numbers.begin() + m_first[node + 1]};
     }
 
 private:
     std::vector<int> m_first;
-    std::vector<Link> m_links;
+    std::vector<int> m_numbers;
 };
 
 /// Scopes that feed each other make cycles even in a legal graph. A depth-first search turns only legs on a cycle.
@@ -74,8 +70,9 @@ void turnCyclesBack(LevelGraph& level)
             return !decidesRanks(leg) || upperEnd(leg) < lowerEnd(leg) || level.isInlet(upperEnd(leg));
         }))
         return;
-    const LegsByNode below(level, upperEnd);
-    const LegsByNode above(level, lowerEnd);
+    const auto indexOf = [&](const Leg& leg) { return static_cast<int>(&leg - level.legs.data()); };
+    const LegsByNode below(level, upperEnd, indexOf);
+    const LegsByNode above(level, lowerEnd, indexOf);
     std::vector<Visit> visits(level.nodeCount(), Visit::New);
     std::vector<int> starts(level.nodeCount());
     std::iota(starts.begin(), starts.end(), 0);
@@ -92,11 +89,12 @@ void turnCyclesBack(LevelGraph& level)
                 continue;
             }
             ++path.back().second;
-            const auto [leg, lower] = below[node][next];
+            Leg& leg = level.legs[below[node][next]];
+            const int lower = lowerEnd(leg);
             if (visits[lower] == Visit::New)
                 path.emplace_back(lower, 0);
             else if (visits[lower] == Visit::Open)
-                level.legs[leg].back = !level.legs[leg].back;
+                leg.back = !leg.back;
         }
     }
 }
@@ -176,8 +174,8 @@ public:
     explicit Ranker(LevelGraph& level)
         : m_level(level)
         , m_ranks(level.ranks)
-        , m_below(level, upperEnd)
-        , m_above(level, lowerEnd)
+        , m_below(level, upperEnd, lowerEnd)
+        , m_above(level, lowerEnd, upperEnd)
         , m_waiting(level.nodeCount())
     {
     }
@@ -194,7 +192,7 @@ public:
             if (node >= m_level.boxCount || m_above[node].size() <= m_below[node].size())
                 continue;
             int highest = INT_MIN;
-            for (const auto& [leg, upper] : m_above[node])
+            for (const int upper : m_above[node])
                 highest = std::max(highest, m_ranks[upper] + 1);
             if (rows.move(m_ranks[node], highest))
                 m_ranks[node] = highest;
@@ -219,7 +217,7 @@ private:
     {
         std::vector<int> order = beginWaiting(piece.nodes, m_above);
         for (std::size_t next = 0; next < order.size(); ++next) {
-            for (const auto& [leg, lower] : m_below[order[next]]) {
+            for (const int lower : m_below[order[next]]) {
                 m_ranks[lower] = std::max(m_ranks[lower], m_ranks[order[next]] + 1);
                 --m_waiting[lower];
                 if (m_waiting[lower] == 0)
@@ -239,10 +237,10 @@ private:
             const int node = ready.back();
             ready.pop_back();
             int wanted = m_below[node].empty() ? m_ranks[node] : INT_MAX;
-            for (const auto& [leg, lower] : m_below[node])
+            for (const int lower : m_below[node])
                 wanted = std::min(wanted, m_ranks[lower] - 1);
             m_ranks[node] = node < m_level.boxCount ? rows.takeAtOrAbove(wanted) : wanted;
-            for (const auto& [leg, upper] : m_above[node]) {
+            for (const int upper : m_above[node]) {
                 --m_waiting[upper];
                 if (m_waiting[upper] == 0)
                     ready.push_back(upper);
@@ -252,6 +250,7 @@ private:
 
     LevelGraph& m_level;
     std::vector<int>& m_ranks;
+    /// Each node's neighbours.
     LegsByNode m_below;
     LegsByNode m_above;
     std::vector<int> m_waiting;
@@ -314,13 +313,20 @@ struct LongLeg {
     int fromRank = 0;
     int toRank = 0;
 
-    [[nodiscard]] auto priority() const { return std::tuple(isInner, isOffPath, std::abs(toRank - fromRank), leg); }
+    /// The lower, the sooner it is served.
+    [[nodiscard]] int turn(int rowCount) const
+    {
+        return ((isInner ? 2 : 0) + (isOffPath ? 1 : 0)) * rowCount + std::abs(toRank - fromRank);
+    }
 };
 
 /// Legs at the border, those on the data path and short ones get their dummies first. Returns whether any leg was cut.
 bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 {
+    if (piece.legs.size() <= mostDummiesInRow)
+        return false;
     std::vector<LongLeg> legs;
+    legs.reserve(piece.legs.size());
     for (const int index : piece.legs) {
         const Leg& leg = level.legs[index];
         if (level.ranks[leg.to] - level.ranks[leg.from] == 1)
@@ -337,7 +343,7 @@ bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
     if (legs.size() <= mostDummiesInRow)
         return false;
     std::vector<int> lastDummyOfNet(legs.back().net + 1);
-    std::ranges::sort(legs, {}, &LongLeg::priority);
+    sortBySmallKey(legs, [&](const LongLeg& leg) { return leg.turn(rowCount); });
     DummySpace dummies(rowCount);
     bool anyCut = false;
     for (const LongLeg& leg : legs) {

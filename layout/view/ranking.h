@@ -12,6 +12,8 @@ struct Leg {
     int to = 0;
     /// Legs of one net start at the same point, and share their dummies. Legs are in the order of their nets.
     int net = 0;
+    /// The depth of the latest op whose data it carries; -1 if it is off the data path.
+    int dataDepth = -1;
     SourceKey source = 0;
     bool control = false;
     /// Its net carries many tensors.
@@ -22,10 +24,8 @@ struct Leg {
     bool cut = false;
     /// Though cut, it keeps its target below its source.
     bool orders = false;
-    /// The depth of the latest op whose data it carries; -1 if it is off the data path.
-    int dataDepth = -1;
     /// Where the two inputs of a card must not change places: which one it is, from 1.
-    int operand = 0;
+    std::uint8_t operand = 0;
 };
 
 /// Nodes that drawn legs connect.
