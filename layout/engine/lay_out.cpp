@@ -6,6 +6,7 @@
 #include "layout/engine/piece_router.h"
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
+#include "layout/view/stub_rows.h"
 #include "model/platform/two_cores.h"
 
 #include <ranges>
@@ -17,6 +18,14 @@
 
 namespace graft {
 namespace {
+std::size_t boxCountOf(const Plan& plan)
+{
+    std::size_t count = 0;
+    for (const Level& level : plan.levels)
+        count += level.children.size();
+    return count;
+}
+
 class LevelArranger {
 public:
     LevelArranger(const Hierarchy& hierarchy, const MeasuredPlan& measured, const TextMetrics& metrics, Placer& placer,
@@ -24,6 +33,7 @@ public:
         : m_hierarchy(hierarchy)
         , m_plan(measured.plan)
         , m_extents(measured.extents)
+        , m_nameWidths(measured.nameWidths)
         , m_metrics(metrics)
         , m_placer(placer)
         , m_earlier(earlier)
@@ -36,11 +46,10 @@ public:
     std::vector<LevelGeometry> arrange(const Progress& progress)
     {
         std::vector<std::vector<int>> byDepth;
-        std::size_t boxCount = 1;
+        const std::size_t boxCount = 1 + boxCountOf(m_plan);
         for (int index = 0; index < std::ssize(m_plan.levels); ++index) {
             byDepth.resize(std::max<std::size_t>(byDepth.size(), m_plan.levels[index].depth + 1));
             byDepth[m_plan.levels[index].depth].push_back(index);
-            boxCount += m_plan.levels[index].children.size();
         }
         double done = 0;
         for (const std::vector<int>& levels : std::views::reverse(byDepth)) {
@@ -83,7 +92,11 @@ private:
             return;
         }
         FaceExtent extent = m_extents[id];
-        extent.addRows(stubRowsOf(m_hierarchy, id, m_plan.stubs[id]), m_metrics);
+        for (const StubRow& row : stubRowsOf(m_hierarchy, id, m_plan.stubs[id])) {
+            const double known = row.far == noItem ? 0 : m_nameWidths[row.far];
+            extent.addRow(row.kind, known > 0 ? known : m_metrics.row.of(row.label(m_hierarchy)), row.value(),
+                          m_metrics);
+        }
         geometry.nodes[box].setSize(sizeAlongFlow(extent));
     }
 
@@ -194,6 +207,7 @@ private:
     const Hierarchy& m_hierarchy;
     const Plan& m_plan;
     const std::vector<FaceExtent>& m_extents;
+    const std::vector<double>& m_nameWidths;
     const TextMetrics& m_metrics;
     Placer& m_placer;
     /// May be null.
@@ -212,11 +226,16 @@ Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetri
     MeasuredPlan measured = planAndMeasure(*hierarchy, expansion, metrics, progress);
     LevelArranger arranger(*hierarchy, measured, metrics, placer, routes ? routes->get() : nullptr);
     const std::vector<LevelGeometry> geometries = arranger.arrange(progress);
+    auto own = std::make_shared<const Routes>(arranger.takeRoutes());
+    // Freeing very many takes a while, so the second core does it as the scene is begun.
+    const bool areTooMany = boxCountOf(measured.plan) > mostBoxesKept;
+    auto freeing = beside(areTooMany, [&own] { own = nullptr; });
     Scene scene = assembleScene(std::move(hierarchy), measured.plan, geometries, progress);
     // After the stand-by layout, each further picture would get more from Graphviz, and shift for no reason.
-    const bool isWorthKeeping = scene.standByCount == 0 && scene.boxes.size() <= mostBoxesKept;
+    if (areTooMany || scene.standByCount > 0)
+        freeing.get();
     if (routes)
-        *routes = isWorthKeeping ? std::make_shared<const Routes>(arranger.takeRoutes()) : nullptr;
+        *routes = std::move(own);
     return scene;
 }
 } // namespace graft

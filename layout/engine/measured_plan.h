@@ -12,6 +12,8 @@ struct MeasuredPlan {
     FirstView firstView;
     /// By item: the face without stubs. Only for closed ones, and for those that may be folded into columns.
     std::vector<FaceExtent> extents;
+    /// For the same items: the width of the name that a stub shows. 0 for the others.
+    std::vector<double> nameWidths;
 };
 
 /// Faces need the plan only for their stubs, so a second thread measures the rest of them meanwhile.

@@ -1,6 +1,7 @@
 #include "layout/engine/packing.h"
 
 #include "layout/view/face.h"
+#include "model/platform/two_cores.h"
 
 #include <cassert>
 #include <cmath>
@@ -149,7 +150,7 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
     std::vector<QPointF> offsets(parcels.size());
     for (const Parcel& parcel : parcels)
         offsets[parcel.piece - level.graph.pieces.data()] = corner + parcel.rect.topLeft();
-    for (std::size_t at = 0; at < offsets.size(); ++at)
-        movePiece(level.graph.pieces[at], offsets[at], geometry);
+    shareOut(offsets.size(), level.graph.boxCount >= manyOps,
+             [&](std::size_t at) { movePiece(level.graph.pieces[at], offsets[at], geometry); });
 }
 } // namespace graft

@@ -34,8 +34,6 @@ struct Face {
 };
 
 [[nodiscard]] Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
-/// The last rows of that face, which its stubs add.
-[[nodiscard]] std::vector<FaceRow> stubRowsOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs);
 [[nodiscard]] std::string titleOf(const Hierarchy& hierarchy, ItemId id);
 /// The key of an input or an output, the name of a weight, or else the item's short name.
 [[nodiscard]] std::string_view shownName(const Hierarchy& hierarchy, ItemId id);
@@ -91,7 +89,7 @@ public:
     FaceExtent() = default;
     FaceExtent(const Face& face, bool isGroup, const TextMetrics& metrics);
 
-    void addRows(std::span<const FaceRow> rows, const TextMetrics& metrics);
+    void addRow(RowKind kind, double labelWidth, std::string_view value, const TextMetrics& metrics);
     [[nodiscard]] QSizeF boxSize() const;
 
 private:

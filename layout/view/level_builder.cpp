@@ -24,17 +24,17 @@ constexpr int mostMainNeighbours = 64;
 /// The nodes between which a curve runs in one level.
 struct CurveEnds {
     int from = 0;
+    int to = 0;
+    int curve = 0;
     bool loops = false;
     SourceKey start = 0;
-    int to = 0;
     SourceKey entry = 0;
-    int curve = 0;
 
     [[nodiscard]] auto net() const { return std::tie(from, loops, start); }
 
     [[nodiscard]] auto leg() const { return std::tie(from, loops, start, to, entry); }
 
-    auto operator<=>(const CurveEnds&) const = default;
+    [[nodiscard]] auto order() const { return std::tie(from, loops, start, to, entry, curve); }
 };
 
 /// Whether it is a card with two inputs that must not change places.
@@ -95,7 +95,7 @@ private:
     {
         assert(item != m_level.scope && m_hierarchy.encloses(m_level.scope, item));
         // A level of cards alone, which the largest are, needs no search.
-        if (m_hierarchy.item(m_level.scope).end - m_level.scope - 1 == m_graph.boxCount)
+        if (m_hierarchy.holdsOnlyCards(m_level.scope))
             return item - m_level.scope - 1;
         return std::ranges::upper_bound(m_level.children, item) - m_level.children.begin() - 1;
     }
@@ -123,7 +123,7 @@ private:
             const int from = isInside(curve.from) ? boxAround(curve.from) : port(inlets);
             const int to = isInside(curve.to) ? boxAround(curve.to) : m_graph.inletCount + port(outlets);
             m_curveEnds.push_back(
-                {.from = from, .loops = curve.loops && isBox(from) && isBox(to), .to = to, .curve = index});
+                {.from = from, .to = to, .curve = index, .loops = curve.loops && isBox(from) && isBox(to)});
         }
         m_level.ports = std::move(inlets);
         m_level.ports.insert(m_level.ports.end(), outlets.begin(), outlets.end());
@@ -164,7 +164,7 @@ private:
             else if (isBox(ends.to) && m_boxes[ends.to].kind == ItemKind::Card)
                 ends.entry = m_plan.edges[curve.firstEdge].slot;
         }
-        std::ranges::sort(m_curveEnds);
+        std::ranges::sort(m_curveEnds, {}, &CurveEnds::order);
         std::vector<int> legOf;
         legOf.reserve(m_curveEnds.size());
         m_graph.legs.reserve(m_curveEnds.size());
