@@ -44,7 +44,8 @@ MeasuredPlan planAndMeasure(const Hierarchy& hierarchy, const Expansion& expansi
         }
         for (const ItemId id : closed | std::views::drop((task - 1) * batch) | std::views::take(batch)) {
             measured.extents[id] = {faceOf(hierarchy, id, {}), hierarchy.item(id).kind != ItemKind::Card, metrics};
-            measured.nameWidths[id] = metrics.row.of(shownName(hierarchy, id));
+            if (id != rootItem && hierarchy.item(hierarchy.item(id).parent).childCount >= manyOps)
+                measured.nameWidths[id] = metrics.row.of(shownName(hierarchy, id));
         }
     });
     return measured;

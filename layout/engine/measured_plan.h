@@ -12,7 +12,8 @@ struct MeasuredPlan {
     FirstView firstView;
     /// By item: the face without stubs. Only for closed ones, and for those that may be folded into columns.
     std::vector<FaceExtent> extents;
-    /// For the same items: the width of the name that a stub shows. 0 for the others.
+    /// By item: the width of the name that a stub shows for it, or 0. It is measured ahead only in very large levels,
+    /// where each look at a far box's name would be a cache miss.
     std::vector<double> nameWidths;
 };
 
