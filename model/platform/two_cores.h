@@ -56,6 +56,11 @@ template <typename Work>
 template <typename Work>
 void shareOut(std::size_t count, bool isLarge, const Work& work)
 {
+    if (!isLarge) {
+        for (std::size_t index = 0; index < count; ++index)
+            work(index);
+        return;
+    }
     // Taking a turn costs more than the shortest work does, and neighbouring indices mostly share cache lines.
     constexpr std::size_t mostTurns = 256;
     const std::size_t batch = 1 + count / mostTurns;
@@ -65,7 +70,7 @@ void shareOut(std::size_t count, bool isLarge, const Work& work)
             for (std::size_t index = first; index < std::min(count, first + batch); ++index)
                 work(index);
     };
-    auto second = beside(isLarge, serve);
+    auto second = beside(true, serve);
     serve();
     second.get();
 }
