@@ -5,6 +5,7 @@
 #include "app/windows/window_manager.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/platform/pending_moves.h"
 
 #include <QFileInfo>
 
@@ -29,7 +30,7 @@ int runCommand(const Command& command, const Words& words, Console console)
 {
     const auto end = std::ranges::find(words, "--");
     if (std::any_of(words.begin(), end, [](const std::string& word) { return word == "--help" || word == "-h"; })) {
-        console.out << helpText(command.syntax, "graft ") << command.moreHelp;
+        console.out.verbatim() << helpText(command.syntax, "graft ") << command.moreHelp;
         return exitDone;
     }
     std::string file;
@@ -37,21 +38,21 @@ int runCommand(const Command& command, const Words& words, Console console)
         const Arguments arguments = parseArguments(command.syntax, words);
         file = arguments.declares("FILE") ? arguments.one("FILE") + ": " : "";
         const int status = command.run(arguments, console);
-        if (!console.out.flush())
+        if (!console.out.verbatim().flush())
             throw FileError("cannot write to standard output");
         return status;
     } catch (const UsageError& error) {
-        console.err << "graft " << command.syntax.name << ": " << error.what() << "\nSee graft " << command.syntax.name
-                    << " --help.\n";
+        console.err << "graft " << command.syntax.name << ": " << error.diagnostic() << "\nSee graft "
+                    << command.syntax.name << " --help.\n";
     } catch (const FileError& error) {
-        console.err << "graft: " << error.what() << '\n';
+        console.err << "graft: " << error.diagnostic() << '\n';
     } catch (const Error& error) {
-        console.err << "graft: " << file << error.what() << '\n';
+        console.err << "graft: " << file << error.diagnostic() << '\n';
         return exitNo;
     } catch (const std::bad_alloc&) {
         console.err << "graft: " << file << "there is not enough memory\n";
     } catch (const std::exception& fault) {
-        console.err << "graft: " << file << "this is a fault in Graft: " << fault.what() << '\n';
+        console.err << "graft: " << file << "this is a fault in Graft: " << std::string(fault.what()) << '\n';
     }
     return exitFailed;
 }
@@ -66,7 +67,7 @@ int runCommandLine(const Words& words, Console console)
         return exitDone;
     }
     if (first == "--help" || first == "-h") {
-        printOverview(commands, console.out);
+        printOverview(commands, console.out.verbatim());
         return exitDone;
     }
     std::vector<std::string_view> names;
@@ -74,15 +75,19 @@ int runCommandLine(const Words& words, Console console)
         if (names.emplace_back(command.syntax.name) == first)
             return runCommand(command, {words.begin() + 1, words.end()}, console);
     try {
-        for (const std::string& file : words)
+        for (const std::string& file : words) {
+            finishInterruptedSaves(file);
             if (!QFileInfo::exists(toQt(file)))
                 throw UsageError(file == first ? cat("there is no command or file named ", file, suggest(file, names))
                                                : "there is no file named " + file);
+        }
         return runWindows(words);
     } catch (const UsageError& error) {
-        console.err << "graft: " << error.what() << "\nSee graft --help.\n";
+        console.err << "graft: " << error.diagnostic() << "\nSee graft --help.\n";
+    } catch (const Error& error) {
+        console.err << "graft: " << error.diagnostic() << '\n';
     } catch (const std::exception& fault) {
-        console.err << "graft: this is a fault in Graft: " << fault.what() << '\n';
+        console.err << "graft: this is a fault in Graft: " << std::string(fault.what()) << '\n';
     }
     return exitFailed;
 }

@@ -32,7 +32,7 @@ QJsonObject problemJson(const Model& model, const Problem& problem)
     return object;
 }
 
-void printProblem(const Problem& problem, std::ostream& out)
+void printProblem(const Problem& problem, Output out)
 {
     out << severityWord(problem) << ": "
         << (problem.function.empty() ? "" : cat("in function ", problem.function, ": ")) << problem.message << '\n';

@@ -50,9 +50,20 @@ Model openFile(const Arguments& arguments, Console console, const std::string& p
     return model;
 }
 
+void printOutcome(const Saving& saving, Console console)
+{
+    for (const Diagnostic& objection : saving.objections)
+        console.err << "graft: warning: saved by force: "
+                    << Diagnostic{.cause = objection.cause, .details = objection.details} << '\n';
+    for (const Diagnostic& warning : saving.warnings)
+        console.err << "graft: warning: " << warning << '\n';
+    for (const Diagnostic& note : saving.notes)
+        console.err << "graft: " << note << '\n';
+}
+
 void printJson(const QJsonObject& object, Console console)
 {
-    console.out << QJsonDocument(object).toJson().toStdString();
+    console.out.verbatim() << QJsonDocument(object).toJson().toStdString();
 }
 
 QJsonValue shapeJson(const Shape& shape)

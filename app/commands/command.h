@@ -28,6 +28,9 @@ struct Command {
 /// Reads the file that a parameter names, with those options. Says which model it took from a folder or an archive.
 [[nodiscard]] Model openFile(const Arguments& arguments, Console console, const std::string& parameter = "FILE");
 
+/// Says what a save that has been written left out, replaced or took along.
+void printOutcome(const Saving& saving, Console console);
+
 void printJson(const QJsonObject& object, Console console);
 /// Null for an unknown rank.
 [[nodiscard]] QJsonValue shapeJson(const Shape& shape);

@@ -3,7 +3,8 @@
 #include "app/commands/running.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
+#include "model/formats/saved_model_format.h"
 #include "model/run/convert.h"
 
 namespace graft {
@@ -20,7 +21,7 @@ int runConvert(const Arguments& arguments, Console console)
         if (!toLite)
             throw UsageError(
                 cat(file, " is no Keras file, so OUT must end in .tflite (edit writes the other formats)"));
-    } else if (!toLite && formatFor({}, out).container != Container::SavedModel) {
+    } else if (!toLite && formatFor({}, out).type != &savedModelFormat()) {
         throw UsageError("a Keras file becomes a SavedModel, so OUT must have no extension, or end in .tflite");
     }
 
@@ -31,9 +32,9 @@ int runConvert(const Arguments& arguments, Console console)
     if (toLite) {
         convertToLite(task, *model, arguments.one("--signature"), out);
     } else {
-        const Words warnings = saveWarnings(*model, out, {Container::SavedModel});
-        saveModel(*model, out, {Container::SavedModel});
-        printNotes(warnings, console);
+        const SavePlan plan = planSave(*model, out, {&savedModelFormat()});
+        plan.write();
+        printOutcome(plan.saving(), console);
     }
     return exitDone;
 }

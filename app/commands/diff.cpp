@@ -43,7 +43,7 @@ QJsonObject diffJson(const ModelDiff& diff, const std::string& function)
             {"notes", jsonList(notes)}};
 }
 
-void printDiff(const ModelDiff& diff, bool listsShapes, std::ostream& out)
+void printDiff(const ModelDiff& diff, bool listsShapes, Output out)
 {
     std::vector<std::string> reshaped;
     for (const OpDifference& op : diff.ops) {

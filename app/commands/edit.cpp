@@ -3,15 +3,12 @@
 #include "app/commands/running.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/check/state_check.h"
-#include "model/check/target_check.h"
+#include "model/edit/conflict_watch.h"
 #include "model/edit/recipe.h"
 #include "model/edit/run_steps.h"
 #include "model/formats/format_table.h"
-#include "model/formats/left_behind.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
-#include "model/graph/ends.h"
+#include "model/formats/save_plan.h"
 #include "model/run/verify.h"
 #include "model/steps/step_table.h"
 
@@ -35,10 +32,9 @@ FormatChoice formatChoice(const Arguments& arguments)
     if (arguments.has("--text"))
         choice.encoding = Encoding::Text;
     if (const std::optional<std::string> key = arguments.optional("--as")) {
-        const FormatEntry* format = formatWithKey(*key);
-        if (!format || !format->isWritable())
+        choice.type = formatWithKey(*key);
+        if (!choice.type || !choice.type->isWritable())
             throw UsageError("--as takes " + writableFormatKeys());
-        choice.container = format->container;
     }
     return choice;
 }
@@ -60,18 +56,30 @@ CompareOptions verifyOptions(const Arguments& arguments)
     return options;
 }
 
-void verifyBeforeSaving(const Model& original, const Model& edited, FileFormat format, const CompareOptions& options,
+void verifyBeforeSaving(const Model& original, const SavePlan& plan, const CompareOptions& options,
                         const Arguments& arguments, Console console)
 {
     Python python(pythonOptions(arguments));
     PythonTask task(python, taskLimits(arguments));
     try {
-        const SaveVerdict verdict = verifySaving(task, original, edited, format, options);
+        const SaveVerdict verdict = verifySaving(task, original, plan, options);
         printNotes(verdict.notes, console);
         console.err << "graft: verified: " << verdict.summary << '\n';
     } catch (const Refusal& refusal) {
-        throw Refusal(cat("nothing was saved: ", refusal.what()));
+        throw Refusal(refusal.within("nothing was saved: "));
     }
+}
+
+/// A later step may mend a shape conflict, so only one that is left at the end counts.
+void refuseConflicts(std::span<const StepOutcome> outcomes)
+{
+    for (const StepOutcome& outcome : outcomes)
+        for (const Diagnostic& warning : outcome.report.warnings)
+            if (warning.code == stopsImportCode)
+                throw Refusal({.cause = "TensorFlow could not import the result: " + warning.cause,
+                               .remedy = Remedy{"mend that in a further step, or save it anyway with", {"--force"}},
+                               .step = outcome.step.words,
+                               .stepSource = outcome.step.source});
 }
 
 int runEdit(const Arguments& arguments, Console console)
@@ -84,36 +92,24 @@ int runEdit(const Arguments& arguments, Console console)
     const FileFormat format = formatFor(original, out, choice);
     const std::vector<StepOutcome> outcomes =
         runSteps(allSteps(), original, steps, {arguments.one("--function"), arguments.has("--force")});
-    const Model edited = withOutcomes(original, outcomes);
-    const Words errors = format.container == Container::SavedModel ? errorsOnBecomingSavedModel(edited) : Words();
-    if (!errors.empty() && !arguments.has("--force"))
-        throw Refusal(cat("it would not run as a SavedModel: ", listSome(errors, 2), " (--force saves it anyway)"));
-    const std::vector<std::string> lost = leftBehind(edited, format);
-    const std::vector<std::string> warnings = saveWarnings(edited, out, format);
-    if (arguments.has("--verify"))
-        verifyBeforeSaving(original, edited, format, verifying, arguments, console);
-    saveModel(edited, out, format);
+    const Consent consent = arguments.has("--force") ? Consent::Forced : Consent::None;
+    if (consent == Consent::None)
+        refuseConflicts(outcomes);
+    const SavePlan plan = planSave(withOutcomes(original, outcomes), out, format);
+    // An objection comes at once, and not after TensorFlow has run.
+    if (arguments.has("--verify") && (consent == Consent::Forced || plan.saving().objections.empty()))
+        verifyBeforeSaving(original, plan, verifying, arguments, console);
+    plan.write(consent);
 
     for (const StepOutcome& outcome : outcomes) {
         for (const auto& [from, to] : outcome.report.moved)
             console.out << from << " -> " << to << '\n';
         if (!outcome.report.summary.empty())
-            console.out << outcome.step.words[0] << ": " << outcome.report.summary << '\n';
-        for (const std::string& warning : outcome.report.warnings)
+            console.out << outcome.step.words[0] << ": " << join(outcome.report.summary, "; ") << '\n';
+        for (const Diagnostic& warning : outcome.report.warnings)
             console.err << "graft: warning: " << outcome.step.words[0] << ": " << warning << '\n';
     }
-    for (const std::string& warning : warnings)
-        console.err << "graft: warning: " << warning << '\n';
-    if (!lost.empty())
-        console.err << "graft: warning: as a " << describeFormat(format) << ", " << out << " leaves behind "
-                    << join(lost, ", ") << '\n';
-    if (const Problems unfit =
-            format.container == Container::Tfjs ? targetProblems(edited, targetNamed("tfjs")) : Problems();
-        !unfit.empty())
-        console.err << "graft: warning: TensorFlow.js will not run " << out << ": " << unfit[0].message
-                    << (unfit[0].fix ? " (the step adapt tfjs mends that)" : "") << '\n';
-    if (format.container == Container::SavedModel && servingSignatureKey(edited).empty())
-        console.err << "graft: warning: " << out << " has no signature to serve (add one with set-signature)\n";
+    printOutcome(plan.saving(), console);
     return exitDone;
 }
 } // namespace
@@ -131,7 +127,7 @@ Command editCommand()
         {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
         {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},
         {"--text", Arity::Flag, "Write text."},
-        {"--force", Arity::Flag, "Let a step, or the conversion, add errors."},
+        {"--force", Arity::Flag, "Let a step add errors, and save where that loses something."},
         {"--verify", Arity::Flag, "Save only if TensorFlow runs the result, with the same outputs."}};
     std::ranges::move(verifyParameters(), std::back_inserter(parameters));
     return {{"edit", "Applies steps, all or none, and saves. With no step it converts.",

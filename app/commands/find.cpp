@@ -26,10 +26,10 @@ QJsonObject matchJson(const Graph& graph, const std::string& function, const Pat
 
 std::string matchLine(const Graph& graph, const std::string& function, const Pattern& pattern, const Match& match)
 {
-    std::string line = cat(opName(graph, match.result.op), function.empty() ? "" : " in ", function);
+    std::string line = printable(cat(opName(graph, match.result.op), function.empty() ? "" : " in ", function));
     for (std::size_t slot = 0; slot < pattern.names.size(); ++slot)
         if (pattern.names[slot] != "_")
-            line += cat('\t', pattern.names[slot], '=', tensorName(graph, match.bindings[slot]));
+            line += cat('\t', pattern.names[slot], '=', printable(tensorName(graph, match.bindings[slot])));
     return line;
 }
 
@@ -44,7 +44,7 @@ int runFind(const Arguments& arguments, Console console)
             if (arguments.has("--json"))
                 matches.append(matchJson(model.graph(function), function, pattern, match));
             else
-                console.out << matchLine(model.graph(function), function, pattern, match) << '\n';
+                console.out.verbatim() << matchLine(model.graph(function), function, pattern, match) << '\n';
         }
     }
     if (arguments.has("--json"))

@@ -41,7 +41,7 @@ QJsonObject infoJson(const Model& model, const std::string& function)
     const Cost cost = graphCost(model, function, costsOf(model, function, shapes));
     QJsonArray lowerBounds;
     QJsonObject info{
-        {"format", toQt(formatEntry(model.origin.format.container).key)},
+        {"format", toQt(model.origin.format.type->key)},
         {"encoding", model.origin.format.encoding == Encoding::Text ? "text" : "binary"},
         {"gzipped", model.origin.format.gzipped},
         {"nodes", static_cast<qint64>(graph.nodes().size())},
@@ -61,7 +61,7 @@ QJsonObject infoJson(const Model& model, const std::string& function)
     return info;
 }
 
-void printInfo(const Model& model, const std::string& function, std::ostream& out)
+void printInfo(const Model& model, const std::string& function, Output out)
 {
     const Graph& graph = model.graph(function);
     const Shapes shapes = shapesOf(model, function);
@@ -97,9 +97,9 @@ int runInfo(const Arguments& arguments, Console console)
     if (arguments.has("--json"))
         printJson(infoJson(model, function), console);
     else if (arguments.has("--nodes"))
-        console.out << nodeListing(model, function);
+        console.out.verbatim() << nodeListing(model, function);
     else if (arguments.has("--op-list"))
-        console.out << printText(strippedOpList(model));
+        console.out.verbatim() << printText(strippedOpList(model));
     else
         printInfo(model, function, console.out);
     return exitDone;

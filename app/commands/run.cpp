@@ -54,7 +54,7 @@ QJsonObject runJson(const Model& model, const RunOptions& options, const RunResu
     return json;
 }
 
-void printOutput(const RunOutput& output, std::ostream& out)
+void printOutput(const RunOutput& output, Output out)
 {
     constexpr int mostPrinted = 16;
     out << output.name << "  " << figuresText(output.figures) << '\n';
@@ -68,7 +68,7 @@ void printOutput(const RunOutput& output, std::ostream& out)
         out << "  " << literal->substr(0, 1000) << '\n';
 }
 
-void printRun(const Model& model, const RunOptions& options, const RunResult& result, std::ostream& out)
+void printRun(const Model& model, const RunOptions& options, const RunResult& result, Output out)
 {
     constexpr std::size_t slowestPrinted = 20;
     for (const auto& [place, figures, held] : result.tensors)

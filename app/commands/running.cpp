@@ -41,7 +41,7 @@ PythonOptions pythonOptions(const Arguments& arguments)
 
 TaskLimits taskLimits(const Arguments& arguments)
 {
-    TaskLimits limits{.trust = arguments.has("--trust")};
+    TaskLimits limits{.trustsAll = arguments.has("--trust")};
     if (arguments.has("--timeout"))
         limits.seconds = parseNumber<double>(arguments.one("--timeout")).value_or(0);
     if (!(limits.seconds > 0))

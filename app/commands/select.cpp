@@ -14,7 +14,7 @@ void printMatches(const Graph& graph, const NameFilter& pattern, const Arguments
     const bool tensors = arguments.has("--tensors");
     const auto offer = [&](const std::string& name) {
         if (pattern.matches(name))
-            console.out << lineStart << name << '\n';
+            console.out.verbatim() << lineStart << printable(name) << '\n';
     };
     for (const OpId id : graph.ops()) {
         const Op& op = graph.op(id);
@@ -35,11 +35,11 @@ int runSelect(const Arguments& arguments, Console console)
     const Model model = openFile(arguments, console);
     const std::string first = arguments.one("--function");
     const bool everywhere = arguments.has("--all-functions");
-    printMatches(model.graph(first), pattern, arguments, everywhere ? first + '\t' : "", console);
+    printMatches(model.graph(first), pattern, arguments, everywhere ? printable(first) + '\t' : "", console);
     for (const std::string& function :
          everywhere ? reachOf(model, model.graph(first)).functions : std::set<std::string>())
         if (function != first)
-            printMatches(model.graph(function), pattern, arguments, function + '\t', console);
+            printMatches(model.graph(function), pattern, arguments, printable(function) + '\t', console);
     return exitDone;
 }
 } // namespace

@@ -37,7 +37,7 @@ QJsonObject statisticsJson(const Elements& elements)
             {"histogram", histogram}};
 }
 
-void printStatistics(const Elements& elements, std::ostream& out)
+void printStatistics(const Elements& elements, Output out)
 {
     constexpr int barWidth = 40;
     const Statistics statistics = statisticsOf(elements, printedBins);
@@ -58,7 +58,7 @@ void printStatistics(const Elements& elements, std::ostream& out)
             << ' ' << std::string((count * barWidth + highest - 1) / highest, '#') << ' ' << withCommas(count) << '\n';
 }
 
-void exportValue(const Elements& elements, const std::string& path, std::ostream& err)
+void exportValue(const Elements& elements, const std::string& path, Output err)
 {
     writeNpy(path, elements);
     if (const DType written = npyTypeFor(elements.dtype()); written != elements.dtype())
@@ -116,7 +116,7 @@ int runValue(const Arguments& arguments, Console console)
             printStatistics(elements, console.out);
         }
     } catch (const Refusal& refusal) {
-        throw Refusal(cat("cannot read the value of ", arguments.one("OP"), ": ", refusal.what()));
+        throw Refusal(refusal.within(cat("cannot read the value of ", arguments.one("OP"), ": ")));
     }
     return exitDone;
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
+#include "model/formats/graph_def_format.h"
 
 #include <QDateTime>
 #include <QFileInfo>
@@ -17,7 +18,7 @@ bool FileState::hasSameCompanions() const
 {
     if (knowsCompanions)
         return FileStamp::of(path).companions == stamp.companions;
-    return std::ranges::none_of(companionFilesOf(path), [this](const QString& file) {
+    return std::ranges::none_of(sortedCompanionFilesOf(path), [this](const QString& file) {
         return QFileInfo(file).lastModified().toMSecsSinceEpoch() > stamp.modified;
     });
 }
@@ -25,7 +26,7 @@ bool FileState::hasSameCompanions() const
 QJsonObject fileStateJson(const FileState& state)
 {
     return {{"path", toQt(state.path)},
-            {"format", toQt(formatEntry(state.format.container).key)},
+            {"format", toQt(state.format.type ? state.format.type->key : "")},
             {"text", state.format.encoding == Encoding::Text},
             {"gzipped", state.format.gzipped},
             {"size", state.stamp.size},
@@ -35,10 +36,11 @@ QJsonObject fileStateJson(const FileState& state)
 
 FileState fileStateFrom(const QJsonObject& object)
 {
-    FileFormat format{.encoding = object["text"].toBool() ? Encoding::Text : Encoding::Binary,
-                      .gzipped = object["gzipped"].toBool()};
-    if (const FormatEntry* entry = formatWithKey(object["format"].toString().toStdString()))
-        format.container = entry->container;
+    const Format* type = formatWithKey(object["format"].toString().toStdString());
+    const FileFormat format{.type = type ? type : &graphDefFormat(),
+                            .encoding = object["text"].toBool() ? Encoding::Text : Encoding::Binary,
+                            .gzipped = object["gzipped"].toBool()};
+
     return {object["path"].toString().toStdString(),
             format,
             {object["size"].toInteger(), object["modified"].toInteger(), object["companions"].toString()},

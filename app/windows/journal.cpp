@@ -7,11 +7,13 @@
 #include "model/platform/files.h"
 #include "model/steps/step_table.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QPointer>
+#include <QScopeGuard>
 #include <QUuid>
 
 namespace graft {
@@ -69,7 +71,7 @@ Journal::Journal(Document& document, QString root, QObject* parent)
         create();
         appendGesture(m_document.history().index() - 1);
     });
-    connect(&document, &Document::saved, this, [this](const std::string& /*path*/, bool adopted) {
+    connect(&document, &Document::saved, this, [this](const Saving& /*saving*/, bool adopted) {
         if (adopted)
             appendFileState();
     });
@@ -97,6 +99,8 @@ void Journal::discard()
     m_file.close();
     m_lock.reset();
     m_hasFailed = false;
+    // A base that is still being made would bring the folder back, and so removes it again.
+    std::exchange(m_baseWork, std::make_shared<BaseWork>())->isDiscarded = true;
     if (!m_folder.isEmpty())
         QDir(m_folder).removeRecursively();
     m_folder.clear();
@@ -164,11 +168,18 @@ void Journal::appendFileState()
 Document::Task Journal::baseKeeper()
 {
     create();
-    return [journal = QPointer(this), folder = QDir(m_folder), source = m_source,
-            opened = m_document.asOpened()](const Progress& progress) {
+    return [journal = QPointer(this), folder = QDir(m_folder), source = m_source, opened = m_document.asOpened(),
+            work = m_baseWork](const Progress& progress) {
+        const std::scoped_lock lock(work->mutex);
+        const auto tidy = qScopeGuard([&] {
+            if (work->isDiscarded)
+                QDir(folder).removeRecursively();
+        });
         try {
             keepBase(folder, source, *opened, progress);
         } catch (const Error& error) {
+            if (work->isDiscarded)
+                return;
             // That is no reason to fail a save.
             const QString message = QString("The recovery journal cannot keep the model as it was opened, so only "
                                             "steps after the last save would outlast a crash: ") +
@@ -220,9 +231,9 @@ void Journal::endReplay(Resumption resumed)
         if (outcome.isWhole && !m_hasFailed)
             QDir(resumed.record.folder).removeRecursively();
     }
-    if (!outcome.failure.empty())
+    if (outcome.failure)
         Q_EMIT failed((outcome.isWhole ? "The work is restored, but not all of the steps that had been undone."
                                        : notRestoredMessage(resumed.record)) +
-                      '\n' + asSentence(toQt(outcome.failure)));
+                      '\n' + windowText(*outcome.failure));
 }
 } // namespace graft

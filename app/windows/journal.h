@@ -4,6 +4,9 @@
 #include <QFile>
 #include <QLockFile>
 
+#include <atomic>
+#include <mutex>
+
 namespace graft {
 /// Holds a journal's folder against other running programs. A lock whose holder has died does not count.
 /// Null if it is held.
@@ -34,6 +37,12 @@ private:
         std::shared_ptr<Replay> outcome;
     };
 
+    /// What the jobs that make one folder's base share.
+    struct BaseWork {
+        std::mutex mutex;
+        std::atomic<bool> isDiscarded = false;
+    };
+
     void followOpening();
     void create();
     void append(const QJsonObject& line);
@@ -52,6 +61,7 @@ private:
     std::optional<Resumption> m_resuming;
     std::unique_ptr<QLockFile> m_lock;
     QFile m_file;
+    std::shared_ptr<BaseWork> m_baseWork = std::make_shared<BaseWork>();
     bool m_hasFailed = false;
 };
 } // namespace graft

@@ -1,8 +1,10 @@
 #include "app/windows/journal_base.h"
 
 #include "model/base/text.h"
+#include "model/formats/graph_def_format.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/meta_graph_format.h"
+#include "model/formats/save_plan.h"
 #include "model/platform/files.h"
 
 #include <QJsonDocument>
@@ -26,7 +28,7 @@ bool linkOrCopyFile(const QString& source, const QString& target)
 bool linkCompanionsInto(const QDir& folder, const std::string& path)
 {
     const QDir home = QFileInfo(toQt(graphFileAt(path))).absoluteDir();
-    return std::ranges::all_of(companionFilesOf(path), [&](const QString& file) {
+    return std::ranges::all_of(sortedCompanionFilesOf(path), [&](const QString& file) {
         return linkOrCopyFile(file, folder.filePath(home.relativeFilePath(file)));
     });
 }
@@ -53,14 +55,14 @@ std::optional<FileState> baseFromFiles(const QDir& folder, const FileState& sour
 FileState baseFromMemory(const QDir& folder, const FileState& source, const Model& opened, const Progress& progress)
 {
     makeEmptyFolder(folder);
-    if (const Container container = opened.origin.format.container;
-        container == Container::SavedModel || container == Container::Tfjs) {
-        saveModel(opened, folder.path().toStdString(), {container}, progress);
-        return {graphFileAt(folder.path().toStdString()), {container}, {}};
-    }
-    const FileFormat format{opened.meta ? Container::MetaGraph : Container::GraphDef};
-    const std::string path = folder.filePath(QFileInfo(toQt(source.path)).fileName()).toStdString();
-    saveModel(opened, path, format, progress);
+    const Format* own = opened.origin.format.type;
+    const bool isFolder = !own->namesInFolder.empty();
+    const FileFormat format{isFolder ? own : opened.meta ? &metaGraphFormat() : &graphDefFormat()};
+    const std::string path =
+        (isFolder ? folder.path() : folder.filePath(QFileInfo(toQt(source.path)).fileName())).toStdString();
+    planSave(opened, path, format, progress).writeCopy(path, progress);
+    if (isFolder)
+        return {graphFileAt(path), format, {}};
     // Without its checkpoint, a step that needs one fails on replay, which is better than taking other weights.
     if (source.hasSameCompanions())
         linkCompanionsInto(folder, source.path);

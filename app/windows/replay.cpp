@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
 #include "model/platform/files.h"
+#include "model/state/bindings.h"
 #include "model/steps/step_table.h"
 
 namespace graft {
@@ -42,8 +43,8 @@ ReplayStart startOfLastResort(const JournalRecord& record)
 
 Model readReplayStart(const JournalRecord& record, const ReplayStart& start, const Progress& progress)
 {
-    const Container container = start.file.format.container;
-    const bool keepsChoice = container == record.source.format.container && formatEntry(container).holdsSeveralGraphs;
+    const Format* format = start.file.format.type;
+    const bool keepsChoice = format == record.source.format.type && format->holdsSeveralGraphs;
     const LoadOptions options{.choice = keepsChoice ? std::optional(record.choice) : std::nullopt,
                               .member = record.member};
     if (const auto graph = graphOnlyBase(record); graph && graph->file.path == start.file.path) {
@@ -54,6 +55,8 @@ Model readReplayStart(const JournalRecord& record, const ReplayStart& start, con
     Model model = loadModel(start.file.path, options, progress);
     model.origin.path = graphFileAt(start.origin);
     model.origin.holder.path = start.origin;
+    model.sources = {std::make_shared<const Source>(Source{start.origin})};
+    noteAsOpened(model);
     return model;
 }
 
@@ -69,7 +72,7 @@ Replay replayFrom(const JournalRecord& record, const ReplayStart& start, const P
             model = withOutcomes(std::move(model), work.gestures.back().outcomes);
         }
     } catch (const Error& error) {
-        result.failure = error.what();
+        result.failure = error.diagnostic();
     }
     const int count = std::ssize(work.gestures);
     const bool isFileAsKnown = record.current.isUnchanged();

@@ -14,8 +14,8 @@ struct ReplayStart {
 struct Replay {
     PastWork work;
     ReplayStart start;
-    /// Why the gesture after the last of `work` failed. Empty if none did.
-    std::string failure = {};
+    /// Why the gesture after the last of `work` failed.
+    std::optional<Diagnostic> failure = {};
     /// Whether it got as far as the journal's present state.
     bool isWhole = true;
 };

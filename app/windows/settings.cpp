@@ -7,6 +7,7 @@
 #include "ui/document/file_stamp.h"
 
 #include <QCryptographicHash>
+#include <QEvent>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>

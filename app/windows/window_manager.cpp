@@ -7,6 +7,7 @@
 #include "model/steps/step_table.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/theme.h"
 
 #include <QApplication>
@@ -193,7 +194,7 @@ void WindowManager::offerRecord(MainWindow& window, const JournalRecord& record,
                            try {
                                writeRecipe(allSteps(), path, steps);
                            } catch (const Error& error) {
-                               window.banner().post(Tone::Error, asSentence(error.what()));
+                               window.banner().post(Tone::Error, windowText(error.diagnostic()));
                            }
                        });
     };

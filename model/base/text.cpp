@@ -48,6 +48,24 @@ std::string lowerCase(std::string_view text)
     return QByteArrayView(text).toByteArray().toLower().toStdString();
 }
 
+std::string printable(std::string_view text)
+{
+    std::string shown;
+    shown.reserve(text.size());
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        // UTF-8 has a second range of control characters, each after this byte.
+        const bool isHighControl = text[at] == '\xc2' && at + 1 < text.size() && (text[at + 1] & 0xe0) == 0x80;
+        const auto byte = static_cast<unsigned char>(text[isHighControl ? ++at : at]);
+        if (byte == '\n' || byte == '\t')
+            shown += byte == '\n' ? "\\n" : "\\t";
+        else if (isHighControl || byte < ' ' || byte == 0x7f)
+            shown += QString::asprintf(isHighControl ? "\\u%04x" : "\\x%02x", byte).toStdString();
+        else
+            shown += text[at];
+    }
+    return shown;
+}
+
 std::string listSome(const std::vector<std::string>& items, std::size_t most)
 {
     if (items.size() <= most)

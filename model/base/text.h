@@ -71,6 +71,9 @@ template <typename Number>
 /// Changes only ASCII letters.
 [[nodiscard]] std::string lowerCase(std::string_view text);
 
+/// With each control character spelt out, as `\n` or `\x1b`, so that it stays one line and cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
 /// "a, b, c and 4 more".
 [[nodiscard]] std::string listSome(const std::vector<std::string>& items, std::size_t most = 5);
 /// "1 op", "12,345 ops".

@@ -173,7 +173,7 @@ void checkOpType(Inspection& inspection, OpId id)
                            cat(op.name, " is of the unknown type ", op.type, ", which loads only as a custom op"));
     } else {
         if (!builtinOps().find(op.type) && !inspection.model.library.find(op.type) &&
-            !inspection.model.origin.tfjsHeader)
+            !inspection.model.origin.capabilities.holdsFusedOps)
             inspection.warning(id, "type",
                                cat(op.name, " is of the type ", op.type,
                                    ", which the file defines and TensorFlow lacks, so it loads only as a custom op"));

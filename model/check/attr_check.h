@@ -1,5 +1,5 @@
 #pragma once
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// The op's type, and its attrs against its definition.

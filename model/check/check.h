@@ -1,7 +1,7 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/check/problem.h"
 #include "model/graph/model.h"
+#include "model/graph/problem.h"
 
 namespace graft {
 /// Every problem of the top level and of each function.

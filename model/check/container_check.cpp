@@ -1,12 +1,12 @@
 #include "model/check/container_check.h"
 
 #include "model/base/text.h"
-#include "model/check/state_check.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/bindings.h"
+#include "model/state/loading_check.h"
 #include "model/state/meta_references.h"
 #include "model/state/object_graph.h"
 #include "model/state/serving.h"
@@ -16,25 +16,25 @@ namespace {
 void checkMetaNames(Inspection& inspection)
 {
     const Graph& graph = inspection.graph;
-    std::map<std::pair<std::string, bool>, std::set<std::string>> dangling;
+    std::map<std::pair<MetaPart, bool>, std::set<std::string>> dangling;
     tf::MetaGraphDef meta = *inspection.model.meta;
     mapMetaReferences(meta, [&](const MetaReference& reference) {
         const auto [stem, port] = splitPort(reference.name);
         const OpId id = graph.find(stem);
         const bool exists = id != noOp && graph.op(id).kind == OpKind::Node &&
                             (!port || *port < outputCount(graph.op(id)).value_or(INT_MAX));
-        if (!exists && (reference.isResolved || reference.holder == "the saver"))
-            dangling[{reference.holder, reference.isResolved}].insert(reference.name);
+        if (!exists && (reference.isResolved || reference.part.kind == MetaPart::Kind::Saver))
+            dangling[{reference.part, reference.isResolved}].insert(reference.name);
         return reference.name;
     });
     for (const auto& [place, names] : dangling) {
-        const auto& [holder, isResolved] = place;
+        const auto& [part, isResolved] = place;
         Problem& problem = inspection.error(
-            noOp, "dangling-reference/" + holder,
-            cat(holder, " names ", listSome({names.begin(), names.end()}), ", which the graph does not have"));
+            noOp, "dangling-reference/" + part.label,
+            cat(part.label, " names ", listSome({names.begin(), names.end()}), ", which the graph does not have"));
         problem.severity = isResolved ? Severity::Error : Severity::Warning;
-        if (holder.starts_with("signature "))
-            problem.fix = Fix{"Remove the signature", {{"remove-signature", holder.substr(holder.find(' ') + 1)}}};
+        if (part.kind == MetaPart::Kind::Signature || part.key == initSignatureKey)
+            problem.fix = Fix{"Remove the signature", {{"remove-signature", part.key}}};
     }
 }
 
@@ -71,7 +71,7 @@ void checkContainer(Inspection& inspection)
     const auto& collections = model.meta->collection_def();
     if (collections.contains(mainOpCollection) && collections.at(mainOpCollection).node_list().value_size() != 1)
         inspection.error(noOp, "main-op", cat("collection ", mainOpCollection, " must name exactly one op"));
-    if (model.origin.format.container == Container::SavedModel)
+    if (model.origin.capabilities.isServable)
         checkLoading(inspection);
 
     // Steps leave the object graph as it was opened, and saving makes it follow them.

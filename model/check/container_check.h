@@ -1,5 +1,5 @@
 #pragma once
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// The names in signatures, savers, assets and collections. For the top level only.

@@ -1,6 +1,6 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// What can be told from one op and its producers: name, attrs, inputs, dtypes, colocation.

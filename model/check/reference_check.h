@@ -1,5 +1,5 @@
 #pragma once
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// What the op names outside its inputs: its device, the ops that it is colocated with, and functions.

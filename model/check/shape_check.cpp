@@ -4,7 +4,6 @@
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/platform/two_cores.h"
-#include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 
 namespace graft {
@@ -13,13 +12,6 @@ Fix forgetRecordedShapes(const Inspection& inspection, OpId id)
 {
     return fixIn(inspection, "Forget the recorded shapes",
                  {{"unset-attr", opName(inspection.graph, id), "_output_shapes"}});
-}
-
-/// TensorFlow infers shapes for the top level when it imports a graph, and Python rebuilds every function of a model
-/// with an object graph in the same way. Any other function is looked at only when it runs.
-bool isImported(const Inspection& inspection)
-{
-    return inspection.function.empty() || (inspection.model.meta && inspection.model.meta->has_object_graph_def());
 }
 
 Problem& addShapeProblem(Inspection& inspection, OpId id, bool failsImport, std::string code, std::string message)
@@ -32,7 +24,9 @@ Problem& addShapeProblem(Inspection& inspection, OpId id, bool failsImport, std:
 void checkShapes(Inspection& inspection)
 {
     auto importing = beside(inspection.graph.idLimit() >= manyOps, [&] {
-        return isImported(inspection) ? importedShapesOf(inspection.model, inspection.function) : Shapes();
+        return isImported(inspection.model, inspection.function)
+                   ? importedShapesOf(inspection.model, inspection.function)
+                   : Shapes();
     });
     const Shapes shapes = declaredShapesOf(inspection.model, inspection.function);
     const Shapes imported = importing.get();
@@ -49,7 +43,7 @@ void checkShapes(Inspection& inspection)
         const tf::AttrValue* records = op.attrs.find("_output_shapes");
         if (!records || !records->has_list() || records->list().shape_size() >= outputCount(op).value_or(0))
             continue;
-        addShapeProblem(inspection, id, isImported(inspection), "recorded-shape-count",
+        addShapeProblem(inspection, id, isImported(inspection.model, inspection.function), "recorded-shape-count",
                         cat(op.name, " has ", counted(*outputCount(op), "output"),
                             ", but its attr _output_shapes records ", counted(records->list().shape_size(), "shape")))
             .fix = forgetRecordedShapes(inspection, id);

@@ -1,5 +1,5 @@
 #pragma once
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// Shapes that conflict.

@@ -1,5 +1,5 @@
 #pragma once
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// What takes the whole graph: cycles and loop frames.

@@ -17,11 +17,11 @@ Problems targetProblems(const Model& model, const TargetInfo& target, const Prog
         const std::string& name = saved.graph(obstacle.function).op(obstacle.op).name;
         // The parts of a fused op are named after it.
         const OpId op = graph.contains(obstacle.op) ? obstacle.op : graph.find(name.substr(0, name.rfind('/')));
-        problems.push_back({Severity::Error, obstacle.function, op, "target",
-                            cat(name, ' ', obstacle.reason,
-                                obstacle.cure || obstacle.reason.ends_with(')')
-                                    ? ""
-                                    : " (Graft knows no equivalent, so replace it or cut it off)")});
+        const char* advice =
+            obstacle.cure || obstacle.remedy ? "" : " (Graft knows no equivalent, so replace it or cut it off)";
+        problems.push_back(
+            {Severity::Error, obstacle.function, op, "target",
+             commandLineText({.cause = obstacle.reason + advice, .remedy = obstacle.remedy, .ops = {name}})});
         if (obstacle.cure)
             problems.back().fix = Fix{"Adapt for " + target.name, {{"adapt", target.key}}};
     }

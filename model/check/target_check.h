@@ -1,6 +1,6 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/check/problem.h"
+#include "model/graph/problem.h"
 #include "model/targets/target.h"
 
 namespace graft {

@@ -1,6 +1,6 @@
 #pragma once
 #include "model/base/progress.h"
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 /// Warns of values that make NaN whatever the input: weights that hold one, a negative variance, the root or the

@@ -77,9 +77,9 @@ void ConflictWatch::note(const PatchBuilder& patch)
     ++m_stepCount;
 }
 
-std::vector<std::pair<int, std::string>> ConflictWatch::newConflicts(const Model& before, const Model& after,
-                                                                     const std::string& function,
-                                                                     const Progress& progress) const
+std::vector<std::pair<int, Diagnostic>> ConflictWatch::newConflicts(const Model& before, const Model& after,
+                                                                    const std::string& function,
+                                                                    const Progress& progress) const
 {
     const Changes& changes = m_changes.at(function);
     const std::unordered_map<OpId, int> lastSteps = lastStepsBefore(after.graph(function), changes.steps);
@@ -92,20 +92,22 @@ std::vector<std::pair<int, std::string>> ConflictWatch::newConflicts(const Model
                                       : declaredShapesOf(after, function, progress).conflicts();
     if (now.empty())
         return {};
+    const Shapes imported = isImported(after, function) ? importedShapesOf(after, function) : Shapes();
     const bool existed = function.empty() || before.library.find(function);
     const Shapes earlier = existed ? declaredShapesOf(before, function, progress) : Shapes();
-    std::vector<std::pair<int, std::string>> found;
+    std::vector<std::pair<int, Diagnostic>> found;
     for (const auto& [id, conflict] : now)
         if (!earlier.conflicts().contains(changes.originals.contains(id) ? changes.originals.at(id) : id))
             found.emplace_back(lastSteps.contains(id) ? lastSteps.at(id) : m_lastReshaping.value_or(0),
-                               conflict.message);
+                               Diagnostic{.cause = conflict.message,
+                                          .code = imported.conflicts().contains(id) ? stopsImportCode : ""});
     return found;
 }
 
-std::vector<std::vector<std::string>> ConflictWatch::warnings(const Model& before, const Model& after,
-                                                              const Progress& progress) const
+std::vector<Diagnostics> ConflictWatch::warnings(const Model& before, const Model& after,
+                                                 const Progress& progress) const
 {
-    std::vector<std::pair<int, std::string>> found;
+    std::vector<std::pair<int, Diagnostic>> found;
     for (const auto& [function, changes] : m_changes)
         if (!function.empty() && after.library.find(function) && !changes.steps.empty())
             std::ranges::move(newConflicts(before, after, function, progress), std::back_inserter(found));
@@ -113,15 +115,16 @@ std::vector<std::vector<std::string>> ConflictWatch::warnings(const Model& befor
     if (m_lastReshaping && found.empty())
         found = newConflicts(before, after, {}, progress);
 
-    std::vector<std::vector<std::string>> byStep(m_stepCount);
+    std::vector<Diagnostics> byStep(m_stepCount);
     for (auto& [step, message] : found)
         byStep[step].push_back(std::move(message));
-    for (std::vector<std::string>& messages : byStep) {
+    for (Diagnostics& messages : byStep) {
+        std::ranges::stable_partition(messages, [](const Diagnostic& each) { return each.code == stopsImportCode; });
         if (messages.size() <= mostConflictsShown)
             continue;
         const auto hidden = static_cast<std::int64_t>(messages.size() - mostConflictsShown);
         messages.resize(mostConflictsShown);
-        messages.push_back(cat("and ", counted(hidden, "more problem")));
+        messages.push_back({cat("and ", counted(hidden, "more problem"))});
     }
     return byStep;
 }

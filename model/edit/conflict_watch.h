@@ -2,6 +2,8 @@
 #include "model/edit/patch_builder.h"
 
 namespace graft {
+constexpr const char* stopsImportCode = "stops-import";
+
 /// Finds the shape conflicts that a run of steps leaves. One step may mend what another broke, so a conflict only
 /// warns, and shapes are inferred once, after the last step.
 class ConflictWatch {
@@ -10,8 +12,9 @@ public:
     void note(const PatchBuilder& patch);
 
     /// For each step, its warnings. A conflict goes to the last step that changed the op or something that it needs.
-    [[nodiscard]] std::vector<std::vector<std::string>> warnings(const Model& before, const Model& after,
-                                                                 const Progress& progress) const;
+    /// One that stops TensorFlow from importing the file has the code `stopsImportCode`.
+    [[nodiscard]] std::vector<Diagnostics> warnings(const Model& before, const Model& after,
+                                                    const Progress& progress) const;
 
 private:
     struct Changes {
@@ -22,7 +25,7 @@ private:
     };
 
     /// The messages, each with its step.
-    [[nodiscard]] std::vector<std::pair<int, std::string>>
+    [[nodiscard]] std::vector<std::pair<int, Diagnostic>>
     newConflicts(const Model& before, const Model& after, const std::string& function, const Progress& progress) const;
 
     /// By function. The top level's name is empty.

@@ -1,6 +1,6 @@
 #include "model/edit/loading_guard.h"
 
-#include "model/check/state_check.h"
+#include "model/state/loading_check.h"
 
 namespace graft {
 namespace {
@@ -24,7 +24,7 @@ bool onlyAddsOps(const PatchBuilder& patch)
 
 Problems newLoadingProblems(const PatchBuilder& patch)
 {
-    if (patch.model().origin.format.container != Container::SavedModel || onlyAddsOps(patch))
+    if (!patch.model().origin.capabilities.isServable || onlyAddsOps(patch))
         return {};
     Problems problems = loadingProblemsOf(patch.model());
     std::set<std::pair<OpId, std::string>> known;

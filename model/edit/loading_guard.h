@@ -1,6 +1,6 @@
 #pragma once
-#include "model/check/problem.h"
 #include "model/edit/patch_builder.h"
+#include "model/graph/problem.h"
 
 namespace graft {
 /// What a step has newly done to stop a SavedModel from loading, or to leave state unfilled that it reads.

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/base/diagnostic.h"
 #include "model/base/progress.h"
 #include "model/edit/graph_edits.h"
 #include "model/edit/patch.h"
@@ -10,11 +11,11 @@ namespace graft {
 struct StepReport {
     /// Tensors and those that now stand for them, by name.
     std::vector<std::pair<std::string, std::string>> moved;
-    std::vector<std::string> warnings;
+    Diagnostics warnings;
     /// A path that a warning speaks of, by op name, for the window to highlight.
     std::vector<std::string> path;
-    /// What it has achieved, for a step whose result is not plain from its words.
-    std::string summary;
+    /// Each thing that it has achieved, for a step whose result is not plain from its words.
+    Words summary;
     /// For `simplify`: how many ops each pass has removed.
     std::vector<std::int64_t> tally;
 };
@@ -86,6 +87,13 @@ public:
     StateEdits& editStateEdits();
     StoredValues& editValues();
     FolderFiles& editFiles();
+
+    /// For a step that brings in ops of another file, which trust in this one does not cover.
+    void addSources(const Sources& sources)
+    {
+        m_model.sources.insert(m_model.sources.end(), sources.begin(), sources.end());
+    }
+
     /// Commits, and adds or replaces a function. Callers that it no longer fits are the step's to edit.
     void setFunction(Function function);
     void removeFunctionsIf(const std::function<bool(const Function&)>& isRemoved);
@@ -93,7 +101,12 @@ public:
     /// Prints `from -> to`. `from` is named as it was at the last commit.
     void standsFor(Tensor from, Tensor to);
 
-    void warn(std::string warning) { m_report.warnings.push_back(std::move(warning)); }
+    void warn(std::string cause, std::optional<Remedy> remedy = {})
+    {
+        m_report.warnings.push_back({std::move(cause), std::move(remedy)});
+    }
+
+    void sumUp(std::string achievement) { m_report.summary.push_back(std::move(achievement)); }
 
     [[nodiscard]] StepReport& report() { return m_report; }
 

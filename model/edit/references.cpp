@@ -7,6 +7,7 @@
 #include "model/edit/stale_shapes.h"
 #include "model/edit/twins.h"
 #include "model/graph/colocation.h"
+#include "model/graph/ends.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/bindings.h"
@@ -44,11 +45,11 @@ void regroupInitialisers(PatchBuilder& patch)
 }
 
 /// Returns a phrase for each thing that it had to drop.
-std::vector<std::string> followMeta(PatchBuilder& patch, const NameChanges& names)
+std::vector<MetaLoss> followMeta(PatchBuilder& patch, const NameChanges& names)
 {
     tf::MetaGraphDef meta = *patch.model().meta;
     bool changed = false;
-    const std::vector<std::string> losses = mapMetaReferences(meta, [&](const MetaReference& reference) {
+    const std::vector<MetaLoss> losses = mapMetaReferences(meta, [&](const MetaReference& reference) {
         std::string name = reference.kind == MetaReference::Kind::Value ? names.reference(reference.name)
                                                                         : names.exactReference(reference.name);
         changed = changed || name != reference.name;
@@ -56,33 +57,48 @@ std::vector<std::string> followMeta(PatchBuilder& patch, const NameChanges& name
     });
     if (changed)
         patch.editMeta() = std::move(meta);
-    return changed ? losses : std::vector<std::string>();
+    return changed ? losses : std::vector<MetaLoss>();
 }
 
 /// Saving rebuilds the saver, the init op and the lists of variables, and a twin signature has come back by now.
-void warnOfLosses(PatchBuilder& patch, std::vector<std::string> losses)
+void warnOfLosses(PatchBuilder& patch, const std::vector<MetaLoss>& losses)
 {
-    for (const std::string& own :
-         {cat("the saver"), cat("signature ", initSignatureKey), cat("collection ", mainOpCollection)})
-        std::erase(losses, own);
-    for (const char* collection : variableCollections)
-        std::erase_if(losses, [&](const std::string& loss) { return loss.ends_with(cat("collection ", collection)); });
-    for (const std::string& key : losses.empty() ? std::vector<std::string>() : signatureKeys(patch.model()))
-        std::erase(losses, "signature " + key);
-    if (!losses.empty())
-        patch.warn(cat("these were removed, because their ops are gone: ", listSome(losses, 12)));
+    Words labels;
+    for (const auto& [part, label, isWhole] : losses)
+        if (!part.isForLoading() && !(isWhole && part.kind == MetaPart::Kind::Signature &&
+                                      patch.model().meta->signature_def().contains(part.key)))
+            labels.push_back(label);
+    if (!labels.empty())
+        patch.warn(cat("these were removed, because their ops are gone: ", listSome(labels, 12)));
 }
 
-/// Only then need saving warn of the methods that an edit does not reach.
+/// Whether a signature no longer has one of the tensors that it took or gave.
+bool movesAnEnd(const Model& before, const Model& after)
+{
+    for (const std::string& key : before.meta == after.meta ? Words() : signatureKeys(before)) {
+        if (!after.meta->signature_def().contains(key))
+            continue;
+        const Ends old = signatureEnds(before.top, before.meta->signature_def().at(key));
+        const Ends now = signatureEnds(after.top, after.meta->signature_def().at(key));
+        for (const auto side : {&Ends::inputs, &Ends::outputs})
+            for (const End& end : old.*side)
+                if (std::ranges::count(now.*side, end.tensor, &End::tensor) == 0)
+                    return true;
+    }
+    return false;
+}
+
+/// Only then need saving look for methods that would still give the old numbers.
 void noteChangedResults(PatchBuilder& patch)
 {
     const Model& model = patch.model();
     if (patch.keepsShapes() || !model.meta || !model.meta->has_object_graph_def() ||
         (model.stateEdits && model.stateEdits->changesResults))
         return;
-    if (std::ranges::any_of(patch.edits(), [&](const auto& entry) {
-            return !changedOps(model.graph(entry.first), entry.second).empty();
-        }))
+    const auto changesAnOp = [&](const auto& entry) {
+        return !changedOps(model.graph(entry.first), entry.second).empty();
+    };
+    if (std::ranges::any_of(patch.edits(), changesAnOp) || movesAnEnd(patch.original(), model))
         patch.editStateEdits().changesResults = true;
 }
 
@@ -115,7 +131,7 @@ void followReferences(PatchBuilder& patch)
 {
     patch.commit();
     regroupInitialisers(patch);
-    std::vector<std::string> losses;
+    std::vector<MetaLoss> losses;
     for (const auto& [function, edits] : patch.edits()) {
         patch.enter(function);
         const NameChanges names(patch.graph(), edits);
@@ -127,7 +143,7 @@ void followReferences(PatchBuilder& patch)
     }
     if (!patch.partsTwins())
         keepTwinsAlike(patch);
-    warnOfLosses(patch, std::move(losses));
+    warnOfLosses(patch, losses);
     forgetRemovedFunctions(patch);
     updateSignatures(patch);
     noteChangedResults(patch);

@@ -23,7 +23,7 @@ StepReport joinReports(const StepReport& first, StepReport second)
 {
     second.moved.insert(second.moved.begin(), first.moved.begin(), first.moved.end());
     second.warnings.insert(second.warnings.begin(), first.warnings.begin(), first.warnings.end());
-    second.summary = cat(first.summary, first.summary.empty() || second.summary.empty() ? "" : "; ", second.summary);
+    second.summary.insert(second.summary.begin(), first.summary.begin(), first.summary.end());
     return second;
 }
 
@@ -67,15 +67,14 @@ StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const St
     return {std::move(step), std::move(*patch), std::move(report)};
 }
 
-std::string explainFailure(const Step& step, const Error& error)
+Diagnostic explainFailure(const Step& step, const Error& error)
 {
-    // A step on a large selection would bury the cause.
-    constexpr std::size_t mostWords = 16;
-    const Words shown(step.words.begin(), step.words.begin() + std::min(step.words.size(), mostWords));
-    const bool hasNoBreakSpace = step.text().find("\u00a0") != std::string::npos;
-    return cat(step.source, step.source.empty() ? "" : ": ", "cannot ", joinWords(shown),
-               shown.size() < step.words.size() ? " ..." : "", ": ", error.what(),
-               hasNoBreakSpace ? " (the step holds a no-break space, which does not separate words)" : "");
+    Diagnostic failure = error.diagnostic();
+    failure.step = step.words;
+    failure.stepSource = step.source;
+    if (step.text().find("\u00a0") != std::string::npos)
+        failure.cause += " (the step holds a no-break space, which does not separate words)";
+    return failure;
 }
 } // namespace
 
@@ -96,7 +95,7 @@ std::vector<StepOutcome> runSteps(const StepTable& table, const Model& model, co
             throw Refusal(explainFailure(step, error));
         }
     }
-    for (std::size_t at = 0; std::vector<std::string> & warnings : conflicts.warnings(model, current, progress))
+    for (std::size_t at = 0; Diagnostics & warnings : conflicts.warnings(model, current, progress))
         std::ranges::move(warnings, std::back_inserter(outcomes[at++].report.warnings));
     return outcomes;
 }

@@ -4,11 +4,13 @@
 #include "model/base/text.h"
 #include "model/checkpoint/stored_values.h"
 #include "model/formats/archived_model.h"
-#include "model/formats/container_writer.h"
+#include "model/formats/graph_writer.h"
 #include "model/formats/load.h"
+#include "model/formats/meta_graph_format.h"
 #include "model/formats/model_search.h"
 #include "model/graph/fused_ops.h"
 #include "model/platform/files.h"
+#include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"
 #include "model/values/npy.h"
 #include "model/values/tensor_text.h"
@@ -39,8 +41,9 @@ Model StepInput::model(const std::string& written, const Progress& progress) con
     Model model = parseModel(bytes, graphFile, {}, progress);
     holdCompanions(model, progress);
     // Its weights lie in other files, and its fused ops would mean nothing in another model.
-    if (model.origin.format.container == Container::Tfjs) {
-        bytes = printBinary(*messageOf(withPlainOps(model), model.meta ? Container::MetaGraph : Container::GraphDef));
+    if (model.origin.capabilities.holdsFusedOps) {
+        const Model plain = withPlainOps(model);
+        bytes = plain.meta ? printBinary(*metaGraphOf(plain)) : printBinary(*graphDefOf(plain));
         model = parseModel(bytes, graphFile, {}, progress);
     }
     if (ArchiveMembers members = companionMembers(model); !members.empty() && !startsLikeArchive(bytes)) {

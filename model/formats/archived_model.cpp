@@ -13,8 +13,12 @@
 
 namespace graft {
 namespace {
-std::vector<std::string> graphMembersOf(const ArchiveMembers& members)
+std::vector<std::string> graphMembersOf(const Archive& archive)
 {
+    ArchiveMembers members = archive.files;
+    for (const auto& [path, target] : archive.links)
+        if (const HeldFilePtr file = archive.fileAt(path))
+            members[path] = file;
     std::vector<std::string> graphs;
     for (const auto& [path, file] : members) {
         const std::string name = path.substr(path.rfind('/') + 1);
@@ -32,31 +36,46 @@ std::vector<std::string> graphMembersOf(const ArchiveMembers& members)
 }
 } // namespace
 
-Holder findArchivedModel(const ArchiveMembers& members, const std::string& path, const std::string& wanted)
+Holder findArchivedModel(const Archive& archive, const std::string& path, const std::string& wanted)
 {
-    Holder holder{path, true, graphMembersOf(members)};
+    Holder holder{path, true, graphMembersOf(archive)};
     if (holder.members.empty()) {
         std::vector<std::string> names;
-        std::ranges::copy(std::views::keys(members), std::back_inserter(names));
-        throw Error(cat("the archive holds no SavedModel and no .meta file",
-                        adviceOnFiles(names, "unpack it and open").value_or("")));
+        std::ranges::copy(std::views::keys(archive.files), std::back_inserter(names));
+        throw Error(
+            withAdviceOnFiles("the archive holds no SavedModel and no .meta file", names, "unpack it and open"));
     }
     takeMember(holder, wanted, holder.members.size() > 1 ? "the highest numbered at the top" : "the archive's model");
     return holder;
 }
 
-void takeCompanions(Model& model, const ArchiveMembers& members, const std::string& graphMember)
+void takeCompanions(Model& model, const Archive& archive, const std::string& graphMember)
 {
     const bool isFolder = namesSavedModelFile(graphMember);
     const std::string root = graphMember.substr(0, graphMember.rfind('/') + 1);
     const std::string prefix = isFolder ? cat(root, prefixInFolder) : prefixBesideMetaFile(graphMember);
     CheckpointFiles checkpoint{cat(model.origin.path, '/', prefix)};
     const auto files = std::make_shared<FolderFiles>();
-    for (const auto& [path, file] : members) {
-        if (path.starts_with(prefix) && isCheckpointSuffix(std::string_view(path).substr(prefix.size())))
+    const std::set<std::string> own = ownPathsOf(model);
+    for (const std::string& path : archive.pathsBelow(root)) {
+        const HeldFilePtr file = archive.fileAt(path);
+        const std::string relative = path.substr(root.size());
+        const bool isValues =
+            path.starts_with(prefix) && isCheckpointSuffix(std::string_view(path).substr(prefix.size()));
+        const std::filesystem::path real =
+            std::filesystem::path('/' + archive.realPath(path).value_or("")).lexically_relative('/' + root);
+        if (!file && (isValues || prefix.starts_with(path + '/')))
+            checkpoint.fault = path + " is a link that leads out of the archive";
+        else if (isValues)
             checkpoint.bySuffix[path.substr(prefix.size())] = file;
-        else if (isFolder && path.starts_with(root) && folderRoleOf(path.substr(root.size())) != FolderRole::Graph)
-            files->byPath[*files->openedPaths.insert(path.substr(root.size())).first] = file;
+        else if (!isFolder || folderRoleOf(relative) == FolderRole::Graph)
+            continue;
+        else if (!file && isAtOrBelowAny(relative, own))
+            files->notHeld.push_back(path + " is a link that leads out of the archive");
+        else if (file && (isAtOrBelowAny(relative, own) || mayGoAlong(relative, real)))
+            files->byPath[*files->openedPaths.insert(relative).first] = file;
+        else
+            files->withheld.push_back(relative);
     }
     model.values = StoredValues::open(std::move(checkpoint));
     model.files = files;
@@ -64,7 +83,7 @@ void takeCompanions(Model& model, const ArchiveMembers& members, const std::stri
 
 std::string graphMemberFor(const Model& model)
 {
-    return model.origin.format.container == Container::SavedModel ? "saved_model.pb" : "model.meta";
+    return model.origin.savedModel ? "saved_model.pb" : "model.meta";
 }
 
 ArchiveMembers companionMembers(const Model& model)

@@ -1,7 +1,9 @@
 #pragma once
+#include "model/graph/model.h"
 #include "model/platform/held_file.h"
 
 #include <array>
+#include <filesystem>
 
 namespace graft {
 /// These describe the graph, and so are stale once it is saved anew.
@@ -12,8 +14,8 @@ constexpr std::string_view prefixInFolder = "variables/variables";
 /// The file's path without its `.meta` or `.meta.gz`.
 [[nodiscard]] std::string prefixBesideMetaFile(const std::string& path);
 
-/// Where a model reads its values and files from once it has been saved.
-enum class AfterSaving { ReadFromThere, ReadAsBefore };
+/// What TensorFlow and Keras put into a SavedModel's folder beside those.
+inline constexpr std::array companionNames{"assets", "variables", "assets.extra", "debug", "keras_metadata.pb"};
 
 /// What a file in a SavedModel's folder is to the model.
 enum class FolderRole {
@@ -28,10 +30,19 @@ enum class FolderRole {
 
 [[nodiscard]] FolderRole folderRoleOf(std::string_view relativePath);
 
+/// The relative paths of the assets that any of the model's meta graphs names.
+[[nodiscard]] std::set<std::string> assetPathsOf(const Model& model);
+/// Those, and the other files that loaders read. Links to them are followed wherever they lead.
+[[nodiscard]] std::set<std::string> ownPathsOf(const Model& model);
+[[nodiscard]] bool isAtOrBelowAny(std::string_view path, const std::set<std::string>& paths);
+
+/// Whether a copy of a folder is to have this file, which is not one of the model's own. `realPath` is where it is with
+/// all links followed. Both are relative to the folder.
+[[nodiscard]] bool mayGoAlong(const std::filesystem::path& path, const std::filesystem::path& realPath);
+
 /// Holds the companions and the foreign files that lie with a SavedModel's graph file. Foreign ones are left out
 /// where they are so many, or the graph's file is so named, that the folder is evidently not the model's own.
-[[nodiscard]] std::shared_ptr<const FolderFiles> holdFolderFiles(const std::string& graphFile,
-                                                                 const Progress& progress);
+[[nodiscard]] std::shared_ptr<const FolderFiles> holdFolderFiles(const Model& model, const Progress& progress);
 
 /// The relative paths of the companions in a folder, and of the folders that hold them.
 [[nodiscard]] std::set<std::string> companionPathsIn(const std::string& folder, const Progress& progress);

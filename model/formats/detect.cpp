@@ -10,6 +10,7 @@
 #include "model/proto/wire.h"
 
 #include <algorithm>
+#include <map>
 
 namespace graft {
 namespace {
@@ -33,21 +34,22 @@ bool holdsNodes(const google::protobuf::Message& message)
 
 Error notAGraph(std::string_view bytes, std::string_view otherwise)
 {
-    const std::optional<std::string> lookAlike = describeLookAlike(bytes);
-    return Error(lookAlike ? cat("it is not a TensorFlow graph: it looks like ", *lookAlike) : std::string(otherwise));
+    const std::optional<Diagnostic> lookAlike = describeLookAlike(bytes);
+    return lookAlike ? Error({"it is not a TensorFlow graph: it looks like " + lookAlike->cause, lookAlike->remedy})
+                     : Error(std::string(otherwise));
 }
 
 Detected detectText(std::string_view text, const Progress& progress)
 {
     TextError farthest{0, 0, "it holds no ops"};
-    for (const FormatEntry& format : formatTable()) {
-        if (!format.emptyMessage)
-            continue;
+    for (const Format* format : allFormats()) {
         progress.throwIfCancelled();
-        const auto message = format.emptyMessage();
+        const MessagePtr message = format->emptyMessage();
+        if (!message)
+            continue;
         const std::optional<TextError> error = parseText(text, *message);
         if (!error && holdsNodes(*message))
-            return {format.container, Encoding::Text, message};
+            return {format, Encoding::Text, message, hasComments(text)};
         if (!error)
             throw Error("it holds no ops");
         if (error->line == 0)
@@ -58,10 +60,9 @@ Detected detectText(std::string_view text, const Progress& progress)
     throw notAGraph(text, farthest.message());
 }
 
-/// How many top-level fields of the bytes the container has no place for.
-int foreignFieldCount(std::string_view bytes, Container container)
+/// How many top-level fields of the bytes the message has no place for.
+int foreignFieldCount(std::string_view bytes, const google::protobuf::Descriptor& schema)
 {
-    const google::protobuf::Descriptor& schema = *formatEntry(container).emptyMessage()->GetDescriptor();
     int count = 0;
     while (const std::optional<WireField> field = takeField(bytes)) {
         const google::protobuf::FieldDescriptor* known = schema.FindFieldByNumber(field->number);
@@ -73,14 +74,14 @@ int foreignFieldCount(std::string_view bytes, Container container)
 Detected detectBinary(std::string_view bytes, const Progress& progress)
 {
     // The likeliest reading comes first, so that never two are in memory at once.
-    std::set<std::pair<int, Container>> readings;
-    for (const FormatEntry& format : formatTable())
-        if (format.emptyMessage)
-            readings.emplace(foreignFieldCount(bytes, format.container), format.container);
-    for (const auto& [foreign, container] : readings) {
+    std::multimap<int, const Format*> readings;
+    for (const Format* format : allFormats())
+        if (const MessagePtr message = format->emptyMessage())
+            readings.emplace(foreignFieldCount(bytes, *message->GetDescriptor()), format);
+    for (const auto& [foreign, format] : readings) {
         progress.throwIfCancelled();
-        if (const auto message = parseContainer(bytes, container))
-            return {container, Encoding::Binary, message};
+        if (const MessagePtr message = parseAs(bytes, *format))
+            return {format, Encoding::Binary, message};
     }
     const bool isUtf16 = bytes.size() > 4 && ((bytes[0] == 0 && bytes[2] == 0) || (bytes[1] == 0 && bytes[3] == 0)) &&
                          (bytes[0] | bytes[1]) != 0;
@@ -90,9 +91,9 @@ Detected detectBinary(std::string_view bytes, const Progress& progress)
 }
 } // namespace
 
-std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes, Container container)
+MessagePtr parseAs(std::string_view bytes, const Format& format)
 {
-    const auto message = formatEntry(container).emptyMessage();
+    const MessagePtr message = format.emptyMessage();
     return parseBinary(bytes, *message) && holdsNodes(*message) ? message : nullptr;
 }
 
@@ -100,6 +101,9 @@ Detected detect(std::string_view bytes, const Progress& progress)
 {
     if (bytes.empty())
         throw Error("the file is empty");
+    for (const Format* format : allFormats())
+        if (format->recognises(bytes))
+            return {format};
     if (!looksLikeText(bytes))
         return detectBinary(bytes, progress);
     std::string text = decodeText(std::string(bytes));

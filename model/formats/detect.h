@@ -1,18 +1,19 @@
 #pragma once
-#include "model/base/progress.h"
-#include "model/graph/model.h"
+#include "model/formats/format.h"
 
 namespace graft {
 struct Detected {
-    Container container = Container::GraphDef;
+    const Format* format = nullptr;
     Encoding encoding = Encoding::Binary;
-    /// A GraphDef, a MetaGraphDef or a SavedModel, on an arena.
-    std::shared_ptr<google::protobuf::Message> message;
+    /// On an arena. Null for a format that is no single message.
+    MessagePtr message = {};
+    bool hasComments = false;
 };
 
-/// Parses unpacked bytes as whatever they are. Throws an Error that says what is wrong, or what they look like.
+/// Finds the format of unpacked bytes, and parses them if that is one message. Throws an Error that says what is wrong,
+/// or what they look like.
 [[nodiscard]] Detected detect(std::string_view bytes, const Progress& progress = {});
 
 /// Parses binary bytes whose type is known. Null if they are malformed or hold no op.
-[[nodiscard]] std::shared_ptr<google::protobuf::Message> parseContainer(std::string_view bytes, Container container);
+[[nodiscard]] MessagePtr parseAs(std::string_view bytes, const Format& format);
 } // namespace graft

@@ -1,40 +1,17 @@
 #include "model/formats/events.h"
 
-#include "model/base/crc32c.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/formats/records.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/wire.h"
 #include "model/values/dtype.h"
-
-#include <QtEndian>
 
 #include <algorithm>
 #include <utility>
 
 namespace graft {
 namespace {
-constexpr std::size_t recordLengthBytes = 8;
-constexpr std::size_t recordChecksumBytes = 4;
-constexpr std::size_t recordHeadBytes = recordLengthBytes + recordChecksumBytes;
-
-bool isFollowedByItsChecksum(std::string_view bytes, std::size_t size)
-{
-    return maskedCrc(crc32c(bytes.substr(0, size))) == qFromLittleEndian<quint32>(bytes.substr(size).data());
-}
-
-/// The strings or messages that those field numbers lead to, each within the one before.
-std::vector<std::string_view> fieldsAt(std::string_view message, std::initializer_list<int> numbers)
-{
-    std::vector<std::string_view> found{message};
-    for (const int number : numbers)
-        for (std::string_view rest : std::exchange(found, {}))
-            while (const std::optional<WireField> field = takeField(rest))
-                if (field->number == number && !field->content.value_or("").empty())
-                    found.push_back(*field->content);
-    return found;
-}
-
 /// `trace_export` logs a RunMetadata as the one string of a tensor, with a graph for each function that ran.
 void addTracedGraphs(std::string_view summary, std::vector<LoggedGraph>& graphs)
 {
@@ -85,33 +62,25 @@ EventsScan scanEvents(std::string_view bytes, std::size_t mostGraphs, const Prog
 {
     EventsScan scan{{}, bytes};
     std::string_view& rest = scan.rest;
-    while (rest.size() >= recordHeadBytes + recordChecksumBytes && scan.graphs.size() < mostGraphs) {
+    while (scan.graphs.size() < mostGraphs) {
         progress.throwIfCancelled();
-        if (!startsWithRecord(rest)) {
+        const std::optional<Record> record = takeRecord(rest);
+        if (!record) {
             // A crash can leave zeros where the file had already grown.
-            scan.isDamaged = rest.find_first_not_of('\0') != std::string_view::npos;
+            scan.isDamaged = rest.size() >= recordFrameBytes && !startsWithRecord(rest) &&
+                             rest.find_first_not_of('\0') != std::string_view::npos;
             break;
         }
-        const auto size = qFromLittleEndian<quint64>(rest.data());
-        if (size > rest.size() - recordHeadBytes - recordChecksumBytes)
-            break;
-        rest.remove_prefix(recordHeadBytes);
-        std::vector<LoggedGraph> graphs = graphsInEvent(rest.substr(0, size));
-        const bool isIntact = !graphs.empty() && isFollowedByItsChecksum(rest, size);
+        std::vector<LoggedGraph> graphs = graphsInEvent(record->content);
+        const bool isIntact = !graphs.empty() && record->isIntact();
         for (LoggedGraph& graph : graphs) {
             graph.isIntact = isIntact;
             scan.graphs.push_back(std::move(graph));
         }
-        rest.remove_prefix(size + recordChecksumBytes);
     }
     return scan;
 }
 } // namespace
-
-bool startsWithRecord(std::string_view bytes)
-{
-    return bytes.size() >= recordHeadBytes && isFollowedByItsChecksum(bytes, recordLengthBytes);
-}
 
 std::vector<LoggedGraph> loggedGraphs(std::string_view bytes, const Progress& progress)
 {

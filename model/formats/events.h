@@ -17,9 +17,6 @@ struct LoggedGraph {
     bool isTraced = false;
 };
 
-/// Whether the bytes start with a record's length and the checksum of that.
-[[nodiscard]] bool startsWithRecord(std::string_view bytes);
-
 /// In file order, with the traced ones after the others. A last record that is cut short is ignored: training may still
 /// be writing it. Throws an Error if there is no graph, or if damage hides the later records.
 [[nodiscard]] std::vector<LoggedGraph> loggedGraphs(std::string_view bytes, const Progress& progress = {});

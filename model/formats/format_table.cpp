@@ -1,16 +1,14 @@
 #include "model/formats/format_table.h"
 
 #include "model/base/text.h"
-#include "model/proto/arena.h"
-#include "model/proto/containers.pb.h"
+#include "model/formats/events_format.h"
+#include "model/formats/graph_def_format.h"
+#include "model/formats/meta_graph_format.h"
+#include "model/formats/saved_model_format.h"
+#include "model/formats/tfjs_format.h"
 
 namespace graft {
 namespace {
-template <typename Message>
-std::shared_ptr<google::protobuf::Message> emptyMessageOf()
-{
-    return makeOnArena<Message>();
-}
 
 std::string asAlternatives(const std::vector<std::string>& items)
 {
@@ -18,69 +16,42 @@ std::string asAlternatives(const std::vector<std::string>& items)
 }
 } // namespace
 
-const std::vector<FormatEntry>& formatTable()
+const std::vector<const Format*>& allFormats()
 {
-    static const std::vector<FormatEntry> table{
-        {.container = Container::GraphDef,
-         .key = "graphdef",
-         .name = "GraphDef",
-         .suffixes = {"pb", "graphdef"},
-         .textSuffix = "pbtxt",
-         .emptyMessage = emptyMessageOf<tf::GraphDef>},
-        {.container = Container::MetaGraph,
-         .key = "metagraph",
-         .name = "MetaGraphDef",
-         .suffixes = {"meta"},
-         .emptyMessage = emptyMessageOf<tf::MetaGraphDef>},
-        {.container = Container::SavedModel,
-         .key = "savedmodel",
-         .name = "SavedModel",
-         .emptyMessage = emptyMessageOf<tf::SavedModel>,
-         .isFolder = true,
-         .holdsSeveralGraphs = true},
-        {.container = Container::Events,
-         .key = "events",
-         .name = "TensorBoard events file",
-         .holdsSeveralGraphs = true},
-        {.container = Container::Tfjs, .key = "tfjs", .name = "TensorFlow.js model", .suffixes = {"json"}},
+    static const std::vector<const Format*> formats{
+        &graphDefFormat(), &metaGraphFormat(), &savedModelFormat(), &eventsFormat(), &tfjsFormat(),
     };
-    return table;
+    return formats;
 }
 
-const FormatEntry& formatEntry(Container container)
+const Format* formatWithKey(std::string_view key)
 {
-    return formatTable()[static_cast<std::size_t>(container)];
-}
-
-const FormatEntry* formatWithKey(std::string_view key)
-{
-    const auto found = std::ranges::find(formatTable(), key, &FormatEntry::key);
-    return found == formatTable().end() ? nullptr : &*found;
+    const auto found = std::ranges::find(allFormats(), key, &Format::key);
+    return found == allFormats().end() ? nullptr : *found;
 }
 
 std::string describeFormat(FileFormat format)
 {
-    return cat(format.encoding == Encoding::Text ? "text " : "", formatEntry(format.container).name,
-               format.gzipped ? ", gzipped" : "");
+    return cat(format.encoding == Encoding::Text ? "text " : "", format.type->name, format.gzipped ? ", gzipped" : "");
 }
 
 std::string writableFormatKeys()
 {
     std::vector<std::string> keys;
-    for (const FormatEntry& entry : formatTable())
-        if (entry.isWritable())
-            keys.push_back(entry.key);
+    for (const Format* format : allFormats())
+        if (format->isWritable())
+            keys.push_back(format->key);
     return asAlternatives(keys);
 }
 
 std::string writableSuffixes()
 {
     std::vector<std::string> suffixes;
-    for (const FormatEntry& entry : formatTable()) {
-        for (const std::string& suffix : entry.suffixes)
+    for (const Format* format : allFormats()) {
+        for (const std::string& suffix : format->suffixes)
             suffixes.push_back('.' + suffix);
-        if (!entry.textSuffix.empty())
-            suffixes.push_back('.' + entry.textSuffix);
+        if (!format->textSuffix.empty())
+            suffixes.push_back('.' + format->textSuffix);
     }
     return asAlternatives(suffixes);
 }

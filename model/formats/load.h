@@ -1,17 +1,7 @@
 #pragma once
-#include "model/base/progress.h"
-#include "model/graph/model.h"
+#include "model/formats/format.h"
 
 namespace graft {
-struct LoadOptions {
-    /// Chooses a SavedModel's meta graph. Default: the one tagged `serve`, else the first.
-    std::vector<std::string> tags;
-    /// An index into Origin::choices, which wins over the tags. Default for an events file: the last graph.
-    std::optional<int> choice = {};
-    /// One of Holder::members, or empty for the default. It is ignored where the path is itself a model.
-    std::string member = {};
-};
-
 /// The file that holds the graph at a path, which may be the folder of a SavedModel or a TensorFlow.js model. It need
 /// not exist.
 [[nodiscard]] std::string graphFileAt(const std::string& path);
@@ -28,6 +18,9 @@ struct LoadOptions {
 /// Gives a parsed model the checkpoint and the files that lie with its origin's path now. loadModel does this itself.
 void holdCompanions(Model& model, const Progress& progress = {});
 
-/// Differs whenever the graph's file or its checkpoint has changed on disk. It reads neither.
+/// The files on disk that belong to the model at a path, besides its graph, such as its checkpoint and its assets.
+[[nodiscard]] Words companionFilesOf(const std::string& path);
+
+/// Differs whenever the graph's file or one of those has changed.
 [[nodiscard]] std::string contentStamp(const std::string& path);
 } // namespace graft

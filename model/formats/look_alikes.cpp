@@ -16,10 +16,20 @@ using namespace std::string_view_literals;
 struct LookAlike {
     std::string_view sign;
     std::string_view description;
+    /// What leads up to the command that converts it, if there is one.
+    std::string_view converting = {};
+
+    [[nodiscard]] Diagnostic described(std::string_view opening = {}) const
+    {
+        Diagnostic diagnostic{cat(opening, description)};
+        if (!converting.empty())
+            diagnostic.remedy = Remedy{std::string(converting), {"convert"}, Remedy::Kind::Command};
+        return diagnostic;
+    }
 };
 
 constexpr std::array magicNumbers{
-    LookAlike{"\x89HDF"sv, "a Keras HDF5 model (graft convert makes a SavedModel of it)"},
+    LookAlike{"\x89HDF"sv, "a Keras HDF5 model", "make a SavedModel of it with"},
     LookAlike{"\x93NUMPY"sv, "a NumPy array (the steps const and set-value take one as @FILE)"},
     LookAlike{"\x89PNG"sv, "a PNG image"},
     LookAlike{"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f"sv,
@@ -39,7 +49,7 @@ constexpr std::array openingWords{
     LookAlike{R"(\A\s*<(!DOCTYPE|!doctype|html|\?xml))", "a web page or XML (a download may have failed)"},
     LookAlike{R"(\A\s*[{\[]\s*")", "JSON, but no TensorFlow.js graph model (of a Keras model, open a SavedModel)"},
     LookAlike{R"((?m)^\s*item\s*:?\s*\{)", "a label map (open the .pb file or the SavedModel that came with it)"},
-    LookAlike{R"((?m)^op\s*:?\s*\{)", "a list of op definitions (an OpList, which check takes with --against)"},
+    LookAlike{R"((?m)^op\s*:?\s*\{)", "a list of op definitions (an OpList, which a graph can be checked against)"},
     LookAlike{R"((?m)^\s*(platform|backend|max_batch_size)\s*:)",
               "a Triton model configuration (open the model.savedmodel of one of its versions)"},
     LookAlike{R"((?m)^\s*model_checkpoint_path\s*:)", "a checkpoint's state file (open its folder)"},
@@ -52,9 +62,9 @@ constexpr std::array openingWords{
 constexpr std::array telltaleNames{
     LookAlike{"saved_model.cpb", "a chunked saved_model.cpb, which is not supported (save the model without "
                                  "experimental_image_format)"},
-    LookAlike{"model.weights.h5", "a Keras 3 model (graft convert makes a SavedModel of its .keras file)"},
-    LookAlike{".keras", "a Keras 3 model (graft convert makes a SavedModel of it)"},
-    LookAlike{".h5", "a Keras HDF5 model (graft convert makes a SavedModel of it)"},
+    LookAlike{"model.weights.h5", "a Keras 3 model", "make a SavedModel of its .keras file with"},
+    LookAlike{".keras", "a Keras 3 model", "make a SavedModel of it with"},
+    LookAlike{".h5", "a Keras HDF5 model", "make a SavedModel of it with"},
     LookAlike{"data.pkl", "a PyTorch model (convert it to a SavedModel first)"},
     LookAlike{".index", "a checkpoint, which holds values but no graph (restore it in the program that wrote it, and "
                         "export a SavedModel)"},
@@ -70,30 +80,31 @@ bool isOnnx(std::string_view bytes)
 }
 } // namespace
 
-std::optional<std::string> describeLookAlike(std::string_view bytes)
+std::optional<Diagnostic> describeLookAlike(std::string_view bytes)
 {
     const std::string_view head = bytes.substr(0, 4096);
-    for (const auto& [sign, description] : magicNumbers)
-        if (head.starts_with(sign))
-            return std::string(description);
+    for (const LookAlike& kind : magicNumbers)
+        if (head.starts_with(kind.sign))
+            return kind.described();
     if (head.size() > 8 && head.substr(4, 4) == "TFL3")
-        return "a TensorFlow Lite model (open the SavedModel that it was converted from)";
+        return Diagnostic{"a TensorFlow Lite model (open the SavedModel that it was converted from)"};
     // An index starts with its header, under the empty key; the header starts with the number of shards.
     if (bytes.ends_with(tableMagic))
-        return head.starts_with("\0\0"sv) && head[3] == 0x08
-                   ? "a checkpoint, which holds values but no graph (open the .meta file or the SavedModel)"
-                   : "a V1 checkpoint, which is not supported (its graph is in the .meta file beside it)";
+        return Diagnostic{head.starts_with("\0\0"sv) && head[3] == 0x08
+                              ? "a checkpoint, which holds values but no graph (open the .meta file or the SavedModel)"
+                              : "a V1 checkpoint, which is not supported (its graph is in the .meta file beside it)"};
     if (isOnnx(head))
-        return "an ONNX model (convert it to a SavedModel first, for example with onnx2tf)";
+        return Diagnostic{"an ONNX model (convert it to a SavedModel first, for example with onnx2tf)"};
     if (head.find("_tf_keras_") != std::string_view::npos)
-        return "Keras metadata (open the saved_model.pb beside it)";
-    for (const auto& [sign, description] : openingWords)
-        if (NameFilter({std::string(sign)}).matches(head))
-            return std::string(description);
+        return Diagnostic{"Keras metadata (open the saved_model.pb beside it)"};
+    for (const LookAlike& kind : openingWords)
+        if (NameFilter({std::string(kind.sign)}).matches(head))
+            return kind.described();
     return std::nullopt;
 }
 
-std::optional<std::string> adviceOnFiles(const std::vector<std::string>& names, std::string_view opening)
+Diagnostic withAdviceOnFiles(const std::string& cause, const Words& names, std::string_view opening,
+                             std::string_view otherwise)
 {
     std::vector<std::string> graphs;
     std::ranges::copy_if(names, std::back_inserter(graphs), [](const std::string& name) {
@@ -102,10 +113,10 @@ std::optional<std::string> adviceOnFiles(const std::vector<std::string>& names, 
         return toQt(name).contains(openable);
     });
     if (!graphs.empty())
-        return cat("; ", opening, graphs.size() > 1 ? " one of " : " ", listSome(graphs));
+        return {cat(cause, "; ", opening, graphs.size() > 1 ? " one of " : " ", listSome(graphs))};
     for (const LookAlike& kind : telltaleNames)
         if (std::ranges::any_of(names, [&](const std::string& name) { return name.ends_with(kind.sign); }))
-            return cat("; it looks like ", kind.description);
-    return std::nullopt;
+            return kind.described(cause + "; it looks like ");
+    return {cat(cause, otherwise)};
 }
 } // namespace graft

@@ -1,4 +1,6 @@
 #pragma once
+#include "model/base/diagnostic.h"
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -6,9 +8,10 @@
 
 namespace graft {
 /// For bytes that hold no graph: what they appear to be instead, as in "an ONNX model".
-[[nodiscard]] std::optional<std::string> describeLookAlike(std::string_view bytes);
+[[nodiscard]] std::optional<Diagnostic> describeLookAlike(std::string_view bytes);
 
-/// For the files of a folder or an archive that holds no model: what they appear to be and what to do, starting with a
-/// semicolon. `opening` is the verb for a graph that can be opened by itself.
-[[nodiscard]] std::optional<std::string> adviceOnFiles(const std::vector<std::string>& names, std::string_view opening);
+/// For a folder or an archive that holds no model: `cause`, and then what its files appear to be and what to do, or
+/// else `otherwise`. `opening` is the verb for a graph that can be opened by itself.
+[[nodiscard]] Diagnostic withAdviceOnFiles(const std::string& cause, const Words& names, std::string_view opening,
+                                           std::string_view otherwise = {});
 } // namespace graft

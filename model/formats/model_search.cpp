@@ -7,6 +7,7 @@
 #include "model/formats/tfjs_reader.h"
 #include "model/platform/file_status.h"
 #include "model/platform/files.h"
+#include "model/platform/pending_moves.h"
 
 #include <QRegularExpression>
 
@@ -138,6 +139,8 @@ Holder searchFolder(const std::string& folder, const std::string& wanted, const 
     MemberNames metaFiles;
     for (const std::string& name : names) {
         progress.throwIfCancelled();
+        if (isVersionNumber(name))
+            finishInterruptedSaves(cat(folder, '/', name));
         if (holdsSavedModelGraph(cat(folder, '/', name)))
             (isVersionNumber(name) ? versions : savedModels).push_back(name);
         else if (name.ends_with(".meta") && !name.starts_with("._") && statusOf(cat(folder, '/', name)).isFile())
@@ -154,17 +157,18 @@ Holder searchFolder(const std::string& folder, const std::string& wanted, const 
         holder.members = thoseWithGraphs(folder, logs, progress);
         reason = holder.members.empty() ? "its only SavedModel" : "the newest events file with a graph";
         if (holder.members.empty() && savedModels.empty() && !logs.empty())
-            throw Error(cat("the folder holds no SavedModel, and no graph in its ",
-                            counted(std::ssize(logs), "events file"),
-                            adviceOnFiles(names, "open").value_or("; log one with tf.summary.trace_export")));
+            throw Error(withAdviceOnFiles("the folder holds no SavedModel, and no graph in its " +
+                                              counted(std::ssize(logs), "events file"),
+                                          names, "open", "; log one with tf.summary.trace_export"));
     }
     if (holder.members.empty() && savedModels.size() > 1 && wanted.empty())
         throw Error(cat("the folder holds several SavedModels; open one of ", listSome(savedModels)));
     holder.members.insert(holder.members.end(), savedModels.begin(), savedModels.end());
     if (holder.members.empty())
-        throw Error(cat("the folder holds no saved_model.pb or saved_model.pbtxt, no numbered version, no .meta file "
-                        "and no events file",
-                        adviceOnFiles(names, "open").value_or("")));
+        throw Error(withAdviceOnFiles(
+            "the folder holds no saved_model.pb or saved_model.pbtxt, no numbered version, no .meta file "
+            "and no events file",
+            names, "open"));
     takeMember(holder, wanted, reason);
     return holder;
 }
@@ -172,12 +176,13 @@ Holder searchFolder(const std::string& folder, const std::string& wanted, const 
 
 Holder findModel(const std::string& path, const std::string& wanted, const Progress& progress)
 {
-    if (!statusOf(path).isFolder() || holdsSavedModelGraph(path) || statusOf(cat(path, '/', tfjsFileName)).isFile())
-        return {path};
     try {
+        finishInterruptedSaves(path);
+        if (!statusOf(path).isFolder() || holdsSavedModelGraph(path) || statusOf(cat(path, '/', tfjsFileName)).isFile())
+            return {path};
         return searchFolder(path, wanted, progress);
     } catch (const Error& error) {
-        throw FileError(cat("cannot open ", path, ": ", error.what()));
+        throw FileError(error.within(cat("cannot open ", path, ": ")));
     }
 }
 

@@ -3,11 +3,13 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/checkpoint/bundle_writer.h"
-#include "model/formats/container_writer.h"
-#include "model/formats/meta_file.h"
+#include "model/formats/companions.h"
+#include "model/formats/target_checkpoint.h"
+#include "model/formats/warm_up.h"
 #include "model/platform/new_file.h"
 #include "model/platform/staged_folder.h"
 #include "model/proto/messages.h"
+#include "model/state/bindings.h"
 
 #include <algorithm>
 
@@ -25,8 +27,7 @@ Path folderNamedBy(const std::string& path)
 /// Empty unless the model was opened from a SavedModel's folder.
 Path originFolderOf(const Model& model)
 {
-    const bool isFolder =
-        model.origin.format.container == Container::SavedModel && namesSavedModelFile(model.origin.path);
+    const bool isFolder = model.origin.capabilities.isServable && namesSavedModelFile(model.origin.path);
     return isFolder ? folderNamedBy(model.origin.path) : Path();
 }
 
@@ -124,6 +125,54 @@ void stageCheckpoint(const BundleWriter& writer, const Path& folder, StagedFolde
         writer.write(staged.pathFor(std::string(prefixInFolder)), progress);
 }
 
+void dropUnreadAssets(Saving& saving, FolderFiles& files)
+{
+    const std::set<std::string> before = assetPathsOf(saving.model.origin.opened->model());
+    const std::set<std::string> now = assetPathsOf(saving.model);
+    Words dropped;
+    for (const auto& [path, file] : saving.model.files->byPath)
+        if (isAtOrBelowAny(path, before) && !isAtOrBelowAny(path, now))
+            files.byPath.erase(dropped.emplace_back(path));
+    if (!dropped.empty())
+        saving.warnings.push_back(
+            {"These assets are left out, because nothing reads them any more: " + listSome(dropped, 20)});
+}
+
+void dropStaleWarmUpRequests(Saving& saving, FolderFiles& files)
+{
+    const auto file = files.byPath.find(warmUpFile);
+    const std::optional<std::string> fitting =
+        file == files.byPath.end()
+            ? std::nullopt
+            : fittingWarmUpRequests(*file->second, saving.model.origin.opened->model(), saving.model);
+    if (!fitting)
+        return;
+    saving.warnings.push_back({cat(fitting->empty() ? "The" : "Some", " requests in ", warmUpFile,
+                                   " are left out, because they no longer fit a signature")});
+    if (fitting->empty())
+        files.byPath.erase(file);
+    else
+        file->second = std::make_shared<const HeldFile>(*fitting, warmUpFile);
+}
+
+/// A copy is often made to be published, so its user learns what else is in it.
+void nameOtherFiles(Saving& saving, const FilesToSave& files)
+{
+    const std::set<std::string> own = ownPathsOf(saving.model);
+    Words others;
+    for (const auto& [path, file] : files.byPath)
+        if (!isAtOrBelowAny(path, own))
+            others.push_back(path);
+    if (!others.empty())
+        saving.notes.push_back({"These other files of the model's folder go along: " + listSome(others, 20)});
+    const FolderFiles& held = *saving.model.files;
+    if (!held.withheld.empty())
+        saving.notes.push_back(
+            {"These stay behind, because they are hidden or lead out of the folder: " + listSome(held.withheld, 20)});
+    if (!held.notHeld.empty())
+        saving.warnings.push_back({"Not every file of the model's folder goes along: " + listSome(held.notHeld, 3)});
+}
+
 /// As far as it can: the save has succeeded, and the old hold may well last.
 void adoptFiles(const FilesToSave& files, const Path& folder)
 {
@@ -151,10 +200,12 @@ bool isSavedModelFolder(const std::string& folder)
     });
 }
 
-void writeSavedModelFolder(const Model& model, const std::string& path, FileFormat format, AfterSaving after,
+void writeSavedModelFolder(const Saving& saving, const google::protobuf::Message& message, AfterSaving after,
                            const Progress& progress)
 {
-    const Path folder = folderNamedBy(path);
+    const Model& model = saving.model;
+    const FileFormat format = saving.format;
+    const Path folder = folderNamedBy(saving.path);
     requireReplaceable(folder);
     const std::string graphFile = format.encoding == Encoding::Text ? "saved_model.pbtxt" : "saved_model.pb";
     if (statusOf(folder / graphFile).kind == FileStatus::Kind::Special)
@@ -164,8 +215,7 @@ void writeSavedModelFolder(const Model& model, const std::string& path, FileForm
     const BundleWriter writer(model.values ? *model.values : none);
 
     StagedFolder staged(folder, StagedFolder::Method::Exchange);
-    writeMessage(staged.pathFor(graphFile), *messageOf(model, Container::SavedModel), format.encoding, format.gzipped,
-                 progress);
+    writeMessage(staged.pathFor(graphFile), message, format.encoding, format.gzipped, progress);
     for (const char* name : graphFileNames) {
         staged.remove(name);
         if (namesSavedModelFile(name))
@@ -184,22 +234,28 @@ void writeSavedModelFolder(const Model& model, const std::string& path, FileForm
     }
 }
 
-std::vector<std::string> savedModelFolderWarnings(const Model& model, const std::string& path)
+void planSavedModelFolder(Saving& saving)
 {
-    const Path folder = folderNamedBy(path);
-    const FilesToSave files = filesToSave(model, folder);
-    std::vector<std::string> warnings;
+    Model& model = saving.model;
+    const Path folder = folderNamedBy(saving.path);
+    requireReplaceable(folder);
+    if (model.files && model.origin.opened) {
+        const auto fresh = std::make_shared<FolderFiles>(*model.files);
+        dropUnreadAssets(saving, *fresh);
+        dropStaleWarmUpRequests(saving, *fresh);
+        model.files = fresh;
+    }
+    planCheckpoint(saving, folder / prefixInFolder);
     if (holdsOtherCheckpoint(model, folder / prefixInFolder))
-        warnings.push_back(cat("The folder ", path, " holds another model's variables. Saving ",
-                               model.values && !BundleWriter(*model.values).suffixes().empty()
-                                   ? "replaces them with this model's."
-                                   : "deletes them."));
+        saving.warnings.push_back(
+            {.cause = cat("The folder ", saving.path, " holds another model's variables. Saving ",
+                          holdsAnyValue(model.values.get()) ? "replaces them with this model's" : "deletes them"),
+             .code = "replaces-values"});
+    const FilesToSave files = filesToSave(model, folder);
     if (!files.changed.empty())
-        warnings.push_back(cat("These files have changed since the model was opened, and do not go along: ",
-                               listSome(files.changed), '.'));
-    if (model.files && !model.files->notHeld.empty() && !files.isInPlace)
-        warnings.push_back(
-            cat("Not every file of the model's folder goes along: ", listSome(model.files->notHeld, 3), '.'));
-    return warnings;
+        saving.warnings.push_back(
+            {"These files have changed since the model was opened, and do not go along: " + listSome(files.changed)});
+    if (model.files && !files.isInPlace)
+        nameOtherFiles(saving, files);
 }
 } // namespace graft

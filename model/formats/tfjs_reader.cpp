@@ -3,6 +3,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/formats/graph_reader.h"
+#include "model/formats/spelling.h"
+#include "model/formats/tfjs_signature.h"
 #include "model/graph/fused_ops.h"
 #include "model/graph/names.h"
 #include "model/platform/file_status.h"
@@ -71,13 +73,6 @@ QJsonObject parseRoot(std::string_view bytes)
     return root;
 }
 
-/// The signature under `userDefinedMetadata` wins.
-QJsonObject signatureIn(const QJsonObject& root)
-{
-    const QJsonValue own = root["userDefinedMetadata"]["signature"];
-    return (own.isObject() ? own : root["signature"]).toObject();
-}
-
 void fillNode(tf::NodeDef& node, const std::map<std::string, tf::TensorProto>& weights)
 {
     auto& attrs = *node.mutable_attr();
@@ -96,51 +91,104 @@ void fillNode(tf::NodeDef& node, const std::map<std::string, tf::TensorProto>& w
     attrs["dtype"].set_type(attrs["value"].tensor().dtype());
 }
 
+void requireOpsWithinLimit(const QJsonObject& root)
+{
+    std::int64_t count = 0;
+    for (const char* graph : {"modelTopology", "modelInitializer"}) {
+        count += root[graph]["node"].toArray().size();
+        for (const auto& function : root[graph]["library"]["function"].toArray())
+            for (const char* nodes : {"nodeDef", "node_def"})
+                count += function.toObject().value(nodes).toArray().size();
+    }
+    if (count > maxOps)
+        throw Error(cat("it holds more than ", counted(maxOps, "op")));
+}
+
+std::string producerNamedIn(std::string_view input)
+{
+    return std::string(parseInput(input, Spelling::TopLevel).op);
+}
+
+/// The two graphs name their ops apart. Returns a new name for each op of the initialiser that has a namesake which is
+/// another op, or that reads one.
+std::map<std::string, std::string> renamesFor(const tf::GraphDef& initialiser,
+                                              const std::map<std::string, tf::NodeDef*>& known)
+{
+    std::multimap<std::string, const tf::NodeDef*> sharedReaders;
+    std::vector<const tf::NodeDef*> pending;
+    std::set<std::string> taken;
+    for (const tf::NodeDef& node : initialiser.node()) {
+        taken.insert(node.name());
+        const auto same = known.find(node.name());
+        if (same == known.end())
+            continue;
+        if (same->second->op() != node.op() || !std::ranges::equal(same->second->input(), node.input()))
+            pending.push_back(&node);
+        for (const std::string& input : node.input())
+            sharedReaders.emplace(producerNamedIn(input), &node);
+    }
+    std::map<std::string, std::string> renames;
+    while (!pending.empty()) {
+        const std::string& name = pending.back()->name();
+        pending.pop_back();
+        if (renames.contains(name))
+            continue;
+        std::string& renamed = renames[name] = "initializer/" + name;
+        while (known.contains(renamed) || !taken.insert(renamed).second)
+            renamed += '_';
+        for (auto [reader, end] = sharedReaders.equal_range(name); reader != end; ++reader)
+            pending.push_back(reader->second);
+    }
+    return renames;
+}
+
 /// A table is in both graphs under one name, or reaches the topology through a Placeholder that has its resource's
 /// number.
-void joinInitialiser(const QJsonObject& root, tf::GraphDef& graph, QJsonObject& inputs)
+void joinInitialiser(const QJsonObject& root, tf::GraphDef& graph, TfjsEnds& inputs)
 {
     tf::GraphDef initialiser;
     parseJsonInto(root["modelInitializer"], "modelInitializer", initialiser);
     std::map<std::string, tf::NodeDef*> known;
     for (tf::NodeDef& node : *graph.mutable_node())
         known.emplace(node.name(), &node);
-    for (const tf::NodeDef& node : initialiser.node()) {
-        const auto same = known.find(node.name());
-        if (same == known.end())
+    const std::map<std::string, std::string> renames = renamesFor(initialiser, known);
+    const auto renamed = [&](std::string input) {
+        const auto found = renames.find(producerNamedIn(input));
+        return found == renames.end()
+                   ? input
+                   : input.replace(input.starts_with('^') ? 1 : 0, found->first.size(), found->second);
+    };
+    std::map<std::string, std::string> passedOn;
+    for (tf::NodeDef& node : *initialiser.mutable_node()) {
+        node.set_name(renamed(node.name()));
+        for (std::string& input : *node.mutable_input())
+            input = renamed(input);
+        if (node.op() == "Identity" && node.input_size() > 0)
+            passedOn[node.name()] = node.input(0);
+        if (!known.contains(node.name()))
             *graph.add_node() = node;
-        else if (same->second->op() != node.op() || !std::ranges::equal(same->second->input(), node.input()))
-            throw Error(cat("its topology and its modelInitializer have different ops named ", node.name()));
     }
     for (const auto& output : root["initializerSignature"]["outputs"].toObject()) {
-        for (const QString& key : inputs.keys()) {
-            const QJsonValue input = inputs.value(key);
-            const auto placeholder = known.find(std::string(splitPort(input["name"].toString().toStdString()).first));
-            if (input["resourceId"].isUndefined() || input["resourceId"] != output.toObject().value("resourceId") ||
-                placeholder == known.end())
+        // The Identity waits for the table to be filled, which the topology must not do at every call.
+        std::string table = renamed(output.toObject().value("name").toString().toStdString());
+        if (const auto found = passedOn.find(producerNamedIn(table)); found != passedOn.end())
+            table = found->second;
+        for (auto input = inputs.begin(); input != inputs.end(); ++input) {
+            const QJsonValue id = input->second.value("resourceId");
+            const auto placeholder = known.find(producerNamedIn(input->second.value("name").toString().toStdString()));
+            if (id.isUndefined() || id != output.toObject().value("resourceId") || placeholder == known.end())
                 continue;
             tf::NodeDef& node = *placeholder->second;
             node.set_op("Identity");
             node.clear_attr();
             (*node.mutable_attr())["T"].set_type(tf::DT_RESOURCE);
-            node.add_input(output.toObject().value("name").toString().toStdString());
-            inputs.remove(key);
+            node.add_input(table);
+            inputs.erase(input);
+            break;
         }
     }
 }
 
-/// A key that is a tensor's name loses its `:0`, which a SavedModel would not take.
-QJsonObject withPlainKeys(const QJsonObject& ends)
-{
-    QJsonObject plain;
-    for (auto end = ends.begin(); end != ends.end(); ++end) {
-        QJsonObject info = end->toObject();
-        const QString name = info.value("name").toString(end.key());
-        info["name"] = name.contains(':') ? name : name + ":0";
-        plain[end.key().endsWith(":0") ? end.key().chopped(2) : end.key()] = info;
-    }
-    return plain;
-}
 } // namespace
 
 bool looksLikeTfjs(std::string_view bytes)
@@ -185,12 +233,12 @@ Model readTfjs(std::string_view json, const ShardReader& readShard, const Progre
             root.value("format") == "graph-model"
                 ? "it holds no ops"
                 : "it is a TensorFlow.js layers model, not a graph model (tensorflowjs_converter makes one of it)");
+    requireOpsWithinLimit(root);
     const auto graph = makeOnArena<tf::GraphDef>();
     parseJsonInto(root.value("modelTopology"), "modelTopology", *graph);
-    const QJsonObject signature = signatureIn(root);
-    QJsonObject inputs = signature["inputs"].toObject();
+    TfjsSignature signature = readTfjsSignature(json, root, *graph);
     if (root.value("modelInitializer").isObject())
-        joinInitialiser(root, *graph, inputs);
+        joinInitialiser(root, *graph, signature.inputs);
     progress.throwIfCancelled();
     const std::map<std::string, tf::TensorProto> weights =
         readTfjsWeights(root.value("weightsManifest").toArray(), readShard);
@@ -206,22 +254,30 @@ Model readTfjs(std::string_view json, const ShardReader& readShard, const Progre
         std::ranges::for_each(*graph->mutable_library()->mutable_function(index)->mutable_node_def(), fill);
 
     Model model;
-    if (!signature["outputs"].toObject().empty()) {
+    const auto origin = std::make_shared<TfjsOrigin>();
+    if (!signature.outputs.empty()) {
+        const auto byKey = [](const TfjsEnds& ends, Words& keys) {
+            QJsonObject object;
+            for (const auto& [key, info] : ends)
+                object[toQt(keys.emplace_back(key))] = info;
+            return object;
+        };
         const auto meta = std::make_shared<tf::MetaGraphDef>();
         tf::SignatureDef& served = (*meta->mutable_signature_def())["serving_default"];
-        parseJsonInto(
-            QJsonObject{{"inputs", withPlainKeys(inputs)}, {"outputs", withPlainKeys(signature["outputs"].toObject())}},
-            "signature", served);
+        parseJsonInto(QJsonObject{{"inputs", byKey(signature.inputs, origin->inputKeys)},
+                                  {"outputs", byKey(signature.outputs, origin->outputKeys)}},
+                      "signature", served);
         served.set_method_name("tensorflow/serving/predict");
         model.meta = meta;
     }
     for (const char* key : {"modelTopology", "modelInitializer", "initializerSignature", "signature"})
         root.remove(key);
-    model.origin.tfjsHeader =
-        std::make_shared<const std::string>(QJsonDocument(root).toJson(QJsonDocument::Compact).toStdString());
+    origin->header = QJsonDocument(root).toJson(QJsonDocument::Compact).toStdString();
     model.origin.listedOps = tfjsOnlyOps();
-    model.origin.format = {Container::Tfjs};
+    model.origin.capabilities.holdsFusedOps = true;
     readGraph(graph, model, progress);
+    origin->opened = model;
+    model.origin.tfjs = origin;
     return model;
 }
 } // namespace graft

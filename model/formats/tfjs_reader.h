@@ -1,5 +1,6 @@
 #pragma once
 #include "model/base/progress.h"
+#include "model/base/words.h"
 #include "model/formats/tfjs_weights.h"
 #include "model/graph/model.h"
 
@@ -8,6 +9,16 @@ namespace graft {
 constexpr const char* tfjsFileName = "model.json";
 /// It holds no weights, and takes some twenty times its size to read.
 constexpr std::int64_t maxTfjsJsonBytes = std::int64_t{64} << 20;
+
+/// What a TensorFlow.js file says beyond its graph, for saving it again.
+struct TfjsOrigin {
+    /// Its JSON without the graph and the signature.
+    std::string header;
+    /// The signature's keys in the file's order, by which programs pass inputs and take outputs.
+    Words inputKeys;
+    Words outputKeys;
+    Model opened;
+};
 
 /// Whether the bytes are JSON that has a `modelTopology`.
 [[nodiscard]] bool looksLikeTfjs(std::string_view bytes);

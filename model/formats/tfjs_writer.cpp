@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/formats/graph_writer.h"
 #include "model/formats/tfjs_reader.h"
+#include "model/formats/tfjs_signature.h"
 #include "model/graph/ends.h"
 #include "model/graph/summary.h"
 #include "model/platform/file_status.h"
@@ -15,8 +16,6 @@
 #include <QJsonDocument>
 #include <QRegularExpression>
 
-#include <google/protobuf/util/json_util.h>
-
 #include <filesystem>
 
 // The weight files are named after the JSON file and after their content. So the new ones never replace those of the
@@ -24,13 +23,6 @@
 
 namespace graft {
 namespace {
-QJsonObject jsonOf(const google::protobuf::Message& message)
-{
-    std::string text;
-    if (const auto status = google::protobuf::util::MessageToJsonString(message, &text); !status.ok())
-        throw Error(std::string(status.message()));
-    return QJsonDocument::fromJson(QByteArray::fromStdString(text)).object();
-}
 
 /// All weights share one set of names, so a function's constants take the function's name as a scope.
 Model withScopedConstants(Model model)
@@ -82,11 +74,11 @@ public:
         }
         // TensorFlow.js knows only some defaults. Its own files have those that it needs.
         const OpDefPtr definition = builtinOps().find(node.op());
-        if (!definition || (m_model.origin.format.container == Container::Tfjs && node.op().starts_with('_')))
+        if (!definition || (m_model.origin.tfjs && node.op().starts_with('_')))
             return;
         for (const tf::OpDef::AttrDef& declared : definition->attr())
             if (declared.has_default_value() && !attrs.contains(declared.name()) &&
-                (m_model.origin.format.container != Container::Tfjs || declared.name() == "dilations"))
+                (!m_model.origin.tfjs || declared.name() == "dilations"))
                 attrs[declared.name()] = declared.default_value();
     }
 
@@ -130,25 +122,23 @@ std::pair<OpSet, OpSet> initialiserAndRest(const Graph& graph)
     const OpSet initialiser = walkBackward(graph, fillers, {.control = true});
     const OpSet after = walkForward(graph, fillers, {.control = true});
     std::vector<OpId> others = graph.nodes();
-    std::erase_if(others,
-                  [&](OpId id) { return initialiser.contains(id) || (after.contains(id) && isNoOp(graph.op(id))); });
+    const auto onlyWaits = [&](OpId id) { return isNoOp(graph.op(id)) || graph.dtype({id, 0}) == tf::DT_RESOURCE; };
+    std::erase_if(others, [&](OpId id) { return initialiser.contains(id) || (after.contains(id) && onlyWaits(id)); });
     return {initialiser, walkBackward(graph, others, {.control = true})};
 }
 
-void putSignature(const Model& model, QJsonObject& root)
+/// The weight files that the other models in a folder name.
+std::set<std::filesystem::path> shardsOfNeighbours(const std::filesystem::path& file)
 {
-    const std::string key = servingSignatureKey(model);
-    QJsonObject signature = key.empty() ? QJsonObject() : jsonOf(model.meta->signature_def().at(key));
-    signature.remove("methodName");
-    if (!signature.empty())
-        root["signature"] = signature;
-    if (QJsonObject own = root.value("userDefinedMetadata").toObject(); own.contains("signature")) {
-        own["signature"] = signature.empty() ? QJsonValue(QJsonValue::Undefined) : signature;
-        root["userDefinedMetadata"] = own;
-    }
+    std::set<std::filesystem::path> shards;
+    for (const std::string& name : namesIn(file.parent_path()))
+        if (name != file.filename())
+            for (const std::filesystem::path shard : shardPathsOf(file.parent_path() / name))
+                shards.insert(shard.lexically_normal());
+    return shards;
 }
 
-void writeFiles(const std::filesystem::path& file, QJsonObject root, const TopologyWriter& topology,
+void writeFiles(const std::filesystem::path& file, QJsonObject root, const Model& model, const TopologyWriter& topology,
                 const Progress& progress)
 {
     constexpr std::size_t shardSize = 4 << 20;
@@ -157,6 +147,7 @@ void writeFiles(const std::filesystem::path& file, QJsonObject root, const Topol
     const std::size_t count = (topology.bytes.size() + shardSize - 1) / shardSize;
     const std::vector<std::string> before = shardPathsOf(file);
     std::vector<std::string> shards;
+    std::set<std::string> existing;
     QJsonArray names;
     std::error_code ignored;
     try {
@@ -164,32 +155,38 @@ void writeFiles(const std::filesystem::path& file, QJsonObject root, const Topol
             progress.report(1.0 * index / count);
             const std::string name = cat(file.stem().string(), '-', digest, '-', index + 1, "of", count, ".bin");
             names.append(toQt(name));
-            writeFile(shards.emplace_back(file.parent_path() / name),
-                      std::string_view(topology.bytes).substr(index * shardSize, shardSize));
+            if (statusOf(shards.emplace_back(file.parent_path() / name)).exists())
+                existing.insert(shards.back());
+            writeFile(shards.back(), std::string_view(topology.bytes).substr(index * shardSize, shardSize));
         }
         root["weightsManifest"] = QJsonArray{QJsonObject{{"paths", names}, {"weights", topology.entries}}};
-        writeFile(file, QJsonDocument(root).toJson(QJsonDocument::Compact).toStdString());
+        writeFile(file, printTfjsJson(root, model));
     } catch (...) {
         for (const std::string& shard : shards)
-            if (std::ranges::count(before, shard) == 0)
+            if (!existing.contains(shard))
                 std::filesystem::remove(shard, ignored);
         throw;
     }
     // Files under other names may serve another model too.
     const QRegularExpression own("^" + QRegularExpression::escape(toQt(file.stem().string())) +
                                  R"(-[0-9a-f]{8}-\d+of\d+\.bin$)");
+    std::vector<std::filesystem::path> unused;
     for (const std::filesystem::path shard : before)
         if (std::ranges::count(shards, shard.string()) == 0 && toQt(shard.filename().string()).contains(own))
+            unused.push_back(shard.lexically_normal());
+    const auto wanted = unused.empty() ? std::set<std::filesystem::path>() : shardsOfNeighbours(file);
+    for (const std::filesystem::path& shard : unused)
+        if (!wanted.contains(shard))
             std::filesystem::remove(shard, ignored);
 }
 } // namespace
 
 void writeTfjs(const Model& model, const std::string& path, const Progress& progress)
 {
-    QJsonObject root = model.origin.tfjsHeader
-                           ? QJsonDocument::fromJson(QByteArray::fromStdString(*model.origin.tfjsHeader)).object()
+    QJsonObject root = model.origin.tfjs
+                           ? QJsonDocument::fromJson(QByteArray::fromStdString(model.origin.tfjs->header)).object()
                            : QJsonObject{{"convertedBy", "Graft"}};
-    const Model scoped = withScopedConstants(model);
+    const Model scoped = withScopedConstants(withAnOpForEachOutput(model));
     const std::shared_ptr<const tf::GraphDef> graph = graphDefOf(scoped);
     TopologyWriter topology(scoped, root);
     const auto [initialiser, rest] = initialiserAndRest(scoped.top);
@@ -197,7 +194,6 @@ void writeTfjs(const Model& model, const std::string& path, const Progress& prog
     root["modelTopology"] = topology.graphOf(*graph, rest);
     if (!initialiser.empty())
         root["modelInitializer"] = topology.graphOf(*graph, initialiser);
-    putSignature(model, root);
 
     const FileStatus status = statusOf(path);
     const bool isFolder = status.isFolder() || (!status.exists() && !lowerCase(path).ends_with(".json"));
@@ -206,7 +202,7 @@ void writeTfjs(const Model& model, const std::string& path, const Progress& prog
     const bool isNewFolder = isFolder && std::filesystem::create_directory(path);
     try {
         requireReplaceableFile(file);
-        writeFiles(file, std::move(root), topology, progress);
+        writeFiles(file, std::move(root), scoped, topology, progress);
     } catch (...) {
         std::error_code ignored;
         if (isNewFolder)

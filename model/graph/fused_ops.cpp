@@ -87,7 +87,8 @@ bool isFusedOp(const Op& op)
     for (const std::string& part : op.attr("fused_ops").list().s()) {
         const bool takesInput = part == "BiasAdd" || part == "Prelu";
         inputs += takesInput ? 1 : 0;
-        if (!takesInput && std::ranges::count(Words{"Relu", "Relu6", "Elu", "LeakyRelu", "Sigmoid", "Tanh"}, part) == 0)
+        if (!takesInput &&
+            std::ranges::count(Words{"NoOp", "Relu", "Relu6", "Elu", "LeakyRelu", "Sigmoid", "Tanh"}, part) == 0)
             return false;
     }
     return op.dataInputs().size() == inputs;
@@ -103,6 +104,9 @@ Op unfuse(const Op& fused, const std::function<OpId(Op)>& add)
         last.addControlInput(awaited);
     auto next = inputs.begin() + 2;
     for (const std::string& part : fused.attr("fused_ops").list().s()) {
+        // It stands where there is no bias.
+        if (part == "NoOp")
+            continue;
         const Tensor x = unfuser.add(std::move(last));
         last = part == "Prelu" ? unfuser.prelu(x, *next++)
                                : unfuser.make(part, part == "BiasAdd" ? std::vector{x, *next++} : std::vector{x});
@@ -113,7 +117,7 @@ Op unfuse(const Op& fused, const std::function<OpId(Op)>& add)
 
 Model withPlainOps(Model model)
 {
-    if (model.origin.format.container != Container::Tfjs)
+    if (!model.origin.capabilities.holdsFusedOps)
         return model;
     model.top = withPlainOpsIn(model.top);
     const Library fused = model.library;

@@ -10,10 +10,21 @@ class SavedModel;
 } // namespace tensorflow
 
 namespace graft {
-enum class Container { GraphDef, MetaGraph, SavedModel, Events, Tfjs };
+class Format;
+
+/// What a file format can hold, and what its loaders do. This is all that the rooms below `formats` know of one.
+struct Capabilities {
+    /// It has a meta graph, with a saver, and a checkpoint beside it.
+    bool holdsState = false;
+    /// Its loaders restore the checkpoint, run the init op and serve the signatures, with no help from their user.
+    bool isServable = false;
+    /// It has TensorFlow.js's fused ops.
+    bool holdsFusedOps = false;
+};
 
 struct FileFormat {
-    Container container = Container::GraphDef;
+    /// Null for a model that comes from no file.
+    const Format* type = nullptr;
     Encoding encoding = Encoding::Binary;
     bool gzipped = false;
     bool operator==(const FileFormat&) const = default;
@@ -23,6 +34,14 @@ struct FolderFiles;
 class OpenedModel;
 struct StateEdits;
 class StoredValues;
+struct TfjsOrigin;
+
+/// One reading of one file, known by its address. Trust is given to these.
+struct Source {
+    std::string path;
+};
+
+using Sources = std::vector<std::shared_ptr<const Source>>;
 
 /// The path that was given to open, and the models in it if it is an archive or a folder of models.
 struct Holder {
@@ -44,6 +63,11 @@ struct Origin {
     /// The file that holds the graph, also for a SavedModel folder.
     std::string path;
     FileFormat format;
+    Capabilities capabilities;
+    /// Where its own checkpoint is, or would be. Empty if its format has none.
+    std::string checkpointPrefix;
+    /// Whether it is text with comments, which the model does not hold.
+    bool hasComments = false;
     /// The whole SavedModel, with an empty meta graph at `metaIndex` in place of the one that is open.
     std::shared_ptr<const tf::SavedModel> savedModel;
     /// Which of the file's graphs is open.
@@ -54,8 +78,8 @@ struct Origin {
     std::shared_ptr<const OpenedModel> opened;
     /// The meta graph's stripped op list. May be null.
     std::shared_ptr<const OpTable> listedOps;
-    /// Of a TensorFlow.js model: its JSON without the graph and the signature. Else null.
-    std::shared_ptr<const std::string> tfjsHeader;
+    /// Null for any other format.
+    std::shared_ptr<const TfjsOrigin> tfjs;
     Holder holder;
 };
 
@@ -72,6 +96,8 @@ struct ModelParts {
     std::shared_ptr<const FolderFiles> files;
     /// Null until a step has something to say.
     std::shared_ptr<const StateEdits> stateEdits;
+    /// The file that was opened, and those that steps have joined to it.
+    Sources sources;
 
     bool operator==(const ModelParts&) const = default;
 };

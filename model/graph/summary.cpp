@@ -36,11 +36,13 @@ std::string nodeListing(const Model& model, std::string_view function)
                            ", bad_consumers [", join(versions.bad_consumers(), ","), "]\n");
     for (const OpId id : graph.nodes()) {
         const Op& op = graph.op(id);
-        text += cat(
-            opName(graph, id), " = ", op.type, '[',
-            join(op.attrs, ", ", [](const Attrs::Entry& attr) { return cat(attr.first, '=', attrText(*attr.second)); }),
-            "](", join(op.inputs, ", ", [&](Tensor input) { return tensorName(graph, input); }), ')',
-            op.device.empty() ? "" : " on " + op.device, '\n');
+        text +=
+            printable(cat(opName(graph, id), " = ", op.type, '[',
+                          join(op.attrs, ", ",
+                               [](const Attrs::Entry& attr) { return cat(attr.first, '=', attrText(*attr.second)); }),
+                          "](", join(op.inputs, ", ", [&](Tensor input) { return tensorName(graph, input); }), ')',
+                          op.device.empty() ? "" : " on " + op.device)) +
+            '\n';
     }
     return text;
 }

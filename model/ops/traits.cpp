@@ -89,6 +89,9 @@ constexpr std::string_view listedTypes(Trait trait)
                "FixedUnigramCandidateSampler";
     case Trait::UsesNetwork:
         return "Rpc* DataServiceDataset* RegisterDataset* DebugIdentity* DebugNanCount DebugNumericSummary";
+    case Trait::RunsHiddenCode:
+        return "DatasetFromGraph MlirPassthroughOp _XlaHostComputeMlir _TPUCompileMlir XlaCustomCall* "
+               "TfLiteSubgraphExecute";
     case Trait::CallsPython: return "PyFunc* EagerPyFunc";
     case Trait::FusedBatchNorm: return "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 _FusedBatchNormEx";
     case Trait::ParsesExamples:

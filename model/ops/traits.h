@@ -74,6 +74,8 @@ enum class Trait : std::uint8_t {
     ReadsFiles,
     UsesNetwork,
     CallsPython,
+    /// It runs a graph or a program that a string holds or names.
+    RunsHiddenCode,
     /// Its outputs after the first are for training, and may hold anything if nothing reads them.
     FusedBatchNorm,
     ParsesExamples,

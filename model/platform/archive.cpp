@@ -83,6 +83,62 @@ std::string readMember(archive* reader, std::int64_t statedSize, std::int64_t& r
 }
 } // namespace
 
+std::optional<std::string> Archive::realPath(const std::string& path) const
+{
+    constexpr int mostLinks = 40;
+    std::vector<std::string> pending = split(path, '/');
+    std::ranges::reverse(pending);
+    std::filesystem::path real;
+    for (int followed = 0; !pending.empty();) {
+        const std::string part = std::move(pending.back());
+        pending.pop_back();
+        if (part == ".." && real.empty())
+            return std::nullopt;
+        if (part.empty() || part == ".")
+            continue;
+        real = part == ".." ? real.parent_path() : real / part;
+        const auto link = links.find(real);
+        if (link == links.end())
+            continue;
+        if (++followed > mostLinks || link->second.starts_with('/'))
+            return std::nullopt;
+        real = real.parent_path();
+        std::ranges::reverse_copy(split(link->second, '/'), std::back_inserter(pending));
+    }
+    return real;
+}
+
+HeldFilePtr Archive::fileAt(const std::string& path) const
+{
+    const auto found = files.find(realPath(path).value_or(""));
+    return found == files.end() ? nullptr : found->second;
+}
+
+std::vector<std::string> Archive::pathsBelow(const std::string& folder) const
+{
+    std::vector<std::string> paths;
+    std::size_t visits = 0;
+    // Each folder as it is reached, and as it is stored.
+    for (std::vector<std::pair<std::string, std::string>> pending{{folder, folder}}; !pending.empty();) {
+        const auto [reached, stored] = std::move(pending.back());
+        pending.pop_back();
+        for (auto file = files.lower_bound(stored); file != files.end() && file->first.starts_with(stored); ++file)
+            paths.push_back(reached + file->first.substr(stored.size()));
+        for (auto link = links.lower_bound(stored); link != links.end() && link->first.starts_with(stored); ++link) {
+            const std::string path = reached + link->first.substr(stored.size());
+            const std::optional<std::string> real = realPath(path);
+            if (!real || files.contains(*real))
+                paths.push_back(path);
+            else if (!real->empty() && !link->first.starts_with(*real + '/'))
+                pending.emplace_back(path + '/', *real + '/');
+            ++visits;
+        }
+        if (paths.size() + visits > std::size_t{2} * mostArchiveMembers)
+            throw Error("the archive's links lead to too many files (unpack it, and open the folder)");
+    }
+    return paths;
+}
+
 bool startsLikeArchive(std::string_view bytes)
 {
     constexpr std::size_t tarMagicOffset = 257;
@@ -97,7 +153,7 @@ bool startsLikeArchive(std::string_view bytes)
            (archive_format(reader.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
 }
 
-ArchiveMembers unpackArchive(std::string_view bytes, const std::string& path, const Progress& progress)
+Archive unpackArchive(std::string_view bytes, const std::string& path, const Progress& progress)
 {
     // libarchive converts names to the thread's locale, and drops one that the locale cannot spell.
     const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -107,23 +163,27 @@ ArchiveMembers unpackArchive(std::string_view bytes, const std::string& path, co
             ::freelocale(utf8);
     });
     const ArchiveHandle reader = archiveReaderOf(bytes);
-    ArchiveMembers members;
+    Archive unpacked;
+    ArchiveMembers& members = unpacked.files;
     std::int64_t room =
         std::clamp<std::int64_t>(mostArchiveGrowth * std::ssize(bytes), smallUnpackedSize, maxFileBytes);
     for (int count = 0; count <= mostArchiveMembers; ++count) {
         archive_entry* entry = nullptr;
         const int status = reader ? archive_read_next_header(reader.get(), &entry) : ARCHIVE_FATAL;
         if (status == ARCHIVE_EOF)
-            return members;
+            return unpacked;
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             throw damagedArchive(reader.get());
         std::string content = readMember(reader.get(), archive_entry_size(entry), room, progress);
         const char* linked = archive_entry_hardlink(entry);
-        if (!linked && archive_entry_filetype(entry) != AE_IFREG)
+        const char* target = archive_entry_symlink(entry);
+        if (!linked && !target && archive_entry_filetype(entry) != AE_IFREG)
             continue;
         const char* stored = archive_entry_pathname(entry);
         const std::string name = memberPath(stored ? stored : archive_entry_pathname_utf8(entry));
-        if (!linked)
+        if (target && !linked)
+            unpacked.links[name] = target;
+        else if (!linked)
             members[name] = std::make_shared<const HeldFile>(std::move(content), cat(path, '/', name));
         else if (const auto original = members.find(memberPath(linked)); original != members.end())
             members[name] = original->second;

@@ -42,6 +42,12 @@ FileStatus statusOf(int descriptor)
     return ::fstat(descriptor, &found) == 0 ? statusFrom(found) : FileStatus();
 }
 
+bool isThereOrALink(const std::string& path)
+{
+    struct stat found = {};
+    return ::lstat(path.c_str(), &found) == 0;
+}
+
 bool isWritable(const std::string& path)
 {
     return ::access(path.c_str(), W_OK) == 0;

@@ -36,6 +36,9 @@ struct FileStatus {
 /// Follows links. What cannot be reached is Missing.
 [[nodiscard]] FileStatus statusOf(const std::string& path);
 [[nodiscard]] FileStatus statusOf(int descriptor);
+/// Also for a link that leads nowhere.
+[[nodiscard]] bool isThereOrALink(const std::string& path);
+
 [[nodiscard]] bool isWritable(const std::string& path);
 
 /// Gives a file the mode of the one that it replaces and, where that is allowed, its owner and group.

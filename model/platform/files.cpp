@@ -27,8 +27,8 @@ public:
 
     void throwIfFailed() const
     {
-        if (!m_failure.empty())
-            throw FileError(m_failure);
+        if (m_failure)
+            std::rethrow_exception(m_failure);
     }
 
 protected:
@@ -40,15 +40,16 @@ protected:
             throwIfFailed();
             m_file.write({data, static_cast<std::size_t>(size)});
             return size;
-        } catch (const FileError& error) {
-            m_failure = error.what();
+        } catch (const WriteError& error) {
+            m_failure = std::current_exception();
+            setErrorString(toQt(error.reason()));
             return -1;
         }
     }
 
 private:
     NewFile& m_file;
-    std::string m_failure;
+    std::exception_ptr m_failure;
 };
 
 /// Even where the last link leads to nothing yet.
@@ -176,10 +177,10 @@ void requireReplaceableFile(const std::string& path)
 {
     const FileStatus status = statusOf(path);
     if (status.exists() && !status.isFile())
-        throw FileError(cat("cannot write ", path, ": it is ",
-                            status.isFolder() ? "a folder" : "a pipe or a device, which is never replaced"));
+        throw WriteError(path,
+                         cat("it is ", status.isFolder() ? "a folder" : "a pipe or a device, which is never replaced"));
     if (status.exists() && !isWritable(path))
-        throw FileError(cat("cannot write ", path, ": the file is read-only"));
+        throw WriteError(path, "the file is read-only");
 }
 
 void writeFile(const std::string& path, const std::function<void(QIODevice&)>& write)
@@ -198,7 +199,7 @@ void writeFile(const std::string& path, const std::function<void(QIODevice&)>& w
     if (::rename(temporary.c_str(), target.c_str()) == 0)
         return;
     if (errno != EBUSY || !overwriteMountedFile(temporary, target))
-        throw FileError(cat("cannot write ", path, ": ", lastSystemMessage()));
+        throw WriteError(path, lastSystemMessage());
 }
 
 void writeFile(const std::string& path, std::string_view bytes)

@@ -85,6 +85,8 @@ struct FolderFiles {
     std::set<std::string> emptyFolders = {};
     /// What the folder had and byPath lacks, each with the reason.
     std::vector<std::string> notHeld = {};
+    /// The hidden files and the links out of the folder, which are not the model's and never go along.
+    std::vector<std::string> withheld = {};
 
     /// The folders that these files, or a copy of this list, were saved to. Saving there again is saving in place.
     struct SavedTo {

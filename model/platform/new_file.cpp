@@ -21,7 +21,7 @@ NewFile::NewFile(const std::string& path, std::string shownAs, unsigned mode)
 void NewFile::fail() const
 {
     const std::string cause = lastSystemMessage();
-    throw FileError(cat("cannot write ", m_shownAs, ": ", cause));
+    throw WriteError(m_shownAs, cause);
 }
 
 void NewFile::write(std::string_view bytes)
@@ -46,6 +46,14 @@ void NewFile::finish()
 {
     if (::fsync(m_file.number()) != 0 && errno != EINVAL)
         fail();
+}
+
+void flushToDisk(const std::string& path)
+{
+    const FileDescriptor file(path, O_RDONLY);
+    // Some file systems cannot flush a folder.
+    if ((!file.isOpen() || ::fsync(file.number()) != 0) && errno != EINVAL)
+        throw WriteError(path, lastSystemMessage());
 }
 
 std::string temporaryPath(const std::string& folder, const std::string& name)

@@ -21,6 +21,9 @@ private:
     std::int64_t m_unsent = 0;
 };
 
+/// Returns once a file, or the names in a folder, are on the disk. Throws WriteError.
+void flushToDisk(const std::string& path);
+
 /// A free hidden name in `folder` for what will become `name`.
 [[nodiscard]] std::string temporaryPath(const std::string& folder, const std::string& name);
 [[nodiscard]] bool isTemporaryName(std::string_view name);

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/platform/file_status.h"
 #include "model/platform/new_file.h"
+#include "model/platform/pending_moves.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -20,17 +21,6 @@ namespace fs = std::filesystem;
 fs::filesystem_error lastSystemError(const fs::path& path)
 {
     return {"", path, std::error_code(errno, std::generic_category())};
-}
-
-void flushToDisk(const fs::path& path)
-{
-    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    // Some file systems cannot flush a folder.
-    const int error = descriptor < 0 || ::fsync(descriptor) != 0 ? errno : 0;
-    if (descriptor >= 0)
-        ::close(descriptor);
-    if (error != 0 && error != EINVAL)
-        throw fs::filesystem_error("", path, std::error_code(error, std::generic_category()));
 }
 
 void copyDurably(const fs::path& source, const fs::path& target)
@@ -60,12 +50,6 @@ bool canBeExchanged(const fs::path& folder)
         if (++count > mostEntries || isMountPoint(entry->path()))
             return false;
     return !unreadable;
-}
-
-bool isThereOrALink(const fs::path& path)
-{
-    std::error_code missing;
-    return fs::exists(fs::symlink_status(path, missing));
 }
 
 /// As far as it can: what is left over costs only space.
@@ -100,7 +84,9 @@ StagedFolder::StagedFolder(std::filesystem::path target, Method method) : m_targ
 
 StagedFolder::~StagedFolder()
 {
-    removeTree(m_path);
+    // If even undoing has failed, the old files are in there.
+    if (!PendingMoves::areIn(m_path))
+        removeTree(m_path);
 }
 
 std::filesystem::path StagedFolder::pathFor(const std::string& relative) const
@@ -124,14 +110,17 @@ void StagedFolder::commit(const std::string& last, const Progress& progress)
             flushToDisk(entry.path());
     }
     progress.throwIfCancelled();
-    if (m_method == Method::FileByFile) {
-        moveFiles(std::move(written), last);
-        removeEmptyFolders(m_target);
-        return;
+    if (m_method == Method::Exchange) {
+        keepTheRest(progress);
+        removeEmptyFolders(m_path);
+        if (exchange())
+            return;
+        const fs::path inside = m_target / m_path.filename();
+        fs::rename(m_path, inside);
+        m_path = inside;
     }
-    keepTheRest(progress);
-    removeEmptyFolders(m_path);
-    exchange();
+    moveFiles(written, last);
+    removeEmptyFolders(m_target);
 }
 
 bool StagedFolder::changesBelow(const std::string& relative) const
@@ -171,45 +160,22 @@ void StagedFolder::keepTheRest(const Progress& progress) const
     }
 }
 
-void StagedFolder::moveFiles(std::vector<std::string> written, const std::string& last) const
+void StagedFolder::moveFiles(const std::vector<std::string>& written, const std::string& last) const
 {
-    // A folder sorts before its content, and a shard before its index.
-    std::ranges::sort(written, {}, [&](const std::string& path) { return std::pair(path == last, path); });
-    std::ranges::copy_if(m_removed, std::back_inserter(written), [&](const std::string& path) {
+    std::vector<std::string> removed;
+    std::ranges::copy_if(m_removed, std::back_inserter(removed), [&](const std::string& path) {
         return !isThereOrALink(m_path / path) && statusOf(m_target / path).isFile();
     });
+    std::vector<std::string> files = written;
+    std::erase_if(files, [&](const std::string& path) { return path == last || !fs::is_regular_file(m_path / path); });
+    for (const std::vector<std::string>* paths : {&files, &removed})
+        for (const std::string& path : *paths)
+            if (const fs::path folder = (m_target / path).parent_path(); fs::weakly_canonical(folder) != folder)
+                throw Error(cat(folder.string(), " is a link to a folder that other models may use (save elsewhere)"));
+    PendingMoves::run(m_path, removed, files, last);
     for (const std::string& path : written)
-        if (const fs::path folder = (m_target / path).parent_path(); fs::weakly_canonical(folder) != folder)
-            throw Error(cat(folder.string(), " is a link to a folder that other models may use (save elsewhere)"));
-    const auto aside = [&](std::size_t at) { return m_path / cat(".replaced-", at); };
-    std::size_t at = 0;
-    try {
-        for (; at < written.size(); ++at) {
-            const fs::path source = m_path / written[at];
-            const fs::path target = m_target / written[at];
-            if (fs::is_directory(source)) {
-                fs::create_directory(target);
-                continue;
-            }
-            // A second name keeps the old file for a rollback, without a moment in which the first names nothing.
-            std::error_code unlinkable;
-            if (isThereOrALink(target) && fs::exists(source))
-                fs::create_hard_link(target, aside(at), unlinkable);
-            if (unlinkable || !fs::exists(source))
-                fs::rename(target, aside(at));
-            if (fs::exists(source))
-                fs::rename(source, target);
-        }
-    } catch (const fs::filesystem_error&) {
-        std::error_code ignored;
-        for (std::size_t undone = at + 1; undone-- > 0;) {
-            if (isThereOrALink(aside(undone)))
-                fs::rename(aside(undone), m_target / written[undone], ignored);
-            else if (undone < at)
-                fs::remove(m_target / written[undone], ignored);
-        }
-        throw;
-    }
+        if (fs::is_directory(m_path / path))
+            fs::create_directory(m_target / path);
 }
 
 void StagedFolder::removeEmptyFolders(const std::filesystem::path& root) const
@@ -218,29 +184,19 @@ void StagedFolder::removeEmptyFolders(const std::filesystem::path& root) const
         ::rmdir((root / path).c_str());
 }
 
-void StagedFolder::exchange()
+bool StagedFolder::exchange()
 {
     flushToDisk(m_path);
     if (!fs::exists(m_target)) {
         fs::rename(m_path, m_target);
-        return;
+        return true;
     }
     inheritAccess(m_path, statusOf(m_target));
-#ifdef RENAME_EXCHANGE
     if (::renameat2(AT_FDCWD, m_path.c_str(), AT_FDCWD, m_target.c_str(), RENAME_EXCHANGE) == 0)
-        return;
-    if (errno != EINVAL && errno != ENOSYS)
+        return true;
+    // NFS has no exchange, and an overlay cannot move a folder of its lower layer.
+    if (errno != EINVAL && errno != ENOSYS && errno != EXDEV)
         throw lastSystemError(m_target);
-#endif
-    // Where folders cannot be exchanged, as on NFS, the old one is whole under another name for the moment between.
-    const fs::path aside = m_path.string() + "-old";
-    fs::rename(m_target, aside);
-    std::error_code failure;
-    fs::rename(m_path, m_target, failure);
-    if (failure) {
-        fs::rename(aside, m_target);
-        throw fs::filesystem_error("", m_target, failure);
-    }
-    m_path = aside;
+    return false;
 }
 } // namespace graft

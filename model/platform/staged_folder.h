@@ -12,9 +12,9 @@ class StagedFolder {
 public:
     enum class Method {
         /// The two folders are exchanged in one step. For a target that cannot or should not be moved, such as a
-        /// mount point or the working directory, this means FileByFile.
+        /// mount point or the working directory, or on a file system that has no exchange, this means FileByFile.
         Exchange,
-        /// Each file is replaced in one step. A failure is rolled back, but a kill can leave a mixture.
+        /// The files are moved one by one, as a PendingMoves.
         FileByFile
     };
 
@@ -37,8 +37,9 @@ public:
 private:
     [[nodiscard]] bool changesBelow(const std::string& relative) const;
     void keepTheRest(const Progress& progress) const;
-    void exchange();
-    void moveFiles(std::vector<std::string> written, const std::string& last) const;
+    /// False if the file system cannot.
+    [[nodiscard]] bool exchange();
+    void moveFiles(const std::vector<std::string>& written, const std::string& last) const;
     void removeEmptyFolders(const std::filesystem::path& root) const;
 
     std::filesystem::path m_target;

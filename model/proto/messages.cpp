@@ -153,6 +153,21 @@ std::string TextError::message() const
     return line > 0 ? cat("line ", line, ", column ", column, ": ", cause) : cause;
 }
 
+bool hasComments(std::string_view text)
+{
+    char quote = 0;
+    for (std::size_t at = text.find('#') == std::string_view::npos ? text.size() : 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (quote == 0 && letter == '#')
+            return true;
+        if (letter == '\\')
+            ++at;
+        else if (letter == '"' || letter == '\'')
+            quote = quote == 0 ? letter : quote == letter ? '\0' : quote;
+    }
+    return false;
+}
+
 bool looksLikeText(std::string_view bytes)
 {
     const std::string_view head = bytes.substr(0, 4096);
@@ -203,8 +218,8 @@ void writeMessage(const std::string& path, const pb::Message& message, Encoding 
 {
     const std::size_t size = message.ByteSizeLong();
     if (size > maxFileBytes)
-        throw FileError(cat("cannot write ", path, ": it would take ", counted(static_cast<std::int64_t>(size), "byte"),
-                            ", and protobuf holds at most 2 GiB"));
+        throw WriteError(path, cat("it would take ", counted(static_cast<std::int64_t>(size), "byte"),
+                                   ", and protobuf holds at most 2 GiB"));
     writeFile(path, [&](QIODevice& device) {
         DeviceOutput output(device, progress, size + 1);
         pb::io::CopyingOutputStreamAdaptor stream(&output, 1 << 20);

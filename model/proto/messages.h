@@ -18,6 +18,9 @@ struct TextError {
 /// Whether the bytes are text, judged by their beginning.
 [[nodiscard]] bool looksLikeText(std::string_view bytes);
 
+/// Whether protobuf's text has a `#` outside its strings.
+[[nodiscard]] bool hasComments(std::string_view text);
+
 /// These two throw an Error for input past one of the limits in limits.h.
 [[nodiscard]] bool parseBinary(std::string_view bytes, google::protobuf::Message& message);
 /// `text` is UTF-8 with no byte order mark. Refuses what TensorFlow could not read back in binary form.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace graft {
 /// A top-level field of a binary protobuf message, for looking into a message without building it.
@@ -66,4 +67,16 @@ struct WireField {
     return field;
 }
 
+/// The strings or messages that those field numbers lead to, each within the one before. Empty ones are left out.
+[[nodiscard]] inline std::vector<std::string_view> fieldsAt(std::string_view message,
+                                                            std::initializer_list<int> numbers)
+{
+    std::vector<std::string_view> found{message};
+    for (const int number : numbers)
+        for (std::string_view rest : std::exchange(found, {}))
+            while (const std::optional<WireField> field = takeField(rest))
+                if (field->number == number && !field->content.value_or("").empty())
+                    found.push_back(*field->content);
+    return found;
+}
 } // namespace graft

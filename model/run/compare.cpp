@@ -72,8 +72,10 @@ SessionRun Comparer::run(int which, const char* slot, std::span<const Tensor> fe
     try {
         return runSession(m_task, m_sides[which].program, slot, m_sides[which].feeds, fetches);
     } catch (const RunFailure& failure) {
-        throw RunFailure(failure.kind(), cat("in ", m_options.labels[which], ", ", failure.what()),
-                         which == 1 ? failure.op() : std::nullopt);
+        RunFailure labelled(failure.kind(), failure.within(cat("in ", m_options.labels[which], ", ")),
+                            which == 1 ? failure.op() : std::nullopt);
+        labelled.untrusted = failure.untrusted;
+        throw RunFailure(labelled);
     }
 }
 

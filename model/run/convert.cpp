@@ -4,7 +4,8 @@
 #include "model/base/text.h"
 #include "model/edit/run_steps.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
+#include "model/formats/saved_model_format.h"
 #include "model/graph/names.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
@@ -79,16 +80,16 @@ Model loadKerasFile(PythonTask& task, const std::string& path)
     const QString named = toQt(task.newPath(isHdf5File(path) ? ".h5" : ".keras"));
     if (!QFile::link(QFileInfo(toQt(path)).absoluteFilePath(), named))
         throw FileError(cat("cannot write ", named.toStdString()));
-    if (!task.trusts()) {
+    const bool isTrusted = task.limits().trustsAll;
+    if (!isTrusted) {
         const QJsonArray layers =
             askConverter(task, "Keras", "unsafe_layers", {{"path", named}}).value("layers").toArray();
         const auto part = [&](const char* key) { return layers.first()[key].toString().toStdString(); };
         if (!layers.empty())
-            throw RunFailure(RunFailure::Kind::NotTrusted, cat("the ", part("type"), " layer ", part("layer"),
-                                                               " would ", part("would"), " (--trust allows that)"));
+            throw notTrusted(cat("the ", part("type"), " layer ", part("layer"), " would ", part("would")));
     }
     const std::string out = task.newPath();
-    askConverter(task, "Keras", "convert_keras", {{"path", named}, {"out", toQt(out)}, {"trust", task.trusts()}});
+    askConverter(task, "Keras", "convert_keras", {{"path", named}, {"out", toQt(out)}, {"trust", isTrusted}});
     return loadModel(out, {}, task.progress());
 }
 
@@ -97,17 +98,13 @@ void convertToLite(PythonTask& task, const Model& model, const std::string& sign
     requireReplaceableFile(path);
     const bool needsSignature = signature.empty() && servingSignatureKey(model).empty();
     const std::string folder = task.newPath();
-    saveCopy(needsSignature ? withSignatureOfEnds(model, task.progress()) : model, folder, {Container::SavedModel},
-             task.progress());
-    const Program program(
-        loadModel(folder, {.choice = model.origin.savedModel ? model.origin.metaIndex : 0}, task.progress()), signature,
-        {}, task.progress());
-    if (!task.trusts()) {
-        const std::vector<Tensor> inputs = tensorsOf(program.inputs());
-        const OpSet ops = program.opsNeededBy(tensorsOf(program.outputs()), {inputs.begin(), inputs.end()});
-        requireHarmless(program, setupFor(program, ops), ops);
-        requireHarmlessObjects(program.source(), program.signature());
-    }
+    const SavePlan plan = planSave(needsSignature ? withSignatureOfEnds(model, task.progress()) : model, folder,
+                                   {&savedModelFormat()}, task.progress());
+    const Program program(readBackCopy(plan, folder, task.progress()), signature, {}, task.progress());
+    const std::vector<Tensor> inputs = tensorsOf(program.inputs());
+    const OpSet ops = program.opsNeededBy(tensorsOf(program.outputs()), {inputs.begin(), inputs.end()});
+    requireHarmless(task.limits(), program, setupFor(program, ops), ops);
+    requireHarmlessObjects(task.limits(), program.source(), program.signature());
     const QJsonArray tags = jsonList(program.source().meta->meta_info_def().tags());
     const std::string out = task.newPath(".tflite");
     askConverter(

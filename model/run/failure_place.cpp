@@ -39,9 +39,10 @@ RunFailure placeFailure(const FlatModel& flat, const std::string& message)
 {
     const OpId id = opNamedIn(flat.graph(), toQt(message));
     const bool isUnknownType = message.find("Op type not registered") != std::string::npos;
-    return {RunFailure::Kind::Refused,
-            cat("TensorFlow failed", id == noOp ? "" : " at " + flat.describe(id), ": ", tidyReason(message),
-                isUnknownType ? " (for a custom op, use --import or --load-library)" : ""),
-            id == noOp ? std::nullopt : flat.sourceOf(id)};
+    return {
+        RunFailure::Kind::Refused,
+        {cat("TensorFlow failed", id == noOp ? "" : " at " + flat.describe(id), ": ", tidyReason(message)),
+         isUnknownType ? std::optional(Remedy{"for a custom op, use", {"--import", "--load-library"}}) : std::nullopt},
+        id == noOp ? std::nullopt : flat.sourceOf(id)};
 }
 } // namespace graft

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"
+#include "model/run/held_value.h"
 #include "model/run/pictures.h"
 #include "model/values/elements.h"
 #include "model/values/npy.h"
@@ -14,7 +15,6 @@
 
 namespace graft {
 namespace {
-constexpr std::int64_t mostFedElements = 1 << 28;
 
 tf::TensorProto emptyTensor(DType type, const Dims& dims)
 {
@@ -121,6 +121,8 @@ tf::TensorProto valueFromFile(const Input& input, const std::string& path)
 
 tf::TensorProto valueFittedTo(const Input& input, tf::TensorProto value)
 {
+    if (elementCount(shapeFromProto(value.tensor_shape())).value_or(INT64_MAX) > mostFedElements)
+        throw Refusal(cat("the value has more than ", withCommas(mostFedElements), " elements"));
     if (const Shape shape = shapeFromProto(value.tensor_shape()); !compatible(shape, input.shape))
         throw Refusal(cat("it needs the shape ", shapeText(input.shape), ", and the value has ", shapeText(shape)));
     if (accepts(input.dtype, value.dtype()))

@@ -17,9 +17,9 @@ tf::TensorProto namingInput(const Input& input, const Make& make)
     try {
         return make();
     } catch (const UsageError& error) {
-        throw UsageError(head + error.what());
+        throw UsageError(error.within(head));
     } catch (const Refusal& error) {
-        throw Refusal(head + error.what());
+        throw Refusal(error.within(head));
     }
 }
 

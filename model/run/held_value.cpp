@@ -62,7 +62,11 @@ std::map<std::string, ValuePtr> readNpz(PythonTask& task, const std::string& pat
     const std::string prefix = task.newPath("-");
     QJsonObject files;
     try {
-        files = task.ask("read_npz", {{"path", toQt(path)}, {"prefix", toQt(prefix)}}).value("files").toObject();
+        files = task.ask("read_npz", {{"path", toQt(path)},
+                                      {"prefix", toQt(prefix)},
+                                      {"most_elements", static_cast<qint64>(mostFedElements)}})
+                    .value("files")
+                    .toObject();
     } catch (const RunFailure& failure) {
         throw FileError(cat("cannot read ", path, ": ", failure.what()));
     }

@@ -5,6 +5,8 @@
 #include <QJsonValue>
 
 namespace graft {
+constexpr std::int64_t mostFedElements = 1 << 28;
+
 /// A tensor that the child can read: one that a run left in it, or a file of the task's.
 class HeldValue {
 public:

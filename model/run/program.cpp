@@ -198,7 +198,9 @@ Input Program::findInput(const std::string& name, const std::string& function) c
             throw;
         Words names(m_inputs.size());
         std::ranges::transform(m_inputs, names.begin(), &Input::name);
-        throw Refusal(cat(refusal.what(), "; the inputs are ", listSome(names, 10)));
+        Diagnostic unknown = refusal.diagnostic();
+        unknown.cause += "; the inputs are " + listSome(names, 10);
+        throw Refusal(std::move(unknown));
     }
 }
 

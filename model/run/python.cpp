@@ -46,8 +46,9 @@ std::string requestLine(const char* method, QJsonObject arguments)
 
 [[noreturn]] void throwNoTensorFlow(const std::string& cause)
 {
-    throw NoTensorFlow(cat(cause, " (install TensorFlow with `", tensorFlowInstallCommand,
-                           "`, or name a Python that has it with --python or GRAFT_PYTHON)"));
+    throw NoTensorFlow(
+        cause, {cat("install TensorFlow with `", tensorFlowInstallCommand, "`, or name a Python that has it with"),
+                {"--python", "GRAFT_PYTHON"}});
 }
 } // namespace
 

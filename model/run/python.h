@@ -57,8 +57,9 @@ private:
 struct TaskLimits {
     /// For the whole task, the start of TensorFlow included.
     double seconds = 300;
-    /// Lets a model write files, read others than its own, reach the network and call Python.
-    bool trust = false;
+    /// The files that may write files, read others than their own, reach the network and call Python: all, or these.
+    bool trustsAll = false;
+    Sources trusted = {};
 };
 
 /// One job's use of a Python, which it has to itself: a task waits for the one before it. Its files go with it.
@@ -79,7 +80,7 @@ public:
     /// Tells this run from every other of the same Python.
     [[nodiscard]] int newRunNumber() { return ++m_python.m_runCount; }
 
-    [[nodiscard]] bool trusts() const { return m_limits.trust; }
+    [[nodiscard]] const TaskLimits& limits() const { return m_limits; }
 
     [[nodiscard]] const Progress& progress() const { return m_progress; }
 

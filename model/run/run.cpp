@@ -87,7 +87,7 @@ RunResult runModel(PythonTask& task, const Model& model, const RunOptions& optio
     for (const std::string& name : options.fetches)
         outputs.push_back(program.findOutput(name, options.feeds.function));
     if (outputs.empty())
-        throw Refusal("it has no output that can be run (name a tensor with --fetch)");
+        throw Refusal("it has no output that can be run", {"name a tensor with", {"--fetch"}});
     std::vector<Tensor> fetches = tensorsOf(outputs);
 
     Feeder feeder(task, program, options.feeds.seed);

@@ -15,8 +15,10 @@ public:
         NotTrusted,
     };
 
-    RunFailure(Kind kind, const std::string& message, std::optional<OpInModel> op = {})
-        : Refusal(message)
+    RunFailure(Kind kind, std::string cause) : RunFailure(kind, Diagnostic{std::move(cause)}, {}) {}
+
+    RunFailure(Kind kind, Diagnostic diagnostic, std::optional<OpInModel> op)
+        : Refusal(std::move(diagnostic))
         , m_kind(kind)
         , m_op(std::move(op))
     {
@@ -26,6 +28,9 @@ public:
 
     /// Where it happened, if that is known.
     [[nodiscard]] const std::optional<OpInModel>& op() const { return m_op; }
+
+    /// For one that is not trusted: the files that a user would have to trust.
+    Sources untrusted;
 
 private:
     Kind m_kind;

@@ -132,8 +132,7 @@ SessionRun runSession(PythonTask& task, const Program& program, const char* slot
         run.addFetch(tensor);
     const OpSet ops = program.opsNeededBy(fetches, fedTensors(feeds));
     const Setup setup = setupFor(program, ops);
-    if (!task.trusts())
-        requireHarmless(program, setup, ops);
+    requireHarmless(task.limits(), program, setup, ops);
     run.initialValues = std::ssize(setup.initialValues);
 
     Model model = program.flat().model();

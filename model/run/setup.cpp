@@ -76,7 +76,7 @@ Setup setupFor(const Program& program, const OpSet& ops)
         setup.checkpoint = {model.top.find(splitPort(model.meta->saver_def().filename_tensor_name()).first), 0};
         setup.stages.push_back({restore});
     }
-    if (model.origin.format.container == Container::SavedModel) {
+    if (model.origin.capabilities.isServable) {
         if (const OpId init = initOpOf(model); init != noOp)
             setup.stages.push_back({init});
         return setup;

@@ -40,6 +40,14 @@ const char* outsideEffect(const Graph& graph, const Op& op, const OwnPathTest& i
     const auto hasAttr = [&](const char* key) { return op.definition && findAttrDef(*op.definition, key); };
     if (op.has(Trait::CallsPython))
         return "call Python";
+    if (op.has(Trait::RunsHiddenCode))
+        return "run code that Graft cannot look into";
+    if (hasAttr("descriptor_source")) {
+        const std::string& source = op.attr("descriptor_source").s();
+        return source.empty() || source == "local://" || source.starts_with("bytes://")
+                   ? nullptr
+                   : "read a file that is not the model's own";
+    }
     if (op.has(Trait::UsesNetwork))
         return hasAttr("debug_urls") && op.attr("debug_urls").list().s().empty() ? nullptr
                : hasAttr("debug_urls")                                           ? "reach the network or write files"
@@ -57,16 +65,48 @@ const char* outsideEffect(const Graph& graph, const Op& op, const OwnPathTest& i
     return !paths.empty() && std::ranges::all_of(paths, isOwn) ? nullptr : "read a file that is not the model's own";
 }
 
-[[noreturn]] void refuseEffect(const std::string& place, const Op& op, const char* effect, std::optional<OpInModel> at)
+Sources untrustedSources(const TaskLimits& limits, const Model& model)
 {
-    throw RunFailure(RunFailure::Kind::NotTrusted,
-                     cat("the ", op.type, " op ", place, " would ", effect, " (--trust allows that)"), std::move(at));
+    Sources sources = model.sources;
+    std::erase_if(sources, [&](const auto& source) { return std::ranges::count(limits.trusted, source) > 0; });
+    return sources;
+}
+
+bool isTrusted(const TaskLimits& limits, const Model& model)
+{
+    return limits.trustsAll || (!model.sources.empty() && untrustedSources(limits, model).empty());
+}
+
+RunFailure effectFailure(const TaskLimits& limits, const Model& model, const std::string& place, const Op& op,
+                         const char* effect, std::optional<OpInModel> at)
+{
+    RunFailure failure = notTrusted(cat("the ", op.type, " op ", place, " would ", effect), std::move(at));
+    failure.untrusted = untrustedSources(limits, model);
+    return failure;
+}
+
+/// The functions that run when these do. TensorFlow's optimisers may put any function in the place of another that
+/// says it implements the same, and SymbolicGradient looks a function's gradient up in the library.
+std::set<std::string> functionsThatMayRun(const Model& model, const std::vector<std::string>& called)
+{
+    std::set<std::string> names = functionsReachedFrom(model, called);
+    if (names.empty())
+        return names;
+    std::vector<std::string> standIns;
+    for (const FunctionPtr& function : model.library.functions())
+        if (function->header->attr().contains("api_implements"))
+            standIns.push_back(function->name());
+    for (const tf::GradientDef& gradient : model.graphHeader->library().gradient())
+        standIns.push_back(gradient.gradient_func());
+    names.merge(functionsReachedFrom(model, std::move(standIns)));
+    return names;
 }
 
 /// `isOwnArgument` says whether the functions' arguments can be taken for paths of the model's own.
-void requireHarmlessFunctions(const Model& model, const std::set<std::string>& names, bool isOwnArgument)
+void requireHarmlessFunctions(const TaskLimits& limits, const Model& model, const std::vector<std::string>& called,
+                              bool isOwnArgument)
 {
-    for (const std::string& name : names) {
+    for (const std::string& name : functionsThatMayRun(model, called)) {
         const Graph& body = model.graph(name);
         const auto isOwn = [&](Tensor path) {
             path = behindIdentities(body, path);
@@ -76,7 +116,8 @@ void requireHarmlessFunctions(const Model& model, const std::set<std::string>& n
         };
         for (const OpId id : body.nodes())
             if (const char* effect = outsideEffect(body, body.op(id), isOwn))
-                refuseEffect(cat(body.op(id).name, " in ", name), body.op(id), effect, OpInModel{name, id});
+                throw effectFailure(limits, model, cat(body.op(id).name, " in ", name), body.op(id), effect,
+                                    OpInModel{name, id});
     }
 }
 
@@ -151,9 +192,16 @@ private:
 };
 } // namespace
 
-void requireHarmless(const Program& program, const Setup& setup, const OpSet& ops)
+RunFailure notTrusted(std::string cause, std::optional<OpInModel> op)
+{
+    return {RunFailure::Kind::NotTrusted, {std::move(cause), Remedy{"allow that with", {"--trust"}}}, std::move(op)};
+}
+
+void requireHarmless(const TaskLimits& limits, const Program& program, const Setup& setup, const OpSet& ops)
 {
     const Model& model = program.flat().model();
+    if (isTrusted(limits, model))
+        return;
     const Graph& graph = program.graph();
     OpSet running = ops;
     for (const std::vector<OpId>& stage : setup.stages)
@@ -163,16 +211,16 @@ void requireHarmless(const Program& program, const Setup& setup, const OpSet& op
     for (const OpId id : running.ids()) {
         const Op& op = graph.op(id);
         if (const char* effect = outsideEffect(graph, op, [&](Tensor path) { return ownPaths.contains(path); }))
-            refuseEffect(program.flat().describe(id), op, effect, program.flat().sourceOf(id));
+            throw effectFailure(limits, model, program.flat().describe(id), op, effect, program.flat().sourceOf(id));
         for (Callee& callee : calleesOf(model, op))
             called.push_back(std::move(callee.function));
     }
-    requireHarmlessFunctions(model, functionsReachedFrom(model, std::move(called)), false);
+    requireHarmlessFunctions(limits, model, called, false);
 }
 
-void requireHarmlessObjects(const Model& model, const std::string& signature)
+void requireHarmlessObjects(const TaskLimits& limits, const Model& model, const std::string& signature)
 {
-    if (!model.meta || !model.meta->has_object_graph_def())
+    if (isTrusted(limits, model) || !model.meta || !model.meta->has_object_graph_def())
         return;
     const tf::SavedObjectGraph& objects = model.meta->object_graph_def();
     std::vector<int> run{childOf(objects, childOf(objects, rootObject, "signatures"), signature)};
@@ -187,6 +235,6 @@ void requireHarmlessObjects(const Model& model, const std::string& signature)
         if (id >= 0 && id < objects.nodes_size())
             std::ranges::copy_if(tracesOf(objects.nodes(id)), std::back_inserter(traces),
                                  [&](const std::string& name) { return model.library.find(name) != nullptr; });
-    requireHarmlessFunctions(model, functionsReachedFrom(model, std::move(traces)), true);
+    requireHarmlessFunctions(limits, model, traces, true);
 }
 } // namespace graft

@@ -3,7 +3,7 @@
 #include "model/base/json_list.h"
 #include "model/base/text.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/formats/saved_model_folder.h"
 #include "model/graph/names.h"
 #include "model/platform/file_status.h"
@@ -26,19 +26,16 @@ const char* loaderName(Loader loader)
 }
 
 /// Graft's own run imports the whole graph, which is all that the loader of a GraphDef does.
-std::vector<Loader> loadersOf(Container container)
+std::vector<Loader> loadersOf(Capabilities format)
 {
-    if (container == Container::SavedModel)
+    if (format.isServable)
         return {Loader::Session, Loader::Python};
-    return container == Container::MetaGraph ? std::vector{Loader::MetaGraph} : std::vector<Loader>();
+    return format.holdsState ? std::vector{Loader::MetaGraph} : std::vector<Loader>();
 }
 
-std::string saveForLoaders(PythonTask& task, const Model& model, FileFormat format)
+std::string newPathFor(PythonTask& task, const Format& format)
 {
-    std::string path = task.newPath(format.container == Container::MetaGraph ? ".meta" : "");
-    format.gzipped = false;
-    saveCopy(model, path, format, task.progress());
-    return path;
+    return task.newPath(format.suffixes.empty() ? "" : '.' + format.suffixes[0]);
 }
 
 /// Has a loader run what `side` ran, and returns the largest difference from that. Throws a RunFailure.
@@ -50,8 +47,8 @@ Difference runInLoader(PythonTask& task, Loader loader, const std::string& path,
     }
     const Program& program = side.program;
     const Model& model = program.source();
-    if (loader == Loader::Python && !task.trusts())
-        requireHarmlessObjects(model, program.signature());
+    if (loader == Loader::Python)
+        requireHarmlessObjects(task.limits(), model, program.signature());
     // A loader knows only the top level, and Python only a signature's keys.
     const auto nameOf = [&](const NamedTensor& end) {
         if (loader == Loader::Python)
@@ -103,26 +100,24 @@ std::optional<std::string> failureIn(const std::function<void()>& load)
 bool runsOriginal(PythonTask& task, Loader loader, const Comparer::Side& side)
 {
     const Model& model = side.program.source();
-    const Container container = model.origin.format.container;
-    if (std::ranges::count(loadersOf(container), loader) == 0)
+    const Origin& origin = model.origin;
+    if (std::ranges::count(loadersOf(origin.capabilities), loader) == 0)
         return loader != Loader::Python;
-    const bool isFolder = container == Container::SavedModel && namesSavedModelFile(model.origin.path) &&
-                          !model.origin.holder.isArchive && statusOf(model.origin.path).isFile();
-    const std::string path = isFolder ? std::filesystem::absolute(model.origin.path).parent_path().string()
-                                      : saveForLoaders(task, model, {container});
+    const bool isFolder = origin.capabilities.isServable && namesSavedModelFile(origin.path) &&
+                          !origin.holder.isArchive && statusOf(origin.path).isFile();
+    const std::string path = isFolder ? std::filesystem::absolute(origin.path).parent_path().string()
+                                      : newPathFor(task, *origin.format.type);
+    if (!isFolder)
+        planSave(model, path, {origin.format.type}, task.progress()).writeCopy(path, task.progress());
     return !failureIn([&] { runInLoader(task, loader, path, side); });
 }
 } // namespace
 
-SaveVerdict verifySaving(PythonTask& task, const Model& original, const Model& edited, FileFormat format,
-                         const CompareOptions& options)
+SaveVerdict verifySaving(PythonTask& task, const Model& original, const SavePlan& plan, const CompareOptions& options)
 {
-    const std::string path = saveForLoaders(task, edited, format);
-    LoadOptions choice;
-    if (format.container == Container::SavedModel && edited.origin.savedModel)
-        choice.choice = edited.origin.metaIndex;
-    const Model saved = loadModel(path, choice, task.progress());
-
+    const Format& format = *plan.saving().format.type;
+    const std::string path = newPathFor(task, format);
+    const Model saved = readBackCopy(plan, path, task.progress());
     const bool onlyRuns = std::isinf(options.tolerance);
     std::optional<Comparer> comparer;
     bool hasOriginal = true;
@@ -153,7 +148,7 @@ SaveVerdict verifySaving(PythonTask& task, const Model& original, const Model& e
                               largest ? ", by " + briefNumber(*largest) : ""));
         }
     }
-    for (const Loader loader : loadersOf(format.container)) {
+    for (const Loader loader : loadersOf(format.capabilities)) {
         Difference difference;
         const std::optional<std::string> failure =
             failureIn([&] { difference = runInLoader(task, loader, path, comparer->side(1)); });

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/formats/save_plan.h"
 #include "model/run/compare.h"
 
 namespace graft {
@@ -8,9 +9,9 @@ struct SaveVerdict {
     Words notes;
 };
 
-/// Saves a private copy of `edited` in that format, and requires that it compares equal to `original`, and that each
+/// Writes a private copy of what the plan saves, and requires that it compares equal to `original`, and that each
 /// of TensorFlow's loaders that runs `original` runs it too, with the same results. With an infinite tolerance it need
 /// only run. Throws a Refusal that says what is wrong, or the errors of a Comparer.
-[[nodiscard]] SaveVerdict verifySaving(PythonTask& task, const Model& original, const Model& edited, FileFormat format,
+[[nodiscard]] SaveVerdict verifySaving(PythonTask& task, const Model& original, const SavePlan& plan,
                                        const CompareOptions& options);
 } // namespace graft

@@ -1,5 +1,6 @@
 #include "model/shapes/shapes.h"
 
+#include "model/proto/containers.pb.h"
 #include "model/shapes/call_inference.h"
 #include "model/shapes/callers.h"
 #include "model/shapes/import_limits.h"
@@ -37,6 +38,11 @@ Shapes declaredShapesOf(const Model& model, std::string_view function, const Pro
 Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress)
 {
     return inferFromDeclarations(function, {model, progress, false});
+}
+
+bool isImported(const Model& model, std::string_view function)
+{
+    return function.empty() || (model.meta && model.meta->has_object_graph_def());
 }
 
 Shapes importedShapesOf(const Model& model, std::string_view function, const Progress& progress)

@@ -59,6 +59,9 @@ private:
 [[nodiscard]] Shapes shapesOf(const Model& model, std::string_view function = {}, const Progress& progress = {});
 /// The same without a look at the callers: a function's arguments have the shapes that it declares.
 [[nodiscard]] Shapes declaredShapesOf(const Model& model, std::string_view function, const Progress& progress = {});
+/// TensorFlow infers shapes for the top level when it imports a graph, and Python rebuilds every function of a model
+/// with an object graph in the same way. Any other function is looked at only when it runs.
+[[nodiscard]] bool isImported(const Model& model, std::string_view function);
 /// What TensorFlow knows when it imports the top level, or when Python rebuilds a function. Each conflict stops it.
 [[nodiscard]] Shapes importedShapesOf(const Model& model, std::string_view function, const Progress& progress = {});
 

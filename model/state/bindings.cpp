@@ -2,7 +2,9 @@
 
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
+#include "model/graph/summary.h"
 #include "model/proto/messages.h"
+#include "model/state/methods.h"
 #include "model/state/object_graph.h"
 #include "model/state/serving.h"
 #include "model/state/stored_objects.h"
@@ -26,6 +28,8 @@ public:
         bindToCollections();
         pairByCalls();
         pairByLabels();
+        for (const std::string& key : signatureKeys(m_model))
+            pairByWiring(key);
         bindToObjects();
         return std::move(m_bindings);
     }
@@ -43,7 +47,7 @@ private:
         markWritten(restoreOpOf(m_model), &Binding::wasRestored);
         markWritten(initOpOf(m_model), &Binding::wasInitialised);
         // Without a saver, a SavedModel's loaders run none of its restore ops.
-        if (m_model.meta->has_saver_def() || m_model.origin.format.container != Container::SavedModel)
+        if (m_model.meta->has_saver_def() || !m_model.origin.capabilities.isServable)
             for (const auto& [id, names] : restoredNames(m_model, m_flow))
                 m_bindings[id].names = m_bindings[id].restoredFrom = names;
     }
@@ -95,6 +99,41 @@ private:
         for (const OpId id : m_model.top.nodes())
             if (const Function* callee = plainCallee(m_model, m_model.top.op(id)))
                 pairInputs(m_model.top.op(id), callee->name());
+    }
+
+    /// Once a signature's calls are inlined, its function is a copy of its ops. So the two are walked in step, from the
+    /// outputs back to where the function has a bound object and the top level a resource.
+    void pairByWiring(const std::string& key)
+    {
+        const Function* function = m_model.library.find(signatureFunction(m_objects, key));
+        if (!function || !m_objects.concrete_functions().contains(function->name()))
+            return;
+        const Graph& body = function->body;
+        const auto& bound = m_objects.concrete_functions().at(function->name()).bound_inputs();
+        const std::vector<OpId> arguments = body.ops(OpKind::Argument);
+        std::map<OpId, int> objects;
+        for (int back = 1; back <= std::min<int>(bound.size(), arguments.size()); ++back)
+            objects[arguments.end()[-back]] = bound.end()[-back];
+        const std::vector<End> outputs = signatureEnds(m_model.top, m_model.meta->signature_def().at(key)).outputs;
+        const std::vector<End> results = endsOf(m_model, function->name()).outputs;
+        std::vector<std::pair<Tensor, Tensor>> pending;
+        for (std::size_t at = 0; outputs.size() == results.size() && at < outputs.size(); ++at)
+            pending.emplace_back(outputs[at].tensor, results[at].tensor);
+        for (OpSet seen; !pending.empty();) {
+            const Tensor outer = behindIdentities(m_model.top, pending.back().first);
+            const Tensor inner = behindIdentities(body, pending.back().second);
+            pending.pop_back();
+            const Op& original = m_model.top.op(outer.op);
+            const Op& copy = body.op(inner.op);
+            const std::vector<Tensor> from = original.dataInputs();
+            const std::vector<Tensor> to = copy.dataInputs();
+            if (objects.contains(inner.op))
+                pair(m_flow.carriedBy(outer), objects[inner.op]);
+            else if (original.type == copy.type && from.size() == to.size() &&
+                     functionsInAttrs(original) == functionsInAttrs(copy) && seen.insert(inner.op))
+                for (std::size_t slot = 0; slot < from.size(); ++slot)
+                    pending.emplace_back(from[slot], to[slot]);
+        }
     }
 
     /// A table's own function makes it under the label that it has at the top level.

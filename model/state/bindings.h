@@ -41,10 +41,27 @@ private:
 /// For a reader to call last. Does nothing for a model without a meta graph.
 void noteAsOpened(Model& model);
 
+/// A custom gradient that came with another model.
+struct JoinedGradient {
+    /// Its function, by its name here.
+    std::string function;
+    /// The op that had it, in that op's function as it was joined.
+    FunctionPtr forward;
+    OpId op = noOp;
+    /// The other model's meta graph, whose object graph says what the gradient reads, and the two functions' names
+    /// there.
+    std::shared_ptr<const tf::MetaGraphDef> meta;
+    std::string theirFunction;
+    std::string theirForward;
+};
+
 /// What steps have to tell saving about a model's state.
 struct StateEdits {
     /// For resources that came from another model.
     std::vector<Binding> added;
+    /// By the type that ops name them with. Only Python needs their functions, so those wait here for saving.
+    std::map<std::string, JoinedGradient> gradients;
+    Library gradientFunctions;
     /// The checkpoint and the object graph are to keep only what the graph still has.
     bool isTrimmed = false;
     /// Some op gives other values than it did.

@@ -32,13 +32,8 @@ std::optional<std::vector<int>> slotsLeadingTo(const Graph& graph, OpId from, Te
     return std::nullopt;
 }
 
-struct OpPlace {
-    const Function* function = nullptr;
-    OpId op = noOp;
-};
-
 /// The tensor that is to a copy of an op what `captured` is to the original.
-std::optional<Tensor> counterpartOf(Tensor captured, OpPlace original, OpPlace copy)
+std::optional<Tensor> counterpartOf(Tensor captured, OpInFunction original, OpInFunction copy)
 {
     const Graph& before = original.function->body;
     const Graph& now = copy.function->body;
@@ -60,6 +55,17 @@ std::optional<Tensor> counterpartOf(Tensor captured, OpPlace original, OpPlace c
     return now.dtype(tensor) == before.dtype(captured) ? std::optional(tensor) : std::nullopt;
 }
 
+/// A gradient as the file that it comes from has it.
+struct KnownGradient {
+    std::string function;
+    OpInFunction original;
+    const tf::SavedObjectGraph* objects = nullptr;
+    /// What those objects call the gradient's function, and the original's.
+    std::string describedAs;
+    std::string forwardAs;
+    bool isJoined = false;
+};
+
 class GradientDeriver {
 public:
     GradientDeriver(Model& model, Outliner& outliner, ObjectGraph& objects)
@@ -68,16 +74,25 @@ public:
         , m_outliner(outliner)
         , m_objects(objects)
     {
-        for (const tf::RegisteredGradient& entry : m_opened.graphHeader->library().registered_gradients())
-            m_registered[entry.registered_op_type()] = entry.gradient_func();
-        for (const FunctionPtr& function : m_opened.library.functions())
-            for (const OpId id : function->body.nodes())
-                if (const tf::AttrValue* type = function->body.op(id).attrs.find(customGradientAttr))
-                    m_originals.emplace(type->s(), OpPlace{function.get(), id});
+        std::map<std::string, OpInFunction> originals = opsWithCustomGradients(m_opened.library);
+        for (const tf::RegisteredGradient& entry : m_opened.graphHeader->library().registered_gradients()) {
+            const OpInFunction original = originals[entry.registered_op_type()];
+            m_known[entry.registered_op_type()] = {entry.gradient_func(), original, &m_opened.meta->object_graph_def(),
+                                                   entry.gradient_func(),
+                                                   original.function ? original.function->name() : ""};
+        }
+        if (model.stateEdits)
+            for (const auto& [type, joined] : model.stateEdits->gradients)
+                m_known[type] = {joined.function,
+                                 {joined.forward.get(), joined.op},
+                                 &joined.meta->object_graph_def(),
+                                 joined.theirFunction,
+                                 joined.theirForward,
+                                 true};
     }
 
     /// Gradient functions may have custom gradients of their own, so this goes on until no function is added.
-    std::set<std::string> run(const std::set<std::string>& traces, std::vector<std::string>& warnings)
+    std::set<std::string> run(const std::set<std::string>& traces, Diagnostics& warnings)
     {
         std::set<std::string> seen;
         for (std::vector<std::string> roots(traces.begin(), traces.end()); !roots.empty();
@@ -92,8 +107,8 @@ public:
                 deriveIn(*m_model.library.find(name));
         }
         if (!m_plain.empty())
-            warnings.push_back(cat("The custom gradient of ", listSome(m_plain, 3),
-                                   " could not be kept, so training the saved model uses the plain gradient there."));
+            warnings.push_back({cat("The custom gradient of ", listSome(m_plain, 3),
+                                    " could not be kept, so training the saved model uses the plain gradient there")});
 
         const auto header = std::make_shared<tf::GraphDef>(*m_model.graphHeader);
         header->mutable_library()->clear_registered_gradients();
@@ -116,7 +131,7 @@ private:
             const Op& op = function.body.op(id);
             const std::string& type = op.attr(customGradientAttr).s();
             // Other types are registered by the user's own code.
-            if (!m_registered.contains(type) && !type.starts_with("CustomGradient"))
+            if (!m_known.contains(type) && !type.starts_with("CustomGradient"))
                 continue;
             const std::string entry = entryFor(type, {&function, id});
             if (entry == type)
@@ -136,27 +151,29 @@ private:
     }
 
     /// The objects that the gradient's function must be bound to for this op.
-    std::optional<std::vector<int>> rebind(const tf::SavedConcreteFunction& gradient, OpPlace original, OpPlace op)
+    std::optional<std::vector<int>> rebind(const tf::SavedConcreteFunction& gradient, const KnownGradient& known,
+                                           OpInFunction op)
     {
+        const OpInFunction original = known.original;
         std::vector<int> bound;
         for (const int id : gradient.bound_inputs()) {
-            if (m_objects.isDropped(id))
+            if (id < 0 || id >= known.objects->nodes_size() ||
+                (known.isJoined ? !known.objects->nodes(id).has_captured_tensor() : m_objects.isDropped(id)))
                 return std::nullopt;
-            if (!m_objects[id].has_captured_tensor()) {
+            tf::SavedObject object = known.objects->nodes(id);
+            if (!object.has_captured_tensor()) {
                 bound.push_back(id);
                 continue;
             }
-            tf::SavedObject object = m_objects[id];
             const auto [name, port] = splitPort(object.captured_tensor().name());
             const Tensor captured{original.function->body.find(name), port.value_or(0)};
-            const bool isLocal =
-                object.captured_tensor().concrete_function() == original.function->name() && captured.op != noOp;
+            const bool isLocal = object.captured_tensor().concrete_function() == known.forwardAs && captured.op != noOp;
             const std::optional<Tensor> tensor = isLocal ? counterpartOf(captured, original, op) : std::nullopt;
             if (!tensor)
                 return std::nullopt;
             const std::string now = tensorName(op.function->body, *tensor);
-            const bool isSame =
-                now == object.captured_tensor().name() && op.function->name() == original.function->name();
+            const bool isSame = !known.isJoined && now == object.captured_tensor().name() &&
+                                op.function->name() == original.function->name();
             object.mutable_captured_tensor()->set_name(now);
             object.mutable_captured_tensor()->set_concrete_function(op.function->name());
             bound.push_back(isSame ? id : m_objects.add(std::move(object)));
@@ -165,21 +182,23 @@ private:
     }
 
     /// The type under which the op's gradient is now registered. Empty if it cannot be.
-    std::string entryFor(const std::string& type, OpPlace op)
+    std::string entryFor(const std::string& type, OpInFunction op)
     {
-        const auto& described = m_opened.meta->object_graph_def().concrete_functions();
-        const Function* gradient = m_registered.contains(type) ? m_model.library.find(m_registered[type]) : nullptr;
-        if (!gradient || !m_originals.contains(type))
+        const KnownGradient known = m_known.contains(type) ? m_known[type] : KnownGradient();
+        const Function* gradient = m_model.library.find(known.function);
+        if (!gradient || !known.original.function)
             return {};
+        const auto& described = known.objects->concrete_functions();
         const tf::SavedConcreteFunction old =
-            described.contains(gradient->name()) ? described.at(gradient->name()) : tf::SavedConcreteFunction();
-        const std::optional<std::vector<int>> bound = rebind(old, m_originals[type], op);
+            described.contains(known.describedAs) ? described.at(known.describedAs) : tf::SavedConcreteFunction();
+        const std::optional<std::vector<int>> bound = rebind(old, known, op);
         if (!bound)
             return {};
 
         Function function = *gradient;
         std::string ownType = type;
-        if (m_entries.contains(type)) {
+        // What a function is bound to goes by its name, so each op needs its own.
+        if (m_entries.contains(type) || !m_taken.insert(gradient->name()).second) {
             const auto header = std::make_shared<tf::FunctionDef>(*gradient->header);
             header->mutable_signature()->set_name(m_outliner.freeFunctionName("gradient"));
             function.header = header;
@@ -196,9 +215,9 @@ private:
     const Model& m_opened;
     Outliner& m_outliner;
     ObjectGraph& m_objects;
-    /// As opened, by type: the gradient's function, and the op that had it.
-    std::map<std::string, std::string> m_registered;
-    std::map<std::string, OpPlace> m_originals;
+    /// By type.
+    std::map<std::string, KnownGradient> m_known;
+    std::set<std::string> m_taken;
     /// As they will be saved.
     std::map<std::string, std::string> m_entries;
     std::vector<std::string> m_newFunctions;
@@ -206,8 +225,18 @@ private:
 };
 } // namespace
 
+std::map<std::string, OpInFunction> opsWithCustomGradients(const Library& library)
+{
+    std::map<std::string, OpInFunction> ops;
+    for (const FunctionPtr& function : library.functions())
+        for (const OpId id : function->body.nodes())
+            if (const tf::AttrValue* type = function->body.op(id).attrs.find(customGradientAttr))
+                ops.emplace(type->s(), OpInFunction{function.get(), id});
+    return ops;
+}
+
 std::set<std::string> deriveCustomGradients(Model& model, Outliner& outliner, ObjectGraph& objects,
-                                            const std::set<std::string>& traces, std::vector<std::string>& warnings)
+                                            const std::set<std::string>& traces, Diagnostics& warnings)
 {
     return GradientDeriver(model, outliner, objects).run(traces, warnings);
 }

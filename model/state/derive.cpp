@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/calls.h"
 #include "model/graph/fused_ops.h"
 #include "model/graph/graph_builder.h"
 #include "model/graph/names.h"
@@ -55,9 +56,8 @@ std::vector<OpId> missingInitialisers(const Model& model)
                          opsBehind(model.top, signatureEnds(model.top, model.meta->signature_def().at(key))));
     const OpSet needed(state.initialisersFor(served));
     const OpSet run = walkBackward(model.top, initialisersOf(model), {.control = true});
-    const OpId firstNew = model.origin.opened && model.origin.format.container == Container::SavedModel
-                              ? model.origin.opened->model().top.idLimit()
-                              : 0;
+    const OpId firstNew =
+        model.origin.opened && model.origin.capabilities.isServable ? model.origin.opened->model().top.idLimit() : 0;
     std::vector<OpId> missing = allInitialisers(model);
     std::erase_if(missing, [&](OpId id) {
         return run.contains(id) || (!needed.contains(id) && (id < firstNew || !unfedOnLoading(model, id).empty()));
@@ -95,11 +95,23 @@ bool hasAddedValues(const Model& model)
                                [](const Binding& binding) { return !binding.names.empty(); });
 }
 
+/// A loader that finds no saver restores each variable from the key that is its op's name.
+bool hasRenamedVariables(const Model& model)
+{
+    if (!model.values || !model.origin.opened || model.meta->has_object_graph_def())
+        return false;
+    return std::ranges::any_of(model.origin.opened->bindings(), [&](const Binding& binding) {
+        const OpPtr op = model.top.record(binding.handle.op);
+        return op && isVariable(*op) && !binding.names.empty() && binding.names[0].key != op->name;
+    });
+}
+
 void completeSaver(Model& model, bool isConverted)
 {
     const bool lacksEntries = lacksVariableEntries(model);
     const bool hadSaver = model.origin.opened && model.origin.opened->model().meta->has_saver_def();
-    if (restoreOpOf(model) == noOp && (hadSaver || lacksEntries || isConverted || hasAddedValues(model)))
+    if (restoreOpOf(model) == noOp &&
+        (hadSaver || lacksEntries || isConverted || hasAddedValues(model) || hasRenamedVariables(model)))
         addSaver(model, ModelState(model));
     if (lacksEntries)
         rebuildVariableEntries(model);
@@ -125,7 +137,7 @@ void addStringsIn(const tf::GraphDef& graph, std::set<std::string>& keys)
 }
 
 /// `keys` are those that the object graph needs.
-void trimCheckpoint(Model& model, const ModelState& state, std::set<std::string> keys, Container container)
+void trimCheckpoint(Model& model, const ModelState& state, std::set<std::string> keys, Capabilities format)
 {
     // A saver that is still the file's own may read any key.
     const OpId restore = restoreOpOf(model);
@@ -135,7 +147,7 @@ void trimCheckpoint(Model& model, const ModelState& state, std::set<std::string>
     for (ResourceId id = 0; id < std::ssize(state.resources()); ++id)
         for (const StoredName& name : state.binding(id).names)
             keys.insert(name.key);
-    if (model.origin.savedModel && container == Container::SavedModel) {
+    if (model.origin.savedModel && format.isServable) {
         for (const tf::MetaGraphDef& other : model.origin.savedModel->meta_graphs()) {
             if (other.has_object_graph_def())
                 return;
@@ -147,16 +159,33 @@ void trimCheckpoint(Model& model, const ModelState& state, std::set<std::string>
     model.values = values;
 }
 
+/// Steps leave a function that they have inlined if Python's methods still call it. Without those it is dead.
+void removeFunctionsOfMethods(Model& model)
+{
+    if (!model.origin.opened || !model.meta->has_object_graph_def() || !isEdited(model))
+        return;
+    const Model& opened = model.origin.opened->model();
+    const std::set<std::string> formerlyRun = reachOf(opened, opened.top).functions;
+    std::vector<std::string> roots{""};
+    for (const FunctionPtr& function : model.library.functions())
+        if (!formerlyRun.contains(function->name()))
+            roots.push_back(function->name());
+    for (const tf::GradientDef& gradient : model.graphHeader->library().gradient())
+        roots.insert(roots.end(), {gradient.function_name(), gradient.gradient_func()});
+    const std::set<std::string> needed = functionsReachedFrom(model, std::move(roots));
+    model.library.removeIf([&](const Function& function) { return !needed.contains(function.name()); });
+}
+
 /// Whether there was anything to derive.
-bool deriveSaverAndInitOp(Model& model, Container container)
+bool deriveSaverAndInitOp(Model& model, Capabilities format)
 {
     const bool hasEdits = isEdited(model);
-    const bool becomesSavedModel = container == Container::SavedModel && model.origin.format.container != container;
-    if (container == Container::GraphDef || container == Container::Tfjs || (!hasEdits && !becomesSavedModel))
+    const bool becomesSavedModel = format.isServable && !model.origin.capabilities.isServable;
+    if (!format.holdsState || (!hasEdits && !becomesSavedModel))
         return false;
     if (hasEdits && model.origin.opened)
         nameAnonymousTables(model);
-    if (container == Container::SavedModel)
+    if (format.isServable)
         completeInitOp(model);
     completeSaver(model, becomesSavedModel);
     return true;
@@ -168,22 +197,25 @@ Model deriveForSession(Model model)
     model = withPlainOps(std::move(model));
     // Only Python can fill an anonymous table as it stands in the file.
     nameAnonymousTables(model);
-    if (model.origin.format.container == Container::SavedModel)
-        deriveSaverAndInitOp(model, Container::SavedModel);
-    else if (model.values)
+    if (model.origin.capabilities.isServable)
+        deriveSaverAndInitOp(model, model.origin.capabilities);
+    // Without a saver or an object graph, Python's loader makes a saver of its own.
+    if (model.values && !(model.origin.capabilities.isServable && model.meta->has_object_graph_def()))
         completeSaver(model, true);
     return model;
 }
 
-DerivedModel deriveForSaving(Model model, Container container)
+DerivedModel deriveForSaving(Model model, Capabilities format)
 {
     const bool hasEdits = isEdited(model);
-    if (container != Container::Tfjs)
+    if (!format.holdsFusedOps)
         model = withPlainOps(std::move(model));
-    if (!deriveSaverAndInitOp(model, container))
+    if (!format.holdsState)
+        removeFunctionsOfMethods(model);
+    if (!deriveSaverAndInitOp(model, format))
         return {std::move(model)};
 
-    std::vector<std::string> warnings;
+    Diagnostics warnings;
     const bool hasObjects = hasEdits && model.meta && model.meta->has_object_graph_def();
     if (hasObjects || stateEditsOf(model).isTrimmed) {
         const Model complete = model;
@@ -191,7 +223,7 @@ DerivedModel deriveForSaving(Model model, Container container)
         const std::optional<std::set<std::string>> keys =
             hasObjects ? deriveObjects(model, state, warnings) : std::set<std::string>();
         if (keys && stateEditsOf(model).isTrimmed)
-            trimCheckpoint(model, state, *keys, container);
+            trimCheckpoint(model, state, *keys, format);
     }
     return {std::move(model), std::move(warnings)};
 }

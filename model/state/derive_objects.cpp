@@ -10,6 +10,7 @@
 #include "model/state/python_signatures.h"
 #include "model/state/same_computation.h"
 #include "model/state/serving.h"
+#include "model/state/stale_methods.h"
 
 // Steps never touch the object graph. On saving, it is compared with the top level: objects whose ops are gone are
 // dropped, signatures and initialisers that have changed are outlined from the top level anew, and whatever depended on
@@ -38,9 +39,14 @@ std::vector<TensorSpec> resultSpecs(const Model& model, const std::string& funct
     return specs;
 }
 
+bool isDescribedLayer(const tf::SavedObject& object)
+{
+    return object.user_object().identifier().starts_with("_tf_keras") && !object.user_object().metadata().empty();
+}
+
 class ObjectDeriver {
 public:
-    ObjectDeriver(Model& model, const ModelState& state, std::vector<std::string>& warnings)
+    ObjectDeriver(Model& model, const ModelState& state, Diagnostics& warnings)
         : m_model(model)
         , m_opened(model.origin.opened->model())
         , m_state(state)
@@ -57,16 +63,20 @@ public:
         const std::set<std::string> ownFunctions = bringBackFunctions();
         findBrokenTraces();
         dropWhatIsGone();
+        dropOptimisers();
+        const StaleMethods stale(m_model);
         Outliner outliner(m_model, m_state, m_objects);
         deriveResources(outliner);
-        const std::set<int> relinked = deriveSignatures(m_model, outliner, m_objects, m_brokenTraces);
+        deriveSignatures(m_model, outliner, m_objects, m_brokenTraces);
         outliner.outlineCreators();
+        stale.dropFrom(m_objects);
         m_objects.dropDependants(m_brokenTraces);
-        warnOfMethods(relinked);
+        std::ranges::move(stale.warningsFor(m_objects), std::back_inserter(m_warnings));
+        noteInlinedTraces(m_model, m_objects);
         const std::set<std::string> traces = m_objects.liveTraces();
         updateResultShapes(traces);
         std::set<std::string> named = deriveCustomGradients(m_model, outliner, m_objects, traces, m_warnings);
-        keepOrDropKerasMetadata(m_objects.compact(named));
+        keepOrDropKerasMetadata(m_objects.compact(named), stale.hasEditedSignature());
         named.insert(traces.begin(), traces.end());
         removeUnusedFunctions(ownFunctions, named);
         return store();
@@ -79,9 +89,10 @@ private:
         std::set<std::string> own;
         for (const FunctionPtr& function : m_model.library.functions())
             own.insert(function->name());
-        for (const FunctionPtr& function : m_opened.library.functions())
-            if (!m_model.library.find(function->name()))
-                m_model.library.set(function);
+        for (const Library& library : {m_opened.library, m_edits.gradientFunctions})
+            for (const FunctionPtr& function : library.functions())
+                if (!m_model.library.find(function->name()))
+                    m_model.library.set(function);
         return own;
     }
 
@@ -141,6 +152,16 @@ private:
             if (isGone)
                 m_objects.drop(id);
         }
+    }
+
+    /// Where Keras 2 is installed, Python revives an optimiser as a real one, which wants all its variables.
+    void dropOptimisers()
+    {
+        const auto isDropped = [this](const auto& child) { return m_objects.isDropped(child.node_id()); };
+        for (int id = 0; id < m_objects.size(); ++id)
+            if (lowerCase(m_objects[id].user_object().identifier()).ends_with("optimizer") &&
+                std::ranges::any_of(m_objects[id].children(), isDropped))
+                m_objects.drop(id);
     }
 
     bool isRunnable(int object) const
@@ -213,59 +234,6 @@ private:
         throw Refusal(cat("tf.saved_model.load could not run the init op: ", refusal.what()));
     }
 
-    /// Whether the edits that signatures see are all in functions which these traces call too.
-    bool seesEveryEdit(const std::vector<std::string>& traces) const
-    {
-        const std::set<std::string> reached = functionsReachedFrom(m_model, traces);
-        for (const std::string& key : signatureKeys(m_opened))
-            if (m_model.meta->signature_def().contains(key) &&
-                !sameComputation({m_opened, signatureEnds(m_opened.top, m_opened.meta->signature_def().at(key))},
-                                 {m_model, signatureEnds(m_model.top, m_model.meta->signature_def().at(key))},
-                                 Depth::TopLevel))
-                return false;
-        return std::ranges::all_of(reachOf(m_model, m_model.top).functions, [&](const std::string& name) {
-            const Function* opened = m_opened.library.find(name);
-            return !opened || reached.contains(name) || !isRecomputed(*opened, *m_model.library.find(name));
-        });
-    }
-
-    /// An op that has only lost its recorded shapes is shared no longer, but has its inputs and no attr more.
-    static bool isRecomputed(const Function& opened, const Function& now)
-    {
-        return std::ranges::any_of(opened.body.ops(), [&](OpId id) {
-            if (!now.body.contains(id))
-                return true;
-            const Op& before = opened.body.op(id);
-            const Op& after = now.body.op(id);
-            return before.type != after.type || before.inputs != after.inputs ||
-                   std::ranges::any_of(after.attrs, [&](const Attrs::Entry& entry) {
-                       return !entry.first.starts_with('_') && !sameAttr(before.attr(entry.first), *entry.second);
-                   });
-        });
-    }
-
-    void warnOfMethods(const std::set<int>& relinked)
-    {
-        std::vector<std::string> gone;
-        std::vector<std::string> missed;
-        for (const auto& child : m_objects[rootObject].children()) {
-            const std::vector<std::string> traces = tracesOf(m_objects[child.node_id()]);
-            const bool isMethod = m_objects[child.node_id()].has_function() || !traces.empty();
-            const bool isWhollyRelinked = relinked.contains(child.node_id()) && traces.size() == 1;
-            if (isMethod && m_objects.isDropped(child.node_id()))
-                gone.push_back(child.local_name());
-            else if (isMethod && m_edits.changesResults && !isWhollyRelinked && !seesEveryEdit(traces))
-                missed.push_back(child.local_name());
-        }
-        if (!gone.empty())
-            m_warnings.push_back(cat("The object that Python loads loses ",
-                                     gone.size() == 1 ? "the method " : "the methods ", join(gone, ", "),
-                                     ", because what they need is gone."));
-        if (!missed.empty())
-            m_warnings.push_back(cat("The edit does not reach ", missed.size() == 1 ? "the method " : "the methods ",
-                                     join(missed, ", "), " of the object that Python loads; the signatures have it."));
-    }
-
     /// Python believes the shape that a function's result was traced with.
     void updateResultShapes(const std::set<std::string>& traces)
     {
@@ -279,25 +247,28 @@ private:
         }
     }
 
-    /// That file names objects by their ids, and Keras 2 builds its layers from it and not from the graph.
-    void keepOrDropKerasMetadata(const std::vector<int>& newIds)
+    /// Keras 2's `load_model` builds its layers from their descriptions, and not from the graph. Those are in a file
+    /// that names objects by their ids or, before TensorFlow 2.5, in the objects themselves.
+    void keepOrDropKerasMetadata(const std::vector<int>& newIds, bool hasEditedSignature)
     {
-        if (!m_model.files || !m_model.files->byPath.contains(kerasMetadataFile))
-            return;
         const tf::SavedObjectGraph& opened = m_opened.meta->object_graph_def();
-        bool isStale = false;
-        for (int id = 0; id < opened.nodes_size(); ++id)
-            isStale = isStale || (opened.nodes(id).has_user_object() && newIds[id] != id) ||
-                      (opened.nodes(id).has_variable() && newIds[id] < 0);
-        // Keras takes the values from the checkpoint, so it does show an edit of those alone.
-        if (!isStale && m_model.top.records() == m_opened.top.records() && m_editedFunctions.empty())
+        const bool hasFile = m_model.files && m_model.files->byPath.contains(kerasMetadataFile);
+        bool isDescribed = hasFile;
+        bool isStale = hasEditedSignature;
+        for (int id = 0; id < opened.nodes_size(); ++id) {
+            const tf::SavedObject& object = opened.nodes(id);
+            isDescribed = isDescribed || isDescribedLayer(object);
+            isStale = isStale || (hasFile && object.has_user_object() && newIds[id] != id) ||
+                      (object.has_variable() && newIds[id] < 0);
+        }
+        if (!isDescribed || !isStale)
             return;
-        m_warnings.push_back(isStale
-                                 ? cat("Keras 2's load_model cannot load the result, since ", kerasMetadataFile,
-                                       " no longer fits and is left out; tf.saved_model.load can.")
-                                 : cat("Keras 2's load_model would not show the edit, since it builds the layers from ",
-                                       kerasMetadataFile, '.'));
-        if (!isStale)
+        m_warnings.push_back({cat("Keras 2's load_model cannot load the result, since its description of the layers, ",
+                                  kerasMetadataFile, ", no longer fits and is left out; tf.saved_model.load can")});
+        for (tf::SavedObject& object : *m_objects.proto().mutable_nodes())
+            if (isDescribedLayer(object))
+                object.mutable_user_object()->clear_metadata();
+        if (!hasFile)
             return;
         const auto files = std::make_shared<FolderFiles>(*m_model.files);
         files->byPath.erase(kerasMetadataFile);
@@ -346,7 +317,7 @@ private:
     Model& m_model;
     const Model& m_opened;
     const ModelState& m_state;
-    std::vector<std::string>& m_warnings;
+    Diagnostics& m_warnings;
     StateEdits m_edits;
     ObjectGraph m_objects;
     std::map<int, ResourceId> m_resourcesByObject;
@@ -355,8 +326,7 @@ private:
 };
 } // namespace
 
-std::optional<std::set<std::string>> deriveObjects(Model& model, const ModelState& state,
-                                                   std::vector<std::string>& warnings)
+std::optional<std::set<std::string>> deriveObjects(Model& model, const ModelState& state, Diagnostics& warnings)
 {
     if (!isWellFormed(model.meta->object_graph_def()))
         throw Refusal("the object graph is damaged, so it cannot be made to follow the edit (save as a GraphDef)");

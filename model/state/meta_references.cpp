@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"
+#include "model/state/serving.h"
 
 #include <algorithm>
 
@@ -17,37 +18,49 @@ std::set<std::string> sortedKeysOf(const Map& map)
     return keys;
 }
 
+MetaPart::Kind kindOfCollection(const std::string& key)
+{
+    if (key == mainOpCollection)
+        return MetaPart::Kind::InitOp;
+    if (key == "cond_context" || key == "while_context")
+        return MetaPart::Kind::Context;
+    return std::ranges::count(variableCollections, key) > 0 ? MetaPart::Kind::VariableList
+                                                            : MetaPart::Kind::OtherCollection;
+}
+
 /// Each `follow` maps the names in one part, and tells whether the part can stay.
 class MetaMapper {
 public:
     explicit MetaMapper(const ReferenceMap& map) : m_map(map) {}
 
-    std::vector<std::string> run(tf::MetaGraphDef& meta)
+    std::vector<MetaLoss> run(tf::MetaGraphDef& meta)
     {
+        using enum MetaPart::Kind;
         for (const std::string& key : sortedKeysOf(meta.signature_def())) {
-            m_holder = "signature " + key;
+            m_part = {key == initSignatureKey ? InitOp : Signature, "signature " + key, key};
             if (!follow(meta.mutable_signature_def()->at(key))) {
                 meta.mutable_signature_def()->erase(key);
-                m_losses.push_back(m_holder);
+                m_losses.push_back({m_part, m_part.label, true});
             }
         }
-        m_holder = "the saver";
+        m_part = {Saver, "the saver"};
         if (meta.has_saver_def() && !follow(*meta.mutable_saver_def())) {
             meta.clear_saver_def();
-            m_losses.push_back(m_holder);
+            m_losses.push_back({m_part, m_part.label, true});
         }
-        m_holder = "an asset";
+        m_part = {Asset, "an asset"};
         if (const int lost = keepIf(*meta.mutable_asset_file_def(), [this](auto& asset) { return follow(asset); }))
-            m_losses.push_back(counted(lost, "asset"));
+            m_losses.push_back({m_part, counted(lost, "asset")});
         for (const std::string& key : sortedKeysOf(meta.collection_def())) {
-            m_holder = "collection " + key;
+            m_part = {kindOfCollection(key), "collection " + key, key};
             const auto [lost, left] = followCollection(key, meta.mutable_collection_def()->at(key));
             if (lost > 0)
-                m_losses.push_back(left == 0 ? m_holder : cat(counted(lost, "item"), " of ", m_holder));
+                m_losses.push_back(
+                    {m_part, left == 0 ? m_part.label : cat(counted(lost, "item"), " of ", m_part.label), left == 0});
             if (lost > 0 && left == 0)
                 meta.mutable_collection_def()->erase(key);
         }
-        m_holder = "the object graph";
+        m_part = {ObjectGraph, "the object graph"};
         if (meta.has_object_graph_def())
             for (tf::SavedObject& object : *meta.mutable_object_graph_def()->mutable_nodes())
                 if (object.has_constant())
@@ -77,7 +90,7 @@ private:
     {
         if (name->empty())
             return true;
-        std::string mapped = m_map({*name, kind, m_holder, isResolved});
+        std::string mapped = m_map({*name, kind, m_part, isResolved});
         m_changed = m_changed || mapped != *name;
         *name = std::move(mapped);
         return !name->empty();
@@ -103,7 +116,7 @@ private:
 
     bool follow(tf::SignatureDef& signature)
     {
-        std::vector<std::string> losses;
+        std::vector<MetaLoss> losses;
         const bool hadOutputs = !signature.outputs().empty();
         for (const bool isInput : {true, false}) {
             auto& infos = isInput ? *signature.mutable_inputs() : *signature.mutable_outputs();
@@ -113,7 +126,7 @@ private:
                 infos.erase(key);
                 if (isInput)
                     signature.mutable_defaults()->erase(key);
-                losses.push_back(cat(isInput ? "input " : "output ", key, " of ", m_holder));
+                losses.push_back({m_part, cat(isInput ? "input " : "output ", key, " of ", m_part.label)});
             }
         }
         if (hadOutputs && signature.outputs().empty())
@@ -240,13 +253,13 @@ private:
     }
 
     const ReferenceMap& m_map;
-    std::string m_holder;
+    MetaPart m_part;
     bool m_changed = false;
-    std::vector<std::string> m_losses;
+    std::vector<MetaLoss> m_losses;
 };
 } // namespace
 
-std::vector<std::string> mapMetaReferences(tf::MetaGraphDef& meta, const ReferenceMap& map)
+std::vector<MetaLoss> mapMetaReferences(tf::MetaGraphDef& meta, const ReferenceMap& map)
 {
     return MetaMapper(map).run(meta);
 }

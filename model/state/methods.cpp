@@ -180,8 +180,9 @@ std::vector<TensorSpec> specsOf(const Graph& graph, const std::vector<End>& ends
     return specs;
 }
 
-std::vector<MethodLink> findMethodLinks(const Model& model)
+std::vector<MethodLink> findMethodLinks(const Model& edited)
 {
+    const Model& model = edited.origin.opened->model();
     const tf::SavedObjectGraph& objects = model.meta->object_graph_def();
     std::multimap<std::string, std::string> keysByFunction;
     std::multimap<std::string, std::pair<std::string, Wrapping>> keysByCallee;
@@ -216,8 +217,9 @@ std::vector<MethodLink> findMethodLinks(const Model& model)
             }
         }
         const auto rank = [&](const MethodLink& link) {
-            return std::pair(childOf(objects, rootObject, link.signature) != object,
-                             link.signature != "serving_default");
+            return std::tuple(!edited.meta->signature_def().contains(link.signature),
+                              childOf(objects, rootObject, link.signature) != object,
+                              link.signature != "serving_default");
         };
         if (!own.empty())
             links.push_back(*std::ranges::min_element(own, {}, rank));

@@ -15,7 +15,9 @@ struct MethodLink {
 [[nodiscard]] std::string signatureFunction(const tf::SavedObjectGraph& objects, const std::string& key);
 
 /// At most one for each method: to the signature of its own name, else to the default one, else to the first.
-[[nodiscard]] std::vector<MethodLink> findMethodLinks(const Model& model);
+/// They are those of the model as it was opened, and a signature that `edited` has kept comes before one that it has
+/// not.
+[[nodiscard]] std::vector<MethodLink> findMethodLinks(const Model& edited);
 
 /// Has the method call `function`, which computes these ends of the edited signature. It takes and gives its tensors
 /// nested as before, if the signature still has them.

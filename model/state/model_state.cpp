@@ -103,7 +103,7 @@ std::vector<OpId> ModelState::initialisersFor(const OpSet& ops) const
 std::vector<Filling> ModelState::fillings() const
 {
     // Saving adds a saver and an init op only to a model that has been edited or converted.
-    const bool isDerived = m_model.origin.format.container != Container::SavedModel || isEdited(m_model);
+    const bool isDerived = !m_model.origin.capabilities.isServable || isEdited(m_model);
     const bool hasObjects = m_model.meta && m_model.meta->has_object_graph_def();
     const auto accessesBehind = [&](std::vector<OpId> roots) {
         std::erase(roots, noOp);

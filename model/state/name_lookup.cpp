@@ -44,7 +44,8 @@ std::optional<std::string> graphWithName(const Model& model, std::string_view na
     std::ranges::copy_if(functionsRunBy(model, servedOps(model, signature)), std::back_inserter(homes),
                          [&](const std::string& function) { return hasName(model.graph(function), name); });
     if (homes.size() > 1)
-        throw Refusal(cat(name, " is in several functions: ", listSome(homes, 20), " (choose one with --function)"));
+        throw Refusal({cat(name, " is in several functions: ", listSome(homes, 20)),
+                       Remedy{"choose one with", {"--function"}}, "in-several-functions"});
     return homes.empty() ? std::nullopt : std::optional(homes[0]);
 }
 } // namespace graft

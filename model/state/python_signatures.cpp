@@ -21,7 +21,7 @@ public:
     {
     }
 
-    std::set<int> run()
+    void run()
     {
         if (m_objects.child(rootObject, "signatures") < 0)
             m_objects.setChild(rootObject, "signatures", m_objects.addContainer("signature_map"));
@@ -37,15 +37,13 @@ public:
             derived[key] = derive(key);
             m_objects.setChild(map, key, derived[key].object);
         }
-        std::set<int> methods;
-        for (const MethodLink& link : derived.empty() ? std::vector<MethodLink>() : findMethodLinks(m_opened)) {
+
+        for (const MethodLink& link : derived.empty() ? std::vector<MethodLink>() : findMethodLinks(m_model)) {
             if (!derived.contains(link.signature))
                 continue;
             relinkMethod(m_model, m_outliner, m_objects, link, derived[link.signature].function,
                          derived[link.signature].ends);
-            methods.insert(link.object);
         }
-        return methods;
     }
 
 private:
@@ -146,9 +144,9 @@ private:
 };
 } // namespace
 
-std::set<int> deriveSignatures(const Model& model, Outliner& outliner, ObjectGraph& objects,
-                               const std::set<std::string>& brokenTraces)
+void deriveSignatures(const Model& model, Outliner& outliner, ObjectGraph& objects,
+                      const std::set<std::string>& brokenTraces)
 {
-    return SignatureDeriver(model, outliner, objects, brokenTraces).run();
+    SignatureDeriver(model, outliner, objects, brokenTraces).run();
 }
 } // namespace graft

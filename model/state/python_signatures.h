@@ -4,7 +4,7 @@
 namespace graft {
 /// Makes the object graph's signatures, and the methods that are linked to them, compute what the top level does. One
 /// that already does is left alone, unless its function is among `brokenTraces` or bound to a dropped object.
-/// Returns the methods' objects that were changed. Throws a Refusal that names a signature which Python cannot have.
-std::set<int> deriveSignatures(const Model& model, Outliner& outliner, ObjectGraph& objects,
-                               const std::set<std::string>& brokenTraces);
+///  Throws a Refusal that names a signature which Python cannot have.
+void deriveSignatures(const Model& model, Outliner& outliner, ObjectGraph& objects,
+                      const std::set<std::string>& brokenTraces);
 } // namespace graft

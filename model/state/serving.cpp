@@ -82,16 +82,19 @@ std::vector<OpId> unfedPlaceholders(const Graph& graph, const Ends& ends)
     return ops;
 }
 
-std::vector<tf::AssetFileDef> assetsOf(const Model& model)
+std::vector<tf::AssetFileDef> assetsOf(const tf::MetaGraphDef& meta)
 {
-    if (!model.meta)
-        return {};
-    std::vector<tf::AssetFileDef> assets(model.meta->asset_file_def().begin(), model.meta->asset_file_def().end());
-    if (assets.empty() && model.meta->collection_def().contains(assetCollection))
-        for (const google::protobuf::Any& packed : model.meta->collection_def().at(assetCollection).any_list().value())
+    std::vector<tf::AssetFileDef> assets(meta.asset_file_def().begin(), meta.asset_file_def().end());
+    if (assets.empty() && meta.collection_def().contains(assetCollection))
+        for (const google::protobuf::Any& packed : meta.collection_def().at(assetCollection).any_list().value())
             if (tf::AssetFileDef asset; parseBinary(packed.value(), asset))
                 assets.push_back(std::move(asset));
     return assets;
+}
+
+std::vector<tf::AssetFileDef> assetsOf(const Model& model)
+{
+    return model.meta ? assetsOf(*model.meta) : std::vector<tf::AssetFileDef>();
 }
 
 OpId assetOp(const Graph& graph, const tf::AssetFileDef& asset)

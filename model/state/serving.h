@@ -29,6 +29,7 @@ void requireSignature(const Model& model, const std::string& key);
 [[nodiscard]] std::vector<OpId> unfedPlaceholders(const Graph& graph, const Ends& ends);
 
 /// The files that loaders feed the paths of, wherever the meta graph lists them.
+[[nodiscard]] std::vector<tf::AssetFileDef> assetsOf(const tf::MetaGraphDef& meta);
 [[nodiscard]] std::vector<tf::AssetFileDef> assetsOf(const Model& model);
 /// The op that is fed an asset's path, or noOp.
 [[nodiscard]] OpId assetOp(const Graph& graph, const tf::AssetFileDef& asset);

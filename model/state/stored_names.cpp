@@ -126,6 +126,18 @@ private:
 };
 } // namespace
 
+std::set<std::string> savedKeys(const Graph& graph)
+{
+    std::set<std::string> keys;
+    for (const OpId id : graph.nodes()) {
+        const Op& op = graph.op(id);
+        for (int index = 0; op.has(Trait::Saves) && index + 2 < std::ssize(op.inputs); ++index)
+            if (const std::optional<std::string> key = constantString(graph, op.inputs[1], index))
+                keys.insert(*key);
+    }
+    return keys;
+}
+
 OpId restoreOpOf(const Model& model)
 {
     return model.meta ? model.top.find(splitPort(model.meta->saver_def().restore_op_name()).first) : noOp;

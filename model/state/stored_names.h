@@ -12,4 +12,7 @@ using StoredNames = std::vector<StoredName>;
 /// What the saver restores each resource from, found by following its restore op, also into functions. Without a
 /// saver, any restore op counts. Of several keys for a variable, the one that is its own name wins.
 [[nodiscard]] std::map<ResourceId, StoredNames> restoredNames(const Model& model, const ResourceFlow& flow);
+
+/// The keys that the graph's own ops save under.
+[[nodiscard]] std::set<std::string> savedKeys(const Graph& graph);
 } // namespace graft

@@ -3,8 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 
-#include <filesystem>
-
 namespace graft {
 namespace {
 std::shared_ptr<const StoredValues> valuesToRead(const Model& model, const std::string& given)
@@ -14,25 +12,13 @@ std::shared_ptr<const StoredValues> valuesToRead(const Model& model, const std::
         throw FileError(values->fault());
     if (values)
         return values;
-    const std::string own = checkpointPrefix(model);
+    const std::string& own = model.origin.checkpointPrefix;
     if (own.empty())
         throw Refusal("this kind of file holds no values of variables (only a SavedModel or a .meta file has a "
                       "checkpoint of its own)");
     throw Refusal(cat("the model has no checkpoint: there is no ", own, ".index"));
 }
 } // namespace
-
-std::string checkpointPrefix(const Model& model)
-{
-    std::filesystem::path path = model.origin.path;
-    if (model.origin.format.container == Container::SavedModel)
-        return (path.parent_path() / "variables" / "variables").string();
-    if (model.origin.format.container != Container::MetaGraph)
-        return {};
-    if (path.extension() == ".gz")
-        path.replace_extension();
-    return path.replace_extension().string();
-}
 
 bool hasCheckpoint(const Model& model)
 {
@@ -44,21 +30,26 @@ StoredVariables::StoredVariables(const Model& model, const std::string& prefix)
     , m_values(valuesToRead(model, prefix))
     , m_state(model)
     , m_restored(restoredNames(model, m_state.flow()))
+    , m_savedKeys(savedKeys(model.top))
 {
 }
 
 std::optional<StoredName> StoredVariables::nameOf(OpId variable) const
 {
     const ResourceId id = m_state.flow().madeAt({variable, 0});
+    std::optional<StoredName> name;
     if (id != noResource && !m_state.binding(id).names.empty())
-        return m_state.binding(id).names[0];
-    if (m_restored.contains(id))
-        return m_restored.at(id)[0];
+        name = m_state.binding(id).names[0];
+    else if (m_restored.contains(id))
+        name = m_restored.at(id)[0];
+    // What is restored under a key that nothing saves is a warm start, from some other checkpoint.
+    if (name && (restoreOpOf(m_model) != noOp || m_savedKeys.contains(name->key)))
+        return name;
     const Op& op = m_model.top.op(variable);
     for (const std::string& key : {op.attr("shared_name").s(), op.name})
         if (m_values->contains(key))
             return StoredName{key};
-    return std::nullopt;
+    return name;
 }
 
 StoredName StoredVariables::requireName(OpId variable) const

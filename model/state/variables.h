@@ -2,10 +2,6 @@
 #include "model/state/model_state.h"
 
 namespace graft {
-/// Where the model's own checkpoint would be: a SavedModel's `variables/variables`, or a MetaGraphDef's path without
-/// its `.meta`. Empty for other files.
-[[nodiscard]] std::string checkpointPrefix(const Model& model);
-
 /// Whether the model has stored values.
 [[nodiscard]] bool hasCheckpoint(const Model& model);
 
@@ -30,6 +26,7 @@ private:
     std::shared_ptr<const StoredValues> m_values;
     ModelState m_state;
     std::map<ResourceId, StoredNames> m_restored;
+    std::set<std::string> m_savedKeys;
 };
 
 /// A top-level variable's value in the model's own checkpoint. Throws an Error that says why it cannot be had.

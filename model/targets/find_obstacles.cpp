@@ -5,6 +5,7 @@
 #include "model/graph/data_path.h"
 #include "model/pattern/forms.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/model_state.h"
 #include "model/state/name_lookup.h"
 #include "model/targets/einsum.h"
 #include "model/targets/loop_forms.h"
@@ -18,10 +19,6 @@
 
 namespace graft {
 namespace {
-std::string withArticle(const std::string& type)
-{
-    return cat(!type.empty() && std::string_view("AEIOU").find(type[0]) != std::string_view::npos ? "an " : "a ", type);
-}
 
 /// The attr's values in the words of an op list.
 Words valueWords(const tf::AttrValue& value)
@@ -170,17 +167,18 @@ private:
     {
         const bool isFunction = m_view.model.library.find(op.type) != nullptr;
         // tf2onnx freezes and inlines a SavedModel by itself.
-        const bool isPrepared = m_target.family == TargetFamily::Onnx &&
-                                m_view.model.origin.format.container == Container::SavedModel &&
+        const bool isPrepared = m_target.family == TargetFamily::Onnx && m_view.model.origin.capabilities.isServable &&
                                 (isPartitionedCall(op) || isVariable(op) || op.has(Trait::ReadsVariable));
         const bool isFolded = m_target.family == TargetFamily::Lite && op.definition && m_graph.portCount(id) > 0 &&
                               m_view.subject.isWeight({id, 0});
         if (m_facts.ops.contains(isFunction ? "PartitionedCall" : op.type) || isPrepared || isFolded ||
             (m_openCv && op.type == "Dequantize" && m_view.subject.isWeight({id, 0})))
             return std::nullopt;
-        return Obstacle{id,
-                        cat("is ", isFunction ? "a call" : withArticle(op.type), ", which ", m_target.name, " lacks"),
-                        cureForType(id, op)};
+        return Obstacle{
+            .op = id,
+            .reason = cat("is ", isFunction ? "a call" : withArticle(op.type), ", which ", m_target.name, " lacks"),
+            .cure = cureForType(id, op),
+            .namesType = true};
     }
 
     std::optional<Obstacle> ofAttrs(OpId id, const Op& op)
@@ -228,9 +226,8 @@ private:
                 match && !m_view.subject.isWeight({id, 0}))
                 return Obstacle{id, rule.reason, cureOf(rule, std::move(*match))};
         // Graft writes the defaults out, so only a file from elsewhere can lack them.
-        if (m_target.family == TargetFamily::Tfjs && op.source &&
-            m_view.model.origin.format.container == Container::Tfjs && op.has(Trait::Convolution) &&
-            !op.attrs.contains("dilations"))
+        if (m_target.family == TargetFamily::Tfjs && op.source && m_view.model.origin.capabilities.holdsFusedOps &&
+            op.has(Trait::Convolution) && !op.attrs.contains("dilations"))
             return Obstacle{id, "lacks the attr dilations, whose default TensorFlow.js does not know", Cure()};
         if (m_target.family == TargetFamily::Tfjs)
             return sharedList(m_view, id);
@@ -258,10 +255,25 @@ std::vector<OpId> opsLoadedIn(const Model& model, const std::string& function, c
     std::vector<OpId> ops = graph.nodes();
     if (target.family == TargetFamily::TensorFlow || (!function.empty() && target.family != TargetFamily::Lite))
         return ops;
-    const OpSet needed =
+    OpSet needed =
         function.empty() ? servedOps(model) : walkBackward(graph, graph.ops(OpKind::Result), {.control = true});
+    // TensorFlow.js fills the tables by itself.
+    if (target.family == TargetFamily::Tfjs)
+        needed = unionOf(std::move(needed), walkBackward(graph, allInitialisers(model), {.control = true}));
     std::erase_if(ops, [&](OpId id) { return !needed.contains(id); });
     return ops;
+}
+
+/// TensorFlow.js answers from a table that nothing has filled, with the default for every key.
+void findEmptyTables(const Model& model, std::span<const OpId> ops, std::vector<Obstacle>& found)
+{
+    if (std::ranges::none_of(ops, [&](OpId id) { return model.top.op(id).has(Trait::StaticTable); }))
+        return;
+    const ResourceFlow flow(model);
+    for (const auto& [id, access] : flow.accessesOf(OpSet(ops)))
+        if (const Resource& table = flow.resources()[id];
+            table.kind == ResourceKind::StaticTable && !access.fills && table.handle.op != noOp)
+            found.push_back({.op = table.handle.op, .reason = "is a table that nothing fills", .namesType = true});
 }
 } // namespace
 
@@ -278,6 +290,8 @@ std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target
         const std::string& function = functions[next];
         const std::vector<OpId> ops = opsLoadedIn(model, function, target);
         ObstacleFinder(model, function, target, progress).find(ops, found);
+        if (function.empty() && target.family == TargetFamily::Tfjs)
+            findEmptyTables(model, ops, found);
         for (const OpId id : ops)
             for (const Callee& callee : calleesOf(model, model.graph(function).op(id)))
                 reach(callee.function);

@@ -136,7 +136,9 @@ std::optional<Obstacle> openListShape(TargetView& view, OpId id)
         return std::nullopt;
     const Shape items = shapeOfItems(view.graph, view.shapes(), {id, 0});
     if (!elementCount(items) || items->empty())
-        return Obstacle{id, cat(openSizeReason, " (if that is the batch size, set-batch fixes it)")};
+        return Obstacle{.op = id,
+                        .reason = openSizeReason,
+                        .remedy = Remedy{"if that is the batch size, fix it with", {"set-batch"}, Remedy::Kind::Step}};
     return Obstacle{id, openSizeReason, Cure::atInput(view.graph, id, 0, listLiteral(*items))};
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/base/diagnostic.h"
 #include "model/pattern/matcher.h"
 #include "model/shapes/shapes.h"
 #include "model/targets/target.h"
@@ -45,6 +46,10 @@ struct Obstacle {
     std::optional<Cure> cure = {};
     /// Empty for the top level.
     std::string function = {};
+    /// What a user can do where there is no cure.
+    std::optional<Remedy> remedy = {};
+    /// Whether the reason says what type of op it is.
+    bool namesType = false;
 };
 
 /// One graph, as the rules for a target see it.

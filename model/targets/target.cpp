@@ -72,13 +72,13 @@ TargetFacts readFacts(const TargetInfo& target)
 const std::vector<TargetInfo>& allTargets()
 {
     static const std::vector<TargetInfo> targets = [] {
-        std::vector<TargetInfo> all{{"tflite", "TensorFlow Lite", TargetFamily::Lite, Container::SavedModel},
-                                    {"tfjs", "TensorFlow.js", TargetFamily::Tfjs, Container::Tfjs},
+        std::vector<TargetInfo> all{{"tflite", "TensorFlow Lite", TargetFamily::Lite, "savedmodel"},
+                                    {"tfjs", "TensorFlow.js", TargetFamily::Tfjs, "tfjs"},
                                     {"onnx", "tf2onnx", TargetFamily::Onnx},
                                     {"opencv", "OpenCV", TargetFamily::OpenCv}};
         for (const std::string_view version : {"1.14", "2.8", "2.13", "2.15", "2.18"})
             all.push_back({cat("tensorflow-", version), cat("TensorFlow ", version), TargetFamily::TensorFlow,
-                           version.starts_with('1') ? Container::GraphDef : Container::SavedModel});
+                           version.starts_with('1') ? "graphdef" : "savedmodel"});
         return all;
     }();
     return targets;

@@ -13,8 +13,8 @@ struct TargetInfo {
     /// For people.
     std::string name;
     TargetFamily family = TargetFamily::TensorFlow;
-    /// The file that it is given. TensorFlow Lite's converter then makes its own of that.
-    Container container = Container::GraphDef;
+    /// The key of the format that it is given. TensorFlow Lite's converter then makes its own file of that.
+    std::string format = "graphdef";
 
     /// Whether it loads a SavedModel as it is, and passes over attrs that it does not know.
     [[nodiscard]] bool isTensorFlow2() const { return key.starts_with("tensorflow-2"); }

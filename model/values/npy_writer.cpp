@@ -105,7 +105,7 @@ void writeNpy(const std::string& path, const Elements& elements, const Progress&
             while (index < elements.size() && piece.size() < npyPieceBytes)
                 appendNpyItem(piece, elements, index++, static_cast<int>(itemSize));
             if (device.write(piece.data(), std::ssize(piece)) != std::ssize(piece))
-                throw FileError(cat("cannot write ", path, ": ", device.errorString().toStdString()));
+                throw WriteError(path, device.errorString().toStdString());
             piece.clear();
         } while (index < elements.size());
     });

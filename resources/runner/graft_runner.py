@@ -254,13 +254,20 @@ class Runner:
                     np.save(member, array.astype(bytes) if numbers is None else numbers, allow_pickle=False)
         return {}
 
-    def read_npz(self, path: str, prefix: str) -> Answer:
+    def read_npz(self, path: str, prefix: str, most_elements: int) -> Answer:
         """Writes each array to a file of its own, and gives the number that follows the prefix in its name."""
         import numpy as np
         import tensorflow as tf
 
         files = {}
         with np.load(path, allow_pickle=False) as archive:
+            for member in archive.zip.namelist():
+                with archive.zip.open(member) as packed:
+                    npy: Any = np.lib.format
+                    is_short = npy.read_magic(packed) == (1, 0)
+                    shape = (npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0)(packed)[0]
+                if math.prod(shape) > most_elements:
+                    raise ValueError(f"its array {member} has more than {most_elements:,} elements")
             for index, name in enumerate(archive.files):
                 files[name] = index
                 with open(f"{prefix}{index}", "wb") as file:

@@ -34,6 +34,7 @@ private Q_SLOTS:
         QTest::newRow("does not depend") << "depends m.pb y x" << 1 << "";
         QTest::newRow("missing file") << "info gone.pb" << 2 << "gone.pb";
         QTest::newRow("edit") << "edit m.pb -o out.pbtxt -e 'cut s/a --name fed'" << 0 << "s/a:0 -> fed:0";
+        QTest::newRow("control characters") << "edit m.pb -o out.pb -e 'delete \x1b[31m'" << 1 << R"(\x1b[31m)";
         QTest::newRow("refused step") << "edit m.pb -o out.pb -e 'delete s/a'" << 1 << "s/b";
         QTest::newRow("render") << "render m.pb -o out.png --expand s --from s/a --only --right --dark" << 0 << "";
         QTest::newRow("unknown scope") << "render m.pb -o out.svg --expand t" << 1 << "no scope named t";

@@ -14,7 +14,7 @@ QStringList roomsInOrder()
 {
     const std::vector<std::pair<QString, QString>> parts{
         {"model",
-         "base platform proto values ops graph walk eval shapes pattern checkpoint state formats targets check diff "
+         "base platform proto values ops graph walk eval shapes pattern checkpoint state targets formats check diff "
          "edit steps run"},
         {"layout", "view scene engine worker"},
         {"ui", "painting document widgets canvas dialogs values walk signatures run history inspector outline problems "

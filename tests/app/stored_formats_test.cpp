@@ -2,7 +2,10 @@
 #include "app/windows/window_manager.h"
 #include "model/base/text.h"
 #include "model/formats/load.h"
+#include "model/graph/ends.h"
 #include "model/platform/files.h"
+#include "model/state/variables.h"
+#include "model/values/tensor_text.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 #include "ui/canvas/canvas.h"
@@ -90,6 +93,36 @@ private Q_SLOTS:
         for (int undos = 0; undos < 2; ++undos)
             user.press("Ctrl+Z");
         QCOMPARE(namesOf(user.graph()), "x s/a s/b y");
+    }
+
+    void journalOfASavedModelReplaysFromItsBase()
+    {
+        const Folder home;
+        std::filesystem::copy(GRAFT_SOURCE_DIR "/tests/fixtures/version1-saved-model", home.path().toStdString(),
+                              std::filesystem::copy_options::recursive);
+        const std::string journal = "recovery/crashed/journal.jsonl";
+        home.write(toQt(journal), QByteArray::fromStdString(readFile(home.filePath(toQt(journal)).toStdString()))
+                                      .replace("/home/user/models", home.path().toUtf8()));
+        const std::map<QString, qint64> timesOfTheBase{{"saved_model.pb", 1798616080986},
+                                                       {"variables/variables.index", 1798616072797},
+                                                       {"variables/variables.data-00000-of-00001", 1798616072786}};
+        for (const auto& [name, time] : timesOfTheBase) {
+            QFile file(home.filePath("recovery/crashed/base.files/" + name));
+            QVERIFY(file.open(QIODevice::ReadWrite) &&
+                    file.setFileTime(QDateTime::fromMSecsSinceEpoch(time), QFile::FileModificationTime));
+        }
+        WindowManager manager({home.filePath("settings.ini"), home.filePath("recovery")});
+        manager.start({});
+        const Driver user(*manager.windows()[0]);
+        user.pushButton("Restore");
+        Document& document = user.workspace().document;
+        QCOMPARE(document.history().index(), 4);
+        user.press("Ctrl+Shift+Z");
+        const Model model = *document.snapshot();
+        QCOMPARE(endsOf(model).outputs.at(0).key, "out");
+        QCOMPARE(tensorSummary(readVariable(model, model.top.find("gain"))), "float32[2] [4,5]");
+        const std::set<std::string> types = reachOf(model, model.top).opTypes;
+        QVERIFY(types.contains("Relu6") && types.contains("Neg") && !types.contains("Relu"));
     }
 
     void settingsOfVersionOneComeBack()

@@ -23,7 +23,7 @@ double bareParseMilliseconds(const Model& model)
     for (double& time : times) {
         QProcess parse;
         parse.start(QFileInfo(QFile::symLinkTarget("/proc/self/exe")).dir().filePath("graft-parse"),
-                    {toQt(model.origin.path), toQt(formatEntry(format.container).key),
+                    {toQt(model.origin.path), toQt(format.type->key),
                      format.encoding == Encoding::Text ? "text" : "binary", format.gzipped ? "gzipped" : "plain"});
         if (!parse.waitForFinished(-1) || parse.exitCode() != 0)
             throw std::runtime_error("libprotobuf alone cannot parse the file");

@@ -1,6 +1,7 @@
 #include "app/windows/window_manager.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/formats/graph_def_format.h"
 #include "model/steps/step_table.h"
 #include "tests/bench/measures.h"
 #include "ui/canvas/canvas.h"
@@ -45,8 +46,8 @@ public:
     explicit Stage(const QString& path)
     {
         m_manager.start({path});
-        QObject::connect(&workspace().document, &Document::failed, [](const QString& message) {
-            std::cerr << message.toStdString() << '\n';
+        QObject::connect(&workspace().document, &Document::failed, [](const Diagnostic& failure) {
+            std::cerr << commandLineText(failure) << '\n';
             std::_Exit(2);
         });
         // It may have failed while the window was built.
@@ -238,7 +239,9 @@ void measureWindow(const QString& path, bool memoryOnly)
     stage.application.longestStall = 0;
     measureEdit(stage, "first view");
     if (memoryOnly) {
-        workspace.document.save(stage.home.filePath("saved.pb").toStdString(), {}, true);
+        const ModelPtr model = workspace.document.snapshot();
+        workspace.document.save(planSave(*model, stage.home.filePath("saved.pb").toStdString(), {&graphDefFormat()}),
+                                model, true);
         stage.settle();
     } else {
         measureScopes(stage);

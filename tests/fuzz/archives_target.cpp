@@ -10,14 +10,14 @@ namespace {
 void openArchive(const std::string& input)
 {
     succeeds([&] { return parseModel(input, "given"); });
-    const ArchiveMembers members = unpackArchive(input, "given");
+    const ArchiveMembers members = unpackArchive(input, "given").files;
     const auto isSame = [](const auto& a, const auto& b) {
         return a.first == b.first && a.second->bytes() == b.second->bytes();
     };
     for (const auto& [path, file] : members)
         expect(staysInsideFolder(path), "no member lies outside the folder");
     if (!members.empty() && fitsAnArchive(members))
-        expect(std::ranges::equal(unpackArchive(packArchive(members), "again"), members, isSame),
+        expect(std::ranges::equal(unpackArchive(packArchive(members), "again").files, members, isSame),
                "what is packed unpacks the same");
 }
 
@@ -48,7 +48,7 @@ Inputs archiveSeeds()
 std::string mutatedArchive(const std::string& input, Random& random)
 {
     ArchiveMembers members;
-    if (!succeeds([&] { return members = unpackArchive(input, "given"); }) || members.empty())
+    if (!succeeds([&] { return members = unpackArchive(input, "given").files; }) || members.empty())
         return input;
     const auto [path, file] = *std::next(members.begin(), static_cast<int>(random() % members.size()));
     if (random() % 2 == 0)

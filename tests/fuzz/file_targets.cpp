@@ -2,10 +2,9 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/diff/diff.h"
-#include "model/formats/container_writer.h"
-#include "model/formats/left_behind.h"
+#include "model/formats/graph_writer.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
 #include "model/graph/roles.h"
@@ -26,6 +25,7 @@
 #include "tests/fuzz/samples.h"
 #include "tests/support/graphs.h"
 #include "tests/support/model_bytes.h"
+#include "tests/support/saving.h"
 #include "tests/support/stored_bytes.h"
 
 namespace graft::fuzz {
@@ -53,19 +53,21 @@ void examineModel(const Model& model)
         examineGraph(model, function->name());
     succeeds([&] { return std::tuple(checkModel(model), servingPath(model), initialisersOf(model)); });
     succeeds([&] { return std::tuple(SearchIndex(model), findNonFinite(model), strippedOpList(model)); });
-    succeeds([&] { return leftBehind(model, {Container::GraphDef, Encoding::Text}); });
+    succeeds([&] { return planSave(model, scratchPath("planned"), {&graphDefFormat(), Encoding::Text}); });
 }
 
 void openAndSaveModel(const std::string& input)
 {
     const Model model = parseModel(input, scratchPath("opened"));
     examineModel(model);
-    const Container container = model.meta ? Container::MetaGraph : Container::GraphDef;
-    const std::string saved = printBinary(*messageOf(model, container));
+    const auto savedBytes = [](const Model& each) {
+        return each.meta ? printBinary(*metaGraphOf(each)) : printBinary(*graphDefOf(each));
+    };
+    const std::string saved = savedBytes(model);
     const Model again = parseModel(saved, {});
     succeeds([&] { return diffModels(model, again); });
-    if (again.origin.format.container == container)
-        expect(printBinary(*messageOf(again, container)) == saved, "saving twice gives the same bytes");
+    if (!again.meta == !model.meta)
+        expect(savedBytes(again) == saved, "saving twice gives the same bytes");
 }
 
 tf::AttrValue plausibleAttr(const tf::OpDef::AttrDef& attr, int rank)
@@ -120,10 +122,12 @@ Inputs modelSeeds()
     Inputs seeds;
     for (const std::string& sample : sampleMetaGraphs()) {
         const Model model = parseModel(sample, {});
-        for (const Container container : {Container::GraphDef, Container::MetaGraph, Container::SavedModel})
-            seeds.insert(seeds.end(),
-                         {printBinary(*messageOf(model, container)), printText(*messageOf(model, container))});
-        writeMessage(scratchPath("packed"), *messageOf(model, Container::GraphDef), Encoding::Binary, true);
+        tf::SavedModel saved;
+        *saved.add_meta_graphs() = *metaGraphOf(model);
+        const tf::MetaGraphDef& meta = saved.meta_graphs(0);
+        for (const auto* message : std::array<const google::protobuf::Message*, 3>{&meta.graph_def(), &meta, &saved})
+            seeds.insert(seeds.end(), {printBinary(*message), printText(*message)});
+        writeMessage(scratchPath("packed"), *graphDefOf(model), Encoding::Binary, true);
         seeds.push_back(readFile(scratchPath("packed")));
     }
     for (const std::string_view type : shapeRules().types())

@@ -2,7 +2,6 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
 #include "model/edit/run_steps.h"
-#include "model/formats/container_writer.h"
 #include "model/formats/load.h"
 #include "model/proto/containers.pb.h"
 #include "model/steps/step_table.h"
@@ -10,6 +9,7 @@
 #include "tests/fuzz/samples.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 
 namespace graft::fuzz {
 namespace {
@@ -107,7 +107,7 @@ void runAndUndoSteps(const std::string& input)
         return;
     succeeds([&] { return checkModel(model); });
     tf::MetaGraphDef reread;
-    expect(parseBinary(printBinary(*messageOf(model, Container::MetaGraph)), reread), "what is saved can be read");
+    expect(parseBinary(printBinary(*metaGraphOf(model)), reread), "what is saved can be read");
     for (; !patches.empty(); patches.pop_back())
         applyPatch(model, patches.back(), Direction::Backward);
     expect(model == original && test::bytesOf(model) == test::bytesOf(original), "undoing gives the original back");

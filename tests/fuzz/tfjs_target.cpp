@@ -1,8 +1,9 @@
 #include "model/check/target_check.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/formats/tfjs_reader.h"
 #include "tests/fuzz/target.h"
+#include "tests/support/saving.h"
 #include "tests/support/tfjs_sample.h"
 
 namespace graft::fuzz {
@@ -15,8 +16,8 @@ void openTfjs(const std::string& input)
                                  [&](const std::string&) { return input.substr(std::min(end + 1, input.size())); });
     for (const char* target : {"tfjs", "opencv"})
         succeeds([&] { return checkFor(model, targetNamed(target)); });
-    saveModel(model, scratchPath("plain.pb"), {Container::GraphDef});
-    saveModel(model, scratchPath("model.json"), {Container::Tfjs});
+    saveModel(model, scratchPath("plain.pb"), {&graphDefFormat()});
+    planSave(model, scratchPath("model.json"), {&tfjsFormat()}).write(Consent::Forced);
     std::ignore = loadModel(scratchPath("model.json"));
 }
 

@@ -1,9 +1,10 @@
 #include "tests/support/exported_models.h"
 
 #include "model/checkpoint/stored_values.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/state/stored_objects.h"
 #include "tests/support/containers.h"
+#include "tests/support/saving.h"
 
 namespace graft::test {
 namespace {
@@ -63,6 +64,6 @@ void writeLayeredModel(const std::string& path)
     StoredValues values = *StoredValues::open(path);
     writeStoredObjects(model.meta->object_graph_def(), {{1, objectWithNames(names)}}, values);
     model.values = std::make_shared<const StoredValues>(std::move(values));
-    saveModel(model, path, {.container = Container::SavedModel});
+    saveModel(model, path, {&savedModelFormat()});
 }
 } // namespace graft::test

@@ -133,12 +133,16 @@ def chain(rng, keep, folder, length, parts):
 
 
 def save_module(rng, path, parts=PARTS):
-    """It has the method `serve` behind its signature, a method beside that, and a variable that only this one reads."""
+    """Its signature is the method `serve`, which calls `inner.net`. `__call__` computes the same by a trace of its own,
+    and `other` reads a variable that nothing else does.
+    """
     root = tf.Module()
-    root.parts = []
+    root.parts, root.inner = [], tf.Module()
     body = chain(rng, lambda part: root.parts.append(part) or part, path.parent, rng.randint(1, 4), parts)
     root.spare = tf.Variable(floats(rng, 3))
-    root.serve = traced(lambda x: body(x), input_signature=[SPEC])
+    root.inner.net = traced(lambda x: body(x), input_signature=[SPEC])
+    root.serve = traced(lambda x: root.inner.net(x), input_signature=[SPEC])
+    root.__call__ = traced(lambda x: body(x), input_signature=[SPEC])
     root.other = traced(lambda x: x + root.spare, input_signature=[SPEC])
     tf.saved_model.save(root, str(path), root.serve)
 

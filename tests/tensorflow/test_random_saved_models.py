@@ -157,6 +157,31 @@ def floats_of(variables):
     return {v.numpy().tobytes() for v in variables if v.dtype == tf.float32}
 
 
+def methods_of(loaded):
+    """Every function object that the loaded model still has, by its path."""
+    found, seen, pending = {}, set(), [("", loaded)]
+    while pending:
+        path, holder = pending.pop()
+        for name, child in vars(holder).items():
+            if isinstance(child, tf.types.experimental.PolymorphicFunction):
+                found[path + name] = child
+            elif type(child).__name__ == "_UserObject" and id(child) not in seen:
+                seen.add(id(child))
+                pending.append((f"{path}{name}.", child))
+    return found
+
+
+def assert_methods_are_current(before, after, answer, warnings):
+    """Each method that is left runs. One that gave the signature's numbers gives the new ones."""
+    old, new = methods_of(before), methods_of(after)
+    assert all(path in warnings for path in old.keys() - new.keys())
+    for path, method in new.items():
+        for trace in method.concrete_functions:
+            result = only(trace(*[tf.constant(X)] * len(tf.nest.flatten(trace.structured_input_signature))))
+            if path in ("inner.net", "__call__") and np.allclose(only(old[path](X)), in_python(before, X)):
+                close(result, answer)
+
+
 def assert_sound(graft, source, out, edit, warnings):
     before, after = tf.saved_model.load(str(source)), tf.saved_model.load(str(out))
     answer = in_python(after, X)
@@ -164,6 +189,8 @@ def assert_sound(graft, source, out, edit, warnings):
     if edit.expected:
         close(answer, edit.expected(lambda x: in_python(before, x))(X))
     assert graft("check", out).returncode == 0
+    if meta_graph(source).HasField("object_graph_def"):
+        assert_methods_are_current(before, after, answer, warnings)
 
     parts_twins = any(step.startswith("set-signature") for step in edit.steps)
     was_twin = "serve" in before.signatures and np.allclose(in_python(before, X, "serve"), in_python(before, X))

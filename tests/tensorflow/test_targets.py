@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from keras import layers
+from models import export
 from support import building, compute, v1
 
 raw = tf.raw_ops
@@ -292,3 +293,23 @@ def test_a_table_reaches_tfjs_and_comes_back(graft):
     graft("edit", web, "-o", saved)
     loaded = tf.saved_model.load(str(saved))
     assert loaded.signatures["serving_default"](x=tf.constant(["a"]))["y"].numpy().tolist() == [3]
+
+
+def test_a_table_that_a_call_fills_reaches_tfjs_filled(graft, tmp_path):
+    table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["tea", "jam"], [7, 8]), -1)
+    words = np.array(["jam", "tea", "eel"])
+    source = export(tmp_path / "in", lambda m, x: m.table.lookup(x), tf.constant(words), table=table)
+    assert graft("edit", source, "-o", tmp_path / "m.json", "-e", "inline StatefulPartitionedCall", check=False).returncode == 1
+    graft("edit", source, "-o", tmp_path / "m.json", "-e", "adapt tfjs")
+    graft("edit", tmp_path / "m.json", "-o", tmp_path / "again.json", "-e", "rename-key x words")
+    for name in "m.json", "again.json":
+        assert consumers.in_tfjs(tmp_path / name, words).tolist() == [8, 7, -1]
+
+
+def test_outputs_of_one_op_are_each_their_own_in_tfjs(graft, tmp_path):
+    with tf.Graph().as_default() as graph:
+        tf.split(tf.compat.v1.placeholder(tf.float32, [2], "x"), 2, name="halves")
+    signature = "set-signature serving_default --input x=x --output a=halves:0 --output b=halves:1 --output c=x"
+    graft("edit", graft.store(graph.as_graph_def()), "-o", tmp_path / "m.json", "-e", signature)
+    found = [consumers.in_tfjs(tmp_path / "m.json", np.float32([3, 4]), key).tolist() for key in "abc"]
+    assert found == [[3], [4], [3, 4]]

@@ -2,14 +2,18 @@
 
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
+#include "model/formats/graph_def_format.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
+#include "model/formats/saved_model_format.h"
 #include "model/run/convert.h"
 #include "model/run/verify.h"
 #include "ui/actions/action_context.h"
+#include "ui/actions/saving.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/python_dialog.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 
 #include <QDir>
 
@@ -33,62 +37,101 @@ void startConversion(ActionContext& context, const Conversion& conversion)
             return true;
         });
     };
-    context.spareJob().run(conversion.title, work,
-                           [&context, conversion](const std::variant<bool, RunProblem>& result) {
-                               const RunProblem* problem = std::get_if<RunProblem>(&result);
-                               if (!problem) {
-                                   conversion.done();
-                                   return;
-                               }
-                               const auto trusting = [&context, trusted = conversion]() mutable {
-                                   trusted.limits.trust = true;
-                                   startConversion(context, trusted);
-                               };
-                               const auto choosing = [&context, conversion] {
-                                   askPython(context.workspace.run, &context.window,
-                                             [&context, conversion] { startConversion(context, conversion); });
-                               };
-                               std::vector<Choice> choices{{"Close"}};
-                               if (problem->kind == RunProblem::Kind::NotTrusted)
-                                   choices.insert(choices.begin(), {"Trust and Convert", trusting});
-                               else if (problem->kind == RunProblem::Kind::NoTensorFlow)
-                                   choices.insert(choices.begin(), {"Choose Python…", choosing});
-                               context.banner.post(Tone::Error, problem->message.simplified(), std::move(choices));
-                           });
+    context.spareJob().run(
+        conversion.title, work, [&context, conversion](const std::variant<bool, RunProblem>& result) {
+            const RunProblem* problem = std::get_if<RunProblem>(&result);
+            if (!problem) {
+                conversion.done();
+                return;
+            }
+            const auto trusting = [&context, trusted = conversion, files = problem->untrusted]() mutable {
+                // A Keras file is no model yet, and is all that its conversion runs.
+                trusted.limits.trustsAll = files.empty();
+                trusted.limits.trusted.insert(trusted.limits.trusted.end(), files.begin(), files.end());
+                startConversion(context, trusted);
+            };
+            const auto choosing = [&context, conversion] {
+                askPython(context.workspace.run, &context.window,
+                          [&context, conversion] { startConversion(context, conversion); });
+            };
+            std::vector<Choice> choices{{"Close"}};
+            if (problem->kind == RunProblem::Kind::NotTrusted)
+                choices.insert(choices.begin(), {"Trust and Convert", trusting});
+            else if (problem->kind == RunProblem::Kind::NoTensorFlow)
+                choices.insert(choices.begin(), {"Choose Python…", choosing});
+            context.banner.post(Tone::Error, problem->message.simplified(), std::move(choices));
+        });
+}
+
+const Format& usualFormatOf(const AdaptedCopy& copy)
+{
+    const Format& format = *formatWithKey(copy.target->format);
+    return format.capabilities.holdsState && !copy.model->meta ? graphDefFormat() : format;
+}
+
+/// Lite's converter is given a private copy, so the plan for that target is only for verifying.
+SavePlan planAdapted(PythonTask& task, const AdaptedCopy& copy, const std::string& path)
+{
+    const Format& usual = usualFormatOf(copy);
+    if (copy.target->family == TargetFamily::Lite)
+        return planSave(*copy.model, task.newPath(), {&usual}, task.progress());
+    const FormatChoice choice{copy.target->family == TargetFamily::Tfjs ? &usual : nullptr};
+    return planSave(*copy.model, path, formatFor(*copy.model, path, choice), task.progress());
 }
 
 void writeAdapted(ActionContext& context, const AdaptedCopy& copy, const std::string& path)
 {
+    struct Prepared {
+        std::optional<SavePlan> plan;
+        Words verifyNotes;
+    };
+
+    const auto prepared = std::make_shared<Prepared>();
     const RunState& run = context.workspace.run;
     const bool isLite = copy.target->family == TargetFamily::Lite;
-    const auto work = [copy, path, isLite, original = context.workspace.focus.snapshot(),
-                       feeds = run.feedsOf(*copy.model)](PythonTask& task) {
-        const FileFormat format =
-            isLite
-                ? FileFormat{copy.model->meta ? Container::SavedModel : Container::GraphDef}
-                : formatFor(
-                      *copy.model, path,
-                      {copy.target->container == Container::Tfjs ? std::optional(Container::Tfjs) : std::nullopt, {}});
+    const QString title = toQt("Exporting for " + copy.target->name);
+    const auto prepare = [copy, path, isLite, prepared, original = context.workspace.focus.snapshot(),
+                          feeds = run.feedsOf(*copy.model)](PythonTask& task) {
+        prepared->plan = planAdapted(task, copy, path);
         if (copy.verifies)
-            std::ignore = verifySaving(task, *original, *copy.model, format,
-                                       {feeds, {}, defaultTolerance, false, {"the open model", "the copy"}});
+            prepared->verifyNotes = verifySaving(task, *original, *prepared->plan,
+                                                 {feeds, {}, defaultTolerance, false, {"the open model", "the copy"}})
+                                        .notes;
         if (isLite)
             convertToLite(task, *copy.model, {}, path);
-        else
-            saveCopy(*copy.model, path, format, task.progress());
     };
-    const QString report = toQt(cat("Exported for ", copy.target->name, " to ", path,
-                                    copy.verifies ? ". Its outputs are the open model's, in your TensorFlow." : "."));
-    startConversion(context, {toQt("Exporting for " + copy.target->name), work,
-                              [&context, report] { context.banner.post(Tone::Info, report); }, run.limits()});
+    const auto report = [&context, copy, path, prepared](const Diagnostics& notes) {
+        QStringList lines{toQt(cat("Exported for ", copy.target->name, " to ", path,
+                                   copy.verifies ? ". Its outputs are the open model's, in your TensorFlow." : "."))};
+        for (const std::string& note : prepared->verifyNotes)
+            lines += windowText({note});
+        context.banner.post(prepared->verifyNotes.empty() ? Tone::Info : Tone::Warning,
+                            (lines + windowTexts(notes)).join('\n'));
+    };
+    const auto write = [&context, title, prepared, report] {
+        const auto work = [prepared](const Progress& progress) {
+            prepared->plan->write(Consent::Forced, progress);
+            return prepared->plan->saving().notes;
+        };
+        context.spareJob().run(title, work, report);
+    };
+    const auto confirm = [&context, isLite, prepared, report, write] {
+        Saving saving = prepared->plan->saving();
+        // Leaving behind what the target has no use for is what was asked for.
+        std::erase_if(saving.warnings, [](const Diagnostic& warning) { return warning.code == "left-behind"; });
+        if (isLite)
+            report({});
+        else
+            confirmSaving(&context.window, saving, {}, write);
+    };
+    startConversion(context, {title, prepare, confirm, run.limits()});
 }
 
 QString fileFilterFor(const AdaptedCopy& copy)
 {
     if (copy.target->family == TargetFamily::Lite)
         return "TensorFlow Lite (*.tflite)";
-    const FormatEntry& format =
-        formatEntry(copy.target->isTensorFlow2() && !copy.model->meta ? Container::GraphDef : copy.target->container);
+    const Format& format = usualFormatOf(copy);
     return toQt(format.isFolder ? format.name + " folder (*)" : cat(format.name, " (*.", format.suffixes[0], ')'));
 }
 } // namespace
@@ -113,10 +156,11 @@ void offerKerasConversion(ActionContext& context, const std::string& path, const
 {
     const auto convertTo = [&context, path, converted](const std::string& folder) {
         const auto work = [path, folder](PythonTask& task) {
-            const Model model = loadKerasFile(task, path);
-            if (const Words losses = saveWarnings(model, folder, {Container::SavedModel}); !losses.empty())
+            const SavePlan plan = planSave(loadKerasFile(task, path), folder, {&savedModelFormat()}, task.progress());
+            // The model's files end with the task, so there is no time to ask.
+            if (std::ranges::count(plan.saving().warnings, "replaces-values", &Diagnostic::code) > 0)
                 throw Refusal(cat(folder, " holds another model (choose a new folder)"));
-            saveModel(model, folder, {Container::SavedModel}, task.progress());
+            plan.write(Consent::None, task.progress());
         };
         startConversion(context, {"Converting " + fileLabel(path), work, [converted, folder] { converted(folder); }});
     };

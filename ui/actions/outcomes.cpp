@@ -6,6 +6,7 @@
 #include "ui/actions/action_context.h"
 #include "ui/dialogs/forecast.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 
 namespace graft {
 namespace {
@@ -79,7 +80,7 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
         lines.push_back(listSome(moves, 4));
     for (const StepOutcome& outcome : outcomes)
         if (!outcome.report.summary.empty())
-            lines.push_back(asSentence(toQt(outcome.report.summary)).toStdString());
+            lines.push_back(asSentence(toQt(join(outcome.report.summary, "; "))).toStdString());
     std::erase(lines, "");
     lines.insert(lines.end(), warnings.begin(), warnings.end());
     if (lines.empty())
@@ -92,7 +93,9 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
 void reportOutcomes(ActionContext& context)
 {
     const Document& document = context.workspace.document;
-    const auto complain = [&context](const QString& message) { context.banner.post(Tone::Error, asSentence(message)); };
+    const auto complain = [&context](const Diagnostic& failure) {
+        context.banner.post(Tone::Error, windowText(failure));
+    };
     QObject::connect(&document, &Document::failed, &context.actions, complain);
     QObject::connect(&context.workspace.jobs, &JobBoard::failed, &context.actions, complain);
     QObject::connect(&document, &Document::changed, &context.banner, &Banner::hide);

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/steps/step_table.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/widgets/action_set.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/name_edit.h"
@@ -152,7 +153,7 @@ void CommandBar::runTypedStep()
         m_workspace.focus.applyStep(words);
         accept();
     } catch (const Error& error) {
-        m_help->setText(asSentence(error.what()));
+        m_help->setText(windowText(error.diagnostic()));
         m_help->show();
     }
 }

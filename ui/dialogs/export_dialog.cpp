@@ -4,6 +4,7 @@
 #include "model/steps/step_table.h"
 #include "ui/dialogs/optimise_dialog.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
 #include "ui/widgets/banner.h"
@@ -17,7 +18,6 @@
 #include <QGroupBox>
 #include <QLabel>
 #include <QPushButton>
-#include <QRegularExpression>
 #include <QTimer>
 
 namespace graft {
@@ -32,28 +32,11 @@ Adaptation adaptCopy(const Model& model, const Gesture& gesture, const Progress&
     const std::vector<StepOutcome> outcomes = runSteps(allSteps(), model, gesture.steps, {}, progress);
     Adaptation adapted{std::make_shared<const Model>(withOutcomes(model, outcomes)), {}};
     for (const StepOutcome& outcome : outcomes)
-        for (QString line : labelText(outcome.report.summary).split("; ", Qt::SkipEmptyParts))
-            adapted.lines += "•  " + line.replace(0, 1, line[0].toUpper());
+        for (const std::string& achievement : outcome.report.summary)
+            adapted.lines += "•  " + labelText(achievement).left(1).toUpper() + labelText(achievement).mid(1);
     if (const QString warnings = warningSummary(outcomes, 3); !warnings.isEmpty())
         adapted.lines += warnings;
     return adapted;
-}
-
-/// A refusal of `adapt` as a list, with the last parts of each op's name. Any other, as a sentence.
-QString explainedRefusal(const QString& message)
-{
-    static const QRegularExpression opening(R"(^cannot adapt [^:]*: (?=.*(, which | in the way)))",
-                                            QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression outerScopes(R"(^\S*/(?=[^ /]+/[^ /]+/[^ /]+ ))");
-    const QRegularExpressionMatch match = opening.match(message);
-    if (!match.hasMatch())
-        return asSentence(labelText(message.toStdString()));
-    QStringList lines{"This is still in the way:"};
-    for (QString line : message.sliced(match.capturedEnd()).split("; ")) {
-        line.replace(outerScopes, "…/").replace("set-batch fixes it", "give one above");
-        lines += "•  " + labelText(line.toStdString());
-    }
-    return lines.join('\n');
 }
 
 class ExportDialog : public QDialog {
@@ -149,9 +132,9 @@ private:
                 return adaptCopy(*model, tried, progress);
             },
             [this](const Adaptation& adapted) { showReport(adapted.model, adapted.lines.join('\n'), false); },
-            [this](const QString& message) { showReport(nullptr, explainedRefusal(message), true); });
+            [this](const Diagnostic& failure) { showReport(nullptr, windowTextWithoutStep(failure), true); });
     } catch (const Error& error) {
-        showReport(nullptr, asSentence(error.what()), true);
+        showReport(nullptr, windowText(error.diagnostic()), true);
     }
 
     void showReport(ModelPtr adapted, const QString& text, bool isRefusal)

@@ -67,8 +67,9 @@ std::string sizeOfResult(const Model& model, const Model& edited, const Progress
     const std::string after = servedParameters(edited, progress);
     std::string text = cat("The model then runs ", counted(running, "op"), ", with ", after, " parameters",
                            before == after ? "" : cat(" (now ", before, ')'), '.');
-    if (const Container container = model.origin.format.container; edited.meta && container != Container::GraphDef)
-        if (const auto saved = std::ssize(deriveForSaving(edited, container).model.top.nodes()); saved != running)
+    if (edited.meta && model.origin.capabilities.holdsState)
+        if (const auto saved = std::ssize(deriveForSaving(edited, model.origin.capabilities).model.top.nodes());
+            saved != running)
             text += cat(" Saved, with what loads it, its top level has ", counted(saved, "op"), '.');
     return text;
 }

@@ -7,6 +7,7 @@
 #include "model/steps/simplify/simplifier.h"
 #include "model/steps/step_table.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/name_edit.h"
@@ -198,9 +199,9 @@ private:
                 return tryOut(*model, tried, progress);
             },
             [this](const Trial& trial) { showTrial(trial, trial.warnings, true); },
-            [this](const QString& message) { showTrial({}, asSentence(labelText(message.toStdString())), false); });
+            [this](const Diagnostic& failure) { showTrial({}, windowText(failure), false); });
     } catch (const Error& error) {
-        showTrial({}, asSentence(error.what()), false);
+        showTrial({}, windowText(error.diagnostic()), false);
     }
 
     void showTrial(const Trial& trial, const QString& message, bool mayApply)
@@ -234,7 +235,7 @@ private:
         document.disconnect(this);
         accept();
     } catch (const Error& error) {
-        showTrial({}, asSentence(error.what()), false);
+        showTrial({}, windowText(error.diagnostic()), false);
     }
 
     Workspace& m_workspace;

@@ -9,6 +9,7 @@
 #include "model/values/tensor_text.h"
 #include "ui/dialogs/placing.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
 #include "ui/widgets/banner.h"
@@ -142,7 +143,7 @@ void PatternDialog::describeSelection()
             m_pattern->setText(toQt(pattern));
             m_pattern->setCursorPosition(0);
         },
-        [this](const QString& message) { showVerdict(asSentence(message), false, true); });
+        [this](const Diagnostic& failure) { showVerdict(windowText(failure), false, true); });
 }
 
 void PatternDialog::searchSoon()
@@ -175,10 +176,10 @@ void PatternDialog::search()
         showMatches(std::move(found.first), asSentence(toQt(found.second)));
         preview();
     };
-    m_job.run({}, work, show, [this](const QString& message) {
+    m_job.run({}, work, show, [this](const Diagnostic& failure) {
         m_model = nullptr;
         showMatches({}, {});
-        showVerdict(asSentence(labelText(message.toStdString())), false, true);
+        showVerdict(windowText(failure), false, true);
     });
 }
 
@@ -256,10 +257,7 @@ void PatternDialog::preview()
     };
     m_job.run(
         {}, work, [this](const QString& text) { showVerdict(text, true); },
-        [this, step = gesture().steps[0].text()](QString message) {
-            showVerdict(asSentence(labelText(message.remove(toQt(cat("cannot ", step, ": "))).toStdString())), false,
-                        true);
-        });
+        [this](const Diagnostic& failure) { showVerdict(windowTextWithoutStep(failure), false, true); });
 }
 
 void PatternDialog::showVerdict(const QString& text, bool works, bool isError)

@@ -6,6 +6,7 @@
 #include "ui/dialogs/forecast.h"
 #include "ui/dialogs/placing.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
 #include "ui/widgets/banner.h"
@@ -80,7 +81,7 @@ void PreviewDialog::preview()
         query = alsoAffected();
     } catch (const Error& error) {
         m_line->clear();
-        showVerdict(asSentence(error.what()), false);
+        showVerdict(windowText(error.diagnostic()), false);
         m_verdict->setPalette(palette());
         return;
     }
@@ -99,12 +100,8 @@ void PreviewDialog::preview()
         if (isVisible())
             Q_EMIT m_workspace.focus.covered(frameGeometry());
     };
-    m_job.run({}, work, show, [this, tried](QString message) {
-        // The line above says which step it is.
-        for (const Step& step : tried)
-            message.remove(toQt(cat("cannot ", step.text(), ": ")));
-        showVerdict(asSentence(labelText(message.toStdString())), false);
-    });
+    m_job.run({}, work, show,
+              [this](const Diagnostic& failure) { showVerdict(windowTextWithoutStep(failure), false); });
 }
 
 void PreviewDialog::showVerdict(const QString& text, bool works)

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/widgets/name_edit.h"
 
 #include <QDialogButtonBox>
@@ -105,7 +106,8 @@ void askFileToWrite(QWidget* parent, const QString& title, const QString& sugges
     dialog->open();
 }
 
-void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices)
+void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices,
+               DefaultChoice preferred)
 {
     auto* box = new QMessageBox(QMessageBox::Question, title, {}, QMessageBox::Cancel, parent);
     box->setAttribute(Qt::WA_DeleteOnClose);
@@ -121,6 +123,8 @@ void askChoice(QWidget* parent, const QString& title, const QString& text, const
         if (&choice == choices.data())
             box->setDefaultButton(button);
     }
+    if (preferred == DefaultChoice::Cancel)
+        box->setDefaultButton(QMessageBox::Cancel);
     box->open();
 }
 
@@ -152,7 +156,7 @@ void askNames(Focus& focus, QWidget* parent, const QString& title, const QString
                              answer(texts);
                              dialog->accept();
                          } catch (const Error& error) {
-                             message->setText(asSentence(error.what()));
+                             message->setText(windowText(error.diagnostic()));
                          }
                      });
     const auto empty = std::ranges::find(edits, "", &NameEdit::value);

@@ -17,8 +17,12 @@ void askFolder(QWidget* parent, const QString& title, PathAnswer answer);
 void askFileToWrite(QWidget* parent, const QString& title, const QString& suggestion, const QStringList& filters,
                     PathAnswer answer);
 
+/// What Enter chooses.
+enum class DefaultChoice : std::uint8_t { First, Cancel };
+
 /// `text` is plain. The first choice is the default, and Cancel is added.
-void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices);
+void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices,
+               DefaultChoice preferred = DefaultChoice::First);
 
 /// A field for each label, with its first text. If `answer` throws an Error, the dialog stays and shows it.
 void askNames(Focus& focus, QWidget* parent, const QString& title, const QString& explanation,

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -61,7 +62,7 @@ void askPython(RunState& run, QWidget* parent, std::function<void()> then)
             run.setPython({program->text().trimmed().toStdString(), splitWords(modules->text().toStdString()),
                            splitWords(libraries->text().toStdString())});
         } catch (const UsageError& fault) {
-            error->setText(asSentence(fault.what()));
+            error->setText(windowText(fault.diagnostic()));
             error->show();
             return;
         }

@@ -110,8 +110,8 @@ void Analysis::check()
         for (const std::function<void()>& action : std::exchange(m_afterCheck, {}))
             action();
     };
-    m_checkJob.run({}, work, show, [show](const QString& message) {
-        show({{.message = "the model could not be checked: " + message.toStdString()}});
+    m_checkJob.run({}, work, show, [show](const Diagnostic& failure) {
+        show({{.message = "the model could not be checked: " + failure.cause}});
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
-#include "model/check/problem.h"
 #include "model/diff/diff.h"
+#include "model/graph/problem.h"
 #include "model/shapes/costs.h"
 #include "model/targets/target.h"
 #include "ui/document/focus.h"

@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/ports.h"
-#include "ui/document/window_words.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 
 namespace graft {
@@ -57,21 +57,11 @@ QString warningSummary(std::span<const StepOutcome> outcomes, int most)
     constexpr int longest = 260;
     QStringList lines;
     for (const StepOutcome& outcome : outcomes)
-        for (const std::string& warning : outcome.report.warnings)
-            if (const QString line = asSentence(labelText(warning)); !lines.contains(line))
+        for (const Diagnostic& warning : outcome.report.warnings)
+            if (const QString line = windowText(warning); !lines.contains(line))
                 lines += line.size() > longest ? line.left(longest * 3 / 4) + " … " + line.right(longest / 4) : line;
     return lines.mid(0, most).join('\n') +
            (lines.size() > most ? QString(" And %1 more.").arg(lines.size() - most) : QString());
 }
 
-QString asSentence(QString message)
-{
-    message = inWindowWords(std::move(message));
-    // Only words of Graft's own are capitalised, never a name at the start.
-    for (const char* opening :
-         {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "these ", "it ", "its ", "dropped "})
-        if (message.startsWith(opening))
-            message[0] = message[0].toUpper();
-    return message.endsWith('.') || message.endsWith('?') || message.endsWith("?)") ? message : message + '.';
-}
 } // namespace graft

@@ -18,6 +18,4 @@ namespace graft {
 [[nodiscard]] QString plainCaption(std::string_view text);
 /// The first warnings, shortened, a line each, and how many more there are. Empty if there are none.
 [[nodiscard]] QString warningSummary(std::span<const StepOutcome> outcomes, int most);
-/// A message of the model's as a sentence.
-[[nodiscard]] QString asSentence(QString message);
 } // namespace graft

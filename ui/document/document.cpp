@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/formats/model_search.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/steps/step_table.h"
 #include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
@@ -110,7 +110,7 @@ Gesture Gesture::ofAll(std::span<const Words> steps, StepOptions options)
     return gesture;
 }
 
-Document::Document(JobBoard& jobs) : m_job(jobs)
+Document::Document(JobBoard& jobs) : m_job(jobs), m_securing(jobs, Job::Urgency::Patient)
 {
     connect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
     connect(&m_job, &Job::abandoned, this, [this] {
@@ -165,7 +165,7 @@ void Document::restore(const std::string& path, std::optional<FileFormat> format
             Q_EMIT changed();
             startNext();
         };
-        m_job.run("Opening " + fileLabel(path), read, done, [this](const QString& message) { fail(message); });
+        m_job.run("Opening " + fileLabel(path), read, done, std::bind_front(&Document::fail, this));
     });
 }
 
@@ -176,6 +176,7 @@ void Document::takeOver(PastWork work)
     m_model = std::move(work.start);
     m_opened = std::make_shared<const Model>(m_model);
     m_stamp = work.stamp;
+    m_hasSecuredStart = false;
     for (PastWork::Entry& entry : work.gestures)
         m_history.push(new Command(m_model, std::move(entry.outcomes), entry.forced));
     if (work.savedIndex >= 0) {
@@ -217,38 +218,50 @@ void Document::runGesture(const Gesture& gesture)
         m_history.push(command);
         m_isPushing = false;
         Q_EMIT applied(command->outcomes());
+        secureStartOnce();
         startNext();
     };
     m_job.run("Applying " + labelText(gesture.steps[0].words.empty() ? "" : gesture.steps[0].words[0]), work, done,
-              [this](const QString& message) { fail(message); });
+              std::bind_front(&Document::fail, this));
 }
 
-void Document::save(const std::string& path, FileFormat format, bool adopt)
+void Document::secureStartOnce()
 {
-    enqueue([this, path, format, adopt] {
-        const auto work = [model = m_snapshot, path, format,
-                           secure = adopt ? secureStart() : Task()](const Progress& progress) {
+    if (std::exchange(m_hasSecuredStart, true))
+        return;
+    const auto work = [secure = secureStart()](const Progress& progress) {
+        secure(progress);
+        return true;
+    };
+    m_securing.run({}, work, [](bool /*isSecured*/) {});
+}
+
+void Document::save(SavePlan plan, ModelPtr planned, bool adopt)
+{
+    enqueue([this, plan = std::make_shared<const SavePlan>(std::move(plan)), model = std::move(planned), adopt] {
+        const std::string& path = plan->saving().path;
+        const auto work = [plan, path, secure = adopt ? secureStart() : Task()](const Progress& progress) {
             if (secure)
                 secure(progress);
-            saveModel(*model, path, format, progress);
+            plan->write(Consent::Forced, progress);
             return FileStamp::of(path);
         };
-        const auto done = [this, model = m_snapshot, path, format, adopt](const FileStamp& stamp) {
+        const auto done = [this, model, plan, path, adopt](const FileStamp& stamp) {
             if (adopt) {
                 m_path = path;
-                m_format = format;
+                m_format = plan->saving().format;
                 m_stamp = stamp;
                 if (model == m_snapshot)
                     m_history.setClean();
                 else
                     m_history.resetClean();
             }
-            Q_EMIT saved(path, adopt);
+            Q_EMIT saved(plan->saving(), adopt);
             startNext();
         };
         // A save that is cancelled at its very end would have replaced the file without the window knowing.
         m_job.cancellable = false;
-        m_job.run("Saving " + fileLabel(path), work, done, [this](const QString& message) { fail(message); });
+        m_job.run("Saving " + fileLabel(path), work, done, std::bind_front(&Document::fail, this));
     });
 }
 
@@ -264,7 +277,7 @@ void Document::keepVersion()
             Q_EMIT versionKept();
             startNext();
         };
-        m_job.run("Keeping this version", work, done, [this](const QString& message) { fail(message); });
+        m_job.run("Keeping this version", work, done, std::bind_front(&Document::fail, this));
     });
 }
 
@@ -289,10 +302,10 @@ void Document::startNext()
     }
 }
 
-void Document::fail(const QString& message)
+void Document::fail(const Diagnostic& failure)
 {
     m_waiting.clear();
-    Q_EMIT failed(message);
+    Q_EMIT failed(failure);
 }
 
 void Document::publish()

@@ -1,6 +1,7 @@
 #pragma once
 #include "model/edit/run_steps.h"
 #include "model/formats/load.h"
+#include "model/formats/save_plan.h"
 #include "ui/document/file_stamp.h"
 #include "ui/document/job.h"
 
@@ -60,8 +61,9 @@ public:
                  std::function<PastWork(const Progress&)> read);
     /// All of its steps, or none.
     void apply(Gesture gesture);
-    /// With `adopt`, the file becomes the document's own and its present state counts as saved.
-    void save(const std::string& path, FileFormat format, bool adopt);
+    /// Writes the plan, which is that of `planned`, and whose objections the user has accepted. With `adopt`, the file
+    /// becomes the document's own, and the present state counts as saved if it is still that one.
+    void save(SavePlan plan, ModelPtr planned, bool adopt);
     /// The file has changed or gone, and the model in memory is the one to go on with. It then counts as unsaved.
     void keepVersion();
     /// Runs once everything asked for so far has ended. It is dropped if any of that fails.
@@ -96,8 +98,8 @@ public:
     /// The steps that led to the present state.
     [[nodiscard]] std::vector<Step> stepsDone() const;
 
-    /// Asked when the file that was opened is about to stop being the model's file. What it gives runs in the
-    /// background before anything is written.
+    /// Asked once there is work that depends on the file that was opened: after the first step, and before a save.
+    /// What it gives runs in the background, and before a save it ends before anything is written.
     std::function<Task()> secureStart = [] { return [](const Progress&) {}; };
 
 Q_SIGNALS:
@@ -108,10 +110,10 @@ Q_SIGNALS:
     /// The one signal for every edit, undo and redo.
     void changed();
     void applied(const std::vector<graft::StepOutcome>& outcomes);
-    void saved(const std::string& path, bool adopted);
+    void saved(const graft::Saving& saving, bool adopted);
     void versionKept();
     /// Nothing has changed, and what was still waiting is dropped.
-    void failed(const QString& message);
+    void failed(const graft::Diagnostic& failure);
     /// The same, at the user's wish.
     void abandoned();
 
@@ -120,8 +122,9 @@ private:
 
     void enqueue(std::function<void()> task);
     void startNext();
-    void fail(const QString& message);
+    void fail(const Diagnostic& failure);
     void runGesture(const Gesture& gesture);
+    void secureStartOnce();
     void takeOver(PastWork work);
     void publish();
 
@@ -132,9 +135,11 @@ private:
     FileFormat m_format;
     FileStamp m_stamp;
     bool m_isPushing = false;
+    bool m_hasSecuredStart = false;
     QUndoStack m_history;
     std::deque<std::function<void()>> m_waiting;
     Job m_job;
+    Job m_securing;
 };
 
 /// The last part of a path, for titles and messages.

@@ -19,9 +19,8 @@ struct FileStamp {
     bool operator==(const FileStamp&) const = default;
 };
 
-/// The files that belong to the model at a path, besides its graph: a SavedModel's checkpoint, assets and metadata, or
-/// a `.meta` file's checkpoint. Sorted, and all in or below the folder of the graph's file.
-[[nodiscard]] QStringList companionFilesOf(const std::string& path);
+/// Its companion files, by their absolute paths.
+[[nodiscard]] QStringList sortedCompanionFilesOf(const std::string& path);
 
 /// Whether the path names one of the samples inside the program.
 [[nodiscard]] bool isSample(const std::string& path);

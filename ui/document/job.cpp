@@ -1,5 +1,6 @@
 #include "ui/document/job.h"
 
+#include "model/base/error.h"
 #include "model/platform/this_process.h"
 
 namespace graft {
@@ -59,7 +60,7 @@ void Job::start(const QString& title, JobRunner::Work work, Failure failure)
     cancel();
     m_title = title;
     if (!failure)
-        failure = [this](const QString& message) { Q_EMIT m_board.failed(message); };
+        failure = [this](const Diagnostic& diagnostic) { Q_EMIT m_board.failed(diagnostic); };
     m_held = [urgency = m_urgency, work = std::move(work),
               failure = std::move(failure)](const Progress& progress) -> JobRunner::Action {
         if (urgency == Urgency::Patient)
@@ -69,9 +70,11 @@ void Job::start(const QString& title, JobRunner::Work work, Failure failure)
         } catch (const Cancelled&) {
             throw;
         } catch (const std::bad_alloc&) {
-            return [failure] { failure("There is not enough memory."); };
-        } catch (const std::exception& error) {
-            return [failure, message = QString::fromUtf8(error.what())] { failure(message); };
+            return [failure] { failure({"there is not enough memory"}); };
+        } catch (const Error& error) {
+            return [failure, diagnostic = error.diagnostic()] { failure(diagnostic); };
+        } catch (const std::exception& fault) {
+            return [failure, diagnostic = Diagnostic{fault.what()}] { failure(diagnostic); };
         }
     };
     m_patience.setRemainingTime(std::chrono::seconds(2));

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/base/diagnostic.h"
 #include "ui/document/job_runner.h"
 
 #include <QDeadlineTimer>
@@ -19,7 +20,7 @@ public:
 Q_SIGNALS:
     void started();
     /// A job threw, and had no handler of its own.
-    void failed(const QString& message);
+    void failed(const graft::Diagnostic& failure);
 
 private:
     friend class Job;
@@ -31,7 +32,7 @@ class Job : public QObject {
     Q_OBJECT
 
 public:
-    using Failure = std::function<void(const QString&)>;
+    using Failure = std::function<void(const Diagnostic&)>;
 
     /// A patient job starts after, and gives way to, those that the user is waiting for.
     enum class Urgency : std::uint8_t { Awaited, Patient };

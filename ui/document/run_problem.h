@@ -15,6 +15,8 @@ struct RunProblem {
     Kind kind = Kind::Other;
     QString message;
     std::optional<OpInModel> op;
+    /// The files that would have to be trusted.
+    Sources untrusted;
 };
 
 /// The result of `work`, or the problem that it met.

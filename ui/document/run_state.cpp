@@ -163,17 +163,17 @@ void RunState::setAlwaysVerifies(bool always)
     Q_EMIT changed();
 }
 
-std::function<QStringList(const Progress&)> RunState::checkForSaving(FileFormat format) const
+std::function<QStringList(const SavePlan&, const Progress&)> RunState::checkForSaving() const
 {
     if (!m_alwaysVerifies)
-        return [](const Progress&) { return QStringList(); };
-    return [model = m_document.snapshot(), baseline = m_baseline, name = m_baselineName.toStdString(), format,
-            python = m_python, limits = m_limits, key = signature, given = feeds](const Progress& progress) {
+        return [](const SavePlan&, const Progress&) { return QStringList(); };
+    return [baseline = m_baseline, name = m_baselineName.toStdString(), python = m_python, limits = m_limits,
+            key = signature, given = feeds](const SavePlan& plan, const Progress& progress) {
         const auto result = attempt([&] {
             const CompareOptions options{
-                feedsFor(*model, key, given), key, defaultTolerance, false, {name, "this model"}};
+                feedsFor(plan.snapshot(), key, given), key, defaultTolerance, false, {name, "this model"}};
             PythonTask task(*python, limits, progress);
-            return verifySaving(task, *baseline, *model, format, options);
+            return verifySaving(task, *baseline, plan, options);
         });
         const RunProblem* problem = std::get_if<RunProblem>(&result);
         return problem ? QStringList{"It did not pass verification. " + problem->message} : QStringList();

@@ -17,10 +17,10 @@ public:
     /// Ends the one before, and with it the values of the last run.
     void setPython(PythonOptions options);
 
-    /// Trust lasts until another model is opened.
+    /// Trust lasts until another model is opened, and covers no file that is joined or compared later.
     [[nodiscard]] TaskLimits limits() const { return m_limits; }
 
-    void trust() { m_limits.trust = true; }
+    void trust(const Sources& files) { m_limits.trusted.insert(m_limits.trusted.end(), files.begin(), files.end()); }
 
     /// By input. Each is as `--feed` takes it, or `random SHAPE`. Those that the model no longer has are ignored.
     std::map<std::string, std::string> feeds;
@@ -52,8 +52,8 @@ public:
     [[nodiscard]] bool alwaysVerifies() const { return m_alwaysVerifies; }
 
     void setAlwaysVerifies(bool always);
-    /// For a background job: what speaks against saving the present model in that format, if the switch is on.
-    [[nodiscard]] std::function<QStringList(const Progress&)> checkForSaving(FileFormat format) const;
+    /// For a background job: what speaks against writing a plan of the present model, if the switch is on.
+    [[nodiscard]] std::function<QStringList(const SavePlan&, const Progress&)> checkForSaving() const;
 
     /// These are of the present model, or null.
     [[nodiscard]] const std::shared_ptr<const RunNumbers>& numbers() const { return m_numbers; }

@@ -1,5 +1,7 @@
 #include "ui/document/walk_state.h"
 
+#include "ui/document/messages.h"
+
 namespace graft {
 namespace {
 template <typename Value>
@@ -135,7 +137,7 @@ void WalkState::recompute()
             result.otherGraphs = std::ssize(reached) - 1;
             return result;
         };
-        m_job.run("Walking", work, show, [show](const QString& message) { show({.error = message}); });
+        m_job.run("Walking", work, show, [show](const Diagnostic& failure) { show({.error = windowText(failure)}); });
     } else {
         m_job.cancel();
         show({});

@@ -5,6 +5,7 @@
 #include "model/pattern/forms.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/disposal.h"
+#include "ui/document/messages.h"
 #include "ui/outline/outline_view.h"
 #include "ui/painting/lettering.h"
 #include "ui/widgets/banner.h"
@@ -166,7 +167,8 @@ void OutlinePanel::search()
         const QString summary = toQt(counted(std::ssize(findings.hits), "hit"));
         showFindings(std::move(findings), summary);
     };
-    m_searchJob.run({}, work, done, [this, none](const QString& message) { showFindings(none, asSentence(message)); });
+    m_searchJob.run({}, work, done,
+                    [this, none](const Diagnostic& failure) { showFindings(none, windowText(failure)); });
 }
 
 void OutlinePanel::showFindings(Findings findings, const QString& summary)

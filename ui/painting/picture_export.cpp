@@ -45,7 +45,7 @@ struct Easel {
         paint(svg, 1, false);
     }
 
-    void writePng(QIODevice& out) const
+    void writePng(QIODevice& out, const std::string& path) const
     {
         constexpr double mostPixelsASide = 32'000;
         constexpr double mostPixels = 64e6;
@@ -55,7 +55,7 @@ struct Easel {
         image.fill(theme.background);
         paint(image, scale, true);
         if (!image.save(&out, "PNG"))
-            throw FileError("cannot write the PNG: " + out.errorString().toStdString());
+            throw WriteError(path, out.errorString().toStdString());
     }
 
     void writePdf(QIODevice& out) const
@@ -87,7 +87,7 @@ void exportPicture(const Scene& scene, const Marks& marks, const Theme& theme, c
     writeFile(path, [&](QIODevice& out) {
         switch (format) {
         case PictureFormat::Svg: easel.writeSvg(out); break;
-        case PictureFormat::Png: easel.writePng(out); break;
+        case PictureFormat::Png: easel.writePng(out, path); break;
         case PictureFormat::Pdf: easel.writePdf(out); break;
         case PictureFormat::Dot: writeSceneDot(scene, out); break;
         case PictureFormat::Json: writeSceneJson(scene, out); break;

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
 #include "ui/widgets/banner.h"

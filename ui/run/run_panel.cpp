@@ -126,7 +126,7 @@ QWidget* RunPanel::buildProblemBox()
     layout->addWidget(sideBySide({m_choosePython, m_goToProblem, m_trust}));
     m_trust->setToolTip("Let this model write and read files, reach the network and call Python");
     connect(m_trust, &QPushButton::clicked, this, [&run] {
-        run.trust();
+        run.trust(run.problem()->untrusted);
         run.retry();
     });
     connect(m_choosePython, &QPushButton::clicked, this,

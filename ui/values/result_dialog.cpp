@@ -5,6 +5,7 @@
 #include "model/graph/names.h"
 #include "model/shapes/folded_value.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
@@ -65,7 +66,7 @@ QLabel* showReadOnly(Workspace& workspace, const TensorInModel& place, const std
             view->setElements(std::move(elements));
             view->showFeatureMaps(order);
         },
-        [heading](const QString& text) { heading->setText(asSentence(text)); });
+        [heading](const Diagnostic& failure) { heading->setText(windowText(failure)); });
     dialog->show();
     return message;
 }

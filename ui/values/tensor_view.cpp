@@ -5,6 +5,7 @@
 #include "model/values/npy_writer.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/values/value_grid.h"
 #include "ui/values/value_plots.h"
 
@@ -159,7 +160,7 @@ void TensorView::exportValue(const std::string& name, const std::function<void(c
             writeNpy(path, *value, progress);
             return "Exported to " + toQt(path);
         };
-        m_writeJob.run("Exporting", work, tell, [tell](const QString& message) { tell(asSentence(message)); });
+        m_writeJob.run("Exporting", work, tell, [tell](const Diagnostic& failure) { tell(windowText(failure)); });
     };
     askFileToWrite(this, "Export Value", toQt(splitPort(baseName(name)).first) + ".npy", {"NumPy array (*.npy)"},
                    write);

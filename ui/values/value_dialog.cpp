@@ -6,6 +6,7 @@
 #include "model/state/weights.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/values/result_dialog.h"
 #include "ui/values/tensor_view.h"
@@ -72,7 +73,7 @@ ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QW
     connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
     connect(&workspace.document, &Document::changed, this, &ValueDialog::followEdit);
     connect(&workspace.document, &Document::failed, this,
-            [this](const QString& message) { m_message->setText(asSentence(message)); });
+            [this](const Diagnostic& failure) { m_message->setText(windowText(failure)); });
     read();
 }
 
@@ -121,7 +122,7 @@ void ValueDialog::read()
         m_view->setElements(std::move(value.second));
     };
     m_readJob.run("Reading the value", work, show,
-                  [this](const QString& message) { m_heading->setText(asSentence(message)); });
+                  [this](const Diagnostic& failure) { m_heading->setText(windowText(failure)); });
 }
 
 void ValueDialog::replaceValue()

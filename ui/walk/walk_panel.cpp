@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/walk/walk_requests.h"
 #include "ui/widgets/action_set.h"
@@ -153,7 +154,7 @@ void WalkPanel::addTyped(Part part)
             m_workspace.walk.toggleSeeds(part == Part::From ? Direction::Forward : Direction::Backward, ends);
         m_entry->clear();
     } catch (const Error& error) {
-        m_summary->setText(asSentence(error.what()));
+        m_summary->setText(windowText(error.diagnostic()));
     }
 }
 

@@ -74,7 +74,7 @@ QString walkSummary(const Workspace& workspace)
 {
     const WalkResult& result = workspace.walk.result();
     if (!result.error.isEmpty())
-        return asSentence(result.error);
+        return result.error;
     if (!workspace.walk.spotlightTitle().isEmpty())
         return workspace.walk.spotlightTitle();
     if (!result.ops)

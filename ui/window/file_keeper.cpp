@@ -2,17 +2,16 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/check/state_check.h"
-#include "model/check/target_check.h"
 #include "model/formats/format_table.h"
-#include "model/formats/left_behind.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/formats/saved_model_folder.h"
-#include "model/graph/summary.h"
+#include "model/formats/saved_model_format.h"
 #include "model/run/convert.h"
 #include "ui/actions/conversions.h"
+#include "ui/actions/saving.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 
 #include <QDir>
 #include <QMessageBox>
@@ -26,9 +25,10 @@ QStringList saveFilters(FileFormat own)
     const auto add = [&](const std::string& filter, bool isOwn) {
         filters.insert(isOwn ? 0 : filters.size(), toQt(filter));
     };
-    for (const FormatEntry& entry : formatTable()) {
+    for (const Format* format : allFormats()) {
+        const Format& entry = *format;
         const bool hasText = !entry.textSuffix.empty();
-        const bool isOwn = entry.container == own.container;
+        const bool isOwn = format == own.type;
         if (entry.isFolder)
             add(entry.name + " folder (*)", isOwn);
         else if (entry.isWritable())
@@ -39,26 +39,6 @@ QStringList saveFilters(FileFormat own)
     return filters;
 }
 
-/// What speaks against writing this model in that format, wherever it goes.
-QStringList doubtsAboutWriting(const Model& model, FileFormat format)
-{
-    QStringList doubts;
-    if (const std::vector<std::string> lost = leftBehind(model, format); !lost.empty())
-        doubts += toQt(cat("A ", describeFormat(format), " leaves behind ", join(lost, ", "), '.'));
-    if (format.container == Container::SavedModel && signatureKeys(model).empty())
-        doubts += "The SavedModel will have no signature, so it cannot be served. The step set-signature adds one.";
-    if (const Words errors = format.container == Container::SavedModel ? errorsOnBecomingSavedModel(model) : Words();
-        !errors.empty())
-        doubts += toQt(cat("It would not run as a SavedModel: ", listSome(errors, 2), '.'));
-    if (const Problems unfit =
-            format.container == Container::Tfjs ? targetProblems(model, targetNamed("tfjs")) : Problems();
-        !unfit.empty())
-        doubts += toQt(cat("TensorFlow.js will not run it: ", unfit[0].message, '.',
-                           std::ranges::all_of(unfit, [](const Problem& each) { return each.fix.has_value(); })
-                               ? " File > Export For mends that."
-                               : ""));
-    return doubts;
-}
 } // namespace
 
 FileKeeper::FileKeeper(ActionContext& context, Banner& fileBanner)
@@ -80,7 +60,9 @@ FileKeeper::FileKeeper(ActionContext& context, Banner& fileBanner)
         m_isOwnWriting = false;
         watchAfresh();
     });
-    connect(&m_document, &Document::saved, this, [this](const std::string& /*path*/, bool adopted) {
+    connect(&m_document, &Document::saved, this, [this](const Saving& saving, bool adopted) {
+        if (!saving.notes.empty())
+            m_actionContext.banner.post(Tone::Info, windowTexts(saving.notes).join('\n'));
         if (adopted) {
             m_isOwnWriting = true;
             watchAfresh();
@@ -109,7 +91,7 @@ void FileKeeper::watch()
     if (isSample(path))
         return;
     // The folders tell of files that come, and the files of being overwritten.
-    QStringList paths = companionFilesOf(path) << toQt(graphFileAt(path)) << toQt(path);
+    QStringList paths = sortedCompanionFilesOf(path) << toQt(graphFileAt(path)) << toQt(path);
     for (const QString& file : QStringList(paths))
         paths += QFileInfo(file).absolutePath();
     paths.removeDuplicates();
@@ -251,8 +233,7 @@ void FileKeeper::save(const std::function<void()>& then)
 {
     // A Save As before it may still change which file that is.
     inTurn([this, then] {
-        if (isSample(m_document.path()) || m_document.holder().isArchive ||
-            !formatEntry(m_document.format().container).isWritable())
+        if (isSample(m_document.path()) || m_document.holder().isArchive || !m_document.format().type->isWritable())
             saveElsewhere(true, then);
         else
             saveTo(m_document.path(), m_document.format(), true, then);
@@ -280,13 +261,12 @@ try {
     const QFileInfo file(toQt(chosen));
     const bool isSavedModel = namesSavedModelFile(chosen) && file.exists();
     const std::string path = isSavedModel ? file.absolutePath().toStdString() : chosen;
-    const FileFormat format = isOwnFile(path)
-                                  ? m_document.format()
-                                  : formatFor(*m_document.snapshot(), chosen,
-                                              {isSavedModel ? std::optional(Container::SavedModel) : std::nullopt, {}});
+    const FileFormat format =
+        isOwnFile(path) ? m_document.format()
+                        : formatFor(*m_document.snapshot(), chosen, {isSavedModel ? &savedModelFormat() : nullptr});
     inTurn([=, this] { saveTo(path, format, adopt || isOwnFile(path), then); });
 } catch (const Error& error) {
-    m_actionContext.banner.post(Tone::Error, asSentence(error.what()));
+    m_actionContext.banner.post(Tone::Error, windowText(error.diagnostic()));
 }
 
 bool FileKeeper::isOwnFile(const std::string& path) const
@@ -295,7 +275,7 @@ bool FileKeeper::isOwnFile(const std::string& path) const
     return file.exists() && file == QFileInfo(toQt(graphFileAt(m_document.path())));
 }
 
-QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) const
+QStringList FileKeeper::doubtsAbout(const std::string& path) const
 {
     QStringList doubts;
     const Analysis& analysis = m_actionContext.workspace.analysis;
@@ -303,48 +283,41 @@ QStringList FileKeeper::doubtsAbout(const std::string& path, FileFormat format) 
         doubts += toQt(cat("The model has ", counted(errors, "error"), ", so ",
                            analysis.target() ? analysis.target()->name : "TensorFlow",
                            " may refuse it. The Problems panel has them."));
-    if (!isOwnFile(path))
-        return doubts;
-    if (FileStamp::of(m_document.path()) != m_document.stamp())
+    if (isOwnFile(path) && FileStamp::of(m_document.path()) != m_document.stamp())
         doubts += "The file has changed on disk since it was read, and those changes will be lost.";
-    if (format.encoding == Encoding::Text && !m_isOwnWriting)
-        doubts += "The text is written anew, so any comments in the file will go.";
+
     return doubts;
 }
 
 void FileKeeper::saveTo(const std::string& path, FileFormat format, bool adopt, const std::function<void()>& then)
 {
-    const auto write = [this, path, format, adopt, then] {
-        // In its turn, since the document would drop it behind an edit that fails.
-        m_requests.emplace_front([this, path, format, adopt, then] {
-            m_document.save(path, format, adopt);
-            if (then)
-                m_document.afterwards(then);
-        });
-        takeTurns();
-    };
-    const auto decide = [this, path, format, write](const QStringList& found) {
-        const QStringList doubts = doubtsAbout(path, format) + found;
-        if (doubts.empty())
-            write();
-        else
-            askChoice(&m_actionContext.window, "Save " + fileLabel(path) + '?', doubts.join("\n\n"),
-                      {{"&Save Anyway", write}});
-    };
     m_awaitsCheck = true;
-    m_actionContext.workspace.analysis.whenChecked([this, path, format, decide] {
+    m_actionContext.workspace.analysis.whenChecked([this, path, format, adopt, then] {
         m_awaitsCheck = false;
-        // After Save As, the model's home is the new file, and the one that it was read from is like any other.
-        Model rehomed = *m_document.snapshot();
-        rehomed.origin.path = graphFileAt(m_document.path());
-        rehomed.origin.format = m_document.format();
-        const auto work = [model = m_document.snapshot(), rehomed, path, format,
-                           verify = m_actionContext.workspace.run.checkForSaving(format)](const Progress& progress) {
-            QStringList doubts = doubtsAboutWriting(*model, format);
-            std::ranges::transform(saveWarnings(rehomed, path, format), std::back_inserter(doubts), toQt);
-            return doubts + verify(progress);
+        const ModelPtr model = m_document.snapshot();
+        const auto work = [model, path, format,
+                           verify = m_actionContext.workspace.run.checkForSaving()](const Progress& progress) {
+            SavePlan plan = planSave(*model, path, format, progress);
+            QStringList unverified = verify(plan, progress);
+            return std::pair(std::move(plan), std::move(unverified));
         };
-        m_preparation.run("Preparing to save", work, decide);
+        m_preparation.run(
+            "Preparing to save", work, [this, model, adopt, then](const std::pair<SavePlan, QStringList>& found) {
+                const SavePlan& plan = found.first;
+                confirmSaving(&m_actionContext.window, plan.saving(), doubtsAbout(plan.saving().path) + found.second,
+                              [this, plan, model, adopt, then] { write(plan, model, adopt, then); });
+            });
     });
+}
+
+void FileKeeper::write(const SavePlan& plan, const ModelPtr& planned, bool adopt, const std::function<void()>& then)
+{
+    // In its turn, since the document would drop it behind an edit that fails.
+    m_requests.emplace_front([this, plan, planned, adopt, then] {
+        m_document.save(plan, planned, adopt);
+        if (then)
+            m_document.afterwards(then);
+    });
+    takeTurns();
 }
 } // namespace graft

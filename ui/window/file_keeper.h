@@ -44,8 +44,9 @@ private:
                    const std::function<void()>& afterDiscarding);
     void saveToChosen(const std::string& chosen, bool adopt, const std::function<void()>& then);
     void saveTo(const std::string& path, FileFormat format, bool adopt, const std::function<void()>& then);
+    void write(const SavePlan& plan, const ModelPtr& planned, bool adopt, const std::function<void()>& then);
     [[nodiscard]] bool isOwnFile(const std::string& path) const;
-    [[nodiscard]] QStringList doubtsAbout(const std::string& path, FileFormat format) const;
+    [[nodiscard]] QStringList doubtsAbout(const std::string& path) const;
     void watchAfresh();
     void watch();
     void lookAtFile();
@@ -54,7 +55,7 @@ private:
     Document& m_document;
     Banner& m_fileBanner;
     FileStamp m_noticed;
-    /// The file has been written by Graft, so it has no comments left to lose.
+    /// The file has been written by Graft, so a later change to it is the loss of the user's own work.
     bool m_isOwnWriting = false;
     QFileSystemWatcher m_watcher;
     QTimer m_settling;

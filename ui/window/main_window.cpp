@@ -162,9 +162,9 @@ void MainWindow::followWorkspace()
     connect(document, &Document::opened, this, &MainWindow::showModel);
     connect(document, &Document::failed, this, &MainWindow::showStartPage);
     connect(document, &Document::abandoned, this, &MainWindow::showStartPage);
-    connect(document, &Document::saved, this, [this](const std::string& path) {
+    connect(document, &Document::saved, this, [this](const Saving& saving) {
         showStatus();
-        statusBar()->showMessage("Saved " + toQt(path), 6000);
+        statusBar()->showMessage("Saved " + toQt(saving.path), 6000);
     });
     connect(&document->history(), &QUndoStack::cleanChanged, this, refresh);
     connect(&m_workspace->focus, &Focus::selectionChanged, this, refresh);

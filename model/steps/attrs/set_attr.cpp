@@ -15,7 +15,8 @@ void setAttrs(PatchBuilder& patch, const StepInput& input)
     assignAttrs(op, input.pairs("K=V"), input);
     if (isConst(op) && op.attr("value").has_tensor() && op.attr("value").tensor().dtype() != op.attr("dtype").type())
         throw Refusal(cat(op.name, " would hold ", dtypeName(op.attr("value").tensor().dtype()), " but declare ",
-                          dtypeName(op.attr("dtype").type()), " (set-value with --dtype changes both)"));
+                          dtypeName(op.attr("dtype").type())),
+                      {"change both by set-value with", {"--dtype"}});
 }
 
 void unsetAttrs(PatchBuilder& patch, const StepInput& input)

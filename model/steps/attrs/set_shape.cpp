@@ -69,7 +69,7 @@ void setPlaceholderShape(PatchBuilder& patch, const StepInput& input)
     const OpId id = resolveNode(graph, input.one("PLACEHOLDER"));
     const Op& op = graph.op(id);
     if (!op.has(Trait::Feedable))
-        throw Refusal(cat(op.name, " is ", withArticle(op.type), ", not a Placeholder (cut it with --shape)"));
+        throw Refusal(cat(op.name, " is ", withArticle(op.type), ", not a Placeholder"), {"cut it with", {"--shape"}});
     const int producer = patch.model().producer();
     if (shape && shape->empty() && op.type == "Placeholder" && producer <= lastVersionWithoutScalars)
         patch.warn(cat("in a graph of version ", producer, ", TensorFlow reads [] as an unknown shape"));

@@ -45,8 +45,9 @@ void changeInput(PatchBuilder& patch, OpId id, const StepInput& input)
 {
     const Op& op = patch.graph().op(id);
     if (!isPlaceholder(op))
-        throw Refusal(
-            cat("--dtype and --shape change an input of the model, and ", op.name, " is ", withArticle(op.type)));
+        throw Refusal(cat("only an input of the model can be given another dtype or shape, and ", op.name, " is ",
+                          withArticle(op.type)),
+                      {"leave out", {"--dtype", "--shape"}});
     Op& changed = patch.edit(id);
     if (const std::optional<DType> type = input.dtype("--dtype"))
         changed.attrs.set("dtype", typeAttr(*type));
@@ -60,14 +61,15 @@ void insertExpression(PatchBuilder& patch, const StepInput& input)
     const Pattern expression = readExpression(input.one("EXPR"), {"x"});
     const bool changesInput = input.has("--dtype") || input.has("--shape");
     if (changesInput && input.has("--only"))
-        throw UsageError("a new dtype or shape reaches all consumers of an input, so leave out --only");
+        throw UsageError("a new dtype or shape reaches all consumers of an input", {"leave out", {"--only"}});
     const Tensor tensor = enterPlaceOf(patch, input.one("TENSOR"), changesInput);
     const Graph& graph = patch.graph();
     const OpSet only(resolveSelection(graph, input.all("--only")));
     std::vector<Use> uses = graph.uses(tensor);
     std::erase_if(uses, [&](const Use& use) { return !only.empty() && !only.contains(use.op); });
     if (uses.empty() && !only.empty())
-        throw Refusal(cat("none of the ops in --only reads ", tensorName(graph, tensor)));
+        throw Refusal(cat("none of the chosen ops reads ", tensorName(graph, tensor)),
+                      {"name its consumers in", {"--only"}});
     const DType type = baseType(evidentType(graph, tensor));
     if (changesInput)
         changeInput(patch, tensor.op, input);

@@ -16,9 +16,8 @@ OpSet opsNamedByMeta(const PatchBuilder& patch)
         return named;
     tf::MetaGraphDef meta = *patch.model().meta;
     mapMetaReferences(meta, [&](const MetaReference& reference) {
-        // The context of a cond or a loop lists all its ops, and serves only to go on building the graph.
         const OpId id = patch.graph().find(splitPort(reference.name).first);
-        if (id != noOp && !reference.holder.ends_with("_context"))
+        if (id != noOp && reference.part.kind != MetaPart::Kind::Context)
             named.insert(id);
         return reference.name;
     });

@@ -104,7 +104,7 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
         throw Refusal(found > 0 ? "every match is left out"
                                 : cat("the pattern has no match", doubt.empty() ? "" : ": ", doubt));
     }
-    patch.report().summary = cat(matchCount(replaced), " replaced");
+    patch.sumUp(cat(matchCount(replaced), " replaced"));
 }
 } // namespace
 

@@ -95,8 +95,7 @@ void compress(PatchBuilder& patch, const StepInput& input)
         }
     }
     patch.enter(start);
-    patch.report().summary =
-        cat(counted(count, "constant"), " stored as ", type, ", which saves ", counted(saved, "byte"));
+    patch.sumUp(cat(counted(count, "constant"), " stored as ", type, ", which saves ", counted(saved, "byte")));
     if (!left.empty())
         patch.warn(cat("these stay as they are, because ", type, " cannot hold their range: ", listSome(left)));
     if (count == 0 && left.empty())

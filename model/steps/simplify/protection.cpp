@@ -32,13 +32,6 @@ void fixOddOps(const Graph& graph, Protection& protection)
         protection.fixed.insert(id);
 }
 
-bool isNeededForLoading(const std::string& holder)
-{
-    return holder == "the saver" || holder == std::string("signature ") + initSignatureKey ||
-           std::ranges::any_of(variableCollections,
-                               [&](const char* name) { return holder == std::string("collection ") + name; });
-}
-
 /// Marks what the meta graph names, and returns the ops that its loaders need.
 std::vector<OpId> protectReferences(const Model& model, Protection& protection)
 {
@@ -47,12 +40,12 @@ std::vector<OpId> protectReferences(const Model& model, Protection& protection)
     tf::MetaGraphDef meta = *model.meta;
     mapMetaReferences(meta, [&](const MetaReference& reference) {
         const auto [name, port] = splitPort(reference.name);
-        // The context of a cond or a loop lists all its ops, and serves only to go on building the graph.
-        if (const OpId id = graph.find(name); id != noOp && !reference.holder.ends_with("_context")) {
+
+        if (const OpId id = graph.find(name); id != noOp && reference.part.kind != MetaPart::Kind::Context) {
             protection.named.insert(id);
             if (port > 0)
                 protection.keptWithPorts.insert(id);
-            if (isNeededForLoading(reference.holder))
+            if (reference.part.isForLoading())
                 loading.push_back(id);
         }
         return reference.name;

@@ -29,12 +29,12 @@ void simplifyModel(PatchBuilder& patch, const StepInput& input)
     if (input.has("--only"))
         options.skipped |= ~passesNamed(input.all("--only"));
     if (input.has("--to") && !patch.function().empty())
-        throw UsageError("a function keeps all its results, so --to and --function do not go together");
+        throw UsageError({"a function keeps all its results, so none can be chosen",
+                          Remedy{"leave out", {"--to", "--function"}}, "needs-top-level"});
     const std::int64_t before = reachedOpCount(patch.model());
     const PassTally tally = simplify(patch, options);
     patch.report().tally.assign(tally.begin(), tally.end());
-    patch.report().summary =
-        cat(counted(before, "op"), " before, ", withCommas(reachedOpCount(patch.model())), " after");
+    patch.sumUp(cat(counted(before, "op"), " before, ", withCommas(reachedOpCount(patch.model())), " after"));
 }
 } // namespace
 

@@ -28,12 +28,12 @@ namespace {
 std::string signatureToFreeze(const Model& model, const StepInput& input)
 {
     if (input.has("--to") && input.has("--signature"))
-        throw UsageError("give either --signature or --to");
+        throw UsageError("both a signature and outputs were chosen", {"give either", {"--signature", "--to"}});
     if (input.has("--to"))
         return {};
     const std::vector<std::string> keys = signatureKeys(model);
     if (keys.empty())
-        throw Refusal("the model has no signature (name its outputs with --to)");
+        throw Refusal("the model has no signature", {"name its outputs with", {"--to"}});
     std::string key = input.optional("--signature").value_or(keys.size() == 1 ? keys[0] : "serving_default");
     requireSignature(model, key);
     return key;
@@ -90,8 +90,9 @@ void requireRoomFor(const Model& model, std::int64_t valueBytes)
     for (const FunctionPtr& function : model.library.functions())
         add(function->body);
     if (total > maxFileBytes)
-        throw Refusal(cat("its constants would take at least ", counted(total, "byte"),
-                          ", and a GraphDef holds at most 2 GiB (freeze a part with --to)"));
+        throw Refusal(
+            cat("its constants would take at least ", counted(total, "byte"), ", and a GraphDef holds at most 2 GiB"),
+            {"freeze a part with", {"--to"}});
 }
 
 void becomeValue(PatchBuilder& patch, OpId variable, Op value)

@@ -46,8 +46,8 @@ void setSignature(PatchBuilder& patch, const StepInput& input)
     describeSignatureSide(graph, input.pairs("--output"), shapes, *signature.mutable_outputs());
     const Ends ends = signatureEnds(graph, signature);
     if (const std::vector<OpId> unfed = unfedPlaceholders(graph, ends); !unfed.empty())
-        throw Refusal(cat("the outputs also need ", listSome(opNames(graph, unfed)),
-                          " (give each with --input, or pin it to a value)"));
+        throw Refusal(cat("the outputs also need ", listSome(opNames(graph, unfed))),
+                      {"pin each to a value, or give it with", {"--input"}});
     for (std::set<Tensor> fed; const End& end : ends.inputs)
         if (!fed.insert(end.tensor).second)
             throw Refusal(cat(tensorName(graph, end.tensor), " is given for two inputs"));

@@ -48,12 +48,12 @@ void freezeOrPrune(PatchBuilder& patch, const StepInput& input)
     }
     freezeStep().run(patch, input);
     if (variables > 0)
-        patch.report().summary = "froze the variables";
+        patch.sumUp("froze the variables");
 }
 
 void unfuseOps(PatchBuilder& patch, const StepInput& input)
 {
-    if (patch.model().origin.format.container != Container::Tfjs || targetOf(input).family == TargetFamily::Tfjs)
+    if (!patch.model().origin.capabilities.holdsFusedOps || targetOf(input).family == TargetFamily::Tfjs)
         return;
     patch.keepShapes();
     inEveryGraph(patch, [&](OpId id) {
@@ -64,7 +64,7 @@ void unfuseOps(PatchBuilder& patch, const StepInput& input)
             return patch.add(std::move(op));
         });
         patch.edit(id) = std::move(last);
-        patch.report().summary = "replaced the fused ops";
+        patch.report().summary = {"replaced the fused ops"};
     });
 }
 
@@ -76,7 +76,7 @@ void simplifyForTarget(PatchBuilder& patch, const StepInput& input)
     std::ignore = simplify(patch, {input.all("--to")});
     removeUnreachedFunctions(patch);
     if (const std::int64_t after = reachedOpCount(patch.model()); after != before)
-        patch.report().summary = cat("simplified ", counted(before, "op"), " to ", withCommas(after));
+        patch.sumUp(cat("simplified ", counted(before, "op"), " to ", withCommas(after)));
 }
 
 /// OpenCV goes by `data_format` and fails without `alpha`, and TensorFlow.js fails without `dilations`.
@@ -111,8 +111,8 @@ std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const TargetInfo& targe
         }
         patch.enter({});
     }
-    patch.report().summary =
-        join(done, "; ", [](const auto& entry) { return cat(entry.first, " (", withCommas(entry.second), ')'); });
+    for (const auto& [cure, count] : done)
+        patch.sumUp(cat(cure, " (", withCommas(count), ')'));
     return obstacles;
 }
 
@@ -126,27 +126,28 @@ void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
     const TargetInfo& target = targetOf(input);
     std::vector<Obstacle> left = cureObstacles(patch, target);
     if (left.empty()) {
-        patch.report().summary +=
-            cat(patch.report().summary.empty() ? "" : "; ", "nothing is in the way of ", target.name);
+        patch.sumUp("nothing is in the way of " + target.name);
         return;
     }
     // What no cure was even tried for is the cause, and the rest may follow from it.
     std::ranges::stable_partition(left, [](const Obstacle& obstacle) { return !obstacle.cure; });
     constexpr std::size_t mostNamed = 4;
-    const std::string named =
-        join(std::span(left).first(std::min(mostNamed, left.size())), "; ", [&](const Obstacle& obstacle) {
-            const Op& op = patch.model().graph(obstacle.function).op(obstacle.op);
-            return cat(op.name, obstacle.reason.starts_with("is a") ? " " : cat(" (", op.type, ") "), obstacle.reason);
-        });
-    const std::string rest =
-        left.size() > mostNamed ? cat("; and ", counted(std::ssize(left) - mostNamed, "more op"), " in the way") : "";
-    const bool computesSizes = std::ranges::any_of(left, [&](const Obstacle& obstacle) {
-        return patch.model().graph(obstacle.function).op(obstacle.op).type == "Shape";
-    });
-    throw Refusal(cat(named, rest,
-                      computesSizes
-                          ? "; Shape ops can be removed once all sizes of the input are fixed, its batch size included"
-                          : ""));
+    Diagnostic refusal{cat(left.size() == 1 ? "this is" : "these are", " still in the way")};
+    for (const Obstacle& obstacle : std::span(left).first(std::min(mostNamed, left.size()))) {
+        const Op& op = patch.model().graph(obstacle.function).op(obstacle.op);
+        refusal.details.push_back(
+            {.cause = obstacle.namesType ? obstacle.reason : cat('(', op.type, ") ", obstacle.reason),
+             .remedy = obstacle.remedy,
+             .ops = {op.name}});
+    }
+    if (left.size() > mostNamed)
+        refusal.details.push_back({cat("and ", counted(std::ssize(left) - mostNamed, "more op"))});
+    if (std::ranges::any_of(left, [&](const Obstacle& obstacle) {
+            return patch.model().graph(obstacle.function).op(obstacle.op).type == "Shape";
+        }))
+        refusal.details.push_back(
+            {"Shape ops can be removed once all sizes of the input are fixed, its batch size included"});
+    throw Refusal(std::move(refusal));
 }
 } // namespace
 

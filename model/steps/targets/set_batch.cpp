@@ -75,9 +75,9 @@ void setBatch(PatchBuilder& patch, const StepInput& input)
     const std::vector<BatchHolder> holders = resized.edits().empty() ? std::vector<BatchHolder>() : holdersIn(patch);
     resizeInputs(patch, size);
     writeBatchSize(patch, holders, size);
-    patch.report().summary =
-        cat(size == unknownDim ? "opened the batch size" : cat("set the batch size to ", size), " in ",
-            counted(inputs, "placeholder"), holders.empty() ? "" : " and " + counted(std::ssize(holders), "constant"));
+    patch.sumUp(cat(size == unknownDim ? "opened the batch size" : cat("set the batch size to ", size), " in ",
+                    counted(inputs, "placeholder"),
+                    holders.empty() ? "" : " and " + counted(std::ssize(holders), "constant")));
 }
 } // namespace
 

@@ -50,7 +50,8 @@ void addOp(PatchBuilder& patch, const StepInput& input)
     op.definition = patch.model().definition(op.type);
     if (!op.definition) {
         if (!input.has("--custom"))
-            throw Refusal(cat("there is no op type ", op.type, suggestType(op.type), "; --custom adds it anyway"));
+            throw Refusal(cat("there is no op type ", op.type, suggestType(op.type)),
+                          {"add it anyway with", {"--custom"}});
         if (!isLegalName(op.type))
             throw UsageError(cat('"', op.type, "\" cannot be the name of an op type"));
     }
@@ -83,7 +84,7 @@ void nameOutput(PatchBuilder& patch, const StepInput& input)
     const Tensor tensor = resolveTensor(graph, input.one("TENSOR"));
     const DType type = input.dtype("--dtype").value_or(evidentType(graph, tensor));
     if (type == tf::DT_INVALID)
-        throw Refusal(cat("the dtype of ", tensorName(graph, tensor), " is not known (give it with --dtype)"));
+        throw Refusal(cat("the dtype of ", tensorName(graph, tensor), " is not known"), {"give it with", {"--dtype"}});
     if (const LoopFrames frames(graph); frames.outputFrame(tensor.op) != LoopFrames::root)
         throw Refusal(cat(tensorName(graph, tensor), " is ", frames.describe(frames.outputFrame(tensor.op)),
                           ", so it cannot be fetched (name the loop's Exit)"));
@@ -104,7 +105,7 @@ void duplicateOps(PatchBuilder& patch, const StepInput& input)
         if (graph.portCount(id) > 0)
             patch.standsFor({id, 0}, {copies.at(id), 0});
     }
-    if (patch.function().empty() && patch.model().origin.format.container == Container::SavedModel)
+    if (patch.function().empty() && patch.model().origin.capabilities.isServable)
         copyStoredValues(patch, patch.original(), [&](OpId id) { return copies.contains(id) ? copies.at(id) : noOp; });
 }
 } // namespace

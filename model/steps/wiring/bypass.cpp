@@ -216,7 +216,7 @@ void bypassOps(PatchBuilder& patch, const StepInput& input)
 {
     const Words types = input.all("--type");
     if (!input.has("OP") && types.empty() && !input.has("--block"))
-        throw UsageError("name an op to bypass, or give --type or --block");
+        throw UsageError("nothing was chosen to bypass", {"name an op, or give", {"--type", "--block"}});
     for (const std::string& scope : input.all("--block"))
         bypassBlock(patch, scope);
     if (!input.has("OP") && types.empty())
@@ -228,8 +228,8 @@ void bypassOps(PatchBuilder& patch, const StepInput& input)
         patch.warn(cat("there is no ", join(types, " or "), " to bypass"));
     bypassInGraph(patch, named, optional);
     if (!input.has("--all-functions") && !functions.empty()) {
-        patch.warn(cat("there is more ", join(types, " or "), " in ", listSome(functions, 10),
-                       " (--all-functions bypasses it there too)"));
+        patch.warn(cat("there is more ", join(types, " or "), " in ", listSome(functions, 10)),
+                   Remedy{"bypass it there too with", {"--all-functions"}});
         return;
     }
     for (const std::string& function : functions) {

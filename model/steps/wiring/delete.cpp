@@ -61,7 +61,8 @@ void deleteOps(PatchBuilder& patch, const StepInput& input)
     for (const Tensor tensor : stillRead)
         names.push_back(tensorName(graph, tensor));
     throw Refusal(cat(listSome(opNames(graph, readers.ids())), readers.size() == 1 ? " still reads " : " still read ",
-                      listSome(names), " (bypass instead, or delete with --cut or --with-readers)"));
+                      listSome(names)),
+                  {"bypass instead, or delete with", {"--cut", "--with-readers"}});
 }
 } // namespace
 

@@ -20,8 +20,9 @@ namespace graft {
 namespace {
 Model modelToJoin(PatchBuilder& patch, const StepInput& input)
 {
-    const std::string file = input.one("FILE");
-    return input.model(file, patch.progress());
+    Model theirs = input.model(input.one("FILE"), patch.progress());
+    patch.addSources(theirs.sources);
+    return theirs;
 }
 
 void mapImportedInputs(const Graph& graph, const Graph& theirs, const StepInput& input, JoinPlan& plan)
@@ -31,7 +32,7 @@ void mapImportedInputs(const Graph& graph, const Graph& theirs, const StepInput&
         try {
             from = resolveTensor(theirs, theirName);
         } catch (const Refusal& refusal) {
-            throw Refusal(cat("in ", input.one("FILE"), ", ", refusal.what()));
+            throw Refusal(refusal.within(cat("in ", input.one("FILE"), ", ")));
         }
         const Tensor to = resolveTensor(graph, ourName);
         if (plan.inputs.emplace(from, to).first->second != to)
@@ -63,7 +64,8 @@ std::vector<OpId> joinWithState(PatchBuilder& patch, const Model& theirs, const 
         copyStoredValues(patch, theirs, copyOf);
         copyAssetsAndInitialisers(patch, theirs, copyOf);
     } else if (!ResourceFlow(theirs).resources().empty()) {
-        throw Refusal("it has variables or tables, which only the top level can keep (leave out --function)");
+        throw Refusal({"it has variables or tables, which only the top level can keep",
+                       Remedy{"leave out", {"--function"}}, "needs-top-level"});
     }
     return joined;
 }
@@ -102,8 +104,8 @@ std::map<Tensor, Tensor> pairEnds(const std::vector<End>& inputs, const std::vec
         return join(ends, ", ", [](const End& end) { return end.key; });
     };
     if (pairs.empty())
-        throw Refusal(
-            cat("it takes ", keys(inputs), ", and this model gives ", keys(outputs), " (pair them with --map)"));
+        throw Refusal(cat("it takes ", keys(inputs), ", and this model gives ", keys(outputs)),
+                      {"pair them with", {"--map"}});
     return pairs;
 }
 

@@ -2,12 +2,14 @@
 
 #include "model/base/text.h"
 #include "model/formats/function_equality.h"
+#include "model/graph/calls.h"
 #include "model/graph/colocation.h"
 #include "model/state/bindings.h"
 #include "model/state/custom_gradients.h"
 #include "model/steps/wiring/copying.h"
 
 #include <algorithm>
+#include <ranges>
 
 // Their ops are added first and wired afterwards, so that their order and their loops do not matter. Everything that is
 // matched by a label and not by an edge (loop frames, shared resources, functions) gets a label that the model does not
@@ -30,6 +32,7 @@ public:
     std::vector<OpId> join()
     {
         renameClashingFunctions();
+        joinGradients();
         std::vector<OpId> joined = addNodes();
         // Their object graph stays behind, and with it the functions that only it needs.
         const bool hasObjects = m_theirs.meta && m_theirs.meta->has_object_graph_def();
@@ -40,7 +43,8 @@ public:
                 m_patch.setFunction(adopted(*function));
         joinGraphHeader();
         if (m_hasLostGradients)
-            m_patch.warn("its custom gradients stay behind, so training the result uses the plain gradient there");
+            m_patch.warn("this model has no object graph to hold its custom gradients, so training the result uses the "
+                         "plain gradient there");
         return joined;
     }
 
@@ -55,8 +59,10 @@ private:
     [[nodiscard]] bool isTaken(const std::string& function) const
     {
         const Model& model = m_patch.model();
-        return model.library.find(function) || (model.origin.opened && model.meta->has_object_graph_def() &&
-                                                model.origin.opened->model().library.find(function));
+        return model.library.find(function) ||
+               (model.stateEdits && model.stateEdits->gradientFunctions.find(function)) ||
+               (model.origin.opened && model.meta->has_object_graph_def() &&
+                model.origin.opened->model().library.find(function));
     }
 
     /// A function cannot be shared if it differs, holds a resource, or calls one that is not shared.
@@ -129,8 +135,12 @@ private:
         const auto& gradients = m_theirs.graphHeader->library().registered_gradients();
         if (!gradients.empty() && std::ranges::count(gradients, op.attr(customGradientAttr).s(),
                                                      &tf::RegisteredGradient::registered_op_type) > 0) {
-            op.attrs.erase(customGradientAttr);
-            m_hasLostGradients = true;
+            const auto type = m_gradientTypes.find(stored.attr(customGradientAttr).s());
+            if (type == m_gradientTypes.end())
+                op.attrs.erase(customGradientAttr);
+            else
+                op.attrs.set(customGradientAttr, stringAttr(type->second));
+            m_hasLostGradients = m_hasLostGradients || type == m_gradientTypes.end();
         }
         for (const auto& [key, value] : stored.attrs)
             if (tf::AttrValue renamed; followFunctions(key, *value, renamed))
@@ -206,6 +216,44 @@ private:
         return joined;
     }
 
+    /// Gives their custom gradients types that this model does not use, and notes them for saving.
+    void joinGradients()
+    {
+        const Model& ours = m_patch.model();
+        const auto& entries = m_theirs.graphHeader->library().registered_gradients();
+        if (entries.empty() || !m_theirs.meta || !ours.meta || !ours.meta->has_object_graph_def())
+            return;
+        StateEdits edits = stateEditsOf(ours);
+        std::set<std::string> types;
+        for (const tf::RegisteredGradient& entry : ours.graphHeader->library().registered_gradients())
+            types.insert(entry.registered_op_type());
+        std::ranges::copy(std::views::keys(edits.gradients), std::inserter(types, types.end()));
+        std::map<std::string, std::string> functions;
+        for (const tf::RegisteredGradient& entry : entries) {
+            std::string type = entry.registered_op_type();
+            while (!types.insert(type).second)
+                type += '_';
+            m_gradientTypes[entry.registered_op_type()] = type;
+            functions[entry.registered_op_type()] = entry.gradient_func();
+        }
+        Words roots;
+        for (const auto& [type, place] : opsWithCustomGradients(m_theirs.library)) {
+            if (!functions.contains(type))
+                continue;
+            const std::string& gradient = roots.emplace_back(functions[type]);
+            edits.gradients[m_gradientTypes[type]] = {functionName(gradient),
+                                                      std::make_shared<const Function>(adopted(*place.function)),
+                                                      place.op,
+                                                      m_theirs.meta,
+                                                      gradient,
+                                                      place.function->name()};
+        }
+        for (const std::string& name : functionsReachedFrom(m_theirs, roots))
+            if (const Function* function = m_theirs.library.find(name))
+                edits.gradientFunctions.set(std::make_shared<const Function>(adopted(*function)));
+        m_patch.editStateEdits() = std::move(edits);
+    }
+
     void joinGraphHeader()
     {
         const int oldestReader = m_theirs.graphHeader->versions().min_consumer();
@@ -228,6 +276,7 @@ private:
     FreshLabels m_frames;
     FreshLabels m_resources;
     std::map<std::string, std::string> m_functionNames;
+    std::map<std::string, std::string> m_gradientTypes;
     bool m_hasLostGradients = false;
 };
 } // namespace

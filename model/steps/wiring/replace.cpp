@@ -88,8 +88,8 @@ void replaceAsCopy(PatchBuilder& patch, const StepInput& input)
         targets, [&](Tensor target) { return copied.contains(target.op) || replacements.contains(target); });
     if (!connected && !input.has("--if-connected"))
         throw Refusal(cat("no target depends on ",
-                          join(pairs, " or ", [&](const auto& pair) { return tensorName(graph, pair.first); }),
-                          " (--if-connected lets that pass)"));
+                          join(pairs, " or ", [&](const auto& pair) { return tensorName(graph, pair.first); })),
+                      {"let that pass with", {"--if-connected"}});
 
     std::vector<OpId> originals = copied.ids();
     const LoopFrames frames(graph);

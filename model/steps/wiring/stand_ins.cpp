@@ -22,7 +22,7 @@ Tensor StandIns::add(Tensor tensor, std::string name, const Shape& shape, std::o
                           ", and a loop frame cannot be fed (cut before its Enter or after its Exit)"));
     const DType type = dtype.value_or(evidentType(graph, tensor));
     if (type == tf::DT_INVALID)
-        throw Refusal(cat("the dtype of ", tensorName(graph, tensor), " is not known (cut it with --dtype)"));
+        throw Refusal(cat("the dtype of ", tensorName(graph, tensor), " is not known"), {"cut it with", {"--dtype"}});
     if (m_branches.hold(tensor))
         m_patch.warn(cat(tensorName(graph, tensor),
                          " lies on one branch of a cond, but a Placeholder has a value on both: the "

@@ -23,4 +23,12 @@ struct ProgramRun {
     WindowManager manager;
     std::optional<Driver> user;
 };
+
+/// Leaves each journal as a kill right after its first step would, before its base is made.
+inline void removeJournalBases(const Folder& home)
+{
+    for (const QFileInfo& journal : QDir(home.filePath("recovery")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot))
+        for (const char* name : {"base", "base.json"})
+            QDir(journal.filePath()).remove(name);
+}
 } // namespace graft::test

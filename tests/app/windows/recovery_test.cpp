@@ -92,6 +92,32 @@ class RecoveryTest : public QObject {
 
 private Q_SLOTS:
 
+    void workComesBackThoughTheOriginalWentBeforeAnySave_data()
+    {
+        QTest::addColumn<bool>("goesFirst");
+        QTest::newRow("before the first step") << true;
+        QTest::newRow("between two steps") << false;
+    }
+
+    void workComesBackThoughTheOriginalWentBeforeAnySave()
+    {
+        QFETCH(const bool, goesFirst);
+        const Folder home;
+        const QString path = exportWeighted(home, "model", 3);
+        {
+            const ProgramRun run(home, {path});
+            if (goesFirst)
+                QDir(path).removeRecursively();
+            run.apply("rename x input");
+            QDir(path).removeRecursively();
+            run.apply("rename y output");
+        }
+        const ProgramRun run(home, {});
+        run.user->pushButton("Restore");
+        QCOMPARE(run.user->history(), "rename x input; rename y output");
+        QCOMPARE(weightOf(*run.user->workspace().document.snapshot()), 3);
+    }
+
     void nothingComesBetweenTheStepsOfAReplay()
     {
         const Folder home;

@@ -97,6 +97,7 @@ private Q_SLOTS:
     {
         const Folder home;
         ProgramRun(home, {home.writeGraph("model.pb", scopedChain)}).apply("rename y out");
+        removeJournalBases(home);
         home.writeGraph("model.pb", "x = Placeholder");
         {
             const ProgramRun run(home, {});

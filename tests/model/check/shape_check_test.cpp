@@ -1,6 +1,6 @@
 #include "model/base/text.h"
-#include "model/check/inspection.h"
 #include "model/check/shape_check.h"
+#include "model/graph/inspection.h"
 #include "model/proto/containers.pb.h"
 #include "tests/support/graphs.h"
 #include "tests/support/shaped_graphs.h"

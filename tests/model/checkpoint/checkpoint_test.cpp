@@ -1,6 +1,6 @@
 #include "model/base/text.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/graph/names.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
@@ -8,6 +8,7 @@
 #include "model/values/elements.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>
@@ -80,7 +81,7 @@ private Q_SLOTS:
         const Model model = edited(given("y = ReadVariableOp(w)"), "extract --to y; rename w v");
         QVERIFY(!model.meta->has_saver_def());
         QCOMPARE(valueOf(model, "v"), "2 3");
-        saveModel(model, at("out"), {Container::SavedModel});
+        saveModel(model, at("out"), {&savedModelFormat()});
         QCOMPARE(valueOf(loadModel(at("out")), "v"), "2 3");
     }
 

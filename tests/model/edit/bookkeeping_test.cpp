@@ -14,8 +14,9 @@ class BookkeepingTest : public QObject {
     Q_OBJECT
     static QString warningsOf(const Model& model, std::string_view steps)
     {
-        return toQt(join(outcomesOf(model, steps), "|",
-                         [](const StepOutcome& outcome) { return join(outcome.report.warnings, ","); }));
+        return toQt(join(outcomesOf(model, steps), "|", [](const StepOutcome& outcome) {
+            return join(outcome.report.warnings, ",", commandLineText);
+        }));
     }
 
     /// The function records the shape [2] for its one argument, in both places.

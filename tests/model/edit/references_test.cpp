@@ -4,6 +4,7 @@
 #include "model/proto/messages.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 
 using namespace graft;
@@ -26,7 +27,7 @@ class ReferencesTest : public QObject {
 
     static QString warningsOf(const Model& model, const std::string& step)
     {
-        return toQt(join(outcomesOf(model, step)[0].report.warnings, "\n"));
+        return textOf(outcomesOf(model, step)[0].report.warnings);
     }
 
     static QString errorsOf(const Model& model)

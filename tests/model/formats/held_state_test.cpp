@@ -2,7 +2,7 @@
 #include "model/checkpoint/stored_values.h"
 #include "model/edit/step_input.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/platform/archive.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
@@ -11,6 +11,7 @@
 #include "model/values/tensor_text.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 
 #include <QScopeGuard>
@@ -39,7 +40,7 @@ class HeldStateTest : public QObject {
 
     QString warnings(const Model& model, const std::string& name) const
     {
-        return toQt(join(saveWarnings(model, at(name), formatFor(model, at(name))), " "));
+        return textOf(planSave(model, at(name), formatFor(model, at(name))).saving().warnings);
     }
 
     /// Its variable `w` is all `value`, and `b` is 7.
@@ -249,16 +250,6 @@ private Q_SLOTS:
         QCOMPARE(first(loadModel(at("a.meta")), "w"), 1);
     }
 
-    void anotherModelsCheckpointStays()
-    {
-        const Model model = checkpointed("a", 1);
-        checkpointed("b", 2);
-        VERIFY_CONTAINS(warnings(model, "b.meta"), "Another model's checkpoint stays");
-        save(model, "b.meta");
-        VERIFY_CONTAINS(errorOf([&] { save(withB(model, "8.0"), "b.meta"); }), "values were edited");
-        QCOMPARE(first(loadModel(at("b.meta")), "w"), 2);
-    }
-
     void keepsModesLinksAndPipes()
     {
         const Model model = exported("m", 1);
@@ -322,7 +313,7 @@ private Q_SLOTS:
     {
         exported("m", 1);
         save(modelFrom("k = Const"), "m/saved_model.pb");
-        QCOMPARE(loadModel(at("m")).origin.format.container, Container::SavedModel);
+        QCOMPARE(loadModel(at("m")).origin.format.type, &savedModelFormat());
     }
 };
 GRAFT_SUITE(HeldStateTest)

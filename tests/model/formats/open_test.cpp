@@ -1,5 +1,6 @@
 #include "model/base/crc32c.h"
 #include "model/base/text.h"
+#include "model/formats/events_format.h"
 #include "model/formats/format_table.h"
 #include "model/formats/load.h"
 #include "model/platform/files.h"
@@ -7,6 +8,7 @@
 #include "model/proto/messages.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/stored_bytes.h"
 #include "tests/support/suite.h"
 
@@ -62,10 +64,10 @@ private Q_SLOTS:
         const QTemporaryDir folder;
         const std::string path = folder.filePath("misleading.meta").toStdString();
         const tf::SavedModel saved = savedModelWithTags({"serve"});
-        const std::map<Container, const google::protobuf::Message*> messages{
-            {Container::GraphDef, &saved.meta_graphs(0).graph_def()},
-            {Container::MetaGraph, &saved.meta_graphs(0)},
-            {Container::SavedModel, &saved}};
+        const std::map<const Format*, const google::protobuf::Message*> messages{
+            {&graphDefFormat(), &saved.meta_graphs(0).graph_def()},
+            {&metaGraphFormat(), &saved.meta_graphs(0)},
+            {&savedModelFormat(), &saved}};
         for (const auto& [container, message] : messages) {
             for (const int variant : {0, 1, 2, 3}) {
                 const FileFormat format{container, variant < 2 ? Encoding::Binary : Encoding::Text, variant % 2 == 1};
@@ -157,7 +159,7 @@ private Q_SLOTS:
     void choosesAmongLoggedGraphs()
     {
         const Model last = parseModel(eventsWithTwoGraphs(), "");
-        QCOMPARE(last.origin.format.container, Container::Events);
+        QCOMPARE(last.origin.format.type, &eventsFormat());
         QCOMPARE(namesOf(last.top), "second");
         QCOMPARE(last.origin.choices, (Words{"1: GraphDef at step 0", "2: MetaGraphDef at step 7"}));
         QCOMPARE(namesOf(parseModel(eventsWithTwoGraphs(), "", {.choice = 0}).top), "first");

@@ -1,13 +1,13 @@
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
-#include "model/formats/left_behind.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/proto/messages.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 
 #include <QScopeGuard>
@@ -155,7 +155,7 @@ private Q_SLOTS:
     {
         givenSavedModel();
         std::filesystem::create_symlink("nowhere", at("given/assets/broken"));
-        VERIFY_CONTAINS(toQt(join(saveWarnings(loadModel(at("given")), at("copy"), {Container::SavedModel}), " ")),
+        VERIFY_CONTAINS(textOf(planSave(loadModel(at("given")), at("copy"), {&savedModelFormat()}).saving().warnings),
                         "assets/broken");
     }
 
@@ -170,12 +170,14 @@ private Q_SLOTS:
     void namesWhatAFormatLeavesBehind()
     {
         const Model model = givenSavedModel();
-        const auto lost = [&](FileFormat format) { return toQt(join(leftBehind(model, format), "; ")); };
-        QCOMPARE(lost({Container::SavedModel}), "");
-        QCOMPARE(lost({Container::SavedModel, Encoding::Text}), "unknown fields, which text cannot hold");
-        QCOMPARE(lost({Container::MetaGraph}), "1 other meta graph; the SavedModel's unknown fields");
-        VERIFY_CONTAINS(lost({Container::GraphDef}), "the stored values of the variables");
-        VERIFY_CONTAINS(lost({Container::GraphDef}), "1 signature (serving_default); the meta graph's unknown fields");
+        const auto lost = [&](FileFormat format) {
+            return toQt(join(planSave(model, at("out"), format).saving().leftBehind, "; "));
+        };
+        QCOMPARE(lost({&savedModelFormat()}), "");
+        QCOMPARE(lost({&savedModelFormat(), Encoding::Text}), "unknown fields, which text cannot hold");
+        QCOMPARE(lost({&metaGraphFormat()}), "1 other meta graph; the SavedModel's unknown fields");
+        VERIFY_CONTAINS(lost({&graphDefFormat()}), "the stored values of the variables");
+        VERIFY_CONTAINS(lost({&graphDefFormat()}), "1 signature (serving_default); the meta graph's unknown fields");
     }
 
     void namesTheBitsOfNanThatTextLoses()
@@ -183,9 +185,12 @@ private Q_SLOTS:
         tf::GraphDef graph = graphDefFrom("k = Const");
         tf::AttrValue& attr = (*graph.mutable_node(0)->mutable_attr())["_number"];
         attr.set_f(std::numeric_limits<float>::quiet_NaN());
-        QVERIFY(leftBehind(modelOf(graph), {.encoding = Encoding::Text}).empty());
+        QVERIFY(planSave(modelOf(graph), at("out"), {&graphDefFormat(), Encoding::Text}).saving().leftBehind.empty());
         attr.set_f(-attr.f());
-        VERIFY_CONTAINS(toQt(join(leftBehind(modelOf(graph), {.encoding = Encoding::Text}), "")), "NaNs");
+        VERIFY_CONTAINS(
+            toQt(
+                join(planSave(modelOf(graph), at("out"), {&graphDefFormat(), Encoding::Text}).saving().leftBehind, "")),
+            "NaNs");
     }
 };
 GRAFT_SUITE(SaveTest)

@@ -1,12 +1,12 @@
 #include "model/base/text.h"
 #include "model/check/target_check.h"
-#include "model/formats/left_behind.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/graph/ends.h"
 #include "model/platform/file_status.h"
 #include "model/platform/files.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 #include "tests/support/tfjs_sample.h"
 
@@ -67,9 +67,9 @@ private Q_SLOTS:
     void quantisationStaysUntilAValueNoLongerFitsIt()
     {
         const Model model = loadModel(path("model.json"));
-        saveModel(model, path("same.json"), {Container::Tfjs});
+        saveModel(model, path("same.json"), {&tfjsFormat()});
         VERIFY_CONTAINS(toQt(readFile(path("same.json"))), "uint8");
-        saveModel(edited(model, "set-value w [[0.1,0],[0,0]]"), path("other.json"), {Container::Tfjs});
+        saveModel(edited(model, "set-value w [[0.1,0],[0,0]]"), path("other.json"), {&tfjsFormat()});
         QCOMPARE(valueOf(loadModel(path("other.json")), "w"), "float32[2,2] [[0.1,0],[0,0]]");
     }
 
@@ -77,7 +77,7 @@ private Q_SLOTS:
     {
         const Model model = loadModel(path("model.json"));
         for (const char* step : {"set-value b [3,4]", "set-value b [5,6]"})
-            saveModel(edited(model, step), path("web"), {Container::Tfjs});
+            saveModel(edited(model, step), path("web"), {&tfjsFormat()});
         QCOMPARE(namesIn(path("web")).size(), 2);
         QCOMPARE(valueOf(loadModel(path("web")), "b"), "float32[2] [5,6]");
     }
@@ -85,7 +85,8 @@ private Q_SLOTS:
     void anIntegerThatItCannotHoldIsNamed()
     {
         const Model model = edited(loadModel(path("model.json")), "set-value n 5000000000");
-        VERIFY_CONTAINS(toQt(join(leftBehind(model, {Container::Tfjs}), ";")), "beyond 32 bits in n");
+        VERIFY_CONTAINS(toQt(join(planSave(model, path("wide.json"), {&tfjsFormat()}).saving().leftBehind, ";")),
+                        "beyond 32 bits in n");
     }
 
     void badInput_data()

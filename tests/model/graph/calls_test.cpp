@@ -131,7 +131,7 @@ private Q_SLOTS:
     {
         const Model recursive =
             modelFrom("x = Placeholder; c = f(x)", libraryText({functionText("f(a) -> (b = c:b:0)", "c = f(a)")}));
-        VERIFY_CONTAINS(toQt(outcomesOf(recursive, "inline")[0].report.warnings.at(0)), "leads into a recursion");
+        VERIFY_CONTAINS(toQt(outcomesOf(recursive, "inline")[0].report.warnings.at(0).cause), "leads into a recursion");
         QCOMPARE(servingPath(recursive), Words{"f"});
 
         std::vector<std::string> doubling{functionText("f0(a) -> (b = a)", "")};

@@ -24,7 +24,7 @@ QString trustRefusal(const Model& model)
 {
     const Program program(model, {});
     const OpSet ops = program.opsNeededBy(std::vector{program.findOutput("y").tensor}, {});
-    return errorOf([&] { requireHarmless(program, setupFor(program, ops), ops); });
+    return errorOf([&] { requireHarmless({}, program, setupFor(program, ops), ops); });
 }
 
 /// `second=first` for each paired input, then each paired output.

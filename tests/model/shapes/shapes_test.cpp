@@ -9,6 +9,7 @@
 #include "model/shapes/shape_rules.h"
 #include "model/shapes/shapes.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/shaped_graphs.h"
 #include "tests/support/suite.h"
 
@@ -33,7 +34,7 @@ class ShapesTest : public QObject {
 
     static QString warningsOf(const Model& model, std::string_view steps)
     {
-        return toQt(join(outcomesOf(model, steps).back().report.warnings, "\n"));
+        return textOf(outcomesOf(model, steps).back().report.warnings);
     }
 
     /// A loop that turns `x` into `step`, in which `v` stands for the carried tensor.

@@ -1,14 +1,15 @@
 #include "model/base/text.h"
 #include "model/check/check.h"
-#include "model/check/state_check.h"
 #include "model/formats/load.h"
-#include "model/formats/save.h"
+#include "model/formats/save_plan.h"
 #include "model/state/derive.h"
+#include "model/state/loading_check.h"
 #include "model/state/methods.h"
 #include "model/state/model_state.h"
 #include "tests/support/containers.h"
 #include "tests/support/exported_models.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>
@@ -45,13 +46,13 @@ class DeriveTest : public QObject {
                 "collection_def { key: 'saved_model_main_op' value { node_list { value: 'init' } } }");
         writeCheckpoint(path, {{"stored", {2, 3}}, {"unread", {4}}});
         model.values = StoredValues::open(path);
-        saveModel(model, path, {.container = Container::SavedModel});
+        saveModel(model, path, {&savedModelFormat()});
         return loadModel(path);
     }
 
     static Model saved(const Model& model, std::string_view steps)
     {
-        return deriveForSaving(edited(model, steps), Container::SavedModel).model;
+        return deriveForSaving(edited(model, steps), savedModelFormat().capabilities).model;
     }
 
     QTemporaryDir m_folder;
@@ -140,7 +141,10 @@ private Q_SLOTS:
     void aGraphWithoutValuesDoesNotBecomeASavedModel()
     {
         const Model model = edited(modelFrom("w = VariableV2[shape=[]]; y = Neg(w)"), "set-signature s --output y=y");
-        VERIFY_CONTAINS(toQt(join(errorsOnBecomingSavedModel(model), "")), "signature s reads the variable w");
+        VERIFY_CONTAINS(textOf(planSave(model, QTemporaryDir().filePath("m").toStdString(), {&savedModelFormat()})
+                                   .saving()
+                                   .objections),
+                        "signature s reads the variable w");
     }
 };
 

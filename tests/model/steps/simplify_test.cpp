@@ -41,7 +41,7 @@ private Q_SLOTS:
     {
         const Model model = modelFrom("x = Placeholder; i = Identity(x); a = Neg(i); b = Neg(x); y = Sub(a, b)");
         const StepReport report = outcomesOf(model, "simplify").at(0).report;
-        QCOMPARE(report.summary, "5 ops before, 3 after");
+        QCOMPARE(report.summary, Words{"5 ops before, 3 after"});
         QCOMPARE(report.tally, (std::vector<std::int64_t>{0, 0, 0, 0, 0, 0, 1, 0, 1, 0}));
         QCOMPARE(namesOf(edited(model, "simplify --only identities").top), "x a b y");
         VERIFY_CONTAINS(refusalOf(model, "simplify --skip magic"), "there is no pass named magic");
@@ -80,7 +80,7 @@ private Q_SLOTS:
         const std::vector<StepOutcome> outcomes = outcomesOf(model, "compress float16");
         const Model half = withOutcomes(model, outcomes);
         QCOMPARE(wiringOf(half.top), "x w=Cast(w/float16) far w/float16");
-        VERIFY_CONTAINS(toQt(outcomes[0].report.warnings.at(0)), "far");
+        VERIFY_CONTAINS(toQt(outcomes[0].report.warnings.at(0).cause), "far");
         QVERIFY(
             sameAttr(opNamed(edited(half, "simplify").top, "w").attr("value"), opNamed(model.top, "w").attr("value")));
         QCOMPARE(opNamed(edited(model, "compress uint8").top, "w").type, "Dequantize");

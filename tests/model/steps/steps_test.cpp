@@ -3,6 +3,7 @@
 #include "model/graph/names.h"
 #include "model/steps/step_table.h"
 #include "tests/support/graphs.h"
+#include "tests/support/saving.h"
 #include "tests/support/suite.h"
 
 using namespace graft;
@@ -24,7 +25,7 @@ class StepsTest : public QObject {
 
     static QString warningsOf(const Model& model, std::string_view steps)
     {
-        return toQt(join(outcomesOf(model, steps).back().report.warnings, "\n"));
+        return textOf(outcomesOf(model, steps).back().report.warnings);
     }
 
     static QString attrOf(const Model& model, std::string_view op, std::string_view key)
@@ -270,8 +271,8 @@ private Q_SLOTS:
         statements += cat("a = AddN(", join(inputs, ", "), "); y = AddN(a, ", join(inputs, ", "), ')');
         const auto warnings = outcomesOf(modelFrom(statements), "extract --to y --stop a")[0].report.warnings;
         QCOMPARE(warnings.size(), 9);
-        VERIFY_CONTAINS(toQt(warnings[0]), "x0 > y");
-        VERIFY_CONTAINS(toQt(warnings[8]), "x12 and 7 more");
+        VERIFY_CONTAINS(toQt(warnings[0].cause), "x0 > y");
+        VERIFY_CONTAINS(toQt(warnings[8].cause), "x12 and 7 more");
     }
 
     void everyExampleFitsItsSyntax()

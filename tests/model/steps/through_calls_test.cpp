@@ -125,7 +125,7 @@ private Q_SLOTS:
 
     void bypassByTypeNamesOrEntersFunctions()
     {
-        VERIFY_CONTAINS(toQt(outcomesOf(layered(), "bypass --type Relu")[0].report.warnings.at(0)),
+        VERIFY_CONTAINS(toQt(outcomesOf(layered(), "bypass --type Relu")[0].report.warnings.at(0).cause),
                         "more Relu in layers");
         QCOMPARE(edited(layered(), "bypass --type Relu --all-functions").graph("layers").find("one/relu"), noOp);
     }

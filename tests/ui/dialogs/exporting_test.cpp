@@ -1,8 +1,11 @@
 #include "model/formats/load.h"
+#include "tests/support/containers.h"
+#include "tests/support/exported_models.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 
 #include <QComboBox>
+#include <QFileDialog>
 #include <QLineEdit>
 
 using namespace graft;
@@ -45,6 +48,23 @@ private Q_SLOTS:
         QCOMPARE(problems.size(), 2U);
         QVERIFY(problems[0].message.starts_with("y is a"));
         QVERIFY(!problems[1].fix);
+    }
+
+    void exportForAsksBeforeItReplacesAnotherModelsValues()
+    {
+        const Session session("x = Placeholder[shape=[2]]; y = Neg(x)");
+        const Driver& user = session.user;
+        const QString other = session.folder.filePath("other");
+        writeLayeredModel(other.toStdString());
+        const auto before = filesBelow(other.toStdString());
+        user.trigger("file.exportFor");
+        choose(user, "Target", "TensorFlow 2.8");
+        user.pushButton("Export…");
+        static_cast<QFileDialog&>(user.foremost()).setOption(QFileDialog::DontConfirmOverwrite);
+        user.chooseFile(other + "/saved_model.pb");
+        VERIFY_CONTAINS(user.labels(), "holds another model's variables");
+        user.pushButton("Cancel");
+        QVERIFY(filesBelow(other.toStdString()) == before);
     }
 
     void exportForWritesAnAdaptedCopyAndLeavesTheModel()

@@ -143,6 +143,45 @@ private Q_SLOTS:
         QVERIFY(session.user.workspace().run.numbers());
     }
 
+    void trustDoesNotPassToAFileThatIsJoinedOrCompared()
+    {
+        constexpr auto writing = "; p = Placeholder[dtype=string]; w = WriteFile(p, p); z = Neg(y, ^w)";
+        const ScriptedSession session("answer_run", writing);
+        RunState& run = session.user.workspace().run;
+        session.user.trigger("run.run");
+        session.user.pushButton("Trust and Run");
+        const std::string other =
+            session.folder.writeGraph("other.pb", cat("x = Placeholder[shape=[2]]; y = Abs(x)", writing)).toStdString();
+
+        run.verifyAgainst(std::make_shared<const Model>(loadModel(other)), "the other");
+        session.user.settle();
+        VERIFY_CONTAINS(session.user.labels(), "To allow that, trust other.pb.");
+
+        session.edit({"import", other, "--scope", "theirs"});
+        session.user.trigger("run.run");
+        VERIFY_CONTAINS(session.user.labels(), "To allow that, trust other.pb.");
+        session.user.press("Ctrl+Z");
+        session.user.trigger("run.run");
+        QVERIFY(run.numbers());
+    }
+
+    void alwaysVerifySavesTheSnapshotThatItChecked()
+    {
+        const ScriptedSession session;
+        Workspace& workspace = session.user.workspace();
+        session.edit({"rename", "a", "checked"});
+        workspace.run.setAlwaysVerifies(true);
+        session.user.settle();
+        session.python.setDifference("0.5");
+        session.user.trigger("file.save");
+        VERIFY_CONTAINS(session.user.labels(), "did not pass verification");
+        workspace.run.setAlwaysVerifies(false);
+        session.edit({"rename", "checked", "later"});
+        session.user.pushButton("Save Anyway");
+        QCOMPARE(namesOf(loadModel(session.path.toStdString()).top), "x checked y");
+        QVERIFY(session.window.isWindowModified());
+    }
+
     void aDroppedFileFeedsTheInputAndIsNotOpened()
     {
         const ScriptedSession session;

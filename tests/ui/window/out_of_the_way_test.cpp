@@ -4,6 +4,7 @@
 #include "tests/support/window/driver.h"
 #include "ui/canvas/minimap.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/messages.h"
 #include "ui/widgets/short_names.h"
 
 #include <QDockWidget>
@@ -141,9 +142,26 @@ private Q_SLOTS:
 
     void noMessageSpeaksOfFlags()
     {
-        QCOMPARE(asSentence("cannot freeze --to a --to b: the model has no signature (name its outputs with --to)"),
+        const auto shown = [](std::string_view step) {
+            try {
+                std::ignore = outcomesOf(modelFrom("x = Placeholder"), step);
+            } catch (const Error& error) {
+                return windowText(error.diagnostic());
+            }
+            return QString();
+        };
+        QCOMPARE(shown("freeze --checkpoint c"),
                  "Cannot freeze: the model has no signature (name its outputs with “To”).");
-        QCOMPARE(asSentence("there is no op type a--b; --custom adds it anyway"), "There is no op type a--b.");
+        QCOMPARE(shown("add y a--b"), "Cannot add y a--b: there is no op type a--b.");
+        // Text from a file is never taken for a flag.
+        QCOMPARE(windowText({"the op --x (--force saves it anyway)"}), "The op --x (--force saves it anyway).");
+    }
+
+    void aRefusalListsItsOpsByTheirLastParts()
+    {
+        QCOMPARE(
+            windowText({.cause = "this is in the way", .details = {{.cause = "is odd; very", .ops = {"a/b/c/d/e"}}}}),
+            "This is in the way:\n•  …/c/d/e is odd; very");
     }
 };
 

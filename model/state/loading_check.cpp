@@ -1,4 +1,4 @@
-#include "model/check/state_check.h"
+#include "model/state/loading_check.h"
 
 #include "model/base/text.h"
 #include "model/graph/names.h"
@@ -65,8 +65,7 @@ void checkFillings(Inspection& inspection)
                 cat(reads, ", which only tf.saved_model.load fills: in a session or a server it is empty"));
         else if (!fault.empty())
             inspection.error(resource.handle.op, "stored-value", cat(reads, ", but ", fault)).severity =
-                isMissing && model.origin.format.container == Container::SavedModel ? Severity::Warning
-                                                                                    : Severity::Error;
+                isMissing && model.origin.capabilities.isServable ? Severity::Warning : Severity::Error;
     }
 }
 
@@ -120,15 +119,4 @@ void checkLoading(Inspection& inspection)
     checkNamesByCase(inspection);
 }
 
-std::vector<std::string> errorsOnBecomingSavedModel(const Model& model)
-{
-    Inspection inspection{model, model.top, {}};
-    if (model.origin.format.container != Container::SavedModel)
-        checkLoading(inspection);
-    std::vector<std::string> errors;
-    for (Problem& problem : inspection.problems)
-        if (problem.severity == Severity::Error)
-            errors.push_back(std::move(problem.message));
-    return errors;
-}
 } // namespace graft

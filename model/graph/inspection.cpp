@@ -1,4 +1,4 @@
-#include "model/check/inspection.h"
+#include "model/graph/inspection.h"
 
 namespace graft {
 Problem& Inspection::error(OpId op, std::string code, std::string message)

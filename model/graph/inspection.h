@@ -1,6 +1,6 @@
 #pragma once
-#include "model/check/problem.h"
 #include "model/graph/model.h"
+#include "model/graph/problem.h"
 
 namespace graft {
 /// One graph under inspection, and where its problems go.

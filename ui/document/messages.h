@@ -1,0 +1,19 @@
+#pragma once
+#include "model/base/diagnostic.h"
+
+#include <QString>
+
+namespace graft {
+/// With a capital, unless it starts with a name, and a full stop.
+[[nodiscard]] QString asSentence(QString text);
+
+/// A diagnostic in the words of the window, which has fields and buttons where the command line has flags. Its details
+/// are a list below it.
+[[nodiscard]] QString windowText(const Diagnostic& diagnostic);
+
+/// The same for a dialog that shows the step itself.
+[[nodiscard]] QString windowTextWithoutStep(Diagnostic diagnostic);
+
+/// One paragraph for each.
+[[nodiscard]] QStringList windowTexts(const Diagnostics& diagnostics);
+} // namespace graft
