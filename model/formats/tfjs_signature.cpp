@@ -23,10 +23,10 @@ std::string asStructBytes(std::string_view json)
 {
     const std::unique_ptr<google::protobuf::util::TypeResolver> types(
         google::protobuf::util::NewTypeResolverForDescriptorPool(
-            "graft", google::protobuf::Struct::descriptor()->file()->pool()));
+            "type.googleapis.com", google::protobuf::Struct::descriptor()->file()->pool()));
     std::string bytes;
-    if (const auto status = google::protobuf::util::JsonToBinaryString(types.get(), "graft/google.protobuf.Struct",
-                                                                       decodeText(std::string(json)), &bytes);
+    if (const auto status = google::protobuf::util::JsonToBinaryString(
+            types.get(), "type.googleapis.com/google.protobuf.Struct", decodeText(std::string(json)), &bytes);
         !status.ok())
         throw Error(cat("its JSON is malformed: ", std::string(status.message())));
     return bytes;

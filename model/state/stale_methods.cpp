@@ -12,6 +12,7 @@
 
 namespace graft {
 namespace {
+/// It stands on an op, since Python refuses a function with an attr that it does not know.
 constexpr const char* inlinedTracesAttr = "_inlined_traces";
 
 Ends endsOfSignature(const Model& model, const std::string& key)
@@ -44,8 +45,8 @@ std::map<std::string, int> openedCallCountsIn(const Model& opened, const std::st
 {
     std::map<std::string, int> counts = callCountsIn(opened, key);
     const Function* own = opened.library.find(signatureFunction(opened.meta->object_graph_def(), key));
-    if (own && own->header->attr().contains(inlinedTracesAttr))
-        for (const std::string& trace : own->header->attr().at(inlinedTracesAttr).list().s())
+    for (const OpId id : own ? own->body.nodes() : std::vector<OpId>())
+        for (const std::string& trace : own->body.op(id).attr(inlinedTracesAttr).list().s())
             ++counts[trace];
     return counts;
 }
@@ -64,6 +65,19 @@ bool isRecomputed(const Function& opened, const Function& now)
         return before.type != after.type || before.inputs != after.inputs ||
                std::ranges::any_of(after.attrs, differs) || std::ranges::any_of(before.attrs, differs);
     });
+}
+
+/// What two traces of one Python function have in common. On saving, TensorFlow traces a method without an input
+/// signature anew, so the function that a signature calls is often none of the method's own.
+std::string outlineOf(const Model& model, const std::string& name)
+{
+    const Function* function = model.library.find(name);
+    if (!function)
+        return name;
+    std::string outline = name.substr(0, name.find_last_not_of("0123456789"));
+    for (const OpId id : function->body.nodes())
+        outline += cat(' ', function->body.op(id).name);
+    return outline;
 }
 
 std::string methodsNamed(const Words& paths)
@@ -115,7 +129,7 @@ void StaleMethods::noteSignature(const std::string& key)
                                                  {m_model, endsOfSignature(m_model, key)}, Depth::TopLevel);
     std::map<std::string, int> now = isKept ? callCountsIn(m_model, key) : std::map<std::string, int>();
     for (const auto& [name, count] : openedCallCountsIn(m_opened, key)) {
-        edit.called.insert(name);
+        edit.called.emplace(outlineOf(m_opened, name), name);
         if (now[name] < count)
             edit.replaced.insert(name);
         if (now[name] > 0 && m_opened.library.find(name) &&
@@ -136,11 +150,18 @@ std::set<std::string> StaleMethods::staleTracesOf(const Method& method) const
     const tf::SavedObjectGraph& objects = m_opened.meta->object_graph_def();
     const Words traces = tracesOf(objects.nodes(method.object));
     const bool isTheModel = method.object == childOf(objects, rootObject, "__call__");
+    std::set<std::string> outlines;
+    for (const std::string& trace : m_edits.empty() ? Words() : traces)
+        outlines.insert(outlineOf(m_opened, trace));
     std::set<std::string> stale;
     for (const auto& [key, edit] : m_edits) {
         Words called;
-        std::ranges::copy_if(traces, std::back_inserter(called),
-                             [&called = edit.called](const std::string& trace) { return called.contains(trace); });
+        for (const std::string& outline : outlines)
+            for (auto [alike, end] = edit.called.equal_range(outline); alike != end; ++alike)
+                called.push_back(alike->second);
+        // Two objects of one class have traces that look alike.
+        if (std::ranges::find_first_of(called, traces) != called.end())
+            std::erase_if(called, [&](const std::string& name) { return std::ranges::count(traces, name) == 0; });
         if (called.empty() && !isTheModel)
             continue;
         const bool isBypassed =
@@ -220,7 +241,9 @@ Diagnostics StaleMethods::warningsFor(ObjectGraph& objects) const
 void noteInlinedTraces(Model& model, ObjectGraph& objects)
 {
     const Model& opened = model.origin.opened->model();
-    const std::set<std::string> live = objects.liveTraces();
+    std::multimap<std::string, std::string> live;
+    for (const std::string& trace : objects.liveTraces())
+        live.emplace(outlineOf(opened, trace), trace);
     for (const std::string& key : signatureKeys(opened)) {
         const FunctionPtr function = model.library.share(signatureFunction(objects.proto(), key));
         if (!function || opened.library.find(function->name()))
@@ -228,13 +251,17 @@ void noteInlinedTraces(Model& model, ObjectGraph& objects)
         std::map<std::string, int> now = callCountsIn(model, key);
         tf::AttrValue inlined;
         for (const auto& [name, count] : openedCallCountsIn(opened, key))
-            if (live.contains(name) && now[name] < count)
-                inlined.mutable_list()->add_s(name);
-        if (!inlined.has_list())
+            for (auto [trace, end] = live.equal_range(outlineOf(opened, name)); now[name] < count && trace != end;
+                 ++trace)
+                inlined.mutable_list()->add_s(trace->second);
+        if (!inlined.has_list() || function->body.nodes().empty())
             continue;
-        const auto header = std::make_shared<tf::FunctionDef>(*function->header);
-        (*header->mutable_attr())[inlinedTracesAttr] = inlined;
-        model.library.set(std::make_shared<const Function>(Function{header, function->body}));
+        const OpId id = function->body.nodes().back();
+        const auto noted = std::make_shared<Op>(function->body.op(id));
+        noted->attrs.set(inlinedTracesAttr, std::move(inlined));
+        Function changed = *function;
+        changed.body.apply(std::array{OpChange{id, changed.body.record(id), noted}}, Direction::Forward);
+        model.library.set(std::make_shared<const Function>(std::move(changed)));
     }
 }
 } // namespace graft

@@ -29,8 +29,8 @@ private:
 
     /// How one signature has changed.
     struct SignatureEdit {
-        /// The functions that it ran, and those that an earlier save had inlined into it.
-        std::set<std::string> called;
+        /// The functions that it ran, and those that an earlier save had inlined into it, by their outlines.
+        std::multimap<std::string, std::string> called;
         /// Those that it calls less often than it did, and so has ops of its own in place of.
         std::set<std::string> replaced;
         /// Those whose bodies were edited.

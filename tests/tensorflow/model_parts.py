@@ -140,7 +140,7 @@ def save_module(rng, path, parts=PARTS):
     root.parts, root.inner = [], tf.Module()
     body = chain(rng, lambda part: root.parts.append(part) or part, path.parent, rng.randint(1, 4), parts)
     root.spare = tf.Variable(floats(rng, 3))
-    root.inner.net = traced(lambda x: body(x), input_signature=[SPEC])
+    root.inner.net = traced(lambda x: body(x), input_signature=rng.choice([[SPEC], None]))
     root.serve = traced(lambda x: root.inner.net(x), input_signature=[SPEC])
     root.__call__ = traced(lambda x: body(x), input_signature=[SPEC])
     root.other = traced(lambda x: x + root.spare, input_signature=[SPEC])

@@ -16,13 +16,13 @@ def traced(function):
 
 @pytest.fixture
 def source(tmp_path):
-    """The signature calls `deep.part.encode`, which has a second trace, and `decode`. Nothing calls `aside`."""
+    """The signature calls `decode`, and `deep.part.encode`, which TensorFlow traces anew on saving. Nothing calls `aside`."""
     root = tf.Module()
     root.deep, root.gain = tf.Module(), tf.Variable(2.0)
     root.deep.part = tf.Module()
     encode = root.deep.part.encode = tf.function(lambda x: tf.nn.relu(x * root.gain, name="act"), autograph=False)
     encode.get_concrete_function(tf.TensorSpec([2]))
-    root.decode = traced(lambda x: x + 1)
+    root.decode = traced(lambda x: tf.add(x, 1, name="plus"))
     root.aside = traced(lambda x: tf.nn.relu(x))
     root.serve = traced(lambda x: {"y": root.decode(encode(x))})
     tf.saved_model.save(root, str(tmp_path / "in"), root.serve)
@@ -34,20 +34,20 @@ def edit(graft, source, name, *steps):
     return out, graft("edit", source, "-o", out, *(f"--step={step}" for step in steps)).stderr
 
 
-def test_an_edit_within_a_method_stays_there_and_its_other_trace_goes(graft, source):
-    out, warnings = edit(graft, source, "out", EDIT)
+def test_a_method_that_lacks_the_edit_goes_and_one_that_has_it_stays(graft, source):
+    out, warnings = edit(graft, source, "out", EDIT, "set-type plus Sub")
     loaded = tf.saved_model.load(str(out))
-    assert_close(loaded.deep.part.encode(X), np.clip(2 * X, 0, 6))
-    assert_close(loaded.decode(X), X + 1)
-    with pytest.raises((ValueError, TypeError)):
-        loaded.deep.part.encode(np.float32([9, 9]))
-    assert "deep.part.encode" in warnings and "aside" in warnings
+    assert_close(loaded.decode(X), X - 1)
+    assert_close(loaded.aside(X), np.maximum(X, 0))
+    assert not hasattr(loaded.deep.part, "encode")
+    assert "loses the method deep.part.encode," in warnings and "aside" in warnings
 
 
 @pytest.mark.parametrize("saves", [[["inline", EDIT]], [["inline"], [EDIT]], [["simplify"], ["rename-key y z"], ["rename-key z y", EDIT]]])
 def test_a_method_that_was_inlined_goes_with_the_edit_even_in_a_later_save(graft, source, saves):
     for number, steps in enumerate(saves):
-        assert_close(tf.saved_model.load(str(source)).deep.part.encode(X), np.maximum(2 * X, 0))
+        loaded = tf.saved_model.load(str(source))
+        assert_close(loaded.deep.part.encode(X), np.maximum(2 * X, 0))
         source, warnings = edit(graft, source, f"out{number}", *steps)
     loaded = tf.saved_model.load(str(source))
     assert_close(served(source, x=X), np.clip(2 * X, 0, 6) + 1)
@@ -59,7 +59,8 @@ def test_a_method_that_was_inlined_goes_with_the_edit_even_in_a_later_save(graft
 def test_a_step_that_leaves_no_method_stale_removes_none(graft, source, step):
     out, warnings = edit(graft, source, "out", step)
     gain = 3 if step.startswith("set-value") else 2
-    assert_close(tf.saved_model.load(str(out)).deep.part.encode(X), np.maximum(gain * X, 0))
+    loaded = tf.saved_model.load(str(out))
+    assert_close(loaded.deep.part.encode(X), np.maximum(gain * X, 0))
     assert "method" not in warnings
 
 

@@ -271,6 +271,7 @@ private Q_SLOTS:
     {
         const Folder home;
         ProgramRun(home, {exportWeighted(home, "model", 1)}).apply("rename y out");
+        removeJournalBases(home);
         QVERIFY(!ProgramRun(home, {}).offer().contains("other weights"));
         exportWeight(home, "model", 2);
         VERIFY_CONTAINS(ProgramRun(home, {}).offer(), "other weights");

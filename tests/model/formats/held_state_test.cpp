@@ -40,7 +40,11 @@ class HeldStateTest : public QObject {
 
     QString warnings(const Model& model, const std::string& name) const
     {
-        return textOf(planSave(model, at(name), formatFor(model, at(name))).saving().warnings);
+        Diagnostics found = planSave(model, at(name), formatFor(model, at(name))).saving().warnings;
+        // None of these models has a signature.
+        std::erase_if(
+            found, [](const Diagnostic& each) { return each.remedy && each.remedy->words == Words{"set-signature"}; });
+        return textOf(found);
     }
 
     /// Its variable `w` is all `value`, and `b` is 7.

@@ -127,7 +127,7 @@ private Q_SLOTS:
         row("bypass t", m_cond, "pivot");
         row("bypass i", "x = Const; g = NoOp; i = Identity(x, ^g); m = Merge(i, x)", "cannot wait");
         row("bypass x", m_chain, "no data input");
-        row("bypass", m_chain, "name an op to bypass");
+        row("bypass", m_chain, "nothing was chosen");
         row("delete a", m_chain, "y still reads a:0");
         row("delete nte/", "net/a = Const", "did you mean net/");
         row("rename a y", m_chain, "already an op named y");
