@@ -27,15 +27,22 @@ namespace {
 /// All weights share one set of names, so a function's constants take the function's name as a scope.
 Model withScopedConstants(Model model)
 {
+    std::set<std::string> taken;
+    for (const OpId id : model.top.nodes())
+        taken.insert(model.top.op(id).name);
     const Library unscoped = model.library;
     for (const FunctionPtr& function : unscoped.functions()) {
+        // An op's name cannot start with an underscore.
+        const std::string scope = cat(function->name().starts_with('_') ? "function" : "", function->name(), '/');
         Function scoped = *function;
         std::vector<OpChange> changes;
         for (const OpId id : scoped.body.nodes()) {
             Op op = scoped.body.op(id);
-            if (!isConst(op) || op.name.starts_with(function->name() + '/'))
+            if (!isConst(op) || (op.name.starts_with(scope) && taken.insert(op.name).second))
                 continue;
-            op.name = cat(function->name(), '/', op.name);
+            op.name = scope + op.name;
+            while (scoped.body.find(op.name) != noOp || !taken.insert(op.name).second)
+                op.name += '_';
             changes.push_back({id, scoped.body.record(id), std::make_shared<const Op>(std::move(op))});
         }
         scoped.body.apply(changes, Direction::Forward);

@@ -16,7 +16,7 @@ def traced(function):
 
 @pytest.fixture
 def source(tmp_path):
-    """The signature calls `decode`, and `deep.part.encode`, which TensorFlow traces anew on saving. Nothing calls `aside`."""
+    """The signature calls `decode`, and `deep.part.encode`, which saving traces anew. Nothing calls `aside`."""
     root = tf.Module()
     root.deep, root.gain = tf.Module(), tf.Variable(2.0)
     root.deep.part = tf.Module()
@@ -43,7 +43,9 @@ def test_a_method_that_lacks_the_edit_goes_and_one_that_has_it_stays(graft, sour
     assert "loses the method deep.part.encode," in warnings and "aside" in warnings
 
 
-@pytest.mark.parametrize("saves", [[["inline", EDIT]], [["inline"], [EDIT]], [["simplify"], ["rename-key y z"], ["rename-key z y", EDIT]]])
+@pytest.mark.parametrize(
+    "saves", [[["inline", EDIT]], [["inline"], [EDIT]], [["simplify"], ["rename-key y z"], ["rename-key z y", EDIT]]]
+)
 def test_a_method_that_was_inlined_goes_with_the_edit_even_in_a_later_save(graft, source, saves):
     for number, steps in enumerate(saves):
         loaded = tf.saved_model.load(str(source))

@@ -299,7 +299,10 @@ def test_a_table_that_a_call_fills_reaches_tfjs_filled(graft, tmp_path):
     table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["tea", "jam"], [7, 8]), -1)
     words = np.array(["jam", "tea", "eel"])
     source = export(tmp_path / "in", lambda m, x: m.table.lookup(x), tf.constant(words), table=table)
-    assert graft("edit", source, "-o", tmp_path / "m.json", "-e", "inline StatefulPartitionedCall", check=False).returncode == 1
+    assert (
+        graft("edit", source, "-o", tmp_path / "m.json", "-e", "inline StatefulPartitionedCall", check=False).returncode
+        == 1
+    )
     graft("edit", source, "-o", tmp_path / "m.json", "-e", "adapt tfjs")
     graft("edit", tmp_path / "m.json", "-o", tmp_path / "again.json", "-e", "rename-key x words")
     for name in "m.json", "again.json":

@@ -1,4 +1,4 @@
-"""Every op of TensorFlow's that takes a path, an address or a program is refused without trust, or known as harmless."""
+"""Each op that takes a path, an address or a program is refused without trust, or known as harmless."""
 
 import re
 import zipfile
@@ -9,7 +9,9 @@ from support import v1
 from tensorflow.core.framework import op_def_pb2
 from tensorflow.python.client import pywrap_tf_session as c_api
 
-TELLTALE = re.compile(r"file|path|(^|_)dir($|ectory)|logdir|graph|url|uri|address|prefix|_source|module|target_name|token")
+TELLTALE = re.compile(
+    r"file|path|(^|_)dir($|ectory)|logdir|graph|url|uri|address|prefix|_source|module|target_name|token"
+)
 HARMLESS = {
     # The string names a counter.
     "SetStatsAggregatorDataset",
@@ -46,7 +48,11 @@ def test_the_registry_has_no_such_op_that_runs_untrusted(graft):
     assert {"DatasetFromGraph", "DecodeProtoV2", "WriteFile"} <= {op.name for op in ops}
     # With no Python to start, only the guard can answer.
     words = ["--fetch", "y", "--python", "false"]
-    passed = [op.name for op in ops if "--trust" not in graft("run", graft.store(graph_that_runs(op)), *words, check=False).stderr]
+    passed = [
+        op.name
+        for op in ops
+        if "--trust" not in graft("run", graft.store(graph_that_runs(op)), *words, check=False).stderr
+    ]
     assert not passed
 
 
