@@ -1,6 +1,7 @@
 #include "model/pattern/forms.h"
 
 #include "model/base/text.h"
+#include "model/pattern/guards.h"
 
 #include <QResource>
 
@@ -25,6 +26,16 @@ auto* formNamed(Forms& forms, std::string_view name)
     return found == forms.end() ? nullptr : &*found;
 }
 
+/// From `NAME(a, b)`.
+void addGuard(Pattern& spelling, std::string_view text)
+{
+    const std::size_t open = text.find('(');
+    spelling.guard = &guardNamed(text.substr(0, open));
+    for (const std::string& name : split(text.substr(open + 1, text.size() - open - 2), ','))
+        spelling.guarded.push_back(
+            static_cast<int>(std::ranges::find(spelling.names, trimmed(name)) - spelling.names.begin()));
+}
+
 std::deque<Form> readForms()
 {
     std::deque<Form> forms;
@@ -33,8 +44,12 @@ std::deque<Form> readForms()
         const bool isWritten = line[equals - 1] == ':';
         const Pattern head = parsePattern(line.substr(0, equals - (isWritten ? 1 : 0)), "form", {},
                                           [](std::string_view) { return nullptr; });
-        Pattern spelling = parsePattern(line.substr(equals + 1), "form", head.names,
+        constexpr std::string_view beforeGuard = " if ";
+        const std::size_t end = std::min(line.find(beforeGuard), line.size());
+        Pattern spelling = parsePattern(line.substr(equals + 1, end - equals - 1), "form", head.names,
                                         [&](std::string_view name) { return formNamed(forms, name); });
+        if (end < line.size())
+            addGuard(spelling, std::string_view(line).substr(end + beforeGuard.size()));
         Form* form = formNamed(forms, head.root.types.at(0));
         if (!form)
             form = &forms.emplace_back(Form{head.root.types[0], static_cast<int>(head.names.size())});

@@ -1,6 +1,7 @@
 #include "model/pattern/matcher.h"
 
 #include "model/base/error.h"
+#include "model/pattern/guards.h"
 
 #include <cmath>
 #include <ranges>
@@ -19,11 +20,13 @@ bool isNear(const Array& value, std::int64_t index, const Array& literal, std::i
         return value.kind() == literal.kind() && value.string(index) == literal.string(place);
     const auto have = value.at<Complex>(index);
     const auto want = literal.at<Complex>(place);
-    if (std::abs(have - want) <= tolerance || have == want || (std::isnan(have.real()) && std::isnan(want.real())))
+    const bool isInexact = value.kind() == ElementKind::Real || value.kind() == ElementKind::Complex;
+    if ((isInexact && std::isfinite(std::abs(want)) && std::abs(have - want) <= tolerance * std::abs(want)) ||
+        have == want || (std::isnan(have.real()) && std::isnan(want.real())))
         return true;
     // A coarse dtype may hold nothing nearer.
     return value.kind() == ElementKind::Real && scalarArray(value.dtype(), want.real()).at<Complex>(0) == have &&
-           want.imag() == 0;
+           want.imag() == 0 && have != 0.0;
 }
 
 bool hasTypeOf(const Term& term, const Op& op)
@@ -63,11 +66,12 @@ void Matcher::spend()
 
 bool Matcher::search()
 {
+    static const Term anyTensor;
     std::vector<Attempt> untried;
     for (Attempt attempt; attempt.goal >= 0;) {
         spend();
         const Goal goal = m_goals[attempt.goal];
-        const Term& term = *goal.term;
+        const Term& term = goal.guarded ? anyTensor : *goal.term;
         const std::size_t ways = term.form                                                ? term.form->spellings.size()
                                  : term.kind == Term::Kind::Op && term.inputs.size() == 2 ? 2
                                                                                           : 1;
@@ -93,6 +97,8 @@ bool Matcher::search()
 
 std::optional<int> Matcher::pursue(Goal goal, int way)
 {
+    if (goal.guarded)
+        return guardHolds(goal) ? std::optional(goal.next) : std::nullopt;
     const Term& term = *goal.term;
     if (goal.source >= 0)
         goal.tensor = m_slots[goal.source];
@@ -133,7 +139,18 @@ std::optional<int> Matcher::pursueForm(const Goal& goal, int way)
     int next = goal.next;
     for (int slot = goal.term->form->parameterCount - 1; slot >= 0; --slot)
         next = push({&goal.term->inputs[slot], {}, goal.frame, next, frame + slot});
+    if (spelling.guard)
+        next = push({.tensor = {}, .frame = frame, .next = next, .guarded = &spelling});
     return push({&spelling.root, goal.tensor, frame, next, -1, goal.isLast});
+}
+
+bool Matcher::guardHolds(const Goal& goal)
+{
+    std::vector<Tensor> tensors;
+    tensors.reserve(goal.guarded->guarded.size());
+    for (const int slot : goal.guarded->guarded)
+        tensors.push_back(m_slots[goal.frame + slot]);
+    return goal.guarded->guard->holds(m_subject, tensors);
 }
 
 int Matcher::push(Goal goal)

@@ -32,6 +32,8 @@ private:
         /// For the argument of a form: the slot in which the form's spelling leaves the tensor.
         int source = -1;
         bool isLast = false;
+        /// In place of a term: a spelling that has matched, and whose guard has yet to hold.
+        const Pattern* guarded = nullptr;
     };
 
     /// A goal, the way to try it, and how long the lists were before.
@@ -49,6 +51,7 @@ private:
     std::optional<int> pursue(Goal goal, int way);
     std::optional<int> pursueOp(const Goal& goal, int way);
     std::optional<int> pursueForm(const Goal& goal, int way);
+    bool guardHolds(const Goal& goal);
     int push(Goal goal);
     bool bind(int slot, Tensor tensor);
 

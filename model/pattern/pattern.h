@@ -7,6 +7,7 @@
 
 namespace graft {
 struct Form;
+struct Guard;
 
 constexpr int maxPatternDepth = 200;
 
@@ -44,6 +45,9 @@ struct Pattern {
     Term root;
     /// Each `_` has a place of its own.
     std::vector<std::string> names;
+    /// What else must hold of a match, and the places in `names` that this is asked about.
+    const Guard* guard = nullptr;
+    std::vector<int> guarded = {};
 };
 
 /// The ways in which one function of some tensors is usually spelt.

@@ -149,7 +149,7 @@ private:
         const bool hasSnapshot =
             follow(variable.mutable_snapshot_name(), variable.is_resource() ? Kind::Op : Kind::Value);
         return follow(variable.mutable_variable_name(), Kind::Op) &&
-               follow(variable.mutable_initializer_name(), Kind::Op) && (hasSnapshot || variable.is_resource());
+               follow(variable.mutable_initializer_name(), Kind::Op) && hasSnapshot;
     }
 
     bool follow(tf::QueueRunnerDef& runner)

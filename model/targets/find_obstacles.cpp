@@ -87,6 +87,18 @@ private:
         return m_matchers.try_emplace(&pattern, pattern, m_view.subject).first->second.matchAt(id);
     }
 
+    /// The match ends with the op, or with its only reader.
+    std::optional<Match> matchAround(const Pattern& pattern, OpId id)
+    {
+        if (std::optional<Match> match = matchAt(pattern, id); match || m_graph.uses(id).size() != 1)
+            return match;
+        std::optional<Match> match = matchAt(pattern, m_graph.uses(id)[0].op);
+        const bool isSpeltOut = std::ranges::any_of(pattern.root.inputs, [&](const Term& input) {
+            return std::ranges::count(input.types, m_graph.op(id).type) > 0;
+        });
+        return match && isSpeltOut && std::ranges::binary_search(match->ops, id) ? match : std::nullopt;
+    }
+
     OpSet opsInWholes(std::span<const OpId> ops)
     {
         OpSet inside;
@@ -129,7 +141,7 @@ private:
     std::optional<Cure> cureByRules(OpId id)
     {
         for (const TargetRule& rule : m_facts.rules) {
-            std::optional<Match> match = rule.expression.empty() ? std::nullopt : matchAt(rule.pattern, id);
+            std::optional<Match> match = rule.expression.empty() ? std::nullopt : matchAround(rule.pattern, id);
             // Of an op with several results, the rule for one that is read.
             if (!match || (m_graph.portCount(id) > 1 && m_graph.uses(match->result).empty()))
                 continue;

@@ -55,5 +55,5 @@ class Graft:
         """The edited GraphDef, and what stands for each tensor that the steps reported."""
         result = self.folder / "edited.pb"
         done = self("edit", self.store(graph_def), "-o", result, *(f"--step={step}" for step in steps))
-        moved = dict(line.split(" -> ") for line in done.stdout.splitlines())
+        moved = dict(line.split(" -> ") for line in done.stdout.splitlines() if " -> " in line)
         return v1.GraphDef.FromString(result.read_bytes()), moved

@@ -10,7 +10,7 @@
 namespace graft {
 namespace {
 /// A dialog labels each flag's field with its name.
-std::string fieldLabel(const std::string& flag)
+std::string quotedFieldLabel(const std::string& flag)
 {
     QString label = toQt(flag).sliced(2).replace('-', ' ');
     label[0] = label[0].toUpper();
@@ -45,7 +45,7 @@ std::string windowAdvice(const Diagnostic& diagnostic)
         if (ownWays.contains(key))
             return ownWays.at(key);
     return cat(remedy.advice, ' ',
-               remedy.kind == Remedy::Kind::Flags ? join(remedy.words, " or ", fieldLabel)
+               remedy.kind == Remedy::Kind::Flags ? join(remedy.words, " or ", quotedFieldLabel)
                                                   : "the step " + joinWords(remedy.words));
 }
 

@@ -1,10 +1,12 @@
 #include "model/steps/expressions/block.h"
 
 #include "model/base/text.h"
+#include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/matcher.h"
 #include "model/shapes/shapes.h"
+#include "model/state/name_lookup.h"
 #include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 
@@ -96,6 +98,27 @@ Tensor inputLikeOutput(const Graph& graph, const Shapes& shapes, const ScopeFlow
                           fitting.empty() ? "" : " (reroute the output to the one that is meant)"));
     return *fitting.begin();
 }
+
+/// The block's writes to state that nothing else in a run uses, such as the seed of its random numbers.
+std::vector<OpId> ownWritesOf(const PatchBuilder& patch, const OpSet& ops)
+{
+    const Graph& graph = patch.graph();
+    // At the top level, only a signature tells a run from initialising and saving.
+    const OpSet running = !patch.function().empty()                    ? OpSet(graph.ops())
+                          : servingSignatureKey(patch.model()).empty() ? OpSet()
+                                                                       : servedOps(patch.model());
+    const auto isElsewhere = [&](const Use& use) {
+        return !use.isControl() && running.contains(use.op) && !ops.contains(use.op);
+    };
+    std::vector<OpId> writes = intersection(ops, running).ids();
+    std::erase_if(writes, [&](OpId id) {
+        const Op& op = graph.op(id);
+        return graph.portCount(id) > 0 || op.dataInputs().empty() || graph.dtype(op.inputs[0]) != tf::DT_RESOURCE ||
+               !graph.op(op.inputs[0].op).dataInputs().empty() ||
+               std::ranges::any_of(graph.uses(op.inputs[0].op), isElsewhere);
+    });
+    return writes;
+}
 } // namespace
 
 OpId emptyBlock(PatchBuilder& patch, const std::string& scope)
@@ -116,6 +139,7 @@ OpId emptyBlock(PatchBuilder& patch, const std::string& scope)
     const std::optional<Tensor> argument = argumentOfForm(block, subject);
     const Tensor source = argument ? *argument : inputLikeOutput(graph, shapes, block, scope);
 
+    const std::vector<OpId> writes = ownWritesOf(patch, ops);
     Op identity = makeIdentity(graph.op(output.op).name, source, baseType(graph.dtype(output)));
     Leftovers leftovers{.replaced = ops, .inputs = {}, .kept = OpSet(producersOf(block.inputs))};
     leftovers.kept.insert(output.op);
@@ -131,6 +155,7 @@ OpId emptyBlock(PatchBuilder& patch, const std::string& scope)
     for (const Tensor input : graph.op(output.op).inputs)
         leftovers.inputs.push_back(input.op);
     patch.edit(output.op) = std::move(identity);
+    std::ranges::for_each(writes, [&](OpId id) { patch.remove(id); });
     removeLeftovers(patch, leftovers);
     return output.op;
 }

@@ -8,6 +8,7 @@
 #include "model/pattern/forms.h"
 #include "model/steps/expressions/expression_builder.h"
 #include "model/steps/expressions/leftovers.h"
+#include "model/steps/simplify/protection.h"
 
 // All matches are found first, in the graph as it was. The last op of each then turns into the last op of the
 // expression, so whatever read it, another match included, goes on reading it. At the end the other ops go, unless they
@@ -19,12 +20,21 @@ ExpressionPlace placeOfMatch(const Graph& graph, const Match& match)
 {
     ExpressionPlace place{match.result.op, match.bindings};
     place.resultType = baseType(graph.dtype(match.result));
-    for (const OpId id : match.ops) {
-        for (const Tensor input : graph.op(id).inputs) {
-            if (std::ranges::binary_search(match.ops, input.op))
+    // What only the match needed, such as the shape of a mask, goes with it and is nothing to wait for.
+    std::vector<OpId> ops = match.ops;
+    std::set<OpId> inside(ops.begin(), ops.end());
+    const auto servesOnlyMatch = [&](Tensor input) {
+        return isPure(graph.op(input.op)) && !isConst(graph.op(input.op)) && !isIdentity(graph.op(input.op)) &&
+               graph.uses(input.op).size() == 1 && std::ranges::count(match.bindings, input) == 0;
+    };
+    for (std::size_t next = 0; next < ops.size(); ++next) {
+        for (const Tensor input : graph.op(ops[next]).inputs) {
+            if (inside.contains(input.op))
                 continue;
             if (input.isControl())
                 place.waits.insert(input.op);
+            else if (servesOnlyMatch(input))
+                inside.insert(ops.emplace_back(input.op));
             else
                 place.formerInputs.push_back(input);
         }

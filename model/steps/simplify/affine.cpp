@@ -62,11 +62,26 @@ double largestOf(const Array& amount)
     return largest;
 }
 
+/// A shift of this size rounds about as much as a layer's own sums do.
+constexpr double harmlessShift = 256;
+
 /// To add and take away a large number rounds, and programs do that on purpose.
 bool cancelsBadly(const Array& term, const Array& sum)
 {
-    constexpr double harmless = 256;
-    return largestOf(term) > std::max(harmless, 16 * largestOf(sum));
+    return largestOf(term) > std::max(harmlessShift, 16 * largestOf(sum));
+}
+
+/// Where the input cancels `term`, all that is left is `last`, so their sum must still hold that. What a product gives
+/// is itself rounded, and leaves more room.
+bool roundsAway(const Array& term, const Array& last, const Op& source)
+{
+    const bool isProduct =
+        source.has(Trait::Convolution) || source.has(Trait::ConvolutionInputGradient) ||
+        source.is({"MatMul", "BatchMatMul", "BatchMatMulV2", "BatchMatMulV3", "Einsum", "BatchToSpaceND"});
+    if (isProduct && largestOf(term) <= harmlessShift && (last.isAll(0) || largestOf(term) <= 1e4 * largestOf(last)))
+        return false;
+    const std::optional<Array> ratios = evaluate("RealDiv", {term, last});
+    return !ratios || largestOf(*ratios) > 16;
 }
 } // namespace
 
@@ -124,6 +139,12 @@ std::optional<Array> combineAmounts(const char* type, const Array& a, const Arra
     return result && result->size() <= std::max(a.size(), b.size()) && result->isFinite() ? result : std::nullopt;
 }
 
+std::optional<Array> scaledShift(const Array& shift, const Array& factor)
+{
+    std::optional<Array> scaled = combineAmounts("Mul", shift, factor);
+    return scaled && largestOf(*scaled) <= std::max(harmlessShift, largestOf(shift)) ? scaled : std::nullopt;
+}
+
 bool mergeShifts(WorkGraph& graph, OpId id)
 {
     const std::optional<AffineOp> last = shiftAt(graph, id);
@@ -136,7 +157,7 @@ bool mergeShifts(WorkGraph& graph, OpId id)
                                       : scale ? combineAmounts("Mul", first->amount, scale->amount)
                                               : first->amount;
     const std::optional<Array> sum = term ? combineAmounts("AddV2", *term, last->amount) : std::nullopt;
-    if (!sum || cancelsBadly(*term, *sum))
+    if (!sum || cancelsBadly(*term, *sum) || roundsAway(*term, last->amount, graph.op(first->input.op)))
         return false;
     if (scale) {
         setShift(graph, *last, *sum);

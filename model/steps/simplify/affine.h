@@ -24,6 +24,9 @@ void setScale(WorkGraph& graph, const AffineOp& scale, const Array& amount);
 /// The result of a binary op on two amounts, if it is finite and no larger than they are.
 [[nodiscard]] std::optional<Array> combineAmounts(const char* type, const Array& a, const Array& b);
 
+/// The shift to add if the factor is applied first. Nothing if that would blow up the rounding where the two cancel.
+[[nodiscard]] std::optional<Array> scaledShift(const Array& shift, const Array& factor);
+
 /// Two shifts in a row become one, also with a scale between them.
 bool mergeShifts(WorkGraph& graph, OpId id);
 } // namespace graft

@@ -29,7 +29,8 @@ bool Algebra::mayMatch(OpId id) const
 
 bool Algebra::apply(OpId id)
 {
-    if (const std::optional<Tensor> input = unchangedInput(m_graph, id)) {
+    // `v + 0` is how TensorFlow 1 copies a variable.
+    if (const std::optional<Tensor> input = unchangedInput(m_graph, id); input && !m_graph.mayBeOverwritten(*input)) {
         m_graph.becomeIdentity(id, *input);
         return true;
     }
@@ -54,6 +55,8 @@ bool Algebra::replace(const Match& match, const Term& expression)
     if (std::ranges::any_of(match.ops, isInTheWay) || (addsConstants && std::ranges::any_of(match.ops, stays)))
         return false;
     if (expression.kind == Term::Kind::Any) {
+        if (m_graph.mayBeOverwritten(match.bindings[expression.slot]))
+            return false;
         m_graph.replace(id, makeIdentity({}, match.bindings[expression.slot], type));
         return true;
     }

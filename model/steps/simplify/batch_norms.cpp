@@ -184,7 +184,7 @@ bool scaleInto(WorkGraph& graph, Tensor tensor, const ChannelFactor& factor, boo
             return scaleShifts();
         }
         if (const std::optional<AffineOp> shift = shiftAt(graph, id)) {
-            const std::optional<Array> amount = combineAmounts("Mul", shift->amount, spreadOut(factor));
+            const std::optional<Array> amount = scaledShift(shift->amount, spreadOut(factor));
             if (!amount)
                 return false;
             shifts.emplace_back(*shift, *amount);

@@ -21,17 +21,36 @@ Tensor addPart(PatchBuilder& patch, const Op& op, const char* role, const Array&
     return {patch.add(std::move(part)), 0};
 }
 
-/// The op that restores the value. Nothing if a number is beyond the range.
+/// Whether nothing overflows, and no number that matters underflows. Among weights of both signs, a tiny one is as good
+/// as zero. Numbers of one sign may be variances, by which the model divides.
+bool fitsHalf(const Array& value)
+{
+    constexpr double largestHalf = 65504;
+    constexpr double smallestNormal = 0x1p-14;
+    constexpr double roundsToZero = 0x1p-25;
+    double least = 0;
+    double most = 0;
+    bool losesOne = false;
+    for (std::int64_t index = 0; index < value.size(); ++index) {
+        if (const auto number = value.at<double>(index); std::isfinite(number) && number != 0) {
+            least = std::min(least, number);
+            most = std::max(most, number);
+            losesOne = losesOne || std::abs(number) <= roundsToZero;
+        }
+    }
+    const double largest = std::max(most, -least);
+    return largest == 0 ||
+           (largest >= smallestNormal && largest <= largestHalf && (!losesOne || (least < 0 && most > 0)));
+}
+
+/// The op that restores the value. Nothing if it does not fit.
 std::optional<Op> storeAsHalf(PatchBuilder& patch, const Op& op, const Array& value)
 {
+    if (!fitsHalf(value))
+        return std::nullopt;
     Array stored(tf::DT_HALF, value.dims());
-    for (std::int64_t index = 0; index < value.size(); ++index) {
-        constexpr double largest = 65504;
-        const auto number = value.at<double>(index);
-        if (std::isfinite(number) && std::abs(number) > largest)
-            return std::nullopt;
-        stored.set(index, number);
-    }
+    for (std::int64_t index = 0; index < value.size(); ++index)
+        stored.set(index, value.at<double>(index));
     Op cast = makeOp(op.name, "Cast", {addPart(patch, op, "float16", stored)});
     cast.attrs.set("SrcT", typeAttr(tf::DT_HALF));
     cast.attrs.set("DstT", typeAttr(tf::DT_FLOAT));

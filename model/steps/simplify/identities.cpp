@@ -5,6 +5,26 @@
 
 namespace graft {
 namespace {
+/// TensorFlow's optimisers get a loop wrong whose body reads a Switch without an Identity.
+bool startsLoopBody(const WorkGraph& graph, Tensor tensor)
+{
+    const std::vector<Tensor>& inputs = graph.inputs(tensor.op);
+    return isSwitch(graph.op(tensor.op)) && tensor.port == 1 && inputs.size() == 2 &&
+           graph.op(inputs[1].op).type == "LoopCond";
+}
+
+/// Whether the op does more than its value shows.
+bool hasHiddenPurpose(const WorkGraph& graph, OpId id)
+{
+    const Op& op = graph.op(id);
+    if (graph.protection().keepsGradients &&
+        (op.is({"StopGradient", "PreventGradient"}) || op.attrs.contains("_gradient_op_type")))
+        return true;
+    return std::ranges::any_of(graph.inputs(id), [&](Tensor input) {
+        return startsLoopBody(graph, input) || (op.is({"Snapshot", "DeepCopy"}) && graph.mayBeOverwritten(input));
+    });
+}
+
 bool passesOn(const WorkGraph& graph, OpId id)
 {
     const Op& op = graph.op(id);
@@ -12,7 +32,8 @@ bool passesOn(const WorkGraph& graph, OpId id)
                              !graph.isRead({id, 1}) && !graph.protection().keptWithPorts.contains(id);
     // To read a reference is an event of its own.
     return (op.has(Trait::PassesInputs) || op.has(Trait::KeepsValue) || op.type == "PreventGradient" || isLoneMerge) &&
-           std::ranges::none_of(graph.inputs(id), [&](Tensor input) { return isRef(graph.dtype(input)); });
+           std::ranges::none_of(graph.inputs(id), [&](Tensor input) { return isRef(graph.dtype(input)); }) &&
+           !hasHiddenPurpose(graph, id);
 }
 
 /// The op becomes its producer, under its own name.

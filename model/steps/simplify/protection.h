@@ -16,6 +16,8 @@ struct Protection {
     OpSet fed;
     /// No pass touches them, as with the saver.
     OpSet fixed;
+    /// The model can still be trained, so ops that only change gradients stay.
+    bool keepsGradients = false;
 };
 
 /// For these outputs; if there is none, for the signatures', or else for every op that nothing reads.

@@ -42,7 +42,12 @@ public:
         const Protection protection =
             start.empty() ? prepareTopLevel() : protectionOfBody(m_patch.graph(), !m_options.has(Pass::Dead));
         count(Pass::Dead, before - reachedOpCount(m_patch.model()));
+        const Model& model = m_patch.model();
+        m_canBeTrained =
+            model.meta && std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
         simplifyGraph(protection, {});
+        if (start.empty() && m_options.has(Pass::Dead))
+            removeUnreadInputs();
         const std::vector<OpId> roots = m_patch.graph().nodes();
         std::vector<std::string> called;
         for (const OpId id : roots)
@@ -91,6 +96,28 @@ private:
             if (printBinary(leader) != printBinary(m_patch.model().meta->signature_def().at(twin)))
                 m_patch.editMeta().mutable_signature_def()->at(twin) = leader;
         }
+    }
+
+    /// Callers would have to feed them for nothing.
+    void removeUnreadInputs()
+    {
+        const Graph& graph = m_patch.graph();
+        OpSet inputs;
+        OpSet outputs;
+        for (const std::string& key : signatureKeys(m_patch.model())) {
+            const Ends ends = signatureEnds(graph, m_patch.model().meta->signature_def().at(key));
+            for (const End& input : ends.inputs)
+                inputs.insert(input.tensor.op);
+            for (const End& output : ends.outputs)
+                outputs.insert(output.tensor.op);
+        }
+        for (const OpId id : inputs.ids()) {
+            if (isPlaceholder(graph.op(id)) && graph.uses(id).empty() && !outputs.contains(id)) {
+                m_patch.remove(id);
+                count(Pass::Dead, 1);
+            }
+        }
+        m_patch.commit();
     }
 
     void simplifyFunctions(const std::set<std::string>& wanted)
@@ -147,8 +174,9 @@ private:
         }
     }
 
-    void simplifyGraph(const Protection& protection, const std::vector<Fact>& arguments)
+    void simplifyGraph(Protection protection, const std::vector<Fact>& arguments)
     {
+        protection.keepsGradients = m_canBeTrained;
         // Only a recursion on constants, which is unrolled by one call in each round, comes this far.
         constexpr int mostRounds = 100;
         for (int round = 1;; ++round) {
@@ -228,6 +256,7 @@ private:
     const SimplifyOptions& m_options;
     SharedFunctions m_shared;
     PassTally m_tally = {};
+    bool m_canBeTrained = false;
     /// For each function that a simplified graph runs: what holds for all those calls.
     std::map<std::string, std::vector<Fact>> m_arguments;
 };

@@ -111,6 +111,24 @@ bool WorkGraph::isPrivate(OpId id) const
     return readers(id).size() == 1 && waiters(id).empty() && !isNamed(id) && isOpen(id);
 }
 
+bool WorkGraph::mayBeOverwritten(Tensor tensor) const
+{
+    // A damaged graph may have a cycle.
+    for (int left = m_hasWrites ? m_size : 0; left > 0 && !isFree(tensor.op); --left) {
+        if (isRef(dtype(tensor)))
+            return true;
+        const Op& source = op(tensor.op);
+        const bool forwards = source.has(Trait::PassesInputs) || source.has(Trait::KeepsValue) ||
+                              source.has(Trait::RoutesControl) ||
+                              source.is({"Reshape", "Squeeze", "ExpandDims", "Slice", "StridedSlice"});
+        const int slot = source.type == "IdentityN" ? tensor.port : 0;
+        if (!forwards || source.is({"Snapshot", "DeepCopy"}) || slot >= std::ssize(inputs(tensor.op)))
+            break;
+        tensor = inputs(tensor.op)[slot];
+    }
+    return false;
+}
+
 void WorkGraph::judge(OpId id)
 {
     const Op& own = op(id);

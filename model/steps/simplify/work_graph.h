@@ -55,7 +55,10 @@ public:
     /// To wait for it orders nothing.
     [[nodiscard]] bool isFree(OpId id) const { return m_nodes[id].isFree; }
 
-    /// Works that out, given that it is known for its producers.
+    /// Whether it may share its memory with a reference variable that some op writes to.
+    [[nodiscard]] bool mayBeOverwritten(Tensor tensor) const;
+
+    /// Works out `isFree`, given that it is known for its producers.
     void judge(OpId id);
 
     /// The op keeps its name, its device and its waits, and otherwise becomes `replacement`, with that one's inputs.

@@ -14,6 +14,7 @@
 #include "model/steps/operands.h"
 #include "model/steps/state/initial_values.h"
 #include "model/steps/state/variable_reads.h"
+#include "model/steps/wiring/lasting_writes.h"
 #include "model/walk/walk.h"
 
 #include <algorithm>
@@ -44,8 +45,10 @@ std::vector<OpId> rootsToFreeze(const Model& model, const std::string& key, cons
     std::vector<OpId> roots;
     for (const std::string& name : input.all("--to"))
         roots.push_back(resolveName(model.top, name).op);
-    if (key.empty())
+    if (key.empty()) {
+        std::ranges::copy(writesOwedTo(model, roots, {.control = true}), std::back_inserter(roots));
         return roots;
+    }
     tf::MetaGraphDef alone;
     (*alone.mutable_signature_def())[key] = model.meta->signature_def().at(key);
     mapMetaReferences(alone, [&](const MetaReference& reference) {

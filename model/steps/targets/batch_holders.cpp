@@ -48,15 +48,22 @@ std::optional<int> elementShapeSlot(const Op& op)
 std::int64_t batchSizeOf(const Graph& top, const Shapes& shapes)
 {
     for (const OpId id : top.nodes())
-        if (const Shape& shape = shapes.of({id, 0}); isPlaceholder(top.op(id)) && shape && !shape->empty())
+        if (const Shape& shape = shapes.of({id, 0});
+            isPlaceholder(top.op(id)) && shape && !shape->empty() && !holdsSizes(top, id))
             return shape->front();
     return unknownDim;
+}
+
+Refusal mixing(const Op& op, std::string_view how)
+{
+    return Refusal(
+        cat(op.name, ' ', how, ", so examples might get mixed (export the model with the batch size that you need)"));
 }
 
 class HolderFinder {
 public:
     HolderFinder(const Model& model, std::string function, const Shapes& shapes, const Shapes& probed,
-                 std::vector<BatchHolder>& found)
+                 std::vector<BatchHolder>& found, bool hasFoldedBatch)
         : m_model(model)
         , m_function(std::move(function))
         , m_graph(model.graph(m_function))
@@ -64,6 +71,7 @@ public:
         , m_probed(probed)
         , m_folder(m_graph)
         , m_found(found)
+        , m_hasFoldedBatch(hasFoldedBatch)
     {
         for (const OpId id : m_graph.ops())
             if (bringsData(m_graph.op(id)))
@@ -91,6 +99,8 @@ public:
         m_holder = {.function = m_function, .op = id, .example = *example, .exampleAxis = *batchAxisOf(*example)};
         m_size = (*m_shapes.of(*example))[m_holder.exampleAxis];
         m_holder.factor = m_holder.exampleFactor = (*m_probed.of(*example))[m_holder.exampleAxis] / probeBatch;
+        if (m_hasFoldedBatch && m_holder.factor > 1 && !startsLoop && !keepsRowsApart(op))
+            throw mixing(op, "works along an axis into which a Reshape has folded the batch");
         if (op.type == "Reshape" && m_inputs.size() == 2)
             examineReshape();
         else if (op.has(Trait::ConvolutionInputGradient) || op.type == "BroadcastTo")
@@ -117,6 +127,26 @@ private:
                 (*after)[axis] % probeBatch == 0)
                 return axis;
         return std::nullopt;
+    }
+
+    /// For an op whose example has several rows for each example of the batch: whether it treats each row alone.
+    bool keepsRowsApart(const Op& op) const
+    {
+        if (op.has(Trait::Elementwise) || op.has(Trait::PassesInputs) || op.has(Trait::KeepsValue) ||
+            op.has(Trait::RoutesControl) || !calleesOf(m_model, op).empty() ||
+            op.is({"Reshape", "Cast", "Shape", "Transpose", "ExpandDims", "Squeeze", "OneHot", "BatchToSpaceND",
+                   "SpaceToBatchND"}))
+            return true;
+        if (op.is({"Gather", "GatherV2", "ResourceGather"}) && m_holder.example != m_inputs[0])
+            return true;
+        const Tensor result{m_holder.op, 0};
+        if (m_probed.conflicts().contains(m_holder.op) || !elementCount(m_probed.of(result)))
+            return true; // It is judged once the constants before it are mended.
+        const std::optional<int> axis = batchAxisOf(result);
+        const bool isLastAxis = m_holder.exampleAxis + 1 == std::ssize(*m_shapes.of(m_holder.example));
+        return axis && (*m_shapes.of(result))[*axis] == m_size &&
+               !(isLastAxis && op.is({"Softmax", "LogSoftmax", "LRN"})) &&
+               !op.is({"Cumsum", "Cumprod", "CumulativeLogsumexp", "ReverseV2", "Roll"});
     }
 
     void note(BatchHolder::Kind kind, int slot, int axis)
@@ -158,19 +188,24 @@ private:
             elementCount(Dims(before.begin(), before.begin() + m_holder.exampleAxis));
         const std::int64_t batch = m_size / m_holder.factor;
         std::optional<int> axis;
+        bool isOutermost = true;
         std::int64_t start = 1;
         for (int at = 0; outer && batch > 0 && after.size() == sizes.size() && at < std::ssize(after) &&
                          after[at] > 0 && start <= *outer;
              ++at) {
             const bool isExact = start == *outer && after[at] == batch;
-            if (isExact || (!axis && start * after[at] % (*outer * batch) == 0 && after[at] % batch == 0))
+            if (isExact || (!axis && start * after[at] % (*outer * batch) == 0 && after[at] % batch == 0)) {
                 axis = at;
+                isOutermost = start == *outer;
+            }
             if (isExact)
                 break;
             start *= after[at];
         }
         if (!axis || sizes[*axis].value_or(unknownDim) == unknownDim)
             return;
+        if (!isOutermost)
+            throw mixing(m_graph.op(m_holder.op), "folds the batch into an axis that comes before it");
         m_holder.factor = after[*axis] / batch;
         for (std::size_t at = 0; at < sizes.size(); ++at)
             if (sizes[at] == unknownDim)
@@ -238,6 +273,7 @@ private:
     const Shapes& m_probed;
     ConstantFolder m_folder;
     std::vector<BatchHolder>& m_found;
+    bool m_hasFoldedBatch;
     std::vector<Tensor> m_graphInputs;
     /// Of the op at hand: its data inputs, what is known of its holders, and the old size of its example's axis.
     std::vector<Tensor> m_inputs;
@@ -361,8 +397,34 @@ private:
 };
 } // namespace
 
-std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shapes, const Shapes& probed)
+bool holdsSizes(const Graph& graph, OpId placeholder)
 {
+    const auto shapeOf = [&](OpId id) { return shapeFromProto(graph.op(id).attr("shape").shape()).value_or(Dims()); };
+    const Dims own = shapeOf(placeholder);
+    if (own.size() != 1 || own[0] == unknownDim || elementKind(graph.dtype({placeholder, 0})) != ElementKind::Signed)
+        return false;
+    const auto takesSizes = [&](const Use& use) {
+        const OpDefPtr& reader = graph.op(use.op).definition;
+        const std::string name =
+            reader && !use.isControl() && use.slot < reader->input_arg_size() ? reader->input_arg(use.slot).name() : "";
+        return name.ends_with("size") || name.ends_with("sizes") || name.ends_with("shape") || name == "multiples" ||
+               name == "dims";
+    };
+    if (std::ranges::any_of(graph.uses(placeholder), takesSizes))
+        return true;
+    // Inside a call it shows only by having another length than the batch.
+    std::set<std::int64_t> batchSizes;
+    for (const OpId id : graph.nodes())
+        if (isPlaceholder(graph.op(id)) && shapeOf(id).size() > 1)
+            batchSizes.insert(shapeOf(id)[0]);
+    return !batchSizes.empty() && !batchSizes.contains(own[0]);
+}
+
+std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shapes, const Shapes& probed,
+                                          std::span<const BatchHolder> mended)
+{
+    const bool hasFoldedBatch =
+        std::ranges::any_of(mended, [](const BatchHolder& holder) { return holder.factor > holder.exampleFactor; });
     const std::int64_t batchSize = batchSizeOf(model.top, shapes);
     std::vector<BatchHolder> found;
     std::set<std::pair<const Shapes*, const Shapes*>> seen;
@@ -370,7 +432,7 @@ std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shap
     while (!waiting.empty()) {
         const auto [function, before, after] = std::move(waiting.back());
         waiting.pop_back();
-        HolderFinder finder(model, function, *before, *after, found);
+        HolderFinder finder(model, function, *before, *after, found, hasFoldedBatch);
         for (const OpId id : model.graph(function).nodes()) {
             finder.examine(id, batchSize);
             const std::span<const CalledBody> old = before->callsOf(id);

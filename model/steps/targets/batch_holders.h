@@ -40,8 +40,13 @@ struct BatchHolder {
 constexpr std::int64_t probeBatch = 10'007;
 
 /// The holders that show where shapes differ between a model and its probe, in the graphs that the top level runs.
-/// Those behind a shape conflict show only once that is mended. Throws a Refusal for a constant whose rows differ.
-[[nodiscard]] std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shapes, const Shapes& probed);
+/// Those behind a shape conflict show only once that is mended. Throws a Refusal for a constant whose rows differ,
+/// and where examples might get mixed.
+[[nodiscard]] std::vector<BatchHolder> findBatchHolders(const Model& model, const Shapes& shapes, const Shapes& probed,
+                                                        std::span<const BatchHolder> mended);
+
+/// Whether the input is a list of sizes, whose length has nothing to do with the batch.
+[[nodiscard]] bool holdsSizes(const Graph& graph, OpId placeholder);
 
 /// Writes the size, or unknownDim, into the holders.
 void writeBatchSize(PatchBuilder& patch, std::span<const BatchHolder> holders, std::int64_t size);

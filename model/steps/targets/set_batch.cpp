@@ -22,7 +22,7 @@ int resizeInputs(PatchBuilder& patch, std::int64_t size)
     for (const OpId id : patch.graph().nodes()) {
         const Op& op = patch.graph().op(id);
         Shape shape = isPlaceholder(op) ? shapeFromProto(op.attr("shape").shape()) : Shape();
-        if (!shape || shape->empty())
+        if (!shape || shape->empty() || holdsSizes(patch.graph(), id))
             continue;
         ++count;
         if (std::exchange(shape->front(), size) != size)
@@ -49,7 +49,7 @@ std::vector<BatchHolder> holdersIn(const PatchBuilder& patch)
     std::set<std::tuple<std::string, OpId, int>> known;
     while (true) {
         const std::shared_ptr<const Shapes> probed = freshShapesOf(probe);
-        std::vector<BatchHolder> holders = findBatchHolders(patch.model(), *shapes, *probed);
+        std::vector<BatchHolder> holders = findBatchHolders(patch.model(), *shapes, *probed, all);
         std::erase_if(holders, [&](const BatchHolder& holder) {
             return !known.emplace(holder.function, holder.op, holder.slot).second;
         });

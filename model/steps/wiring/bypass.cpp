@@ -128,6 +128,13 @@ private:
         // A control edge from a Switch fires on both branches.
         if (use.isControl() && std::ranges::any_of(detour.sources, isBranch))
             return cat("it is the pivot that ties ", consumer.name, " to one branch");
+        const auto startsLoopBody = [&](Tensor source) {
+            const std::vector<Tensor> inputs = m_graph.op(source.op).dataInputs();
+            return isBranch(source) && source.port == 1 && inputs.size() == 2 &&
+                   m_graph.op(inputs[1].op).type == "LoopCond";
+        };
+        if (std::ranges::any_of(detour.sources, startsLoopBody))
+            return "TensorFlow's optimisers get a loop wrong whose body reads a Switch without an Identity";
         // A Merge takes any live input, whether or not its control inputs are live.
         if (waits && !use.isControl() && isMerge(consumer))
             return cat("the Merge ", consumer.name, " cannot wait for its control inputs in its place");

@@ -9,51 +9,98 @@
 #include "model/shapes/shapes.h"
 #include "model/state/model_state.h"
 #include "model/state/serving.h"
+#include "model/state/variables.h"
+#include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 #include "model/steps/wiring/idle_waits.h"
+#include "model/steps/wiring/lasting_writes.h"
 #include "model/steps/wiring/stand_ins.h"
 #include "model/walk/walk.h"
 
 namespace graft {
 namespace {
-/// The roots, what they need, and the initialisers of the resources among those.
-OpSet neededWithInitialisers(const Model& model, const std::vector<OpId>& roots, const std::set<Tensor>& stops)
+WalkLimits limitsOfPart(const Model& model, const std::set<Tensor>& stops)
 {
     WalkLimits limits{.stops = stops, .control = true};
     if (!servingSignatureKey(model).empty())
         for (const OpId id : opsNotWorthWaitingFor(model).ids())
             limits.stops.insert({id, controlPort});
+    return limits;
+}
+
+/// Without a checkpoint, a variable has nothing but its initialiser to fill it.
+OpSet withVariableInitialisers(const PatchBuilder& patch, OpSet needed, const std::set<Tensor>& stops)
+{
+    const Graph& graph = patch.graph();
+    const OpSet named = opsNamedByMeta(patch);
+    // A collection lists a variable only together with a read of it.
+    const auto belongsTo = [&](OpId variable, OpId id) {
+        const Op& op = graph.op(id);
+        const std::string scope = graph.op(variable).name + '/';
+        return op.is({"Assign", "AssignVariableOp"})
+                   ? named.contains(id) || op.name == scope + "Assign"
+                   : op.is({"ReadVariableOp", "Identity"}) && named.contains(id) && op.name.starts_with(scope);
+    };
+    while (true) {
+        std::vector<OpId> missing;
+        for (const OpId id : needed.ids())
+            for (const Use& use : isVariable(graph.op(id)) ? graph.uses(id) : std::span<const Use>())
+                if (use.slot == 0 && !needed.contains(use.op) && belongsTo(id, use.op))
+                    missing.push_back(use.op);
+        if (missing.empty())
+            return needed;
+        needed = unionOf(std::move(needed), walkBackward(graph, missing, {.stops = stops, .control = true}));
+    }
+}
+
+/// The roots, what they need, and the initialisers of the resources among those.
+OpSet neededWithInitialisers(const PatchBuilder& patch, const std::vector<OpId>& roots, const WalkLimits& limits,
+                             const std::set<Tensor>& stops)
+{
+    const Model& model = patch.model();
     OpSet needed = walkBackward(model.top, roots, limits);
+    if (!hasCheckpoint(model))
+        needed = withVariableInitialisers(patch, std::move(needed), stops);
     if (allInitialisers(model).empty())
         return needed;
     return unionOf(
         needed, walkBackward(model.top, ModelState(model).initialisersFor(needed), {.stops = stops, .control = true}));
 }
 
-/// If no signature would keep an output, the default one gets the targets instead.
+/// The default signature gets each target that no signature gives.
 void serveTargets(PatchBuilder& patch, const OpSet& kept, const std::set<Tensor>& stops, std::vector<Tensor> targets)
 {
     const Model& model = patch.original();
     const Graph& graph = model.top;
     const LoopFrames frames(graph);
     const auto stays = [&](const End& end) { return kept.contains(end.tensor.op) || stops.contains(end.tensor); };
-    const auto keepsAnOutput = [&](const std::string& key) {
-        return std::ranges::any_of(signatureEnds(graph, model.meta->signature_def().at(key)).outputs, stays);
-    };
+    std::set<Tensor> given;
+    bool keepsAnOutput = false;
+    for (const std::string& key : signatureKeys(model)) {
+        for (const End& output : signatureEnds(graph, model.meta->signature_def().at(key)).outputs) {
+            given.insert(output.tensor);
+            keepsAnOutput = keepsAnOutput || stays(output);
+        }
+    }
     std::erase_if(targets, [&](Tensor target) {
-        return graph.dtype(target) == tf::DT_INVALID || frames.outputFrame(target.op) != LoopFrames::root;
+        return graph.dtype(target) == tf::DT_INVALID || frames.outputFrame(target.op) != LoopFrames::root ||
+               !given.insert(target).second;
     });
     const std::string key = servingSignatureKey(model);
-    if (key.empty() || targets.empty() || std::ranges::any_of(signatureKeys(model), keepsAnOutput))
+    if (key.empty() || targets.empty())
         return;
 
     const Shapes shapes = shapesUpTo(model, producersOf({targets.begin(), targets.end()}), patch.progress());
     auto& outputs = *patch.editMeta().mutable_signature_def()->at(key).mutable_outputs();
-    const std::string onlyKey = outputs.size() == 1 && targets.size() == 1 ? outputs.begin()->first : "";
-    outputs.clear();
-    for (const Tensor target : targets)
-        outputs[onlyKey.empty() ? cat("output_", outputs.size()) : onlyKey] =
-            tensorInfoOf(graph, target, shapes.of(target));
+    const std::string onlyKey =
+        !keepsAnOutput && outputs.size() == 1 && targets.size() == 1 ? outputs.begin()->first : "";
+    if (!keepsAnOutput)
+        outputs.clear();
+    for (int number = 0; const Tensor target : targets) {
+        while (outputs.contains(cat("output_", number)))
+            ++number;
+        outputs[onlyKey.empty() ? cat("output_", number) : onlyKey] = tensorInfoOf(graph, target, shapes.of(target));
+    }
 }
 
 /// Tells of an input that lies before a stop and is still needed, by a path around it.
@@ -103,7 +150,9 @@ void extractTargets(PatchBuilder& patch, const Words& targetNames, const Words& 
         if (frames.outputFrame(target.op) != LoopFrames::root)
             patch.warn(cat(name, " is ", frames.describe(frames.outputFrame(target.op)), ", so it cannot be fetched"));
     }
-    OpSet kept = neededWithInitialisers(patch.model(), roots, stops);
+    const WalkLimits limits = limitsOfPart(patch.model(), stops);
+    waitForOwedWrites(patch, roots, limits);
+    OpSet kept = neededWithInitialisers(patch, roots, limits, stops);
     warnOfLeak(patch, kept, roots, stops);
     for (const Tensor stop : stops) {
         if (std::ranges::any_of(graph.uses(stop), [&](const Use& use) { return kept.contains(use.op); }))

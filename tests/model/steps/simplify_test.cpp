@@ -37,6 +37,28 @@ private Q_SLOTS:
         QCOMPARE(valueOf(model, "b"), tensorLiteral(parseTensor("[2.5,10]"), 64).value_or(""));
     }
 
+    void aShiftThatWouldBeRoundedAwayStays()
+    {
+        const Model model = built("const one 1.; const big 1e9; const b 0.5; add m Sub --input x --input one;"
+                                  "add s Mul --input m --input big; add y AddV2 --input s --input b");
+        QCOMPARE(wiringOf(edited(model, "simplify").top), wiringOf(model.top));
+    }
+
+    void zeroInAPatternIsExact()
+    {
+        VERIFY_CONTAINS(
+            refusalOf(built("const tiny 1e-7; add y AddV2 --input x --input tiny"), "rewrite 'AddV2(x, 0)' x"),
+            "no match");
+    }
+
+    void theCopyOfAReferenceVariableStays()
+    {
+        const Model model = edited(modelFrom("x = Placeholder; v = VariableV2[dtype=float32, shape=[]]"),
+                                   "add r Identity --input v; const zero 0.; add old AddV2 --input r --input zero;"
+                                   "add w AssignAdd --input v --input x; add y Sub --input w --input old");
+        QCOMPARE(opNamed(edited(model, "simplify").top, "old").type, "AddV2");
+    }
+
     void theReportCountsOpsByPass()
     {
         const Model model = modelFrom("x = Placeholder; i = Identity(x); a = Neg(i); b = Neg(x); y = Sub(a, b)");
