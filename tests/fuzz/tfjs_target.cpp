@@ -16,7 +16,7 @@ void openTfjs(const std::string& input)
                                  [&](const std::string&) { return input.substr(std::min(end + 1, input.size())); });
     for (const char* target : {"tfjs", "opencv"})
         succeeds([&] { return checkFor(model, targetNamed(target)); });
-    saveModel(model, scratchPath("plain.pb"), {&graphDefFormat()});
+    test::saveModel(model, scratchPath("plain.pb"), {&graphDefFormat()});
     planSave(model, scratchPath("model.json"), {&tfjsFormat()}).write(Consent::Forced);
     std::ignore = loadModel(scratchPath("model.json"));
 }

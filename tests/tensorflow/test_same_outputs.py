@@ -10,10 +10,10 @@ from models import export, meta_graph
 from support import building, compute, v1
 
 RESOURCES = Path(__file__).parents[2] / "resources"
-SIZES = [0, 1e-30, 1e-8, 1e-4, 0.029, 0.031, 0.5, 0.999, 1, 1.001, 3.25, 20, 89, 9999, 1e9, 1e25, np.inf]
+SIZES = [0, 1e-30, 1e-8, 1e-4, 0.029, 0.031, 0.5, 0.999, 1, 1.001, 3.25, 8, 20, 89, 9999, 1e9, 1e25, np.inf]
 EXTREMES = np.float32([*SIZES, *(-size for size in SIZES[1:]), np.nan])
 # A whole activation is judged by the size of its input, and only where that is finite.
-ACTIVATIONS = ("Erfc", "Softplus", "Selu", "LogSoftmax")
+ACTIVATIONS = ("Erfc(y@", "Softplus", "Selu", "LogSoftmax")
 
 
 def graph_of(build, shape=(None,)):

@@ -211,13 +211,13 @@ def adapted(graft, graph, *steps):
     return v1.GraphDef.FromString((graft.folder / "adapted.pb").read_bytes())
 
 
-EQUIVALENTS = """Softsign Softplus Selu LogSoftmax Neg Square Rsqrt Reciprocal Expm1 Log1p
+EQUIVALENTS = """Erfc Softsign Softplus Selu LogSoftmax Neg Square Rsqrt Reciprocal Expm1 Log1p
     Sinh Cosh Tan Asinh Atanh Atan Asin Acos Rint"""
 
 
 @pytest.mark.parametrize("target", ["tflite", "tfjs", "onnx", "opencv"])
 def test_other_spellings_compute_the_same(graft, target):
-    lacking = {"LogSoftmax", "Log1p", "Asinh", "Atanh"} if target == "opencv" else set()
+    lacking = {"opencv": {"Erfc", "LogSoftmax", "Log1p", "Asinh", "Atanh"}, "tflite": {"Erfc"}}.get(target, set())
     types = [name for name in EQUIVALENTS.split() if name not in lacking]
 
     def each_applied(x):

@@ -13,7 +13,7 @@ using namespace graft;
 using namespace graft::test;
 
 namespace {
-RunResult runNegation(Python& python, TaskLimits limits = {}, const Progress& progress = {})
+RunResult runNegation(Python& python, const TaskLimits& limits = {}, const Progress& progress = {})
 {
     PythonTask task(python, limits, progress);
     return runModel(task, modelFrom("x = Placeholder[shape=[2]]; y = Neg(x)"), {});

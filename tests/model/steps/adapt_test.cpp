@@ -47,18 +47,18 @@ private Q_SLOTS:
 
     void aProblemHasItsReasonAndItsFix()
     {
-        const Model model = modelFrom("x = Placeholder; e = Erfc(x); y = HomeMade(e)");
+        const Model model = modelFrom("x = Placeholder; e = Softsign(x); y = HomeMade(e)");
         QCOMPARE(problemsFor(model, "tfjs"),
-                 "e is an Erfc, which TensorFlow.js lacks [adapt tfjs]\n"
+                 "e is a Softsign, which TensorFlow.js lacks [adapt tfjs]\n"
                  "y is a HomeMade, which TensorFlow.js lacks (Graft knows no equivalent, so replace it or cut it off)");
         VERIFY_CONTAINS(refusalOf(model, "adapt tfjs"), "y is a HomeMade");
-        QCOMPARE(typesOf(edited(model, "adapt tfjs --to e")), "Const Erf Placeholder Sub");
+        QCOMPARE(typesOf(edited(model, "adapt tfjs --to e")), "Abs Add Const Placeholder RealDiv");
     }
 
     void aCureIsCuredInTurn()
     {
-        const Model model = edited(modelFrom("x = Placeholder; y = Erfc(x)"), "adapt opencv");
-        QCOMPARE(typesOf(model), "Add Const Erf Mul Placeholder");
+        const Model model = edited(modelFrom("x = Placeholder; y = Rsqrt(x)"), "adapt opencv");
+        QCOMPARE(typesOf(model), "Add Const Mul Placeholder RealDiv Sqrt");
         QCOMPARE(problemsFor(model, "opencv"), "");
     }
 

@@ -80,7 +80,7 @@ private Q_SLOTS:
         user.pushButton("Export…");
         user.chooseFile(session.folder.filePath("web.json"));
         const Model written = loadModel(session.folder.filePath("web.json").toStdString());
-        QCOMPARE(opNamed(written.top, "y").type, "Sub");
+        QCOMPARE(opNamed(written.top, "y").type, "SelectV2");
         QCOMPARE(attrText(opNamed(written.top, "x").attr("shape")), "[1,3]");
         QCOMPARE(user.history(), "");
     }
