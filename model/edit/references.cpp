@@ -64,10 +64,12 @@ std::vector<MetaLoss> followMeta(PatchBuilder& patch, const NameChanges& names)
 void warnOfLosses(PatchBuilder& patch, const std::vector<MetaLoss>& losses)
 {
     Words labels;
-    for (const auto& [part, label, isWhole] : losses)
-        if (!part.isForLoading() && !(isWhole && part.kind == MetaPart::Kind::Signature &&
-                                      patch.model().meta->signature_def().contains(part.key)))
+    for (const auto& [part, label, isWhole] : losses) {
+        const bool isBack =
+            isWhole && part.kind == MetaPart::Kind::Signature && patch.model().meta->signature_def().contains(part.key);
+        if (!part.isForLoading() && !isBack)
             labels.push_back(label);
+    }
     if (!labels.empty())
         patch.warn(cat("these were removed, because their ops are gone: ", listSome(labels, 12)));
 }

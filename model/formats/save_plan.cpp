@@ -137,7 +137,7 @@ SavePlan planSave(const Model& model, const std::string& path, FileFormat format
         format.type->plan(saving, progress);
     });
     if (!format.type->isFolder && isGraphOfSavedModel(path) &&
-        !(saving.isOwnPath && format.type == model.origin.format.type))
+        (!saving.isOwnPath || format.type != model.origin.format.type))
         saving.warnings.push_back(
             {cat("With a ", describeFormat(format), " as ", path, ", its folder is no SavedModel any more")});
     if (!saving.leftBehind.empty())

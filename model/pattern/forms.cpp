@@ -26,16 +26,6 @@ auto* formNamed(Forms& forms, std::string_view name)
     return found == forms.end() ? nullptr : &*found;
 }
 
-/// From `NAME(a, b)`.
-void addGuard(Pattern& spelling, std::string_view text)
-{
-    const std::size_t open = text.find('(');
-    spelling.guard = &guardNamed(text.substr(0, open));
-    for (const std::string& name : split(text.substr(open + 1, text.size() - open - 2), ','))
-        spelling.guarded.push_back(
-            static_cast<int>(std::ranges::find(spelling.names, trimmed(name)) - spelling.names.begin()));
-}
-
 std::deque<Form> readForms()
 {
     std::deque<Form> forms;
@@ -44,12 +34,10 @@ std::deque<Form> readForms()
         const bool isWritten = line[equals - 1] == ':';
         const Pattern head = parsePattern(line.substr(0, equals - (isWritten ? 1 : 0)), "form", {},
                                           [](std::string_view) { return nullptr; });
-        constexpr std::string_view beforeGuard = " if ";
-        const std::size_t end = std::min(line.find(beforeGuard), line.size());
-        Pattern spelling = parsePattern(line.substr(equals + 1, end - equals - 1), "form", head.names,
-                                        [&](std::string_view name) { return formNamed(forms, name); });
-        if (end < line.size())
-            addGuard(spelling, std::string_view(line).substr(end + beforeGuard.size()));
+        Pattern spelling = readGuarded(std::string_view(line).substr(equals + 1), [&](std::string_view text) {
+            return parsePattern(text, "form", head.names,
+                                [&](std::string_view name) { return formNamed(forms, name); });
+        });
         Form* form = formNamed(forms, head.root.types.at(0));
         if (!form)
             form = &forms.emplace_back(Form{head.root.types[0], static_cast<int>(head.names.size())});

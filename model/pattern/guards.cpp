@@ -51,14 +51,32 @@ bool makesUpForMask(Subject& subject, std::span<const Tensor> tensors)
     return std::abs(factor * kept - 1) < (elementSize(operand->dtype()) < 4 ? 3e-2 : 1e-3);
 }
 
-constexpr std::array guards{Guard{"makes_up_for_mask", makesUpForMask}};
+bool areScalars(Subject& subject, std::span<const Tensor> tensors)
+{
+    return std::ranges::all_of(tensors, [&](Tensor tensor) {
+        const Array* value = subject.constant(tensor);
+        return value && value->size() == 1 && value->rank() <= 1;
+    });
+}
+
+constexpr std::array guards{Guard{"makes_up_for_mask", makesUpForMask}, Guard{"are_scalars", areScalars}};
 } // namespace
 
-const Guard& guardNamed(std::string_view name)
+Pattern readGuarded(std::string_view text, const std::function<Pattern(std::string_view)>& parse)
 {
-    const auto* found = std::ranges::find(guards, name, &Guard::name);
-    if (found == guards.end())
-        throw Error(cat("there is no guard named ", name));
-    return *found;
+    constexpr std::string_view separator = " if ";
+    const std::size_t end = text.find(separator);
+    Pattern pattern = parse(text.substr(0, end));
+    if (end == std::string_view::npos)
+        return pattern;
+    const std::string_view call = text.substr(end + separator.size());
+    const std::size_t open = call.find('(');
+    pattern.guard = std::ranges::find(guards, call.substr(0, open), &Guard::name);
+    if (pattern.guard == guards.end())
+        throw Error(cat("there is no guard ", call));
+    for (const std::string& name : split(call.substr(open + 1, call.size() - open - 2), ','))
+        pattern.guarded.push_back(
+            static_cast<int>(std::ranges::find(pattern.names, trimmed(name)) - pattern.names.begin()));
+    return pattern;
 }
 } // namespace graft

@@ -50,6 +50,10 @@ std::optional<Match> Matcher::matchAt(OpId id)
     m_ops = {id};
     m_slots.assign(m_pattern.names.size(), {});
     m_goals = {{.term = &root, .tensor = {id, root.port}, .isLast = true}};
+    if (m_pattern.guard) {
+        const int last = push({.tensor = {}, .guarded = &m_pattern});
+        m_goals[0].next = last;
+    }
     if (!search())
         return std::nullopt;
     Match match{{id, root.port}, m_ops, {m_slots.begin(), m_slots.begin() + std::ssize(m_pattern.names)}};

@@ -64,7 +64,7 @@ Python::~Python() = default;
 
 PythonTask::PythonTask(Python& python, TaskLimits limits, Progress progress)
     : m_python(python)
-    , m_limits(limits)
+    , m_limits(std::move(limits))
     , m_progress(std::move(progress))
     , m_lock(python.m_mutex, std::defer_lock)
 {
@@ -72,7 +72,7 @@ PythonTask::PythonTask(Python& python, TaskLimits limits, Progress progress)
     while (!m_lock.try_lock_for(std::chrono::milliseconds(20)))
         m_progress.throwIfCancelled();
     m_deadline = std::chrono::steady_clock::now() +
-                 std::chrono::milliseconds(std::llround(1000 * std::min(limits.seconds, longestSeconds)));
+                 std::chrono::milliseconds(std::llround(1000 * std::min(m_limits.seconds, longestSeconds)));
     // A cleaner of temporary files may have taken the folder of a window that stayed open for days.
     if (!python.m_folder || !QFile::exists(python.m_folder->path())) {
         python.m_child.reset();

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/pattern/forms.h"
+#include "model/pattern/guards.h"
 
 #include <QResource>
 
@@ -43,7 +44,7 @@ void readRuleLine(std::string_view line, TargetFacts& facts)
     std::string reason = takeEnd(" ! ");
     std::string expression = takeEnd(" => ");
     if (takeStart("runs inside "))
-        facts.wholes.push_back(readPattern(line));
+        facts.wholes.push_back(readGuarded(line, readPattern));
     else if (takeStart("runs "))
         for (const std::string& type : split(line, ' '))
             facts.ops[type];
@@ -54,7 +55,8 @@ void readRuleLine(std::string_view line, TargetFacts& facts)
     else if (line.find('(') == std::string_view::npos)
         facts.retypes.emplace(line, std::move(expression));
     else
-        facts.rules.push_back({std::string(line), readPattern(line), std::move(expression), std::move(reason)});
+        facts.rules.push_back(
+            {std::string(line), readGuarded(line, readPattern), std::move(expression), std::move(reason)});
 }
 
 TargetFacts readFacts(const TargetInfo& target)

@@ -144,7 +144,7 @@ OPENCV_FORMS = {
         "from-constant": lambda x: VECTOR - conv(x),
         "over-data": lambda x: 2 / (x + 3),
         "neg-rsqrt-pow": lambda x: -tf.math.rsqrt(x**2 + 1),
-        "maximum": lambda x: tf.minimum(tf.maximum(x, conv(x)), 0.5),
+        "maximum": lambda x: tf.minimum(tf.maximum(conv(tf.maximum(x, 0.0)), -1e9), 0.5),
         "dilated": lambda x: conv(x, dilations=[1, 2, 3, 1]),
         "zero-bias": lambda x: tf.nn.conv2d(x, tf.constant(0.5, shape=KERNEL.shape), 1, "SAME"),
         "picture-softmax": lambda x: tf.nn.softmax(conv(x)),
@@ -168,6 +168,8 @@ OPENCV_FORMS = {
         "stopped": lambda x: tf.stop_gradient(conv(x)) * x,
     },
     "refused": {
+        "clip by channel": lambda x: tf.maximum(tf.minimum(x, 0.5), VECTOR - 2),
+        "maximum of two": lambda x: tf.maximum(x, conv(x)),
         "symmetric": lambda x: tf.pad(conv(x), PAD, "SYMMETRIC"),
         "per-pixel": lambda x: conv(x) * numbers(1, 6, 6, 4),
         "flipped": lambda x: conv(x)[:, :, :, ::-1],
