@@ -33,7 +33,7 @@ public:
         : m_hierarchy(hierarchy)
         , m_plan(measured.plan)
         , m_extents(measured.extents)
-        , m_nameWidths(measured.nameWidths)
+
         , m_metrics(metrics)
         , m_placer(placer)
         , m_earlier(earlier)
@@ -80,8 +80,8 @@ private:
         geometry.waypoints = Waypoints(level.graph.legs.size());
         geometry.labelRoom.resize(level.graph.legs.size());
         geometry.inside.resize(level.children.size());
-        const std::size_t count = level.children.size();
-        shareOut(count, count >= manyOps, [&](std::size_t box) { measureBox(level.children[box], box, geometry); });
+        for (std::size_t box = 0; box < level.children.size(); ++box)
+            measureBox(level.children[box], box, geometry);
     }
 
     void measureBox(ItemId id, std::size_t box, LevelGeometry& geometry) const
@@ -92,11 +92,8 @@ private:
             return;
         }
         FaceExtent extent = m_extents[id];
-        for (const StubRow& row : stubRowsOf(m_hierarchy, id, m_plan.stubs[id])) {
-            const double known = row.far == noItem ? 0 : m_nameWidths[row.far];
-            extent.addRow(row.kind, known > 0 ? known : m_metrics.row.of(row.label(m_hierarchy)), row.value(),
-                          m_metrics);
-        }
+        for (const StubRow& row : stubRowsOf(m_hierarchy, id, m_plan.stubs[id]))
+            extent.addRow(row.kind, m_metrics.row.of(row.label(m_hierarchy)), row.value(), m_metrics);
         geometry.nodes[box].setSize(sizeAlongFlow(extent));
     }
 
@@ -134,11 +131,10 @@ private:
     {
         const LevelGraph& graph = m_plan.levels[index].graph;
         std::vector<std::shared_ptr<Route>> blanks(graph.pieces.size());
-        shareOut(blanks.size(), graph.boxCount >= manyOps, [&](std::size_t at) {
+        for (std::size_t at = 0; at < blanks.size(); ++at)
             if (const Piece& piece = graph.pieces[at]; !piece.legs.empty())
                 blanks[at] =
                     std::make_shared<Route>(Route{shapeOf(piece, m_geometries[index], m_hierarchy.options().flow)});
-        });
         return blanks;
     }
 
@@ -207,7 +203,6 @@ private:
     const Hierarchy& m_hierarchy;
     const Plan& m_plan;
     const std::vector<FaceExtent>& m_extents;
-    const std::vector<double>& m_nameWidths;
     const TextMetrics& m_metrics;
     Placer& m_placer;
     /// May be null.
@@ -226,16 +221,12 @@ Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetri
     MeasuredPlan measured = planAndMeasure(*hierarchy, expansion, metrics, progress);
     LevelArranger arranger(*hierarchy, measured, metrics, placer, routes ? routes->get() : nullptr);
     const std::vector<LevelGeometry> geometries = arranger.arrange(progress);
-    auto own = std::make_shared<const Routes>(arranger.takeRoutes());
-    // Freeing very many takes a while, so the second core does it as the scene is begun.
     const bool areTooMany = boxCountOf(measured.plan) > mostBoxesKept;
-    auto freeing = beside(areTooMany, [&own] { own = nullptr; });
     Scene scene = assembleScene(std::move(hierarchy), measured.plan, geometries, progress);
     // After the stand-by layout, each further picture would get more from Graphviz, and shift for no reason.
-    if (areTooMany || scene.standByCount > 0)
-        freeing.get();
     if (routes)
-        *routes = std::move(own);
+        *routes =
+            areTooMany || scene.standByCount > 0 ? nullptr : std::make_shared<const Routes>(arranger.takeRoutes());
     return scene;
 }
 } // namespace graft

@@ -24,10 +24,7 @@ MeasuredPlan planAndMeasure(const Hierarchy& hierarchy, const Expansion& expansi
                             const Progress& progress)
 {
     constexpr std::size_t batch = 64;
-    MeasuredPlan measured{{},
-                          firstViewOf(hierarchy),
-                          std::vector<FaceExtent>(hierarchy.itemCount()),
-                          std::vector<double>(hierarchy.itemCount())};
+    MeasuredPlan measured{{}, firstViewOf(hierarchy), std::vector<FaceExtent>(hierarchy.itemCount())};
     std::vector<ItemId> closed = closedItems(hierarchy, expansion);
     if (const ItemId longest = measured.firstView.longest; hierarchy.item(longest).childCount <= mostBoxesInColumns) {
         std::vector<ItemId> chain = hierarchy.children(longest);
@@ -42,11 +39,8 @@ MeasuredPlan planAndMeasure(const Hierarchy& hierarchy, const Expansion& expansi
             measured.plan = planPicture(hierarchy, expansion, progress);
             return;
         }
-        for (const ItemId id : closed | std::views::drop((task - 1) * batch) | std::views::take(batch)) {
+        for (const ItemId id : closed | std::views::drop((task - 1) * batch) | std::views::take(batch))
             measured.extents[id] = {faceOf(hierarchy, id, {}), hierarchy.item(id).kind != ItemKind::Card, metrics};
-            if (id != rootItem && hierarchy.item(hierarchy.item(id).parent).childCount >= manyOps)
-                measured.nameWidths[id] = metrics.row.of(shownName(hierarchy, id));
-        }
     });
     return measured;
 }

@@ -12,9 +12,6 @@ struct MeasuredPlan {
     FirstView firstView;
     /// By item: the face without stubs. Only for closed ones, and for those that may be folded into columns.
     std::vector<FaceExtent> extents;
-    /// By item: the width of the name that a stub shows for it, or 0. It is measured ahead only in very large levels,
-    /// where each look at a far box's name would be a cache miss.
-    std::vector<double> nameWidths;
 };
 
 /// Faces need the plan only for their stubs, so a second thread measures the rest of them meanwhile.

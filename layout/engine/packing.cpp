@@ -1,7 +1,6 @@
 #include "layout/engine/packing.h"
 
 #include "layout/view/face.h"
-#include "model/platform/two_cores.h"
 
 #include <cassert>
 #include <cmath>
@@ -146,11 +145,7 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
         geometry.size = content + QSizeF(titleStrip + borderPadding, 2 * borderPadding);
     if (!isRoot)
         geometry.size = geometry.size.expandedTo(runsDown ? QSizeF(titleWidth, 0) : QSizeF(0, titleWidth));
-    // In the pieces' own order, in which their parts lie in memory.
-    std::vector<QPointF> offsets(parcels.size());
     for (const Parcel& parcel : parcels)
-        offsets[parcel.piece - level.graph.pieces.data()] = corner + parcel.rect.topLeft();
-    shareOut(offsets.size(), level.graph.boxCount >= manyOps,
-             [&](std::size_t at) { movePiece(level.graph.pieces[at], offsets[at], geometry); });
+        movePiece(*parcel.piece, corner + parcel.rect.topLeft(), geometry);
 }
 } // namespace graft

@@ -1,7 +1,8 @@
 #include "layout/engine/placer.h"
 
+#include "model/platform/two_cores.h"
+
 #include <atomic>
-#include <thread>
 
 namespace graft {
 struct Placer::Request {
@@ -35,14 +36,11 @@ void Placer::askHelpers(std::span<Request* const> requests, Allowance& allowance
                 listener(1.0 * index / requests.size());
         }
     };
-    {
-        // Starting a second helper costs more than a few requests do.
-        constexpr std::size_t worthSharing = 6;
-        std::jthread second;
-        if (requests.size() >= worthSharing)
-            second = std::jthread([&] { work(m_helpers[1], {}); });
-        work(m_helpers[0], progress.listener);
-    }
+    // Starting a second helper costs more than a few requests do.
+    constexpr std::size_t worthSharing = 6;
+    auto second = beside(requests.size() >= worthSharing, [&] { work(m_helpers[1], {}); });
+    work(m_helpers[0], progress.listener);
+    second.get();
     allowance.failures = failuresLeft;
 }
 

@@ -284,7 +284,7 @@ Category categoryOf(const Hierarchy& hierarchy, ItemId id)
     for (ItemId inner = id; inner < std::min(whole.end, id + scopeSample); ++inner)
         if (const Item& part = hierarchy.item(inner);
             part.op != noOp && part.role == whole.role && part.payload == whole.payload)
-            best = std::min(best, categoryOf(hierarchy.graph().op(part.op)));
+            best = std::min(best, hierarchy.graph().op(part.op).info.category);
     const auto normalises = [&] { return best == Category::Arithmetic && hierarchy.weightsOf(id).size() > 1; };
     return whole.op == noOp && normalises() ? Category::Normalisation : best;
 }

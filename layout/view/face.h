@@ -1,6 +1,6 @@
 #pragma once
-#include "layout/view/category.h"
 #include "layout/view/plan.h"
+#include "model/graph/op.h"
 
 #include <QSizeF>
 

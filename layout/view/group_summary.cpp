@@ -1,10 +1,10 @@
 #include "layout/view/group_summary.h"
 
-#include "layout/view/category.h"
 #include "layout/view/hierarchy.h"
 #include "model/base/error.h"
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
+#include "model/graph/op.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/matcher.h"
 
@@ -122,7 +122,7 @@ std::vector<Word> wordsOf(const Hierarchy& hierarchy, ItemId id)
     for (const OpId op : ops) {
         const Op& record = hierarchy.graph().op(op);
         // Past the matched ones, an op might be a part of a form.
-        const bool isSure = words.size() < matched || isProduct(record) || categoryOf(record) == Category::Pooling;
+        const bool isSure = words.size() < matched || isProduct(record) || record.info.category == Category::Pooling;
         words.push_back({op, forms.contains(op) ? forms.at(op)
                              : isSure           ? layerWord(hierarchy.layerContext(), record)
                                                 : ""});

@@ -1,7 +1,7 @@
 #include "layout/view/layer_words.h"
 
-#include "layout/view/category.h"
 #include "model/base/text.h"
+#include "model/graph/op.h"
 #include "model/shapes/shapes.h"
 
 namespace graft {
@@ -107,7 +107,7 @@ std::string layerWord(const LayerContext& context, const Op& op)
     };
     if (isProduct(op))
         return productWord(op, kernel(), op.inputs.size() > 1 && context.payloads[op.inputs[1].op] != Payload::Data);
-    if (op.is({"Gather", "GatherV2", "ResourceGather"})) {
+    if (op.has(Trait::Gather)) {
         const Shape table = kernel();
         return table && table->size() == 2 ? "Embedding " + shapeLabel(table) : "";
     }
@@ -120,7 +120,7 @@ std::string layerWord(const LayerContext& context, const Op& op)
         std::erase_if(inputs, [&](Tensor input) { return context.payloads[input.op] != Payload::Data; });
         return inputs.size() > 1 ? usualWord(op.type == "AddN" ? "Add" : op.type) : "";
     }
-    const Category category = categoryOf(op);
+    const Category category = op.info.category;
     const bool tells = category <= Category::Activation || category == Category::Call || op.has(Trait::While) ||
                        op.has(Trait::If) || op.has(Trait::ParsesExamples) || op.type.starts_with("Decode") ||
                        op.is({"DepthToSpace", "Mfcc", "AudioSpectrogram", "RFFT"}) || !op.definition;

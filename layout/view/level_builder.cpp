@@ -1,7 +1,7 @@
 #include "layout/view/level_builder.h"
 
-#include "layout/view/category.h"
 #include "model/base/sort_distinct.h"
+#include "model/graph/op.h"
 
 #include <algorithm>
 #include <cassert>
@@ -43,7 +43,7 @@ bool ordersOperands(const Hierarchy& hierarchy, ItemId id)
     if (hierarchy.item(id).op == noOp)
         return false;
     const Op& op = hierarchy.graph().op(hierarchy.item(id).op);
-    return op.inputs.size() == 2 && dependsOnInputOrder(op) && categoryOf(op) != Category::Shaping;
+    return op.inputs.size() == 2 && dependsOnInputOrder(op) && op.info.category != Category::Shaping;
 }
 
 class LevelBuilder {

@@ -17,15 +17,13 @@ void checkMetaNames(Inspection& inspection)
 {
     const Graph& graph = inspection.graph;
     std::map<std::pair<MetaPart, bool>, std::set<std::string>> dangling;
-    tf::MetaGraphDef meta = *inspection.model.meta;
-    mapMetaReferences(meta, [&](const MetaReference& reference) {
+    visitMetaReferences(*inspection.model.meta, [&](const MetaReference& reference) {
         const auto [stem, port] = splitPort(reference.name);
         const OpId id = graph.find(stem);
         const bool exists = id != noOp && graph.op(id).kind == OpKind::Node &&
                             (!port || *port < outputCount(graph.op(id)).value_or(INT_MAX));
         if (!exists && (reference.isResolved || reference.part.kind == MetaPart::Kind::Saver))
             dangling[{reference.part, reference.isResolved}].insert(reference.name);
-        return reference.name;
     });
     for (const auto& [place, names] : dangling) {
         const auto& [part, isResolved] = place;

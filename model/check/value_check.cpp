@@ -133,7 +133,7 @@ private:
         const Array* result = folder.valueOf({id, 0});
         const auto isToBlame = [&](Tensor input) { return holdsNaN(*folder.valueOf(input)); };
         if (result && holdsNaN(*result) && std::ranges::none_of(m_graph.op(id).dataInputs(), isToBlame))
-            warn(id, m_graph.op(id).is({"RealDiv", "Div"})
+            warn(id, m_graph.op(id).has(Trait::Division)
                          ? "it divides 0 by 0, or Inf by Inf"
                          : tensorName(m_graph, m_graph.op(id).inputs[0]) + " holds a negative number");
     }

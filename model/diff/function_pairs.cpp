@@ -71,11 +71,7 @@ private:
         for (const FunctionPtr& function : model.library.functions())
             if (&model == &m_a ? !m_taken.contains(function->name()) : !m_pairs.contains(function->name()))
                 names.push_back(function->name());
-        if (onlyUncalled && !names.empty()) {
-            const auto callers = callersByFunction(model);
-            std::erase_if(names,
-                          [&](const std::string& name) { return callers.contains(name) && !callers.at(name).empty(); });
-        }
+        std::erase_if(names, [&](const std::string& name) { return onlyUncalled && !callersOf(model, name).empty(); });
         std::ranges::sort(names, {},
                           [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
         return names;

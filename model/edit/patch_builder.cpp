@@ -132,6 +132,11 @@ tf::MetaGraphDef& PatchBuilder::editMeta()
     return editPart(m_model.meta);
 }
 
+void PatchBuilder::setMeta(tf::MetaGraphDef meta)
+{
+    m_model.meta = std::make_shared<const tf::MetaGraphDef>(std::move(meta));
+}
+
 StateEdits& PatchBuilder::editStateEdits()
 {
     return editPart(m_model.stateEdits);

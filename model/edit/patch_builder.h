@@ -84,6 +84,7 @@ public:
     tf::GraphDef& editGraphHeader();
     /// The model gets an empty one of each of these if it had none.
     tf::MetaGraphDef& editMeta();
+    void setMeta(tf::MetaGraphDef meta);
     StateEdits& editStateEdits();
     StoredValues& editValues();
     FolderFiles& editFiles();

@@ -1,9 +1,7 @@
 #include "model/edit/pruning.h"
 
-#include "model/graph/names.h"
-#include "model/proto/containers.pb.h"
+#include "model/edit/rewriter.h"
 #include "model/state/bindings.h"
-#include "model/state/meta_references.h"
 #include "model/walk/walk.h"
 
 namespace graft {
@@ -11,15 +9,7 @@ void removeWhereUnused(PatchBuilder& patch, const OpSet& candidates)
 {
     patch.enter({});
     const Graph& graph = patch.graph();
-    std::vector<OpId> needed;
-    if (patch.model().meta) {
-        tf::MetaGraphDef meta = *patch.model().meta;
-        mapMetaReferences(meta, [&](const MetaReference& reference) {
-            needed.push_back(graph.find(splitPort(reference.name).first));
-            return reference.name;
-        });
-    }
-    std::erase(needed, noOp);
+    std::vector<OpId> needed = opsNamedByMeta(patch).ids();
     std::vector<OpId> ops = candidates.ids();
     std::erase_if(ops, [&](OpId id) { return !graph.contains(id); });
     for (const OpId id : ops)

@@ -56,7 +56,7 @@ std::vector<MetaLoss> followMeta(PatchBuilder& patch, const NameChanges& names)
         return name;
     });
     if (changed)
-        patch.editMeta() = std::move(meta);
+        patch.setMeta(std::move(meta));
     return changed ? losses : std::vector<MetaLoss>();
 }
 
@@ -133,6 +133,7 @@ void followReferences(PatchBuilder& patch)
 {
     patch.commit();
     regroupInitialisers(patch);
+    const bool editsMeta = patch.model().meta != patch.original().meta;
     std::vector<MetaLoss> losses;
     for (const auto& [function, edits] : patch.edits()) {
         patch.enter(function);
@@ -143,11 +144,12 @@ void followReferences(PatchBuilder& patch)
         if (function.empty() && patch.original().meta)
             losses = followMeta(patch, names);
     }
+    const std::shared_ptr<const tf::MetaGraphDef> followed = patch.model().meta;
     if (!patch.partsTwins())
         keepTwinsAlike(patch);
     warnOfLosses(patch, losses);
     forgetRemovedFunctions(patch);
-    updateSignatures(patch);
+    updateSignatures(patch, editsMeta || !losses.empty() || patch.model().meta != followed);
     noteChangedResults(patch);
 }
 } // namespace graft

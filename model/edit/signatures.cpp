@@ -131,7 +131,42 @@ tf::TensorInfo tensorInfoOf(const Graph& graph, Tensor tensor, const Shape& shap
     return info;
 }
 
-void updateSignatures(PatchBuilder& patch)
+void redirectSignatureOutputs(PatchBuilder& patch, const std::map<Tensor, Tensor>& moves)
+{
+    patch.commit();
+    if (!patch.model().meta || !patch.function().empty() || moves.empty())
+        return;
+    const Graph& graph = patch.graph();
+    const auto redirect = [&](std::string* name) {
+        const auto [op, port] = splitPort(*name);
+        const auto move = moves.find({graph.find(op), port.value_or(0)});
+        if (move != moves.end())
+            *name = tensorName(graph, move->second);
+        return move == moves.end() ? nullptr : &graph.op(move->second.op);
+    };
+    std::vector<tf::TensorInfo*> infos;
+    for (auto& [key, signature] : *patch.editMeta().mutable_signature_def())
+        for (auto& [name, info] : *signature.mutable_outputs())
+            if (key != initSignatureKey)
+                infos.push_back(&info);
+    while (!infos.empty()) {
+        tf::TensorInfo& info = *infos.back();
+        infos.pop_back();
+        if (info.has_coo_sparse()) {
+            redirect(info.mutable_coo_sparse()->mutable_indices_tensor_name());
+            redirect(info.mutable_coo_sparse()->mutable_values_tensor_name());
+            redirect(info.mutable_coo_sparse()->mutable_dense_shape_tensor_name());
+        } else if (info.has_composite_tensor()) {
+            for (tf::TensorInfo& part : *info.mutable_composite_tensor()->mutable_components())
+                infos.push_back(&part);
+        } else if (const Op* now = info.name().empty() ? nullptr : redirect(info.mutable_name());
+                   now && isConst(*now)) {
+            *info.mutable_tensor_shape() = now->attr("value").tensor().tensor_shape();
+        }
+    }
+}
+
+void updateSignatures(PatchBuilder& patch, bool areEdited)
 {
     patch.commit();
     if (!patch.model().meta || patch.model().meta->signature_def().empty())
@@ -139,8 +174,7 @@ void updateSignatures(PatchBuilder& patch)
     SignatureTypes types(patch);
     const OpSet behindRewiring = opsBehindRewiring(patch);
     const auto hasOldName = [&](OpId id) { return patch.original().top.find(patch.model().top.op(id).name) != noOp; };
-    if (patch.model().meta == patch.original().meta && !types.mayBeStale() &&
-        std::ranges::none_of(behindRewiring.ids(), hasOldName))
+    if (!areEdited && !types.mayBeStale() && std::ranges::none_of(behindRewiring.ids(), hasOldName))
         return;
     std::map<std::string, tf::SignatureDef> changed;
     for (const std::string& key : signatureKeys(patch.model())) {

@@ -1,6 +1,8 @@
 #pragma once
 #include "model/shapes/shapes.h"
 
+#include <map>
+
 namespace tensorflow {
 class TensorInfo;
 }
@@ -12,6 +14,9 @@ class PatchBuilder;
 [[nodiscard]] tf::TensorInfo tensorInfoOf(const Graph& graph, Tensor tensor, const Shape& shape);
 
 /// After a step's own changes: gives each signature the Placeholders that it has come to need as inputs, and corrects
-/// the dtypes and shapes that it declares.
-void updateSignatures(PatchBuilder& patch);
+/// the dtypes and shapes that it declares. `areEdited` is whether more than the names in them may have changed.
+void updateSignatures(PatchBuilder& patch, bool areEdited);
+
+/// Commits. Signatures that gave one of the first tensors give the second. It does nothing in a function.
+void redirectSignatureOutputs(PatchBuilder& patch, const std::map<Tensor, Tensor>& moves);
 } // namespace graft

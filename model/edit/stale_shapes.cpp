@@ -96,7 +96,7 @@ private:
         m_patch.commit();
         if (calls.empty())
             return;
-        const Shapes shapes = shapesWithoutCallRecords(m_patch.model(), function, m_patch.progress());
+        const Shapes shapes = shapesWithoutCallRecords(m_patch.model(), function, calls, m_patch.progress());
         const OpSet changed(seeds);
         for (const OpId id : calls)
             sweepCall(id, changed.contains(id), stale, shapes);
@@ -168,9 +168,8 @@ private:
 
     void markCallers(const std::string& function)
     {
-        if (m_callers.empty())
-            m_callers = callersByFunction(m_patch.model());
-        for (const Caller& caller : m_callers[function])
+
+        for (const Caller& caller : callersOf(m_patch.model(), function))
             m_pending[caller.function].push_back(caller.op);
     }
 
@@ -213,7 +212,6 @@ private:
     PatchBuilder& m_patch;
     /// By function, the ops from which staleness has yet to spread.
     std::map<std::string, std::vector<OpId>> m_pending;
-    std::map<std::string, std::vector<Caller>> m_callers;
     std::map<std::string, Shapes> m_formerShapes;
     std::set<std::string> m_climbed;
     std::set<std::pair<std::string, int>> m_entered;

@@ -175,6 +175,8 @@ void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, std:
         reader.addResults(*definitions[at]);
         functions[at]->body = reader.finish();
     }
+    // Anew, since a library indexes the calls in its bodies.
+    model.library = Library({functions.begin(), functions.end()});
 }
 } // namespace
 

@@ -75,7 +75,8 @@ void completeSignature(TfjsSignature& signature, const tf::GraphDef& topology)
         for (const std::string& input : node.input())
             read.insert(parseInput(input, Spelling::TopLevel).op);
     for (const tf::NodeDef& node : topology.node())
-        if (lacksInputs ? hasTrait(node.op(), Trait::Feedable) : !read.contains(node.name()) && node.op() != "NoOp")
+        if (lacksInputs ? infoOfType(node.op()).has(Trait::Feedable)
+                        : !read.contains(node.name()) && node.op() != "NoOp")
             addPlainEnd(lacksInputs ? signature.inputs : signature.outputs, node.name(), {});
 }
 

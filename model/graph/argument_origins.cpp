@@ -17,7 +17,7 @@ struct ArgumentSources {
 
 class OriginSearch {
 public:
-    explicit OriginSearch(const Model& model) : m_model(model), m_callers(callersByFunction(model)) {}
+    explicit OriginSearch(const Model& model) : m_model(model) {}
 
     /// Climbs from an argument, given by its position, through all callers.
     ArgumentSources originsOf(const std::string& function, int position)
@@ -32,7 +32,7 @@ public:
             pending.pop_back();
             if (const std::string name = capturedVariable(callee, index); !name.empty())
                 captured.insert(name);
-            for (const Caller& caller : m_callers[callee]) {
+            for (const Caller& caller : callersOf(m_model, callee)) {
                 const Graph& graph = m_model.graph(caller.function);
                 const Op& call = graph.op(caller.op);
                 const int slot = caller.callee.firstInput.value_or(0) + index;
@@ -82,7 +82,6 @@ private:
     }
 
     const Model& m_model;
-    std::map<std::string, std::vector<Caller>> m_callers;
     FunctionInterfaces m_interfaces{m_model.library};
 };
 

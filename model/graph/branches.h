@@ -21,4 +21,14 @@ private:
 
 /// An Identity that reads a Switch. Control edges from it are what ties constants to that branch.
 [[nodiscard]] bool isBranchPivot(const Graph& graph, OpId id);
+
+/// Whether it is the port of a loop's Switch that leads into the body. TensorFlow's optimisers get a loop wrong whose
+/// body reads that without an Identity. `ops` is a Graph or a Rewriter, and `inputs` are the data inputs of the
+/// tensor's op.
+template <typename Ops>
+[[nodiscard]] bool startsLoopBody(const Ops& ops, Tensor tensor, std::span<const Tensor> inputs)
+{
+    return isSwitch(ops.op(tensor.op)) && tensor.port == 1 && inputs.size() == 2 &&
+           ops.op(inputs[1].op).type == "LoopCond";
+}
 } // namespace graft

@@ -72,7 +72,7 @@ Call decodeCall(const Model& model, const Op& op)
 void setCallee(Op& op, const Callee& callee, const std::string& function)
 {
     if (callee.attr.empty()) {
-        op.type = function;
+        op.setType(function);
         return;
     }
     tf::AttrValue value = op.attr(callee.attr);
@@ -94,23 +94,32 @@ const Function* plainCallee(const Model& model, const Op& op)
     return model.library.find(isPartitionedCall(op) ? op.attr("f").func().name() : op.type);
 }
 
-std::map<std::string, std::vector<Caller>> callersByFunction(const Model& model)
+std::vector<Caller> callersOf(const Model& model, const std::string& function)
 {
-    std::map<std::string, std::vector<Caller>> callers;
-    const auto scan = [&](const std::string& function, const Graph& graph) {
-        for (const OpId id : graph.nodes())
+    std::vector<Caller> callers;
+    const auto scan = [&](const std::string& name, const Graph& graph) {
+        for (const OpId id : graph.opsNaming(function))
             for (const Callee& callee : calleesOf(model, graph.op(id)))
-                callers[callee.function].push_back({function, id, callee});
+                if (callee.function == function)
+                    callers.push_back({name, id, callee});
     };
     scan({}, model.top);
-    for (const FunctionPtr& function : model.library.functions())
-        scan(function->name(), function->body);
+    for (const Function* caller : model.library.functionsNaming(function))
+        scan(caller->name(), caller->body);
     return callers;
 }
 
-std::vector<Caller> callersOf(const Model& model, std::string_view function)
+std::set<std::string> functionsLeadingTo(const Model& model, std::vector<std::string> callees)
 {
-    return std::move(callersByFunction(model)[std::string(function)]);
+    std::set<std::string> found;
+    while (!callees.empty()) {
+        const std::string name = std::move(callees.back());
+        callees.pop_back();
+        if (found.insert(name).second)
+            for (const Caller& caller : callersOf(model, name))
+                callees.push_back(caller.function);
+    }
+    return found;
 }
 
 std::set<std::string> functionsReachedFrom(const Model& model, std::vector<std::string> roots)
@@ -122,10 +131,8 @@ std::set<std::string> functionsReachedFrom(const Model& model, std::vector<std::
         if ((!name.empty() && !model.library.find(name)) || !reached.insert(name).second)
             continue;
         const Graph& graph = model.graph(name);
-        for (const OpId id : graph.nodes()) {
-            pending.push_back(graph.op(id).type);
-            std::ranges::move(functionsInAttrs(graph.op(id)), std::back_inserter(pending));
-        }
+        for (const OpId id : graph.nodes())
+            std::ranges::move(functionsNamedBy(graph.op(id)), std::back_inserter(pending));
     }
     return reached;
 }

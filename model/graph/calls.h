@@ -59,9 +59,10 @@ struct Caller {
 };
 
 /// The top level's first, then in file order.
-[[nodiscard]] std::vector<Caller> callersOf(const Model& model, std::string_view function);
-/// The same for all functions at once.
-[[nodiscard]] std::map<std::string, std::vector<Caller>> callersByFunction(const Model& model);
+[[nodiscard]] std::vector<Caller> callersOf(const Model& model, const std::string& function);
+
+/// These functions and all that lead to them. An empty name stands for the top level.
+[[nodiscard]] std::set<std::string> functionsLeadingTo(const Model& model, std::vector<std::string> callees);
 
 /// These functions and all that they call, at any depth. An empty name stands for the top level.
 [[nodiscard]] std::set<std::string> functionsReachedFrom(const Model& model, std::vector<std::string> roots);

@@ -40,7 +40,7 @@ void FunctionBuilder::describeResource(DType type, const Shape& shape)
 OpId FunctionBuilder::add(Op op)
 {
     op.name = freeName(op.name);
-    if (!op.definition || op.definition->is_stateful())
+    if (op.isStateful())
         m_header.mutable_signature()->set_is_stateful(true);
     return m_body.add(std::move(op));
 }

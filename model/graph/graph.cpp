@@ -1,8 +1,9 @@
 #include "model/graph/graph.h"
 
 #include "model/base/sort_distinct.h"
+#include "model/graph/colocation.h"
+#include "model/graph/library.h"
 #include "model/graph/ports.h"
-#include "model/platform/two_cores.h"
 
 #include <algorithm>
 #include <cassert>
@@ -42,6 +43,14 @@ const Op* recordOrNull(const PagedVector<OpPtr>& records, OpId id)
     return id < std::ssize(records) ? records[id].get() : nullptr;
 }
 
+MentionIndex::NamesOf namesIn(const PagedVector<OpPtr>& records, std::vector<std::string> (*namesOf)(const Op&))
+{
+    return [&records, namesOf](OpId id) {
+        const Op* record = recordOrNull(records, id);
+        return record ? namesOf(*record) : std::vector<std::string>();
+    };
+}
+
 const tf::AttrValue* colocationAttr(const Op* record)
 {
     return record ? record->attrs.find("_class") : nullptr;
@@ -65,7 +74,9 @@ Graph::Graph(PagedVector<OpPtr> records, NameIndex names)
     Tables tables{std::move(records), std::move(names)};
     tables.names.promoteShadowed(tables.records);
     tables.indexUses();
-    tables.colocation = ColocationIndex(tables.records);
+    tables.colocation = {tables.records.size(), namesIn(tables.records, colocatedWith)};
+    tables.calls =
+        std::make_shared<const MentionIndex>(tables.records.size(), namesIn(tables.records, functionsNamedBy));
     tables.census = censusOf(tables.records);
     m_tables = std::make_shared<const Tables>(std::move(tables));
     assert(isConsistent());
@@ -102,7 +113,7 @@ bool Graph::isConsistent() const
         const bool isNamed = op(id).kind == OpKind::Result || first == id ||
                              (first != noOp && first < id && std::ranges::count(shadowed(), id) == 1);
         const bool usesAscend = std::ranges::adjacent_find(uses(id), std::greater_equal()) == uses(id).end();
-        if (!isNamed || !usesAscend || !std::ranges::all_of(uses(id), isRead))
+        if (!isNamed || op(id).info != infoOfType(op(id).type) || !usesAscend || !std::ranges::all_of(uses(id), isRead))
             return false;
         unlistedEdges += std::ssize(op(id).inputs) - std::ssize(uses(id));
     }
@@ -196,10 +207,8 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
     tables.uses.growTo(tables.records.size());
     for (const OpChange& change : changes)
         tables.records.edit(change.id) = direction == Direction::Forward ? change.after : change.before;
-    auto naming = beside(changes.size() >= manyOps, [&] {
-        tables.reindexNames(m_tables->records, changes);
-        tables.reindexColocation(m_tables->records, changes);
-    });
+    tables.reindexNames(m_tables->records, changes);
+    tables.reindexMentions(m_tables->records, changes);
 
     OpSet rewired;
     OpSet producers;
@@ -218,7 +227,6 @@ void Graph::apply(std::span<const OpChange> changes, Direction direction)
         addToCensus(tables.census, next, 1);
     }
     tables.reindexUses(producers, rewired);
-    naming.get();
     m_tables = std::make_shared<const Tables>(std::move(tables));
     assert(isConsistent());
 }
@@ -241,13 +249,34 @@ void Graph::Tables::reindexNames(const PagedVector<OpPtr>& before, std::span<con
     names.promoteShadowed(records);
 }
 
-void Graph::Tables::reindexColocation(const PagedVector<OpPtr>& before, std::span<const OpChange> changes)
+void Graph::Tables::reindexMentions(const PagedVector<OpPtr>& before, std::span<const OpChange> changes)
 {
-    OpSet changed;
-    for (const OpChange& change : changes)
+    const MentionIndex::NamesOf formerCallees = namesIn(before, functionsNamedBy);
+    const MentionIndex::NamesOf callees = namesIn(records, functionsNamedBy);
+    OpSet colocated;
+    OpSet callers;
+    for (const OpChange& change : changes) {
         if (colocationAttr(recordOrNull(before, change.id)) != colocationAttr(records[change.id].get()))
-            changed.insert(change.id);
-    colocation.update(before, records, changed);
+            colocated.insert(change.id);
+        if (formerCallees(change.id) != callees(change.id))
+            callers.insert(change.id);
+    }
+    colocation.update(records.size(), colocated, namesIn(before, colocatedWith), namesIn(records, colocatedWith));
+    if (callers.empty())
+        return;
+    MentionIndex index = *calls;
+    index.update(records.size(), callers, formerCallees, callees);
+    calls = std::make_shared<const MentionIndex>(std::move(index));
+}
+
+std::vector<OpId> Graph::opsColocatedWith(std::span<const std::string> names) const
+{
+    return m_tables->colocation.find(names, namesIn(m_tables->records, colocatedWith));
+}
+
+std::vector<OpId> Graph::opsNaming(const std::string& function) const
+{
+    return m_tables->calls->find({&function, 1}, namesIn(m_tables->records, functionsNamedBy));
 }
 
 void Graph::Tables::reindexUses(const OpSet& producers, const OpSet& rewired)

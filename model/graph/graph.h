@@ -1,5 +1,5 @@
 #pragma once
-#include "model/graph/colocation_index.h"
+#include "model/graph/mention_index.h"
 #include "model/graph/name_index.h"
 #include "model/graph/op.h"
 #include "model/graph/op_set.h"
@@ -67,10 +67,12 @@ public:
     [[nodiscard]] const std::vector<OpId>& shadowed() const { return m_tables->names.shadowed(); }
 
     /// The ops whose `_class` attr has one of these names, in file order.
-    [[nodiscard]] std::vector<OpId> opsColocatedWith(std::span<const std::string> names) const
-    {
-        return m_tables->colocation.find(m_tables->records, names);
-    }
+    [[nodiscard]] std::vector<OpId> opsColocatedWith(std::span<const std::string> names) const;
+    /// The ops that name this function, in file order.
+    [[nodiscard]] std::vector<OpId> opsNaming(const std::string& function) const;
+
+    /// Quick, and true if no edit between the two has touched an op that names a function.
+    [[nodiscard]] bool sharesCallsWith(const Graph& other) const { return m_tables->calls == other.m_tables->calls; }
 
     [[nodiscard]] const Census& census() const { return m_tables->census; }
 
@@ -105,12 +107,13 @@ private:
         PagedVector<OpPtr> records;
         NameIndex names = {};
         PagedVector<std::shared_ptr<const std::vector<Use>>> uses = {};
-        ColocationIndex colocation = {};
+        MentionIndex colocation = {};
+        std::shared_ptr<const MentionIndex> calls = std::make_shared<const MentionIndex>();
         Census census = {};
 
         void indexUses();
         void reindexNames(const PagedVector<OpPtr>& before, std::span<const OpChange> changes);
-        void reindexColocation(const PagedVector<OpPtr>& before, std::span<const OpChange> changes);
+        void reindexMentions(const PagedVector<OpPtr>& before, std::span<const OpChange> changes);
         void reindexUses(const OpSet& producers, const OpSet& rewired);
     };
 

@@ -62,4 +62,11 @@ Attrs withImpliedAttrs(Op op, std::span<const DType> inputs)
         op.attrs.set(key, std::move(types));
     return op.attrs;
 }
+
+bool followsFromInputs(const tf::OpDef& definition, const std::string& key)
+{
+    return std::ranges::any_of(definition.input_arg(), [&](const tf::OpDef::ArgDef& argument) {
+        return argument.type_attr() == key || argument.number_attr() == key || argument.type_list_attr() == key;
+    });
+}
 } // namespace graft

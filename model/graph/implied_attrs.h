@@ -7,4 +7,7 @@ namespace graft {
 [[nodiscard]] Attrs withImpliedAttrs(const Graph& graph, const Op& op);
 /// The same from the dtypes of its data inputs.
 [[nodiscard]] Attrs withImpliedAttrs(Op op, std::span<const DType> inputs);
+
+/// Whether the op's inputs decide that attr.
+[[nodiscard]] bool followsFromInputs(const tf::OpDef& definition, const std::string& key);
 } // namespace graft

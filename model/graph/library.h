@@ -32,6 +32,9 @@ public:
     /// The same, for a caller that keeps it.
     [[nodiscard]] FunctionPtr share(std::string_view name) const { return m_tables->find(name); }
 
+    /// The functions in whose bodies some op names this one, in file order.
+    [[nodiscard]] std::vector<const Function*> functionsNaming(const std::string& name) const;
+
     /// Replaces the function of the same name, or else appends.
     void set(FunctionPtr function);
     void removeIf(const std::function<bool(const Function&)>& isRemoved);
@@ -47,6 +50,8 @@ private:
         PagedVector<FunctionPtr> functions;
         /// An open hash table of positions by name, at most half full.
         PagedVector<std::optional<int>> positions;
+        /// Positions, by the functions that their bodies name.
+        MentionIndex callers;
 
         /// The entry of `positions` that holds the name, or the free one where it would go.
         [[nodiscard]] std::size_t probe(std::string_view name) const;
@@ -60,6 +65,8 @@ private:
 
 /// The names in a func attr, however nested.
 [[nodiscard]] std::vector<std::string> functionsIn(const tf::AttrValue& attr);
-/// The same for all the op's attrs. Its type may name a function as well.
+/// The same for all the op's attrs.
 [[nodiscard]] std::vector<std::string> functionsInAttrs(const Op& op);
+/// Those, and its type unless that is built in. The library may lack any of them.
+[[nodiscard]] std::vector<std::string> functionsNamedBy(const Op& op);
 } // namespace graft

@@ -4,6 +4,19 @@
 
 namespace graft {
 
+void Op::setType(std::string newType)
+{
+    type = std::move(newType);
+    info = infoOfType(type);
+}
+
+Effect Op::effect() const
+{
+    if (kind != OpKind::Node)
+        return Effect::Stateless;
+    return info.isBuiltin || !definition || touchesState(*definition) ? info.effect : Effect::Stateless;
+}
+
 const tf::AttrValue& Op::attr(std::string_view key) const
 {
     if (const tf::AttrValue* value = attrs.find(key))

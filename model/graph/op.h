@@ -1,8 +1,8 @@
 #pragma once
 #include "model/graph/tensor.h"
 #include "model/ops/attrs.h"
+#include "model/ops/op_info.h"
 #include "model/ops/op_table.h"
-#include "model/ops/traits.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -22,6 +22,7 @@ enum class OpKind : std::uint8_t {
 struct Op {
     OpKind kind = OpKind::Node;
     std::string name;
+    /// Change it with `setType`.
     std::string type;
     std::string device;
     /// Data and control inputs, in stored order.
@@ -34,7 +35,16 @@ struct Op {
     /// Where the ports of an op in a function cannot be worked out: how consumers spell each one (`out:0`).
     std::vector<std::string> opaqueOutputs;
 
-    [[nodiscard]] bool has(Trait trait) const { return hasTrait(type, trait); }
+    OpInfo info = infoOfType(type);
+
+    void setType(std::string newType);
+
+    [[nodiscard]] bool has(Trait trait) const { return info.has(trait); }
+
+    [[nodiscard]] Effect effect() const;
+
+    /// TensorFlow's own view, by which a call runs the op even if no result needs it. An unknown type may be.
+    [[nodiscard]] bool isStateful() const { return kind == OpKind::Node && (!definition || definition->is_stateful()); }
 
     /// For types that one algorithm singles out. What several rely on is a Trait.
     [[nodiscard]] bool is(std::initializer_list<std::string_view> types) const
@@ -159,6 +169,17 @@ constexpr const char* controlResultType = "_ControlRetval";
 [[nodiscard]] inline bool isCommutative(const Op& op)
 {
     return op.has(Trait::Commutative) && (op.type != "Add" || op.attr("T").type() != tf::DT_STRING);
+}
+
+/// Whether it would compute something else with its inputs in another order.
+[[nodiscard]] inline bool dependsOnInputOrder(const Op& op)
+{
+    return !isCommutative(op) && !isMerge(op) && op.type != "AddN";
+}
+
+[[nodiscard]] inline bool isPure(const Op& op)
+{
+    return op.effect() == Effect::Pure;
 }
 
 /// The last graph version in which a Placeholder's `shape {}` meant an unknown rank.

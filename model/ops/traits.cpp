@@ -1,13 +1,7 @@
 #include "model/ops/traits.h"
 
-#include <algorithm>
-#include <array>
-#include <ranges>
-
 namespace graft {
-namespace {
-/// Separated by spaces.
-constexpr std::string_view listedTypes(Trait trait)
+std::string_view typesWith(Trait trait)
 {
     switch (trait) {
     case Trait::Constant: return "Const HostConst";
@@ -61,21 +55,25 @@ constexpr std::string_view listedTypes(Trait trait)
         return "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter";
     case Trait::Depthwise: return "Depthwise* FusedDepthwiseConv2dNative";
     case Trait::Concatenation: return "Concat ConcatV2";
+    case Trait::Addition: return "Add AddV2";
+    case Trait::Division: return "Div RealDiv";
+    case Trait::Gather: return "Gather GatherV2 ResourceGather";
+    case Trait::Select: return "Select SelectV2";
+    case Trait::Pad: return "Pad PadV2 MirrorPad";
+    case Trait::Reshapes: return "Reshape Squeeze ExpandDims";
+    case Trait::MakesList: return "TensorListReserve EmptyTensorList";
+    case Trait::Checks: return "Abort Assert CheckNumerics CheckNumericsV2 Print PrintV2";
     case Trait::RoutesControl:
         return "Enter RefEnter Exit RefExit Merge RefMerge Switch RefSwitch _SwitchN NextIteration RefNextIteration "
-               "LoopCond "
-               "ControlTrigger";
+               "LoopCond ControlTrigger";
     case Trait::Elementwise:
         return "Abs Add AddV2 Cast Ceil Cos Div DivNoNan Elu Equal Erf Erfc Exp Floor FloorDiv FloorMod Greater "
-               "GreaterEqual "
-               "IsFinite IsNan LeakyRelu Less LessEqual Log LogicalAnd LogicalNot LogicalOr Maximum Minimum Mod Mul "
-               "Neg "
-               "NotEqual OnesLike Pow RealDiv Reciprocal Relu Relu6 Rint Round Rsqrt Sigmoid Sign Sin Sqrt Square "
-               "SquaredDifference Sub Tanh ZerosLike";
+               "GreaterEqual IsFinite IsNan LeakyRelu Less LessEqual Log LogicalAnd LogicalNot LogicalOr Maximum "
+               "Minimum Mod Mul Neg NotEqual OnesLike Pow RealDiv Reciprocal Relu Relu6 Rint Round Rsqrt Sigmoid Sign "
+               "Sin Sqrt Square SquaredDifference Sub Tanh ZerosLike";
     case Trait::Commutative:
         return "Add AddV2 Mul Maximum Minimum SquaredDifference Equal NotEqual LogicalAnd LogicalOr BitwiseAnd "
-               "BitwiseOr "
-               "BitwiseXor";
+               "BitwiseOr BitwiseXor";
     case Trait::WritesFiles:
         return "WriteFile Save SaveV2 SaveSlices MergeV2Checkpoints SaveDataset* SnapshotDataset SnapshotDatasetV2 "
                "CacheDataset* *DatasetToTFRecord DistributedSave CreateSummary* DumpTensor CalibrationStatisticsSaver "
@@ -99,79 +97,5 @@ constexpr std::string_view listedTypes(Trait trait)
     case Trait::Count: break;
     }
     return {};
-}
-
-bool fitsListedType(std::string_view type, std::string_view listed)
-{
-    if (listed.back() == '*')
-        return type.starts_with(listed.substr(0, listed.size() - 1));
-    return listed.front() == '*' ? type.ends_with(listed.substr(1)) : type == listed;
-}
-
-/// Tells at a glance that most types are not in a list. Each listed name, start or ending sets one bit.
-class Sieve {
-public:
-    constexpr Sieve() = default;
-
-    constexpr explicit Sieve(std::string_view list)
-    {
-        while (!list.empty()) {
-            const std::string_view listed = list.substr(0, list.find(' '));
-            list.remove_prefix(std::min(listed.size() + 1, list.size()));
-            if (listed.back() == '*')
-                m_starts |= startBit(listed);
-            else if (listed.front() == '*')
-                m_endings |= bit(listed.back());
-            else
-                m_names |= nameBit(listed);
-        }
-    }
-
-    [[nodiscard]] bool mayHold(std::string_view type) const
-    {
-        return type.size() < 2 ||
-               ((m_names & nameBit(type)) | (m_starts & startBit(type)) | (m_endings & bit(type.back()))) != 0;
-    }
-
-private:
-    static constexpr std::uint64_t bit(std::size_t number) { return std::uint64_t{1} << number % 64; }
-
-    static constexpr std::uint64_t startBit(std::string_view type) { return bit(type[0] + 7 * type[1]); }
-
-    static constexpr std::uint64_t nameBit(std::string_view type)
-    {
-        return bit(type.front() + 7 * type.back() + 13 * type.size());
-    }
-
-    std::uint64_t m_names = 0;
-    std::uint64_t m_starts = 0;
-    std::uint64_t m_endings = 0;
-};
-
-constexpr auto sieves = [] {
-    std::array<Sieve, static_cast<std::size_t>(Trait::Count)> all;
-    for (std::size_t index = 0; index < all.size(); ++index)
-        all[index] = Sieve(listedTypes(static_cast<Trait>(index)));
-    return all;
-}();
-} // namespace
-
-const std::vector<std::string_view>& typesWith(Trait trait)
-{
-    static const auto lists = [] {
-        std::array<std::vector<std::string_view>, static_cast<std::size_t>(Trait::Count)> all;
-        for (std::size_t index = 0; index < all.size(); ++index)
-            for (const auto word : std::views::split(listedTypes(static_cast<Trait>(index)), ' '))
-                all[index].emplace_back(word.begin(), word.end());
-        return all;
-    }();
-    return lists[static_cast<std::size_t>(trait)];
-}
-
-bool hasTrait(std::string_view type, Trait trait)
-{
-    return sieves[static_cast<std::size_t>(trait)].mayHold(type) &&
-           std::ranges::any_of(typesWith(trait),
-                               [type](std::string_view listed) { return fitsListedType(type, listed); });
 }
 } // namespace graft

@@ -1,7 +1,6 @@
 #pragma once
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 namespace graft {
 /// What a family of op types has in common. traits.cpp lists the types of each, and no other code does.
@@ -65,6 +64,19 @@ enum class Trait : std::uint8_t {
     ConvolutionFilterGradient,
     Depthwise,
     Concatenation,
+    Addition,
+    /// Not rounded down.
+    Division,
+    /// Takes rows of its first input by index.
+    Gather,
+    Select,
+    Pad,
+    /// Gives its first input's elements in their order, in another shape.
+    Reshapes,
+    /// Makes a TensorList without items.
+    MakesList,
+    /// Fails or prints, and changes nothing.
+    Checks,
     /// Each element of its output follows from that of each input, after broadcasting. Only the usual ones are listed.
     Elementwise,
     /// Its two inputs can change places, unless they are strings.
@@ -84,7 +96,6 @@ enum class Trait : std::uint8_t {
     Count,
 };
 
-[[nodiscard]] bool hasTrait(std::string_view type, Trait trait);
-/// The trait's types as they are listed. A `*` at the start or the end stands for any letters.
-[[nodiscard]] const std::vector<std::string_view>& typesWith(Trait trait);
+/// Separated by spaces. A `*` at the start or the end stands for any letters.
+[[nodiscard]] std::string_view typesWith(Trait trait);
 } // namespace graft

@@ -108,7 +108,7 @@ private:
         for (const Tensor input : m_subject.inputs(tensor.op))
             arguments.push_back(term(input, depth + 1));
         std::ranges::move(tellingAttrs(op), std::back_inserter(arguments));
-        return cat(op.is({"Add", "AddV2"}) ? "Add|AddV2" : op.type, '(', join(arguments, ", "), ')',
+        return cat(op.has(Trait::Addition) ? "Add|AddV2" : op.type, '(', join(arguments, ", "), ')',
                    tensor.port == 0 ? "" : cat(':', tensor.port));
     }
 

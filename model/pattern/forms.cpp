@@ -10,14 +10,6 @@
 
 namespace graft {
 namespace {
-/// Without comments and empty lines.
-std::vector<std::string> bundledLines(const char* file)
-{
-    const QByteArray bytes = QResource(QString(":/patterns/") + file).uncompressedData();
-    std::vector<std::string> lines = split(bytes.toStdString(), '\n');
-    std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with('#'); });
-    return lines;
-}
 
 template <typename Forms>
 auto* formNamed(Forms& forms, std::string_view name)
@@ -29,7 +21,7 @@ auto* formNamed(Forms& forms, std::string_view name)
 std::deque<Form> readForms()
 {
     std::deque<Form> forms;
-    for (const std::string& line : bundledLines("forms.txt")) {
+    for (const std::string& line : bundledLines("patterns/forms.txt")) {
         const std::size_t equals = line.find('=');
         const bool isWritten = line[equals - 1] == ':';
         const Pattern head = parsePattern(line.substr(0, equals - (isWritten ? 1 : 0)), "form", {},
@@ -103,15 +95,10 @@ Pattern readExpression(std::string_view text, const std::vector<std::string>& na
     return expression;
 }
 
-std::vector<Rule> bundledRules(const char* file)
+std::vector<std::string> bundledLines(const std::string& file)
 {
-    std::vector<Rule> rules;
-    for (const std::string& line : bundledLines(file)) {
-        const std::size_t arrow = line.find("=>");
-        Pattern pattern = readPattern(line.substr(0, arrow));
-        Pattern expression = readExpression(line.substr(arrow + 2), pattern.names);
-        rules.push_back({std::move(pattern), std::move(expression)});
-    }
-    return rules;
+    std::vector<std::string> lines = split(QResource(toQt(":/" + file)).uncompressedData().toStdString(), '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with('#'); });
+    return lines;
 }
 } // namespace graft

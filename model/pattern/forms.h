@@ -10,11 +10,6 @@ namespace graft {
 /// It may use only these names, and those that it gives with `@`. They are the first of the result's.
 [[nodiscard]] Pattern readExpression(std::string_view text, const std::vector<std::string>& names);
 
-struct Rule {
-    Pattern pattern;
-    Pattern expression;
-};
-
-/// The lines `PATTERN => EXPRESSION` of a file in `resources/patterns/`.
-[[nodiscard]] std::vector<Rule> bundledRules(const char* file);
+/// Of a file in `resources/`, without comments and empty lines.
+[[nodiscard]] std::vector<std::string> bundledLines(const std::string& file);
 } // namespace graft

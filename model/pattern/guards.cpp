@@ -59,7 +59,13 @@ bool areScalars(Subject& subject, std::span<const Tensor> tensors)
     });
 }
 
-constexpr std::array guards{Guard{"makes_up_for_mask", makesUpForMask}, Guard{"are_scalars", areScalars}};
+bool isAtMostOne(Subject& subject, std::span<const Tensor> tensors)
+{
+    return areScalars(subject, tensors) && subject.constant(tensors[0])->at<double>(0) <= 1;
+}
+
+constexpr std::array guards{Guard{"is_at_most_one", isAtMostOne}, Guard{"makes_up_for_mask", makesUpForMask},
+                            Guard{"are_scalars", areScalars}};
 } // namespace
 
 Pattern readGuarded(std::string_view text, const std::function<Pattern(std::string_view)>& parse)

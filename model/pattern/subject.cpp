@@ -40,8 +40,8 @@ GraphSubject::Origin GraphSubject::ownOrigin(OpId id)
     if (isConst(own) || standsForVariable(own) || own.has(Trait::GivesVariableValue) ||
         (own.kind == OpKind::Argument && capturedBy(id) != noOp))
         return Origin::Weights;
-    const bool isComputed = own.kind == OpKind::Node && own.definition && !own.definition->is_stateful() &&
-                            !own.has(Trait::Feedable) && !isMerge(own) && !inputs(id).empty();
+    const bool isComputed = own.kind == OpKind::Node && !own.isStateful() && !own.has(Trait::Feedable) &&
+                            !isMerge(own) && !inputs(id).empty();
     return isComputed ? Origin::Unknown : Origin::Data;
 }
 

@@ -2,7 +2,6 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/platform/two_cores.h"
 #include "model/proto/wire.h"
 
 #include <algorithm>
@@ -93,26 +92,14 @@ public:
         requireWithinLimits();
     }
 
-    void add(const Bill& other)
+    /// Adds the fields at any depth.
+    void addBinary(std::string_view bytes, const std::vector<Price>& prices, int depth)
     {
-        m_ops += other.m_ops;
-        m_bytes += other.m_bytes;
-        requireWithinLimits();
-    }
-
-    /// Adds the fields, at any depth, that start within `part`, which is a piece of the same buffer.
-    void addBinary(std::string_view bytes, std::string_view part, const std::vector<Price>& prices, int depth)
-    {
-        while (bytes.begin() < part.end()) {
-            const bool isInPart = bytes.begin() >= part.begin();
-            const std::optional<WireField> field = takeField(bytes);
-            if (!field)
-                return;
+        while (const std::optional<WireField> field = takeField(bytes)) {
             const Price price = field->number < std::ssize(prices) ? prices[field->number] : Price();
-            if (field->content && price.fields && depth < maxNesting && bytes.begin() > part.begin())
-                addBinary(*field->content, part, *price.fields, depth + 1);
-            if (isInPart)
-                addField(*field, price);
+            if (field->content && price.fields && depth < maxNesting)
+                addBinary(*field->content, *price.fields, depth + 1);
+            addField(*field, price);
         }
     }
 
@@ -169,14 +156,7 @@ void requireAffordableBinary(std::string_view bytes, const Descriptor& schema)
     if (std::ssize(bytes) <= 2 * maxOps)
         return;
     const PriceList prices(schema);
-    const auto billFor = [&](std::string_view part) {
-        Bill bill;
-        bill.addBinary(bytes, part, prices.top(), 0);
-        return bill;
-    };
-    auto later = beside(true, [&] { return billFor(bytes.substr(bytes.size() / 2)); });
-    Bill whole = billFor(bytes.substr(0, bytes.size() / 2));
-    whole.add(later.get());
+    Bill().addBinary(bytes, prices.top(), 0);
 }
 
 void requireAffordableText(std::string_view text, const Descriptor& schema)

@@ -3,9 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/platform/files.h"
-#include "model/platform/two_cores.h"
 #include "model/proto/limits.h"
-#include "model/proto/wire.h"
 
 #include <QIODevice>
 #include <QStringConverter>
@@ -97,32 +95,6 @@ std::string encodedMessage(const pb::Message& message, Encoding encoding)
     return bytes;
 }
 
-bool parseWhole(std::string_view bytes, pb::Message& message)
-{
-    return message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size()));
-}
-
-/// A second thread parses the nodes with which the first half begins. They are then put before the others, which is
-/// no copy, since both parts are on one arena.
-bool parseInHalves(std::string_view bytes, tf::GraphDef& graph)
-{
-    std::string_view rest = bytes;
-    for (std::string_view ahead = rest; rest.size() > bytes.size() / 2; rest = ahead) {
-        const std::optional<WireField> field = takeField(ahead);
-        if (!field || field->number != tf::GraphDef::kNodeFieldNumber || !field->content)
-            break;
-    }
-    tf::GraphDef& start = *graph.New(graph.GetArena());
-    auto startParsing = beside(true, [&] { return parseWhole(bytes.substr(0, bytes.size() - rest.size()), start); });
-    const bool isRestParsed = parseWhole(rest, graph);
-    if (!startParsing.get() || !isRestParsed)
-        return false;
-    for (tf::NodeDef& node : *graph.mutable_node())
-        start.mutable_node()->UnsafeArenaAddAllocated(&node);
-    graph.mutable_node()->Swap(start.mutable_node());
-    return true;
-}
-
 template <typename Real>
 bool isSpecialNan(Real number)
 {
@@ -179,10 +151,7 @@ bool parseBinary(std::string_view bytes, pb::Message& message)
 {
     requireAffordableBinary(bytes, *message.GetDescriptor());
     const QuietProtobuf quiet; // Trying the wrong type is how files are told apart, and no news.
-    constexpr std::size_t worthSharing = 1 << 20;
-    auto* graph = dynamic_cast<tf::GraphDef*>(&message);
-    return graph && graph->GetArena() && bytes.size() >= worthSharing ? parseInHalves(bytes, *graph)
-                                                                      : parseWhole(bytes, message);
+    return message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
 
 std::optional<TextError> parseText(std::string_view text, pb::Message& message)

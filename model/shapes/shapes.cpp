@@ -21,11 +21,13 @@ std::span<const CalledBody> Shapes::callsOf(OpId id) const
 }
 
 namespace {
-Shapes inferFromDeclarations(std::string_view function, CallInference calls)
+Shapes inferFromDeclarations(std::string_view function, CallInference calls,
+                             std::optional<std::span<const OpId>> wanted = {})
 {
     const Graph& graph = calls.model().graph(function);
-    const InferenceInputs inputs{function.empty() ? std::vector<Fact>()
-                                                  : declaredArguments(*calls.model().library.find(function))};
+    const InferenceInputs inputs{
+        .arguments = function.empty() ? std::vector<Fact>() : declaredArguments(*calls.model().library.find(function)),
+        .wanted = wanted};
     return std::move(*inferGraph(graph, inputs, calls).shapes);
 }
 } // namespace
@@ -35,9 +37,10 @@ Shapes declaredShapesOf(const Model& model, std::string_view function, const Pro
     return inferFromDeclarations(function, {model, progress});
 }
 
-Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress)
+Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, std::span<const OpId> ops,
+                                const Progress& progress)
 {
-    return inferFromDeclarations(function, {model, progress, false});
+    return inferFromDeclarations(function, {model, progress, false}, ops);
 }
 
 bool isImported(const Model& model, std::string_view function)

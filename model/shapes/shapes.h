@@ -65,8 +65,10 @@ private:
 /// What TensorFlow knows when it imports the top level, or when Python rebuilds a function. Each conflict stops it.
 [[nodiscard]] Shapes importedShapesOf(const Model& model, std::string_view function, const Progress& progress = {});
 
-/// The same, but believing nothing that its callees record, nor the `output_shapes` of an If, a Case or a While.
-[[nodiscard]] Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, const Progress& progress);
+/// Of these ops and what they need, believing nothing that callees record, nor the `output_shapes` of an If, a Case or
+/// a While.
+[[nodiscard]] Shapes shapesWithoutCallRecords(const Model& model, std::string_view function, std::span<const OpId> ops,
+                                              const Progress& progress);
 /// The top level's, for these ops and what they need. All others are unknown.
 [[nodiscard]] Shapes shapesUpTo(const Model& model, std::span<const OpId> ops, const Progress& progress = {});
 /// The conflicts among those shapes alone, which is quicker.

@@ -4,7 +4,6 @@
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/summary.h"
-#include "model/platform/two_cores.h"
 #include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
 #include "model/state/serving.h"
@@ -160,12 +159,11 @@ Captions captionsOf(const Model& model, std::string_view function)
 {
     const Graph& graph = model.graph(function);
     const bool hasObjects = model.meta && model.meta->has_object_graph_def();
-    auto naming =
-        beside(hasObjects, [&] { return hasObjects ? shownVariableNames(model) : std::map<OpId, std::string>(); });
     Captions captions{.keys = signatureKeysIn(model, std::string(function))};
     const std::map<OpId, OpId> captured = capturedWeights(model, function);
     auto origins = argumentOrigins(model, function);
-    const std::map<OpId, std::string> shownNames = naming.get();
+    const std::map<OpId, std::string> shownNames =
+        hasObjects ? shownVariableNames(model) : std::map<OpId, std::string>();
     std::map<std::string_view, OpId> variablesByName;
     for (const auto& [variable, name] : shownNames) {
         if (function.empty())

@@ -25,7 +25,7 @@ Graph withNamedTables(Graph graph, const std::string& function)
         if (!op.has(Trait::Anonymous) || (!op.has(Trait::StaticTable) && !op.has(Trait::MutableTable)))
             continue;
         const auto named = std::make_shared<Op>(op);
-        named->type = op.type.substr(std::string_view("Anonymous").size()) + "V2";
+        named->setType(op.type.substr(std::string_view("Anonymous").size()) + "V2");
         named->definition = builtinOps().find(named->type);
         named->attrs.set("shared_name", stringAttr(cat("anonymous/", function, '/', op.name)));
         changes.push_back({id, graph.record(id), named});

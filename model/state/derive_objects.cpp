@@ -104,17 +104,7 @@ private:
         for (const FunctionPtr& function : m_opened.library.functions())
             if (holds(*function, *m_model.library.find(function->name())))
                 pending.push_back(function->name());
-        std::map<std::string, std::vector<Caller>> callers =
-            pending.empty() ? decltype(callers)() : callersByFunction(m_model);
-        std::set<std::string> found;
-        while (!pending.empty()) {
-            const std::string name = std::move(pending.back());
-            pending.pop_back();
-            if (found.insert(name).second)
-                for (const Caller& caller : callers[name])
-                    pending.push_back(caller.function);
-        }
-        return found;
+        return functionsLeadingTo(m_model, std::move(pending));
     }
 
     /// Freezing makes functions take values where the object graph would pass them variables.

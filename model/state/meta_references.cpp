@@ -263,4 +263,13 @@ std::vector<MetaLoss> mapMetaReferences(tf::MetaGraphDef& meta, const ReferenceM
 {
     return MetaMapper(map).run(meta);
 }
+
+void visitMetaReferences(const tf::MetaGraphDef& meta, const std::function<void(const MetaReference&)>& visit)
+{
+    tf::MetaGraphDef copy = meta;
+    mapMetaReferences(copy, [&](const MetaReference& reference) {
+        visit(reference);
+        return reference.name;
+    });
+}
 } // namespace graft

@@ -70,4 +70,7 @@ using ReferenceMap = std::function<std::string(const MetaReference&)>;
 /// are serialised in collections, and the object graph. Drops whatever cannot do without a name that is gone, but
 /// for the object graph, and returns each loss. Whatever does not change keeps its bytes.
 std::vector<MetaLoss> mapMetaReferences(tf::MetaGraphDef& meta, const ReferenceMap& map);
+
+/// The same without a change.
+void visitMetaReferences(const tf::MetaGraphDef& meta, const std::function<void(const MetaReference&)>& visit);
 } // namespace graft

@@ -139,8 +139,8 @@ private:
         const LoopFrames frames(m_top);
         for (const OpId id : ops) {
             const Op& op = m_top.op(id);
-            if ((!op.definition || op.definition->is_stateful() || isNoOp(op)) && !makesResource(op) &&
-                !branches.hold({id, controlPort}) && frames.outermostLoop(id) == LoopFrames::root)
+            if ((op.isStateful() || isNoOp(op)) && !makesResource(op) && !branches.hold({id, controlPort}) &&
+                frames.outermostLoop(id) == LoopFrames::root)
                 m_builder.addEffect(m_copies[id]);
         }
     }

@@ -24,15 +24,15 @@ OpId variableShownAs(const Model& model, const std::string& name)
 /// What all callers pass for an argument, as far up as they agree.
 OpInModel passedFor(const Model& model, OpInModel place)
 {
-    const std::map<std::string, std::vector<Caller>> callers = callersByFunction(model);
+
     const OpSet served = servedOps(model);
     const std::set<std::string> run = functionsRunBy(model, served);
-    for (std::set<std::string> seen; model.graph(place.function).op(place.op).kind == OpKind::Argument &&
-                                     callers.contains(place.function) && seen.insert(place.function).second;) {
+    for (std::set<std::string> seen;
+         model.graph(place.function).op(place.op).kind == OpKind::Argument && seen.insert(place.function).second;) {
         const std::vector<OpId> arguments = model.graph(place.function).ops(OpKind::Argument);
         const auto position = std::ranges::find(arguments, place.op) - arguments.begin();
         std::set<std::pair<std::string, OpId>> passed;
-        for (const Caller& caller : callers.at(place.function)) {
+        for (const Caller& caller : callersOf(model, place.function)) {
             const Graph& graph = model.graph(caller.function);
             const std::vector<Tensor> inputs = graph.op(caller.op).dataInputs();
             const bool counts = !run.contains(place.function) ||

@@ -1,6 +1,7 @@
 #include "model/targets/einsum.h"
 
 #include "model/base/text.h"
+#include "model/pattern/terms.h"
 
 // Each letter is in both operands and the result (batch), in both operands only (contracted), in one operand and the
 // result (free), or in one operand only (summed first). The operands are brought into the shapes [batch, free,
@@ -10,7 +11,7 @@
 namespace graft {
 namespace {
 struct EinsumOperand {
-    std::string expression;
+    Term expression;
     /// One for each axis.
     std::string letters;
 };
@@ -30,11 +31,11 @@ Dims positionsOf(const std::string& wanted, const std::string& letters)
     return positions;
 }
 
-std::string inOrder(const EinsumOperand& operand, const std::string& order)
+Term inOrder(const EinsumOperand& operand, const std::string& order)
 {
     return order == operand.letters
                ? operand.expression
-               : cat("Transpose(", operand.expression, ", ", listLiteral(positionsOf(order, operand.letters)), ')');
+               : opTerm("Transpose", {operand.expression, listTerm(positionsOf(order, operand.letters))});
 }
 
 /// Digits stand for the axes under an ellipsis, counted from the last, so that they line up as in broadcasting.
@@ -56,7 +57,7 @@ std::optional<Cure> einsumAsProduct(TargetView& view, OpId id)
     if (arrow == std::string::npos || terms.size() != inputs.size() || inputs.empty() || inputs.size() > 2)
         return std::nullopt;
     std::vector<EinsumOperand> operands;
-    std::map<char, std::string> sizes;
+    std::map<char, Term> sizes;
     std::map<char, std::int64_t> known;
     int spread = 0;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -71,10 +72,10 @@ std::optional<Cure> einsumAsProduct(TargetView& view, OpId id)
             if (size != unknownDim && known.try_emplace(letters[axis], size).first->second != size)
                 return std::nullopt;
             if (size != unknownDim)
-                sizes[letters[axis]] = cat(size);
-            sizes.try_emplace(letters[axis], cat("Sum(Slice(Shape(t", index, "), [", axis, "], [1]), 0)"));
+                sizes[letters[axis]] = numberTerm(size);
+            sizes.try_emplace(letters[axis], runningSizeTerm(boundTerm(index), axis));
         }
-        operands.push_back({cat('t', index), letters});
+        operands.push_back({boundTerm(index), letters});
     }
     const std::string result = withoutEllipsis(equation.substr(arrow + 2), spread);
     if (!lettersIn(result, operands.front().letters + operands.back().letters, false).empty())
@@ -83,7 +84,7 @@ std::optional<Cure> einsumAsProduct(TargetView& view, OpId id)
         EinsumOperand& operand = operands[index];
         const std::string needed = result + (operands.size() == 2 ? operands[1 - index].letters : "");
         if (const std::string summed = lettersIn(operand.letters, needed, false); !summed.empty())
-            operand = {cat("Sum(", operand.expression, ", ", listLiteral(positionsOf(summed, operand.letters)), ')'),
+            operand = {opTerm("Sum", {operand.expression, listTerm(positionsOf(summed, operand.letters))}),
                        lettersIn(operand.letters, needed, true)};
     }
     if (operands.size() == 1)
@@ -95,22 +96,22 @@ std::optional<Cure> einsumAsProduct(TargetView& view, OpId id)
     const std::string left = lettersIn(operands[0].letters, shared, false);
     const std::string right = lettersIn(operands[1].letters, shared, false);
     const auto productOf = [&](const std::string& letters) {
-        std::string product = letters.empty() ? "1" : sizes[letters[0]];
+        Term product = letters.empty() ? numberTerm(1) : sizes[letters[0]];
         for (std::size_t at = 1; at < letters.size(); ++at)
-            product = cat("Mul(", product, ", ", sizes[letters[at]], ", T=int32)");
+            product = withAttr(opTerm("Mul", {product, sizes[letters[at]]}), "T", typeAttr(tf::DT_INT32));
         return product;
     };
     const auto asMatrices = [&](const EinsumOperand& operand, const std::string& rows, const std::string& columns) {
-        return cat("Reshape(", inOrder(operand, batch + rows + columns), ", Pack(", productOf(batch), ", ",
-                   productOf(rows), ", ", productOf(columns), ", T=int32))");
+        return opTerm("Reshape", {inOrder(operand, batch + rows + columns),
+                                  packTerm({productOf(batch), productOf(rows), productOf(columns)})});
     };
-    const std::string product = cat("BatchMatMul(", asMatrices(operands[0], left, contracted), ", ",
-                                    asMatrices(operands[1], contracted, right), ')');
+    const Term product =
+        opTerm("BatchMatMul", {asMatrices(operands[0], left, contracted), asMatrices(operands[1], contracted, right)});
     const std::string axes = batch + left + right;
-    const std::string split = axes.empty()
-                                  ? cat("Sum(", product, ", [0,1,2])")
-                                  : cat("Reshape(", product, ", Pack(",
-                                        join(axes, ", ", [&](char letter) { return sizes[letter]; }), ", T=int32))");
+    std::vector<Term> shape(axes.size());
+    std::ranges::transform(axes, shape.begin(), [&](char letter) { return sizes[letter]; });
+    const Term split =
+        axes.empty() ? opTerm("Sum", {product, listTerm({0, 1, 2})}) : opTerm("Reshape", {product, packTerm(shape)});
     return Cure::rewriting(view.graph, id, inOrder({split, axes}, result));
 }
 } // namespace graft

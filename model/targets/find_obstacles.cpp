@@ -3,7 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/data_path.h"
-#include "model/pattern/forms.h"
+#include "model/pattern/terms.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/model_state.h"
 #include "model/state/name_lookup.h"
@@ -39,11 +39,12 @@ std::optional<Cure> paddingAsPad(const Graph& graph, OpId id)
     if (op.attr("padding").s() != "EXPLICIT" || pads.size() != 8 ||
         !op.is({"Conv2D", "DepthwiseConv2dNative", "MaxPool"}))
         return std::nullopt;
-    const std::string sides = cat("[[", pads[0], ',', pads[1], "],[", pads[2], ',', pads[3], "],[", pads[4], ',',
-                                  pads[5], "],[", pads[6], ',', pads[7], "]]");
-    const Words inputs =
-        op.type == "MaxPool" ? Words{cat("PadV2(t0, ", sides, ", -3.4e38)")} : Words{cat("Pad(t0, ", sides, ')'), "t1"};
-    return Cure::rewriting(graph, id, spelledAnew(op, inputs, {{"padding", "\"VALID\""}, {"explicit_paddings", ""}}));
+    const Term sides = pairsTerm({pads.begin(), pads.end()});
+    const Term lowest{.kind = Term::Kind::Literal, .text = "-inf"};
+    std::vector<Term> inputs = op.type == "MaxPool" ? std::vector{opTerm("PadV2", {boundTerm(0), sides, lowest})}
+                                                    : std::vector{opTerm("Pad", {boundTerm(0), sides}), boundTerm(1)};
+    return Cure::rewriting(
+        graph, id, withAttr(termLike(op, std::move(inputs), "explicit_paddings"), "padding", stringAttr("VALID")));
 }
 
 class ObstacleFinder {
@@ -121,35 +122,36 @@ private:
         return inside;
     }
 
-    static std::optional<Cure> cureOf(const TargetRule& rule, Match match)
+    std::optional<Cure> cureOf(const Rule& rule, OpId id, Match match) const
     {
-        return rule.expression.empty()
-                   ? std::nullopt
-                   : std::optional(Cure{Cure::Kind::Rewrite, rule.expression, rule.pattern.names, std::move(match)});
+        if (!rule.expression)
+            return std::nullopt;
+        return Cure{.kind = Cure::Kind::Rewrite,
+                    .expression = *rule.expression,
+                    .match = std::move(match),
+                    .achievement = cat("rewrote ", m_graph.op(id).type, " by the rule ", rule.name)};
     }
 
     /// Whether the target has the type, or another spelling of it may be found.
     bool mayRun(const std::string& type) const
     {
-        const auto spellsIt = [&](const TargetRule& rule) {
-            return std::ranges::count(rule.pattern.root.types, type) > 0;
-        };
+        const auto spellsIt = [&](const Rule& rule) { return std::ranges::count(rule.pattern.root.types, type) > 0; };
         return m_facts.ops.contains(type) || m_facts.retypes.contains(type) ||
                std::ranges::any_of(m_facts.rules, spellsIt);
     }
 
     std::optional<Cure> cureByRules(OpId id)
     {
-        for (const TargetRule& rule : m_facts.rules) {
-            std::optional<Match> match = rule.expression.empty() ? std::nullopt : matchAround(rule.pattern, id);
+        for (const Rule& rule : m_facts.rules) {
+            std::optional<Match> match = rule.expression ? matchAround(rule.pattern, id) : std::nullopt;
             // Of an op with several results, the rule for one that is read.
             if (!match || (m_graph.portCount(id) > 1 && m_graph.uses(match->result).empty()))
                 continue;
-            const Pattern expression = readExpression(rule.expression, rule.pattern.names);
-            if (std::ranges::all_of(termsOf(expression.root), [&](const Term* term) {
+
+            if (std::ranges::all_of(termsOf(*rule.expression), [&](const Term* term) {
                     return term->kind != Term::Kind::Op || mayRun(term->types[0]);
                 }))
-                return cureOf(rule, std::move(*match));
+                return cureOf(rule, id, std::move(*match));
         }
         return std::nullopt;
     }
@@ -233,10 +235,10 @@ private:
             return found;
         if (std::optional<Obstacle> found = ofAttrs(id, op))
             return found;
-        for (const TargetRule& rule : m_facts.rules)
+        for (const Rule& rule : m_facts.rules)
             if (std::optional<Match> match = rule.reason.empty() ? std::nullopt : matchAt(rule.pattern, id);
                 match && !m_view.subject.isWeight({id, 0}))
-                return Obstacle{id, rule.reason, cureOf(rule, std::move(*match))};
+                return Obstacle{id, rule.reason, cureOf(rule, id, std::move(*match))};
         // Graft writes the defaults out, so only a file from elsewhere can lack them.
         if (m_target.family == TargetFamily::Tfjs && op.source && m_view.model.origin.capabilities.holdsFusedOps &&
             op.has(Trait::Convolution) && !op.attrs.contains("dilations"))

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/calls.h"
+#include "model/pattern/terms.h"
 
 namespace graft {
 namespace {
@@ -32,7 +33,7 @@ Shape shapeOfItems(const Graph& top, const Shapes& topShapes, Tensor list)
 
 bool makesList(const Op& op)
 {
-    return op.is({"TensorListReserve", "EmptyTensorList"}) && op.definition && !op.inputs.empty();
+    return op.has(Trait::MakesList) && op.definition && op.dataInputs().size() == 2;
 }
 
 bool makesListOfOpenShape(TargetView& view, const Op& op)
@@ -53,11 +54,16 @@ std::optional<int> slotOfSharedList(const Graph& graph, OpId id)
 
 Cure listOfItsOwn(const Graph& graph, OpId id, int slot)
 {
-    const OpId makerId = graph.op(id).inputs[slot].op;
-    const Op& maker = graph.op(makerId);
-    Cure cure = Cure::atInput(graph, makerId, slot, {});
-    cure.text = spelledAnew(maker, cure.names, {{"element_dtype", attrText(maker.attr("element_dtype"))}});
+    const Op& maker = graph.op(graph.op(id).inputs[slot].op);
+    Cure cure =
+        Cure::atInput(graph, id, slot, termLike(maker, {boundTerm(0), boundTerm(1)}), "gave a loop a list of its own");
+    cure.match.bindings = maker.dataInputs();
     return cure;
+}
+
+Cure wholeShapeAt(const Graph& graph, OpId id, int slot, const Dims& shape)
+{
+    return Cure::atInput(graph, id, slot, listTerm(shape), "gave list ops their whole shape");
 }
 
 /// The sizes of what a loop puts into its lists follow from those of what it takes out of this one.
@@ -76,8 +82,7 @@ std::optional<Obstacle> openShapeOfSequence(TargetView& view, OpId id)
         std::ranges::count(view.integersOf(op.inputs[1]), unknownDim) == 0 ||
         std::ranges::none_of(graph.uses(id), fillsOpenList))
         return std::nullopt;
-    return Obstacle{id, openSizeReason,
-                    Cure::atInput(graph, id, 1, listLiteral(Dims(whole->begin() + 1, whole->end())))};
+    return Obstacle{id, openSizeReason, wholeShapeAt(graph, id, 1, Dims(whole->begin() + 1, whole->end()))};
 }
 
 /// The converter fails if a list is stacked with a vaguer shape than it was made with.
@@ -93,7 +98,7 @@ std::optional<Obstacle> openShapeOfStack(TargetView& view, OpId id)
     if (!makesList(maker) || makesListOfOpenShape(view, maker) || view.integersOf(maker.inputs[0]).empty())
         return std::nullopt;
     return Obstacle{id, "stacks a list with a vaguer shape than the list has, which TensorFlow Lite refuses",
-                    Cure::atInput(graph, id, 1, listLiteral(view.integersOf(maker.inputs[0])))};
+                    wholeShapeAt(graph, id, 1, view.integersOf(maker.inputs[0]))};
 }
 
 Tensor behindEnters(const Graph& graph, Tensor tensor)
@@ -139,7 +144,7 @@ std::optional<Obstacle> openListShape(TargetView& view, OpId id)
         return Obstacle{.op = id,
                         .reason = openSizeReason,
                         .remedy = Remedy{"if that is the batch size, fix it with", {"set-batch"}, Remedy::Kind::Step}};
-    return Obstacle{id, openSizeReason, Cure::atInput(view.graph, id, 0, listLiteral(*items))};
+    return Obstacle{id, openSizeReason, wholeShapeAt(view.graph, id, 0, *items)};
 }
 
 std::optional<Obstacle> sharedList(TargetView& view, OpId id)

@@ -1,22 +1,15 @@
 #include "model/targets/obstacle.h"
 
-#include "model/base/text.h"
-
 namespace graft {
-Cure Cure::rewriting(const Graph& graph, OpId id, std::string expression)
+Cure Cure::rewriting(const Graph& graph, OpId id, Term expression)
 {
-    Cure cure{Kind::Rewrite, std::move(expression), {}, {{id, 0}, {id}, graph.op(id).dataInputs()}};
-    for (std::size_t slot = 0; slot < cure.match.bindings.size(); ++slot)
-        cure.names.push_back(cat('t', slot));
-    return cure;
+    return {Kind::Rewrite, {}, std::move(expression), {{id, 0}, {id}, graph.op(id).dataInputs()}};
 }
 
-Cure Cure::atInput(const Graph& graph, OpId id, int slot, std::string expression)
+Cure Cure::atInput(const Graph& graph, OpId id, int slot, Term expression, std::string achievement)
 {
-    Cure cure = rewriting(graph, id, std::move(expression));
-    cure.kind = Kind::Input;
-    cure.slot = slot;
-    return cure;
+    return {Kind::Input,           {}, std::move(expression), {{id, 0}, {id}, {graph.op(id).inputs[slot]}}, slot,
+            std::move(achievement)};
 }
 
 const Shapes& TargetView::shapes()
@@ -35,22 +28,4 @@ Dims TargetView::integersOf(Tensor tensor)
     return numbers;
 }
 
-std::string listLiteral(const Dims& numbers)
-{
-    return cat('[', join(numbers, ","), ']');
-}
-
-std::string spelledAnew(const Op& op, const Words& inputs, const std::map<std::string, std::string>& changes)
-{
-    Words parts = inputs;
-    for (const tf::OpDef::AttrDef& declared : op.definition->attr()) {
-        const std::string& key = declared.name();
-        const std::string text = changes.contains(key)                                 ? changes.at(key)
-                                 : op.attrs.contains(key) && declared.type() != "type" ? attrText(op.attr(key))
-                                                                                       : "";
-        if (!text.empty())
-            parts.push_back(cat(key, '=', text));
-    }
-    return cat(op.type, '(', join(parts, ", "), ')');
-}
 } // namespace graft

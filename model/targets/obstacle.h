@@ -27,15 +27,18 @@ struct Cure {
 
     Kind kind = Kind::Prepare;
     std::string text = {};
-    /// For an expression: what its names stand for, and the ops that it replaces.
-    Words names = {};
+    /// Its names stand for the bindings of the match.
+    Term expression = {};
     Match match = {};
     int slot = 0;
+    /// For the step's summary, where the kind does not say enough.
+    std::string achievement = {};
 
-    /// For an expression of the op's own data inputs, which are named `t0`, `t1` and so on.
-    [[nodiscard]] static Cure rewriting(const Graph& graph, OpId id, std::string expression);
-    /// The same for an expression that one of them is to pass through.
-    [[nodiscard]] static Cure atInput(const Graph& graph, OpId id, int slot, std::string expression);
+    /// For an expression of the op's own data inputs, in their order.
+    [[nodiscard]] static Cure rewriting(const Graph& graph, OpId id, Term expression);
+    /// For an expression that one of them is to pass through. That one is its only binding.
+    [[nodiscard]] static Cure atInput(const Graph& graph, OpId id, int slot, Term expression,
+                                      std::string achievement = {});
 };
 
 /// What a target would refuse, or silently get wrong, about one op.
@@ -85,10 +88,4 @@ private:
     std::optional<Shapes> m_shapes;
 };
 
-/// `[1,2,3]`.
-[[nodiscard]] std::string listLiteral(const Dims& numbers);
-/// The op as an expression of these inputs, with the attrs that do not follow from those. `changes` gives others their
-/// text, and an empty one leaves the attr out.
-[[nodiscard]] std::string spelledAnew(const Op& op, const Words& inputs,
-                                      const std::map<std::string, std::string>& changes = {});
 } // namespace graft

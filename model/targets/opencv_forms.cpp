@@ -4,6 +4,8 @@
 #include "model/eval/evaluate.h"
 #include "model/graph/calls.h"
 #include "model/graph/data_path.h"
+#include "model/pattern/forms.h"
+#include "model/pattern/terms.h"
 
 #include <ranges>
 
@@ -14,10 +16,15 @@
 
 namespace graft {
 namespace {
-/// An op that changes no value, and that OpenCV neither drops nor joins wrongly.
-std::string throughBarrier(int slot)
+Term expressionOfX(std::string_view text)
 {
-    return cat("LeakyRelu(t", slot, ", alpha=1)");
+    return readExpression(text, {"x"}).root;
+}
+
+/// An op that changes no value, and that OpenCV neither drops nor joins wrongly.
+Term barrierTerm()
+{
+    return expressionOfX("LeakyRelu(x, alpha=1)");
 }
 
 bool isWrittenOut(const tf::TensorProto& value)
@@ -38,13 +45,14 @@ bool scalesConvolution(const Graph& graph, const Op& scale)
 }
 
 /// The kernel with zeros between its rows and between its columns.
-std::string spreadKernel(const Dims& kernel, std::int64_t down, std::int64_t across)
+Term spreadKernel(const Dims& kernel, std::int64_t down, std::int64_t across)
 {
-    const std::string padded = cat("Pad(Reshape(t1, ", listLiteral({kernel[0], 1, kernel[1], 1, -1}), "), [[0,0],[0,",
-                                   down - 1, "],[0,0],[0,", across - 1, "],[0,0]])");
-    return cat("Slice(Reshape(", padded, ", ",
-               listLiteral({kernel[0] * down, kernel[1] * across, kernel[2], kernel[3]}), "), [0,0,0,0], ",
-               listLiteral({(kernel[0] - 1) * down + 1, (kernel[1] - 1) * across + 1, -1, -1}), ')');
+    const Term apart = opTerm("Reshape", {boundTerm(1), listTerm({kernel[0], 1, kernel[1], 1, -1})});
+    const Term padded = opTerm("Pad", {apart, pairsTerm({0, 0, 0, down - 1, 0, 0, 0, across - 1, 0, 0})});
+    const Term joined =
+        opTerm("Reshape", {padded, listTerm({kernel[0] * down, kernel[1] * across, kernel[2], kernel[3]})});
+    return opTerm("Slice", {joined, listTerm({0, 0, 0, 0}),
+                            listTerm({(kernel[0] - 1) * down + 1, (kernel[1] - 1) * across + 1, -1, -1})});
 }
 
 /// The rows and columns, if these are the numbers of a picture's elements with each pixel repeated down and across.
@@ -164,10 +172,9 @@ OpenCvForms::Finding OpenCvForms::ofProduct(OpId id, const Op& op)
     if (op.has(Trait::Convolution) && dilations.size() == 4 && m_view.rankOf(op.inputs[1]) == 4 &&
         elementCount(kernel)) {
         const int first = op.attr("data_format").s() == "NCHW" ? 2 : 1;
-        obstacle.cure =
-            Cure::rewriting(m_graph, id,
-                            spelledAnew(op, {"t0", spreadKernel(*kernel, dilations[first], dilations[first + 1])},
-                                        {{"dilations", ""}}));
+        obstacle.cure = Cure::rewriting(
+            m_graph, id,
+            termLike(op, {boundTerm(0), spreadKernel(*kernel, dilations[first], dilations[first + 1])}, "dilations"));
     }
     return obstacle;
 }
@@ -207,13 +214,13 @@ OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
     if (inputs.size() == 2 && inputs[0] == inputs[1] &&
         isPlaceholder(m_graph.op(behindIdentities(m_graph, inputs[0]).op)))
         return Obstacle{id, "reads the model's input twice, which OpenCV refuses",
-                        Cure::atInput(m_graph, id, 1, throughBarrier(1))};
+                        Cure::atInput(m_graph, id, 1, barrierTerm())};
     for (int slot = 0; slot < std::ssize(inputs) && inputs.size() == 2; ++slot) {
         const Tensor source = behindIdentities(m_graph, inputs[slot]);
         const Op& before = m_graph.op(source.op);
         const Tensor other = inputs[1 - slot];
         const bool isShared = m_graph.uses(source).size() > 1 || m_graph.uses(inputs[slot]).size() > 1;
-        const bool adds = op.is({"Add", "AddV2"});
+        const bool adds = op.has(Trait::Addition);
         bool isJoined = before.type == "Pad" && op.type == "Conv2D" && (isShared || op.attr("padding").s() != "VALID");
         if (adds && (before.type == "MatMul" || scalesChannels(before))) {
             const Dims sizes = m_view.shapeOf(source).value_or(Dims());
@@ -226,7 +233,7 @@ OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
         if (isJoined)
             return Obstacle{
                 id, cat("follows the ", before.type, ' ', before.name, ", with which OpenCV would wrongly join it"),
-                Cure::atInput(m_graph, id, slot, throughBarrier(slot))};
+                Cure::atInput(m_graph, id, slot, barrierTerm())};
     }
     return std::nullopt;
 }
@@ -249,11 +256,11 @@ OpenCvForms::Finding OpenCvForms::ofBroadcast(OpId id, const Op& op)
                                     "which OpenCV gets wrong"};
         } else if (!compatible(part, whole) && (!isPerChannel || part->size() != 4)) {
             Obstacle obstacle{id, "broadcasts along the channels or in one direction, which OpenCV refuses"};
-            if (part->size() == 4 && part->back() == 1 && whole->back() > 1)
-                obstacle.cure =
-                    Cure::atInput(m_graph, id, slot,
-                                  cat("Conv2D(t", slot, ", Fill(", listLiteral({1, 1, 1, whole->back()}),
-                                      R"(, 1.0), strides=[1,1,1,1], padding="VALID", data_format="NHWC"))"));
+            if (part->size() == 4 && part->back() == 1 && whole->back() > 1) {
+                Term copies = expressionOfX(R"(Conv2D(x, strides=[1,1,1,1], padding="VALID", data_format="NHWC"))");
+                copies.inputs.push_back(opTerm("Fill", {listTerm({1, 1, 1, whole->back()}), numberTerm(1)}));
+                obstacle.cure = Cure::atInput(m_graph, id, slot, std::move(copies));
+            }
             return obstacle;
         }
     }
@@ -266,8 +273,9 @@ OpenCvForms::Finding OpenCvForms::ofReduction(OpId id, const Op& op)
     if (op.type == "Softmax" && rank == 4)
         return Obstacle{
             id, "is the Softmax of a picture, which OpenCV silently takes along the wrong axis",
-            Cure::rewriting(m_graph, id,
-                            "RealDiv(e@Exp(Sub(t0, Max(t0, 3, keep_dims=true))), Sum(e, 3, keep_dims=true))")};
+            Cure::rewriting(
+                m_graph, id,
+                expressionOfX("RealDiv(e@Exp(Sub(x, Max(x, 3, keep_dims=true))), Sum(e, 3, keep_dims=true))"))};
     if (!op.is({"Mean", "Sum", "Max"}) || op.dataInputs().size() != 2 || rank < 0)
         return std::nullopt;
     const Dims axes = m_view.integersOf(op.inputs[1]);
@@ -280,7 +288,7 @@ OpenCvForms::Finding OpenCvForms::ofReduction(OpId id, const Op& op)
     if (axes == plain || axes == Dims{-1})
         return std::nullopt;
     return Obstacle{id, "has its axes in a spelling that OpenCV refuses",
-                    Cure::atInput(m_graph, id, 1, listLiteral(plain))};
+                    Cure::atInput(m_graph, id, 1, listTerm(plain))};
 }
 
 OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
@@ -293,11 +301,11 @@ OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
         return Obstacle{id, "makes a picture of something else, as for a 1-D convolution, which OpenCV gets wrong"};
     if (op.type == "Reshape" && after && after->size() == 4 && m_laidOut.contains(id) && hasLostItsLayout(op.inputs[0]))
         return Obstacle{id, "makes a pixel of a vector that OpenCV already takes for one",
-                        Cure::rewriting(m_graph, id, "ExpandDims(ExpandDims(t0, 1), 1)")};
+                        Cure::rewriting(m_graph, id, expressionOfX("ExpandDims(ExpandDims(x, 1), 1)"))};
     if (op.type == "Squeeze" && (rank != 4 || op.attr("squeeze_dims").list().i().empty())) {
         Obstacle obstacle{id, "squeezes in a way that OpenCV refuses"};
         if (after && !after->empty() && std::ranges::count(*after, unknownDim) <= 1)
-            obstacle.cure = Cure::rewriting(m_graph, id, cat("Reshape(t0, ", listLiteral(*after), ')'));
+            obstacle.cure = Cure::rewriting(m_graph, id, opTerm("Reshape", {boundTerm(0), listTerm(*after)}));
         return obstacle;
     }
     if (op.type == "Transpose" && rank == 4 && op.dataInputs().size() == 2)
@@ -330,7 +338,7 @@ OpenCvForms::Finding OpenCvForms::ofLayout(OpId id, const Op& op)
         id, "depends on where the channels are, which no op near it tells OpenCV",
         Cure::atInput(
             m_graph, id, slot,
-            cat("MaxPool(t", slot, R"(, ksize=[1,1,1,1], strides=[1,1,1,1], padding="VALID", data_format="NHWC"))"))};
+            expressionOfX(R"(MaxPool(x, ksize=[1,1,1,1], strides=[1,1,1,1], padding="VALID", data_format="NHWC"))"))};
 }
 
 std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
@@ -373,10 +381,9 @@ std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
     if (!size || (result.size() == 4 && result != Dims{small[0], (*size)[0], (*size)[1], small[3]}))
         return std::nullopt;
     std::ranges::sort(chain);
-    const std::string resized = cat("ResizeNearestNeighbor(x, ", listLiteral(*size), ')');
-    return Cure{Cure::Kind::Rewrite,
-                result.size() == 4 ? resized : cat("Reshape(", resized, ", ", listLiteral({-1, result[1]}), ')'),
-                {"x"},
-                {{id, 0}, chain, {source}}};
+    const Term resized = opTerm("ResizeNearestNeighbor", {boundTerm(0), listTerm(*size)});
+    return Cure{.kind = Cure::Kind::Rewrite,
+                .expression = result.size() == 4 ? resized : opTerm("Reshape", {resized, listTerm({-1, result[1]})}),
+                .match = {{id, 0}, chain, {source}}};
 }
 } // namespace graft

@@ -4,19 +4,10 @@
 #include "model/pattern/forms.h"
 #include "model/pattern/guards.h"
 
-#include <QResource>
-
 #include <mutex>
 
 namespace graft {
 namespace {
-/// Without comments and empty lines.
-Words linesOfTargetFile(const std::string& name)
-{
-    Words lines = split(QResource(toQt(":/targets/" + name)).uncompressedData().toStdString(), '\n');
-    std::erase_if(lines, [](const std::string& line) { return line.empty() || line.starts_with('#'); });
-    return lines;
-}
 
 void readOpLine(const std::string& line, TargetFacts& facts)
 {
@@ -30,19 +21,15 @@ void readOpLine(const std::string& line, TargetFacts& facts)
 
 void readRuleLine(std::string_view line, TargetFacts& facts)
 {
-    const auto takeEnd = [&](std::string_view separator) {
-        const std::size_t at = line.find(separator);
-        const std::string_view end = at == std::string_view::npos ? "" : line.substr(at + separator.size());
-        line = line.substr(0, at);
-        return std::string(end);
-    };
     const auto takeStart = [&](std::string_view word) {
         const bool hasIt = line.starts_with(word);
         line.remove_prefix(hasIt ? word.size() : 0);
         return hasIt;
     };
-    std::string reason = takeEnd(" ! ");
-    std::string expression = takeEnd(" => ");
+    const auto addPair = [&](auto& pairs, std::string_view separator) {
+        std::string second = takeEnd(line, separator);
+        pairs.emplace(line, std::move(second));
+    };
     if (takeStart("runs inside "))
         facts.wholes.push_back(readGuarded(line, readPattern));
     else if (takeStart("runs "))
@@ -51,21 +38,20 @@ void readRuleLine(std::string_view line, TargetFacts& facts)
     else if (takeStart("ignores "))
         std::ranges::move(split(line, ' '), std::back_inserter(facts.hints));
     else if (takeStart("refuses attr "))
-        facts.refusedAttrs.emplace(line, std::move(reason));
+        addPair(facts.refusedAttrs, " ! ");
     else if (line.find('(') == std::string_view::npos)
-        facts.retypes.emplace(line, std::move(expression));
+        addPair(facts.retypes, " => ");
     else
-        facts.rules.push_back(
-            {std::string(line), readGuarded(line, readPattern), std::move(expression), std::move(reason)});
+        facts.rules.push_back(readRule(line));
 }
 
 TargetFacts readFacts(const TargetInfo& target)
 {
     TargetFacts facts;
-    for (const std::string& line : linesOfTargetFile(target.key + ".ops"))
+    for (const std::string& line : bundledLines(cat("targets/", target.key, ".ops")))
         readOpLine(line, facts);
     for (const std::string& file : {target.key.substr(0, target.key.find('-')), std::string("equivalents")})
-        for (const std::string& line : linesOfTargetFile(file + ".rules"))
+        for (const std::string& line : bundledLines(cat("targets/", file, ".rules")))
             readRuleLine(line, facts);
     return facts;
 }

@@ -1,7 +1,7 @@
 #pragma once
 #include "model/base/words.h"
 #include "model/graph/model.h"
-#include "model/pattern/pattern.h"
+#include "model/pattern/rule.h"
 
 namespace graft {
 enum class TargetFamily : std::uint8_t { Lite, Tfjs, Onnx, OpenCv, TensorFlow };
@@ -26,16 +26,6 @@ struct TargetInfo {
 /// "tflite, tfjs, …".
 [[nodiscard]] std::string targetKeys();
 
-/// A line `PATTERN => EXPRESSION ! reason`, of which one of the last two parts may be missing.
-struct TargetRule {
-    std::string patternText;
-    Pattern pattern;
-    std::string expression;
-    /// Goes on from the op's name. Without one, the rule is only a cure for an op that is in the way for another
-    /// reason.
-    std::string reason;
-};
-
 /// What `resources/targets` says of one target.
 struct TargetFacts {
     /// For a TensorFlow: each of an op's attrs, with the values that it allows, or none if it allows all.
@@ -44,8 +34,9 @@ struct TargetFacts {
     std::map<std::string, AttrValues, std::less<>> ops;
     /// Whatever matches one of these runs, whichever ops it has.
     std::vector<Pattern> wholes;
-    /// The target's own come before the equivalents that all share.
-    std::vector<TargetRule> rules;
+    /// The target's own come before the equivalents that all share. One without a reason only cures an op that is in
+    /// the way for another.
+    std::vector<Rule> rules;
     /// Types that can take the place of others.
     std::map<std::string, std::string, std::less<>> retypes;
     /// Attrs whose value changes no result.

@@ -17,7 +17,7 @@ public:
         , m_within(query.within)
         , m_stops(query.stops.begin(), query.stops.end())
         , m_forward(direction == Direction::Forward)
-        , m_callers(callersByFunction(model))
+
         , m_start(&placeOf(start))
     {
     }
@@ -128,7 +128,7 @@ private:
 
     void comeOut(Place& body, int index, bool mayClimb)
     {
-        for (const Caller& caller : m_callers[body.function]) {
+        for (const Caller& caller : callersOf(m_model, body.function)) {
             Place& outer = placeOf(caller.function);
             const Op& call = outer.graph->op(caller.op);
             const bool isMatched = m_forward ? caller.callee.givesOutputs : caller.callee.firstInput.has_value();
@@ -163,7 +163,6 @@ private:
     NameFilter m_within;
     std::set<Tensor> m_stops;
     bool m_forward;
-    std::map<std::string, std::vector<Caller>> m_callers;
     std::map<std::string, Place> m_places;
     Place* m_start;
     std::vector<Arrival> m_pending;

@@ -7,6 +7,7 @@ import random
 import numpy as np
 import pytest
 import tensorflow as tf
+from models import export
 from support import building, session_config, v1
 
 SEEDS = range(int(os.environ.get("GRAFT_SEEDS", "10")))
@@ -51,11 +52,20 @@ def random_graph(rng, switches):
     return v1.GraphDef(node=nodes, library=graph_def.library, versions=graph_def.versions)
 
 
-def results(graph_def, fetch, feeds):
-    with tf.Graph().as_default(), v1.Session(config=session_config()) as session:
+def results(graph_def, fetch, feeds, optimises=False):
+    config = v1.ConfigProto(operation_timeout_in_ms=20_000) if optimises else session_config()
+    with tf.Graph().as_default(), v1.Session(config=config) as session:
         tf.import_graph_def(graph_def, name="")
         present = {f"{node.name}:0" for node in graph_def.node if node.op == "Placeholder"}
         return [session.run(fetch, {name: feed[name] for name in present & set(feed)}) for feed in feeds]
+
+
+def is_optimised_right(graph_def, feeds, wanted):
+    try:
+        np.testing.assert_allclose(results(graph_def, "y:0", feeds, optimises=True), wanted, rtol=1e-5, atol=1e-6)
+    except (AssertionError, ValueError, tf.errors.OpError):
+        return False
+    return True
 
 
 def attempt(graft, graph_def, step):
@@ -88,6 +98,9 @@ def test_steps_that_should_keep_values_do(graft, seed):
                 f"rename {name.split('/')[0]}/ scope{number}/",
                 f"duplicate {name.split('/')[0]}/",
                 "extract --to y --to x --to z",
+                "simplify --to y",
+                "rewrite Sub(a,b) Add(a,Mul(b,-1))",
+                "rewrite Tanh(a) Neg(Tanh(Neg(a)))",
                 "strip-defaults",
                 "add-defaults",
             ]
@@ -100,11 +113,35 @@ def test_steps_that_should_keep_values_do(graft, seed):
     feeds = [feed | pinned for feed in FEEDS]
     wanted = results(given, "y:0", feeds)
     np.testing.assert_allclose(results(graph_def, "y:0", feeds), wanted, rtol=1e-6)
+    # The optimisers get some graphs wrong as they are given.
+    if is_optimised_right(given, feeds, wanted):
+        np.testing.assert_allclose(results(graph_def, "y:0", feeds, optimises=True), wanted, rtol=1e-5, atol=1e-6)
 
     swapped = [feed | {"x:0": feed["z:0"], "z:0": feed["x:0"]} for feed in feeds]
     edited, moved = graft.edit(graph_def, "replace x=z z=x --target y --if-connected")
     both = results(edited, ["y:0", moved["y:0"]], feeds)
     np.testing.assert_allclose(both, list(zip(wanted, results(given, "y:0", swapped), strict=True)), rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_a_stateful_model_goes_through_the_same_states(graft, seed):
+    def remembering(model, x):
+        rng, values = random.Random(seed), [x]
+        for _ in range(4):
+            variable = rng.choice([model.a, model.b])
+            value = expression(rng, [*values, variable.read_value()], [x[0] > 0], 1)
+            rng.choice([variable.assign, variable.assign_add, tf.identity])(value)
+            values.append(value + 0.0)
+        return values[-1] + model.a
+
+    x = VECTORS["x:0"]
+    source = export(graft.folder / "in", remembering, x, a=np.float32([1, 2, 3]), b=np.float32([0, -1, 0.5]))
+    steps = random.Random(seed).sample(["simplify", "inline", "rewrite Sub(a,b) Add(a,Mul(b,-1)) --if-found"], 2)
+    graft("edit", source, "-o", graft.folder / "out", *(word for step in steps for word in ("-e", step)))
+    models = [tf.saved_model.load(str(folder)) for folder in (graft.folder / "out", source)]
+    for feed in x, -x, x:
+        got, want = (model.signatures["serving_default"](x=tf.constant(feed))["y"] for model in models)
+        np.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

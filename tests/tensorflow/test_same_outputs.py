@@ -1,5 +1,6 @@
 """What promises the same outputs keeps them: on extreme values, with TensorFlow's optimisers on, and over calls."""
 
+import inspect
 import re
 from pathlib import Path
 
@@ -13,7 +14,7 @@ RESOURCES = Path(__file__).parents[2] / "resources"
 SIZES = [0, 1e-30, 1e-8, 1e-4, 0.029, 0.031, 0.5, 0.999, 1, 1.001, 3.25, 8, 20, 89, 9999, 1e9, 1e25, np.inf]
 EXTREMES = np.float32([*SIZES, *(-size for size in SIZES[1:]), np.nan])
 # A whole activation is judged by the size of its input, and only where that is finite.
-ACTIVATIONS = ("Erfc(y@", "Softplus", "Selu", "LogSoftmax")
+ACTIVATIONS = ("erfc-in-gelu", "erfc-in-folded-gelu", "softplus", "selu", "log-softmax")
 
 
 def graph_of(build, shape=(None,)):
@@ -29,37 +30,43 @@ def assert_kept(graft, graph, x, step):
 
 
 def rules():
-    for file in "targets/equivalents.rules", "patterns/algebra.txt":
-        for line in (RESOURCES / file).read_text().splitlines():
-            if "(" in line and not line.startswith("#"):
-                yield pytest.param(*line.split(" => "), id=line.split(" => ")[0])
+    """Every rule with an expression. An instance is built so that its guard holds."""
+    for file in *sorted(RESOURCES.glob("targets/*.rules")), RESOURCES / "patterns/algebra.txt":
+        for line in file.read_text().splitlines():
+            if " => " in line and "(" in line and not line.startswith("#"):
+                name, pattern, expression = re.fullmatch(r"([\w-]+): (.+?)(?: if .+)? => (.+?)(?: ! .+)?", line).groups()
+                yield pytest.param(name, pattern, expression, id=name)
 
 
 def instance_of(pattern, x):
     """Builds the pattern, with the first of its alternatives."""
 
     def op(name):
-        def build(*inputs):
-            return v1.get_default_graph().create_op(name, [tf.cast(each, operands) for each in inputs]).outputs[0]
+        def build(*inputs, **attrs):
+            function = getattr(tf.raw_ops, name)
+            return function(**dict(zip(inspect.signature(function).parameters, inputs, strict=False)), **attrs)
 
         return build
 
-    operands = tf.bool if "Logical" in pattern else tf.float32
+    x = tf.cast(x, tf.bool) if "Logical" in pattern else x
     text = re.sub(r"\w+@|\|\w+|, T=float32", "", pattern).replace("constant(_)", "0.70710678")
-    names = {"x": x, "_": x, "y": tf.reverse(x, [0]), "low": -1e9, "high": 3.0}
-    return tf.cast(eval(text, {name: op(name) for name in re.findall(r"[A-Z]\w*", text)} | names), tf.float32)
+    text, _, port = text.partition(":")
+    names = {"x": x, "_": x, "y": tf.reverse(x, [0]), "low": -1e9, "high": 3.0, "c": 3.25, "k": 1}
+    names |= {"w": [[1.0, 2.0], [-3.0, 0.5]], "constant": tf.constant, "true": True, "false": False, "int64": tf.int64}
+    made = eval(text, {name: op(name) for name in re.findall(r"[A-Z]\w*", text)} | names)
+    return tf.cast(made[int(port or 0)] if isinstance(made, tuple) else made, tf.float32)
 
 
-@pytest.mark.parametrize(("pattern", "expression"), rules())
-def test_every_rule_holds_on_extreme_values(graft, pattern, expression):
-    graph = graph_of(lambda x: instance_of(pattern, x))
-    is_activation = any(name in pattern for name in ACTIVATIONS)
-    x = EXTREMES[np.isfinite(EXTREMES)] if is_activation else EXTREMES
-    if pattern == "Pow(x, 0.5)":
+@pytest.mark.parametrize(("name", "pattern", "expression"), rules())
+def test_every_rule_holds_on_extreme_values(graft, name, pattern, expression):
+    graph = graph_of(lambda x: instance_of(pattern, x), [None, 2])
+    x = EXTREMES[np.isfinite(EXTREMES)] if name in ACTIVATIONS else EXTREMES
+    if name == "half-power":
         x = x[x != -np.inf]  # TensorFlow's own optimiser also makes a Sqrt of it, and so NaN of this.
+    x = np.stack([x, np.roll(x, 1)], 1)
     edited, _ = graft.edit(graph, f"rewrite '{pattern}' '{expression}'")
     got, want = (compute(each, "y:0", {"x:0": x}) for each in (edited, graph))
-    is_close = np.isclose(got, want, 1e-5, np.abs(x) * 1e-6 + 1e-37 if is_activation else 1e-37, equal_nan=True)
+    is_close = np.isclose(got, want, 1e-5, np.abs(x) * 1e-6 + 1e-37 if name in ACTIVATIONS else 1e-37, equal_nan=True)
     assert is_close.all(), list(zip(x[~is_close], got[~is_close], want[~is_close], strict=True))
 
 
@@ -104,6 +111,31 @@ def test_removing_dropout_leaves_its_neighbours(graft, spelling, before, behind)
     first, last, x = NEIGHBOURS[before], NEIGHBOURS[behind], np.float32([1, 2, 4])
     edited, _ = graft.edit(graph_of(lambda x: last(DROPOUTS[spelling](first(x)))), "rewrite dropout(x) x")
     np.testing.assert_allclose(compute(edited, "y:0", {"x:0": x}), last(first(tf.constant(x))), rtol=1e-6)
+
+
+def moments(x):
+    mean = tf.reduce_mean(x, -1, keepdims=True)
+    return mean, tf.reduce_mean(tf.square(x - mean), -1, keepdims=True)
+
+
+GAMMA, BETA, MEAN, VARIANCE = (np.float32(row) for row in ([1.5, 2, 3], [0.1, 0.2, 0.3], [1, 0, -1], [4, 1, 9]))
+FORMS = {
+    "gelu": tf.nn.gelu,
+    "swish": lambda x: x * tf.sigmoid(x),
+    "hard_sigmoid": lambda x: tf.nn.relu6(x + 3) / 6,
+    "hard_swish": lambda x: x * tf.nn.relu6(x + 3) / 6,
+    "layer_norm": lambda x: tf.nn.batch_normalization(x, *moments(x), BETA, GAMMA, 1e-3),
+    "batch_norm": lambda x: tf.nn.batch_normalization(x, MEAN, tf.constant(VARIANCE), BETA, GAMMA, 1e-3),
+}
+
+
+@pytest.mark.parametrize("neighbour", [*NEIGHBOURS, "shift", "itself"])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_named_form_takes_in_none_of_its_neighbours(graft, form, neighbour):
+    around = NEIGHBOURS.get(neighbour) or {"shift": lambda x: x + 0.5, "itself": lambda x: x * x}[neighbour]
+    x = np.float32([1, -2, 4])
+    edited, _ = graft.edit(graph_of(lambda x: around(FORMS[form](around(x)))), f"rewrite {form}(x) Neg(x)")
+    np.testing.assert_allclose(compute(edited, "y:0", {"x:0": x}), around(-around(tf.constant(x))), rtol=1e-6)
 
 
 def remembering(model, x):

@@ -4,8 +4,6 @@
 #include "model/check/check.h"
 #include "model/graph/colocation.h"
 #include "model/platform/two_cores.h"
-#include "model/proto/arena.h"
-#include "model/proto/messages.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -69,35 +67,6 @@ private Q_SLOTS:
         const std::string anchor = "copy/net/b7/x";
         QVERIFY(graph.isConsistent());
         QCOMPARE(graph.opsColocatedWith({&anchor, 1}), std::vector{graph.find("copy/net/b7/r")});
-    }
-
-    void aLargeGraphParsesAsProtobufAloneParsesIt()
-    {
-        const auto nodes = [](char letter) {
-            tf::GraphDef graph;
-            for (int index = 0; index < 60; ++index)
-                graph.add_node()->set_name(cat(index, std::string(10'000, letter)));
-            return printBinary(graph);
-        };
-        const std::string versions = "\x22\x02\x08\x07";
-        const std::string unknownField = "\x78\x01";
-        const std::string damagedNode = "\x0a\x02\x0a\x05";
-        const std::string strayGroupEnd = "\x0c";
-        const std::string nodeAsNumber = "\x08\x01";
-        for (const std::string& extra :
-             {std::string(), versions, unknownField, damagedNode, strayGroupEnd, nodeAsNumber}) {
-            for (int place = 0; place <= 3; ++place) {
-                Words parts{nodes('a'), nodes('b'), nodes('c')};
-                parts.insert(parts.begin() + place, extra);
-                const std::string bytes = join(parts, "");
-                tf::GraphDef expected;
-                const bool isValid = expected.ParseFromString(bytes);
-                const auto graph = makeOnArena<tf::GraphDef>();
-                QCOMPARE(isValid, extra != damagedNode && extra != strayGroupEnd);
-                QCOMPARE(parseBinary(bytes, *graph), isValid);
-                QVERIFY(!isValid || printBinary(*graph) == printBinary(expected));
-            }
-        }
     }
 
     void theProblemsOfALargeGraphComeInFileOrder()

@@ -2,7 +2,6 @@
 
 #include "model/check/check.h"
 #include "model/check/target_check.h"
-#include "ui/document/disposal.h"
 
 namespace graft {
 namespace {
@@ -89,7 +88,6 @@ void Analysis::inferShapes()
         std::swap(m_shapes, result.first);
         std::swap(m_costs, result.second);
         Q_EMIT shapesChanged();
-        disposeOf(std::move(result));
     });
 }
 

@@ -4,7 +4,6 @@
 #include "model/formats/model_search.h"
 #include "model/formats/save_plan.h"
 #include "model/steps/step_table.h"
-#include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 
 #include <QDir>
@@ -34,14 +33,6 @@ PastWork readGraphLabelled(const Holder& holder, const std::string& label, int i
     return readDocument(holder.path, {.choice = index, .member = holder.member}, progress);
 }
 
-bool changeManyOps(const std::vector<StepOutcome>& outcomes)
-{
-    constexpr std::size_t many = 20'000;
-    std::size_t count = 0;
-    for (const StepOutcome& outcome : outcomes)
-        count += outcome.patch.ops.size();
-    return count >= many;
-}
 } // namespace
 
 class Document::Command : public QUndoCommand {
@@ -56,31 +47,16 @@ public:
         setText(labelText(join(m_gesture.steps, "; ", [](const Step& step) { return step.text(); })));
     }
 
-    ~Command() override { disposeOf(std::tuple(std::move(m_outcomes), std::move(m_before), std::move(m_after))); }
-
-    /// For a patch so large that applying it would stall the window.
-    void keepModels(ModelPtr before, ModelPtr after)
-    {
-        m_before = std::move(before);
-        m_after = std::move(after);
-    }
-
     void redo() override
     {
-        if (m_after) {
-            m_model = *m_after;
-            return;
-        }
+
         for (const StepOutcome& outcome : m_outcomes)
             applyPatch(m_model, outcome.patch, Direction::Forward);
     }
 
     void undo() override
     {
-        if (m_before) {
-            m_model = *m_before;
-            return;
-        }
+
         for (const StepOutcome& outcome : std::views::reverse(m_outcomes))
             applyPatch(m_model, outcome.patch, Direction::Backward);
     }
@@ -93,8 +69,6 @@ private:
     Model& m_model;
     std::vector<StepOutcome> m_outcomes;
     Gesture m_gesture;
-    ModelPtr m_before;
-    ModelPtr m_after;
 };
 
 Gesture Gesture::of(Words step, StepOptions options)
@@ -199,21 +173,16 @@ void Document::apply(Gesture gesture)
 void Document::runGesture(const Gesture& gesture)
 {
     const auto work = [model = m_snapshot, gesture](const Progress& progress) {
-        std::vector<StepOutcome> outcomes = runSteps(
-            allSteps(), *model, gesture.steps, {gesture.options.function, gesture.options.force, false}, progress);
-        ModelPtr after =
-            changeManyOps(outcomes) ? std::make_shared<const Model>(withOutcomes(*model, outcomes)) : nullptr;
-        return std::pair(std::move(outcomes), std::move(after));
+        return runSteps(allSteps(), *model, gesture.steps, {gesture.options.function, gesture.options.force, false},
+                        progress);
     };
-    const auto done = [this, model = m_snapshot, gesture](std::pair<std::vector<StepOutcome>, ModelPtr> result) {
+    const auto done = [this, model = m_snapshot, gesture](std::vector<StepOutcome> outcomes) {
         // An undo came in between, so the patches no longer fit.
         if (model != m_snapshot) {
             runGesture(gesture);
             return;
         }
-        auto* command = new Command(m_model, std::move(result.first), gesture.options.force);
-        if (result.second)
-            command->keepModels(model, std::move(result.second));
+        auto* command = new Command(m_model, std::move(outcomes), gesture.options.force);
         m_isPushing = true;
         m_history.push(command);
         m_isPushing = false;
@@ -310,9 +279,9 @@ void Document::fail(const Diagnostic& failure)
 
 void Document::publish()
 {
-    ModelPtr before = std::exchange(m_snapshot, std::make_shared<const Model>(m_model));
+    // Views may still look at the former snapshot as they follow.
+    const ModelPtr before = std::exchange(m_snapshot, std::make_shared<const Model>(m_model));
     Q_EMIT changed();
-    disposeOf(std::move(before));
 }
 
 const Gesture& Document::gesture(int index) const

@@ -188,7 +188,7 @@ void Focus::enter(const std::string& function)
     if (function == this->function())
         return;
     // The way there is by its first callers, unless the present path already calls it.
-    const auto callers = callersByFunction(model());
+
     Path tail;
     for (std::string name = function; !name.empty() && std::ranges::find(tail, name) == tail.end();) {
         if (const auto known = std::ranges::find(m_path, name); known != m_path.end()) {
@@ -196,11 +196,11 @@ void Focus::enter(const std::string& function)
             break;
         }
         tail.insert(tail.begin(), name);
-        const auto found = callers.find(name);
-        if (found == callers.end() || found->second.empty())
+        const std::vector<Caller> callers = callersOf(model(), name);
+        if (callers.empty())
             break;
-        const auto here = std::ranges::find(found->second, this->function(), &Caller::function);
-        name = (here == found->second.end() ? found->second.front() : *here).function;
+        const auto here = std::ranges::find(callers, this->function(), &Caller::function);
+        name = (here == callers.end() ? callers.front() : *here).function;
     }
     showPath(std::move(tail));
 }

@@ -1,7 +1,5 @@
 #include "ui/document/job_runner.h"
 
-#include "model/platform/two_cores.h"
-
 #include <utility>
 
 namespace graft {
@@ -27,7 +25,7 @@ void JobRunner::start(Work work)
     }
     if (!m_thread.joinable())
         m_thread = std::jthread([this](const std::stop_token& quit) { serve(quit); });
-    startOnAnotherCore(m_thread, [this] { m_wake.notify_one(); });
+    m_wake.notify_one();
 }
 
 void JobRunner::cancel()

@@ -2,7 +2,6 @@
 
 #include "layout/view/first_view.h"
 #include "model/state/captions.h"
-#include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 
 namespace graft {
@@ -27,7 +26,7 @@ Picture::Picture(JobBoard& jobs, Document& document, Focus& focus, WalkState& wa
 {
     connect(&document, &Document::opened, this, [this] {
         m_expansions.clear();
-        disposeOf(std::exchange(m_beforeEdit, {}));
+        m_beforeEdit = {};
         m_options.only = nullptr;
         m_scene = nullptr;
         Q_EMIT sceneChanged(nullptr);
@@ -104,7 +103,7 @@ void Picture::retreat()
     if (m_scene && m_shownModel == m_focus.snapshot()) {
         Q_EMIT sceneChanged(m_scene);
     } else if (wasModest) {
-        disposeOf(std::exchange(m_scene, nullptr));
+        m_scene = nullptr;
         Q_EMIT sceneChanged(nullptr);
     } else {
         layOutAgain();
@@ -146,12 +145,11 @@ void Picture::show(Layout layout, const ModelPtr& model)
                     std::exchange(m_shownRoutes, std::move(layout.routes))};
     m_expansions[subject()] = m_shownExpansion;
     const bool isEdited = model != m_shownModel;
-    disposeOf(std::exchange(m_shownModel, model));
+    m_shownModel = model;
     const bool isSameSubject = m_shownSubject == subject();
     m_shownSubject = subject();
     Q_EMIT sceneChanged(isSameSubject ? previous.scene : nullptr);
     if (isEdited && previous.scene && previous.scene->hierarchy->itemCount() <= mostItemsKept)
-        std::swap(previous, m_beforeEdit);
-    disposeOf(std::move(previous));
+        m_beforeEdit = std::move(previous);
 }
 } // namespace graft

@@ -2,7 +2,6 @@
 
 #include "model/base/text.h"
 #include "model/run/verify.h"
-#include "ui/document/disposal.h"
 
 namespace graft {
 namespace {
@@ -44,7 +43,7 @@ void RunState::setPython(PythonOptions options)
     if (options == m_python->options())
         return;
     cancel();
-    disposeOf(std::exchange(m_python, std::make_shared<Python>(std::move(options))));
+    m_python = std::make_shared<Python>(std::move(options));
     m_numbers = nullptr;
     m_problem.reset();
     Q_EMIT pythonChanged();
@@ -53,8 +52,8 @@ void RunState::setPython(PythonOptions options)
 
 void RunState::followEdit()
 {
-    if (m_numbers || m_verdict)
-        disposeOf(std::pair(std::exchange(m_numbers, nullptr), std::exchange(m_verdict, nullptr)));
+    m_numbers = nullptr;
+    m_verdict = nullptr;
     m_problem.reset();
     // To cancel would end the child, which takes far longer to start than a job does to finish.
     if (m_alwaysVerifies && !isVerifying())
@@ -106,7 +105,7 @@ void RunState::run(const std::function<void()>& then)
         if (m_numbers && then)
             then();
     });
-    disposeOf(std::exchange(m_numbers, nullptr));
+    m_numbers = nullptr;
     begin([this, then] { run(then); });
 }
 

@@ -1,7 +1,6 @@
 #include "ui/outline/outline_model.h"
 
 #include "ui/document/descriptions.h"
-#include "ui/document/disposal.h"
 #include "ui/painting/lettering.h"
 #include "ui/widgets/icons.h"
 
@@ -9,7 +8,7 @@ namespace graft {
 void OutlineModel::setTree(OutlineTree tree)
 {
     beginResetModel();
-    disposeOf(std::exchange(m_tree, std::move(tree)));
+    m_tree = std::move(tree);
     endResetModel();
 }
 

@@ -4,7 +4,6 @@
 #include "model/pattern/find.h"
 #include "model/pattern/forms.h"
 #include "ui/document/descriptions.h"
-#include "ui/document/disposal.h"
 #include "ui/document/messages.h"
 #include "ui/outline/outline_view.h"
 #include "ui/painting/lettering.h"
@@ -173,7 +172,7 @@ void OutlinePanel::search()
 
 void OutlinePanel::showFindings(Findings findings, const QString& summary)
 {
-    disposeOf(std::exchange(m_findings, std::move(findings)));
+    m_findings = std::move(findings);
     m_summary->setText(summary);
     m_hits->setRows(std::ssize(m_findings.hits), [this](int row) -> RowCells {
         const SearchHit& hit = m_findings.hits[row];

@@ -114,7 +114,7 @@ void paintOperandLabel(const PaintContext& context, const Curve& curve)
         return;
     const auto isCurve = [&](Tensor input) {
         return !input.isControl() && !hierarchy.folding().rows.contains(input.op) &&
-               (hierarchy.payload(input.op) != Payload::Sizes || categoryOf(reader) != Category::Shaping);
+               (hierarchy.payload(input.op) != Payload::Sizes || reader.info.category != Category::Shaping);
     };
     // Nobody takes a shape for the tensor that is reshaped.
     if (std::ranges::count_if(reader.inputs, isCurve) < 2 || !dependsOnInputOrder(reader))

@@ -1,5 +1,5 @@
 #pragma once
-#include "layout/view/category.h"
+#include "model/graph/op.h"
 
 #include <QColor>
 

@@ -62,6 +62,6 @@ QIcon swatchIcon(const QColor& colour)
 
 QIcon opIcon(const Op& op)
 {
-    return swatchIcon(Theme::of(categoryOf(op)).lighter(125));
+    return swatchIcon(Theme::of(op.info.category).lighter(125));
 }
 } // namespace graft

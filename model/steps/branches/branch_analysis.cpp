@@ -10,7 +10,7 @@ constexpr std::int64_t mostKnownElements = 1 << 16;
 
 bool isSelect(const Op& op)
 {
-    return op.is({"Select", "SelectV2"}) && op.dataInputs().size() == 3;
+    return op.has(Trait::Select) && op.dataInputs().size() == 3;
 }
 
 bool isLogic(const Op& op)

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/rewriter.h"
 #include "model/graph/branches.h"
 #include "model/steps/branches/select_folding.h"
 #include "model/values/tensor_text.h"
@@ -28,7 +29,7 @@ const tf::NameAttrList& takenBranch(const Op& op, double selector)
 class BranchFolder {
 public:
     BranchFolder(PatchBuilder& patch, const BranchAnalysis& analysis)
-        : m_patch(patch)
+        : m_rewriter(patch)
         , m_graph(patch.graph())
         , m_analysis(analysis)
         , m_branches(m_graph)
@@ -39,7 +40,7 @@ public:
     {
         for (const OpId id : m_analysis.order()) {
             if (m_analysis.isDead(id))
-                m_patch.remove(id);
+                m_rewriter.remove(id);
             else if (isSwitch(m_graph.op(id)) && m_analysis.decision(id))
                 foldSwitch(id);
         }
@@ -48,11 +49,13 @@ public:
             if (!m_analysis.isDead(id) && isMerge(m_graph.op(id)))
                 replaceValueIndex(id);
         for (const OpId id : m_graph.ops())
-            if (!m_patch.isRemoved(id))
+            if (m_rewriter.contains(id))
                 rewire(id);
-        for (const OpId id : m_added)
-            for (Tensor& input : m_patch.edit(id).inputs)
-                input = standIn(input);
+        for (auto& [id, inputs] : m_added) {
+            std::ranges::transform(inputs, inputs.begin(), [this](Tensor input) { return standIn(input); });
+            m_rewriter.setInputs(id, inputs);
+        }
+        m_rewriter.commit();
     }
 
 private:
@@ -81,10 +84,7 @@ private:
         inputs.erase(inputs.begin() + slot);
         if (!m_analysis.decision(id)->guarded || std::ranges::count(inputs, predicate) > 0)
             return;
-        const auto [pivot, isNew] = m_pivots.try_emplace(predicate);
-        if (isNew)
-            pivot->second = pivotOf(m_patch, predicate);
-        inputs.push_back({pivot->second, controlPort});
+        inputs.push_back({m_rewriter.pivotOf(predicate), controlPort});
     }
 
     void foldSwitch(OpId id)
@@ -94,17 +94,16 @@ private:
         dropPredicate(id, inputs, 1);
         Tensor taken = inputs[0];
         if (inputs.size() > 1 || std::ranges::any_of(m_graph.uses(id), &Use::isControl)) {
-            Op identity = makeOp(m_patch.freeName(op.name + "/taken"),
-                                 op.type == "RefSwitch" ? "RefIdentity" : "Identity", std::move(inputs));
+            Op identity = makeOp(op.name + "/taken", op.has(Trait::KeepsRef) ? "RefIdentity" : "Identity");
             identity.attrs.set("T", op.attr("T"));
-            identity.device = op.device;
-            taken = {m_added.emplace_back(m_patch.add(std::move(identity))), 0};
+            taken = {m_rewriter.add(std::move(identity), id), 0};
+            m_added[taken.op] = std::move(inputs);
             m_standIns[{id, controlPort}] = {taken.op, controlPort};
         }
         const Tensor live{id, m_analysis.decision(id)->selector() != 0 ? 1 : 0};
         m_standIns[live] = taken;
-        m_patch.forwardReferences(live, taken);
-        m_patch.remove(id);
+        m_rewriter.patch().forwardReferences(live, taken);
+        m_rewriter.remove(id);
     }
 
     /// A Merge's second output tells which input it took, and that numbering is about to change.
@@ -120,9 +119,9 @@ private:
             throw Refusal(
                 cat("another op reads the value_index of the Merge ", op.name, ", and that number would change"));
         const auto index = std::ranges::find_if(inputs, isLive) - inputs.begin();
-        Op constant = makeConst(m_patch.freeName(op.name + "/value_index"), parseTensor(cat(index), tf::DT_INT32));
+        Op constant = makeConst(op.name + "/value_index", parseTensor(cat(index), tf::DT_INT32));
         constant.addControlInput(id);
-        m_standIns[{id, 1}] = {m_patch.add(std::move(constant)), 0};
+        m_standIns[{id, 1}] = {m_rewriter.add(std::move(constant), id), 0};
     }
 
     void rewire(OpId id)
@@ -134,12 +133,14 @@ private:
             dropPredicate(id, inputs, 0);
         if (inputs == before.inputs)
             return;
-        Op& op = m_patch.edit(id);
+        Op op = before;
         op.inputs = std::move(inputs);
         if (isDecided)
             turnIntoCall(op, takenBranch(before, *m_analysis.decision(id)->selector()));
         else if (isMerge(op) && op.dataInputs().size() < before.dataInputs().size())
             narrowMerge(op, before);
+        m_rewriter.removeWaits(id);
+        m_rewriter.replace(id, std::move(op));
     }
 
     void narrowMerge(Op& op, const Op& before) const
@@ -151,7 +152,7 @@ private:
         };
         if (op.dataInputs().size() > 1 || std::ranges::any_of(before.inputs, mayBeDead))
             return;
-        op.type = op.type == "RefMerge" ? "RefIdentity" : "Identity";
+        op.setType(op.type == "RefMerge" ? "RefIdentity" : "Identity");
         op.attrs.erase("N");
     }
 
@@ -159,37 +160,28 @@ private:
     {
         tf::AttrValue callee;
         *callee.mutable_func() = branch;
-        op.type = op.type.starts_with("Stateless") ? "PartitionedCall" : "StatefulPartitionedCall";
+        op.setType(op.type.starts_with("Stateless") ? "PartitionedCall" : "StatefulPartitionedCall");
         op.attrs.set("f", std::move(callee));
         for (const char* key : {"Tcond", "then_branch", "else_branch", "branches", "output_shapes",
                                 "_lower_using_switch_merge", "_read_only_resource_inputs"})
             op.attrs.erase(key);
     }
 
-    PatchBuilder& m_patch;
+    Rewriter m_rewriter;
     const Graph& m_graph;
     const BranchAnalysis& m_analysis;
     Branches m_branches;
     std::map<Tensor, Tensor> m_standIns;
-    std::map<Tensor, OpId> m_pivots;
-    std::vector<OpId> m_added;
+    /// New ops, with inputs that may yet get a stand-in.
+    std::map<OpId, std::vector<Tensor>> m_added;
 };
 } // namespace
-
-OpId pivotOf(PatchBuilder& patch, Tensor tensor)
-{
-    const Op& op = patch.op(tensor.op);
-    if (!isSwitch(op))
-        return tensor.op;
-    return patch.add(makeIdentity(patch.freeName(op.name + "/pivot"), tensor, op.attr("T").type()));
-}
 
 bool foldBranches(PatchBuilder& patch, const KnownValues& values, const BranchOptions& options)
 {
     const Graph before = patch.graph();
     const BranchAnalysis analysis(before, values, options);
     BranchFolder(patch, analysis).fold();
-    patch.commit();
     const bool hasResolved =
         foldSelects(patch, analysis, options) ||
         std::ranges::any_of(analysis.order(), [&](OpId id) { return analysis.decision(id) != nullptr; });
@@ -200,9 +192,7 @@ bool foldBranches(PatchBuilder& patch, const KnownValues& values, const BranchOp
         if (values.contains(*id) || options.kept.contains(*id) || !graph.contains(*id) || !analysis.known({*id, 0}) ||
             isMerge(before.op(*id)))
             continue;
-        const Op& op = before.op(*id);
-        const bool wasPivot = isIdentity(op) && isSwitch(before.op(op.inputs[0].op));
-        if ((wasPivot || !before.uses(*id).empty()) &&
+        if ((isBranchPivot(before, *id) || !before.uses(*id).empty()) &&
             std::ranges::all_of(graph.uses(*id), [&](const Use& use) { return patch.isRemoved(use.op); }))
             patch.remove(*id);
     }

@@ -8,6 +8,4 @@ namespace graft {
 /// commits, and returns whether it resolved anything.
 bool foldBranches(PatchBuilder& patch, const KnownValues& values, const BranchOptions& options);
 
-/// An op that runs exactly when the tensor is live, for a control edge. For a Switch's output it is a new Identity.
-[[nodiscard]] OpId pivotOf(PatchBuilder& patch, Tensor tensor);
 } // namespace graft

@@ -2,13 +2,14 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/rewriter.h"
+#include "model/edit/signatures.h"
 #include "model/graph/branches.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
-#include "model/steps/branches/branch_folding.h"
 #include "model/steps/branches/call_folding.h"
 #include "model/steps/operands.h"
 
@@ -17,34 +18,31 @@
 namespace graft {
 namespace {
 /// The op itself becomes the constant, so that its name can still be fetched.
-OpId pinInPlace(PatchBuilder& patch, OpId id, Op constant)
+OpId pinInPlace(Rewriter& rewriter, OpId id, Op constant)
 {
-    const Graph& graph = patch.graph();
-    const Op& op = graph.op(id);
-    constant.device = op.device;
-    for (const OpId from : op.controlInputs())
-        constant.addControlInput(from);
-    if (op.type == "PlaceholderWithDefault" && !op.inputs.empty()) {
-        const OpId fallback = op.inputs[0].op;
-        if (isConst(graph.op(fallback)) && graph.uses(fallback).size() == 1)
-            patch.remove(fallback);
-    }
-    patch.edit(id) = std::move(constant);
+    const std::vector<Tensor> inputs = rewriter.inputs(id);
+    const bool hasDefault = rewriter.op(id).has(Trait::Feedable) && !inputs.empty();
+    rewriter.replace(id, std::move(constant));
+    if (hasDefault && isConst(rewriter.op(inputs[0].op)))
+        rewriter.release(inputs[0].op);
+    rewriter.commit();
     return id;
 }
 
 /// The op stays, for its other outputs and for those that write to it.
-OpId pinBeside(PatchBuilder& patch, Tensor tensor, Op constant, bool isConditional)
+OpId pinBeside(Rewriter& rewriter, Tensor tensor, Op constant, bool isConditional)
 {
-    const Graph& graph = patch.graph();
-    constant.name = patch.freeName(constant.name + "/pinned");
+    const std::set<Use> readers = rewriter.readers(tensor.op);
+    constant.name += "/pinned";
     if (isConditional)
-        constant.addControlInput(pivotOf(patch, tensor));
-    const Tensor pinned{patch.add(std::move(constant)), 0};
-    for (const Use& use : graph.uses(tensor))
-        if (!isRef(inputType(graph.op(use.op), use.slot)))
-            patch.setInput(use, pinned);
-    patch.standsFor(tensor, pinned);
+        constant.addControlInput(rewriter.pivotOf(tensor));
+    const Tensor pinned{rewriter.add(std::move(constant), noOp), 0};
+    for (const Use& use : readers)
+        if (use.port == tensor.port && !isRef(inputType(rewriter.op(use.op), use.slot)))
+            rewriter.setInput(use.op, use.slot, pinned);
+    rewriter.patch().standsFor(tensor, pinned);
+    rewriter.commit();
+    redirectSignatureOutputs(rewriter.patch(), {{tensor, pinned}});
     return pinned.op;
 }
 
@@ -72,38 +70,6 @@ void dropPinnedSignatureInputs(PatchBuilder& patch, Tensor tensor)
     }
 }
 
-/// Where the op stays, signatures that give its tensor must give the constant instead.
-void redirectSignatureOutputs(PatchBuilder& patch, Tensor tensor, OpId constant)
-{
-    if (!patch.model().meta || !patch.function().empty())
-        return;
-    const Graph& graph = patch.graph();
-    const auto redirect = [&](std::string* name) {
-        if (const auto [op, port] = splitPort(*name); Tensor{graph.find(op), port.value_or(0)} == tensor)
-            *name = cat(graph.op(constant).name, ":0");
-    };
-    std::vector<tf::TensorInfo*> infos;
-    for (auto& [key, signature] : *patch.editMeta().mutable_signature_def())
-        for (auto& [name, info] : *signature.mutable_outputs())
-            infos.push_back(&info);
-    while (!infos.empty()) {
-        tf::TensorInfo& info = *infos.back();
-        infos.pop_back();
-        if (info.has_coo_sparse()) {
-            redirect(info.mutable_coo_sparse()->mutable_indices_tensor_name());
-            redirect(info.mutable_coo_sparse()->mutable_values_tensor_name());
-            redirect(info.mutable_coo_sparse()->mutable_dense_shape_tensor_name());
-        } else if (info.has_composite_tensor()) {
-            for (tf::TensorInfo& part : *info.mutable_composite_tensor()->mutable_components())
-                infos.push_back(&part);
-        } else if (!info.name().empty()) {
-            redirect(info.mutable_name());
-            if (info.name() == cat(graph.op(constant).name, ":0"))
-                *info.mutable_tensor_shape() = graph.op(constant).attr("value").tensor().tensor_shape();
-        }
-    }
-}
-
 void pinTensor(PatchBuilder& patch, const StepInput& input)
 {
     const Graph& graph = patch.graph();
@@ -126,12 +92,10 @@ void pinTensor(PatchBuilder& patch, const StepInput& input)
     const bool inPlace = isSoleOutput && (op.kind == OpKind::Node || op.kind == OpKind::Missing) &&
                          (!isConditional || op.dataInputs().empty());
     Op made = makeConst(op.name, std::move(value));
-    const OpId constant = inPlace ? pinInPlace(patch, tensor.op, std::move(made))
-                                  : pinBeside(patch, tensor, std::move(made), isConditional);
-    patch.commit();
+    Rewriter rewriter(patch);
+    const OpId constant = inPlace ? pinInPlace(rewriter, tensor.op, std::move(made))
+                                  : pinBeside(rewriter, tensor, std::move(made), isConditional);
     dropPinnedSignatureInputs(patch, tensor);
-    if (!inPlace)
-        redirectSignatureOutputs(patch, tensor, constant);
     const bool folds = input.has("--fold");
     if (const std::optional<Array> known = constantValue(graph.op(constant)); known && (folds || known->rank() == 0))
         foldBranchesThroughCalls(patch, constant, *known, {.folds = folds, .resolvesSelects = folds});

@@ -57,7 +57,7 @@ private:
     {
         const std::vector<Tensor> inputs = m_call.dataInputs();
         const auto nodes = m_body.nodes();
-        const bool isStateful = std::ranges::any_of(nodes, [&](OpId id) { return hasState(m_body.op(id)); });
+        const bool isStateful = std::ranges::any_of(nodes, [&](OpId id) { return m_body.op(id).isStateful(); });
         std::vector<Tensor> awaited;
         for (const OpId id : m_call.controlInputs())
             awaited.push_back({id, controlPort});
@@ -75,8 +75,6 @@ private:
         if (!awaited.empty())
             m_gate = m_patch.add(makeOp(scoped("inputs_ready"), "NoOp", std::move(awaited)));
     }
-
-    static bool hasState(const Op& op) { return !op.definition || op.definition->is_stateful(); }
 
     /// The value that the call gives one of the function's own attrs.
     const tf::AttrValue& boundAttr(const std::string& key) const
@@ -144,7 +142,7 @@ private:
             copy.inputs.push_back(outside(input));
         const bool isFirst = std::ranges::all_of(
             original.inputs, [&](Tensor input) { return m_body.op(input.op).kind == OpKind::Argument; });
-        if (m_gate != noOp && (m_gatesAll ? isFirst : hasState(original)))
+        if (m_gate != noOp && (m_gatesAll ? isFirst : original.isStateful()))
             copy.addControlInput(m_gate);
         const auto rename = [&](const std::string& name) {
             const OpId id = m_body.find(name);
@@ -168,7 +166,7 @@ private:
             m_body, switches,
             {.control = true, .admits = [&](OpId id) { return !isMerge(m_body.op(id)) && !isExit(m_body.op(id)); }});
         for (const OpId id : m_body.nodes())
-            if (!needed.contains(id) && hasState(m_body.op(id)) && !conditional.contains(id))
+            if (!needed.contains(id) && m_body.op(id).isStateful() && !conditional.contains(id))
                 effects.push_back(id);
         return effects;
     }

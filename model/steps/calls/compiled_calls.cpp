@@ -75,11 +75,11 @@ std::map<std::string, std::string> needsOfFunctions(const Model& model)
     for (const FunctionPtr& function : model.library.functions())
         if (std::string need = needOfBody(model, *function); !need.empty())
             needs.emplace(pending.emplace_back(function->name()), std::move(need));
-    std::map<std::string, std::vector<Caller>> callers = callersByFunction(model);
+
     while (!pending.empty()) {
         const std::string name = std::move(pending.back());
         pending.pop_back();
-        for (const Caller& caller : callers[name])
+        for (const Caller& caller : callersOf(model, name))
             if (needs.emplace(caller.function, needs.at(name)).second)
                 pending.push_back(caller.function);
     }

@@ -50,9 +50,9 @@ std::set<std::string> sharedFunctionsOf(const Model& model)
         return (caller.function.empty() ? served.contains(caller.op) : run.contains(caller.function)) &&
                plainCallee(model, model.graph(caller.function).op(caller.op));
     };
-    for (const auto& [function, callers] : callersByFunction(model))
-        if (std::ranges::count_if(callers, isRunCall) > 1)
-            shared.insert(function);
+    for (const FunctionPtr& function : model.library.functions())
+        if (std::ranges::count_if(callersOf(model, function->name()), isRunCall) > 1)
+            shared.insert(function->name());
     return shared;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/call_effects.h"
 #include "model/graph/calls.h"
 #include "model/proto/limits.h"
 #include "model/state/object_graph.h"
@@ -11,23 +12,9 @@ namespace graft {
 /// What inlining needs to know of each function, with all that it calls.
 class Inliner::FunctionFacts {
 public:
-    explicit FunctionFacts(const Model& model) : m_model(model)
-    {
-        std::map<std::string, std::vector<Caller>> callers = callersByFunction(model);
-        findWriters(callers);
-        measure(callers);
-    }
+    explicit FunctionFacts(const Model& model) : effects(model), m_model(model) { measure(); }
 
-    /// Whether running it may change what other ops read.
-    bool writes(const Op& op) const
-    {
-        const std::vector<Callee> callees = calleesOf(m_model, op);
-        if (!callees.empty())
-            return std::ranges::any_of(callees, [&](const Callee& c) { return m_writers.contains(c.function); });
-        const bool onlyReads = op.inputs.empty() || op.has(Trait::ReadsVariable) || op.has(Trait::ReadsTable);
-        return op.has(Trait::WritesVariable) ||
-               (!onlyReads && op.kind == OpKind::Node && (!op.definition || op.definition->is_stateful()));
-    }
+    CallEffects effects;
 
     /// How many ops it has with every call inlined, up to just past the limit. Empty if that would never end.
     std::optional<std::int64_t> inlinedSize(const std::string& function) const
@@ -37,23 +24,8 @@ public:
     }
 
 private:
-    void findWriters(std::map<std::string, std::vector<Caller>>& callers)
-    {
-        std::vector<std::string> pending;
-        for (const FunctionPtr& function : m_model.library.functions())
-            if (std::ranges::any_of(function->body.nodes(), [&](OpId id) { return writes(function->body.op(id)); }))
-                pending.push_back(function->name());
-        while (!pending.empty()) {
-            const std::string name = std::move(pending.back());
-            pending.pop_back();
-            if (m_writers.insert(name).second)
-                for (const Caller& caller : callers[name])
-                    pending.push_back(caller.function);
-        }
-    }
-
     /// Callees before callers. Whatever is left over is recursive, or calls what is.
-    void measure(std::map<std::string, std::vector<Caller>>& callers)
+    void measure()
     {
         std::map<std::string, std::int64_t> sizes;
         std::map<std::string, int> waiting;
@@ -71,7 +43,7 @@ private:
             const std::string name = std::move(ready.back());
             ready.pop_back();
             const std::int64_t size = m_sizes[name] = std::min(sizes[name], maxOps + 1);
-            for (const Caller& caller : callers[name]) {
+            for (const Caller& caller : callersOf(m_model, name)) {
                 const Graph& graph = m_model.graph(caller.function);
                 if (caller.function.empty() || !graph.contains(caller.op) ||
                     plainCallee(m_model, graph.op(caller.op)) != m_model.library.find(name))
@@ -84,7 +56,7 @@ private:
     }
 
     const Model& m_model;
-    std::set<std::string> m_writers;
+
     std::map<std::string, std::int64_t> m_sizes;
 };
 
@@ -92,10 +64,10 @@ private:
 class Inliner::Upstream {
 public:
     /// Takes in the ops that were added since the last call.
-    void update(const Graph& graph, const FunctionFacts& facts)
+    void update(const Graph& graph, FunctionFacts& facts)
     {
         spread(graph, m_routed, [](const Op& op) { return isSwitch(op) || isEnter(op); });
-        spread(graph, m_afterWrites, [&](const Op& op) { return facts.writes(op); });
+        spread(graph, m_afterWrites, [&](const Op& op) { return facts.effects.hasEffect(op); });
         m_firstUnseen = graph.idLimit();
     }
 
@@ -156,7 +128,7 @@ std::vector<OpId> Inliner::inlineCalls(const std::vector<OpId>& calls, CopyNames
         m_patch.progress().throwIfCancelled();
         if (const std::optional<std::string> obstacle = obstacleTo(call))
             throw Refusal(cat(graph.op(call).name, " cannot be inlined: ", *obstacle));
-        const bool writes = m_facts->writes(graph.op(call));
+        const bool writes = m_facts->effects.hasEffect(graph.op(call));
         const auto ordersEffects = [&](Tensor input) {
             return m_upstream->isAfterWrite(input.op) || (writes && !graph.op(input.op).inputs.empty());
         };

@@ -94,10 +94,10 @@ private:
     void findCalls(const OpSet& roots)
     {
         const std::set<std::string> run = functionsRunBy(m_model, roots);
-        std::map<std::string, std::vector<Caller>> callers = callersByFunction(m_model);
+
         for (const std::string& wanted : m_functions) {
             for (std::string function = wanted; !function.empty();) {
-                std::vector<Caller>& own = callers[function];
+                std::vector<Caller> own = callersOf(m_model, function);
                 std::erase_if(own, [&](const Caller& caller) {
                     return caller.function.empty() ? !roots.contains(caller.op) : !run.contains(caller.function);
                 });

@@ -1,13 +1,13 @@
 #include "model/steps/expressions/block.h"
 
 #include "model/base/text.h"
+#include "model/edit/rewriter.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/matcher.h"
 #include "model/shapes/shapes.h"
 #include "model/state/name_lookup.h"
-#include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 
 // Only the ops that data flows through count as the block. Its weights and their initialisers may be read from
@@ -141,22 +141,29 @@ OpId emptyBlock(PatchBuilder& patch, const std::string& scope)
 
     const std::vector<OpId> writes = ownWritesOf(patch, ops);
     Op identity = makeIdentity(graph.op(output.op).name, source, baseType(graph.dtype(output)));
-    Leftovers leftovers{.replaced = ops, .inputs = {}, .kept = OpSet(producersOf(block.inputs))};
-    leftovers.kept.insert(output.op);
+    Rewriter rewriter(patch);
     for (const OpId id : block.flow.ids()) {
         for (const OpId other : graph.op(id).controlInputs())
             if (!ops.contains(other))
                 identity.addControlInput(other);
-        // What waited for a part of the block waits for what is left of it.
-        for (const Use& use : graph.uses(id))
-            if (!ops.contains(use.op) && !isControlResult(graph.op(use.op)))
-                patch.setInput(use, {output.op, use.isControl() ? controlPort : 0});
+        // What needed a part of the block needs what is left of it.
+        for (const Use& use : std::set(rewriter.readers(id)))
+            if (!ops.contains(use.op))
+                rewriter.setInput(use.op, use.slot, {output.op, 0});
+        for (const OpId waiter : std::set(rewriter.waiters(id))) {
+            if (!ops.contains(waiter) && !isControlResult(graph.op(waiter))) {
+                rewriter.removeWait(waiter, id);
+                rewriter.addWait(waiter, output.op);
+            }
+        }
     }
-    for (const Tensor input : graph.op(output.op).inputs)
-        leftovers.inputs.push_back(input.op);
-    patch.edit(output.op) = std::move(identity);
-    std::ranges::for_each(writes, [&](OpId id) { patch.remove(id); });
-    removeLeftovers(patch, leftovers);
+    rewriter.removeWaits(output.op);
+    rewriter.replace(output.op, std::move(identity));
+    std::ranges::for_each(writes, [&](OpId id) { rewriter.remove(id); });
+    std::ranges::for_each(ops.ids(), [&](OpId id) { rewriter.discard(id); });
+    std::ranges::for_each(producersOf(block.inputs), [&](OpId id) { rewriter.keep(id); });
+    rewriter.keep(output.op);
+    rewriter.removeLeftovers();
     return output.op;
 }
 } // namespace graft

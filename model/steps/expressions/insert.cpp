@@ -1,13 +1,13 @@
 #include "model/steps/expressions/insert.h"
 
 #include "model/base/text.h"
+#include "model/edit/expression_builder.h"
+#include "model/edit/signatures.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/pattern/forms.h"
 #include "model/state/captions.h"
 #include "model/state/name_lookup.h"
-#include "model/steps/expressions/expression_builder.h"
-#include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 
 namespace graft {
@@ -73,7 +73,7 @@ void insertExpression(PatchBuilder& patch, const StepInput& input)
     const DType type = baseType(evidentType(graph, tensor));
     if (changesInput)
         changeInput(patch, tensor.op, input);
-    const Tensor result = ExpressionBuilder(patch).add(expression, {tensor.op, {tensor}, {tensor}, {}, type});
+    const Tensor result = addExpression(patch, expression.root, {tensor.op, {tensor}, {tensor}, {}, type});
     for (const Use& use : uses)
         patch.setInput(use, result);
     patch.standsFor(tensor, result);

@@ -2,13 +2,12 @@
 
 #include "model/base/name_filter.h"
 #include "model/base/text.h"
+#include "model/edit/expression_builder.h"
+#include "model/edit/signatures.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/pattern/find.h"
 #include "model/pattern/forms.h"
-#include "model/steps/expressions/expression_builder.h"
-#include "model/steps/expressions/leftovers.h"
-#include "model/steps/simplify/protection.h"
 
 // All matches are found first, in the graph as it was. The last op of each then turns into the last op of the
 // expression, so whatever read it, another match included, goes on reading it. At the end the other ops go, unless they
@@ -61,28 +60,25 @@ void sortTopologically(const Graph& graph, std::vector<Replacement>& replacement
     std::ranges::stable_sort(replacements, {}, [&](const Replacement& each) { return ranks[each.match.result.op]; });
 }
 
-Leftovers leftoversOf(const PatchBuilder& patch, const std::vector<Replacement>& replacements)
+/// The inner ops of a match go, and what a name stands for stays unless it is a weight.
+void markLeftovers(Rewriter& rewriter, const std::vector<Replacement>& replacements)
 {
-    GraphSubject subject(patch.model(), patch.function());
-    Leftovers leftovers;
-    for (const auto& [match, expression] : replacements) {
+    GraphSubject subject(rewriter.patch().model(), rewriter.patch().function());
+    OpSet inner;
+    for (const auto& [match, expression] : replacements)
         for (const OpId id : match.ops)
-            if (id != match.result.op)
-                leftovers.replaced.insert(id);
-        for (const Tensor input : subject.inputs(match.result.op))
-            leftovers.inputs.push_back(input.op);
-    }
+            if (id != match.result.op && inner.insert(id))
+                rewriter.discard(id);
     for (const auto& [match, expression] : replacements)
         for (const Tensor bound : match.bindings)
-            if (!leftovers.replaced.contains(bound.op) && !subject.isWeight(bound))
-                leftovers.kept.insert(bound.op);
-    return leftovers;
+            if (!inner.contains(bound.op) && rewriter.op(bound.op).kind == OpKind::Node && !subject.isWeight(bound))
+                rewriter.keep(bound.op);
 }
 
 void rewriteMatches(PatchBuilder& patch, const StepInput& input)
 {
     const Pattern pattern = readPattern(input.one("PATTERN"));
-    const auto expression = std::make_shared<const Pattern>(readExpression(input.one("EXPR"), pattern.names));
+    const Pattern expression = readExpression(input.one("EXPR"), pattern.names);
     const Model& model = patch.original();
     const NameFilter within(input.all("--within"));
     const Words exceptions = input.all("--except");
@@ -103,8 +99,9 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
         std::vector<Replacement> replacements;
         replacements.reserve(matches.size());
         for (Match& match : matches)
-            replacements.push_back({std::move(match), expression});
-        replaceMatches(patch, std::move(replacements));
+            replacements.push_back({std::move(match), &expression.root});
+        Rewriter rewriter(patch);
+        replaceMatches(rewriter, std::move(replacements));
     }
     patch.enter(start);
     if (!unseen.empty())
@@ -118,38 +115,48 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
 }
 } // namespace
 
-void replaceMatches(PatchBuilder& patch, std::vector<Replacement> replacements)
+void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements)
 {
+    PatchBuilder& patch = rewriter.patch();
     const Graph& graph = patch.graph();
     const OpSet namedByMeta = opsNamedByMeta(patch);
-    Leftovers leftovers = leftoversOf(patch, replacements);
+    markLeftovers(rewriter, replacements);
     sortTopologically(graph, replacements);
-    ExpressionBuilder builder(patch);
+    ExpressionBuilder builder(rewriter);
     std::map<Tensor, Tensor> standIns;
-    OpSet rewritten;
     for (const auto& [match, expression] : replacements) {
         patch.progress().throwIfCancelled();
         const OpId last = match.result.op;
-        dropCustomGradient(patch, last);
+        dropCustomGradient(rewriter, last);
         ExpressionPlace place = placeOfMatch(graph, match);
         for (Tensor& bound : place.bindings)
             bound = standIns.contains(bound) ? standIns.at(bound) : bound;
         if (canTakeName(graph, match, namedByMeta)) {
             Op op = builder.build(*expression, std::move(place));
-            op.name = graph.op(last).name;
-            patch.edit(last) = std::move(op);
-            rewritten.insert(last);
+            rewriter.removeWaits(last);
+            rewriter.replace(last, std::move(op));
             continue;
         }
+        const std::set<Use> readers = rewriter.readers(last);
         const Tensor standIn = standIns[match.result] = builder.add(*expression, std::move(place));
         patch.standsFor(match.result, standIn);
-        leftovers.inputs.push_back(last);
-        for (const Use& use : graph.uses(match.result))
-            if (!rewritten.contains(use.op))
-                patch.setInput(use, standIn);
+        rewriter.loosen(last);
+        for (const Use& use : readers)
+            if (use.port == match.result.port)
+                rewriter.setInput(use.op, use.slot, standIn);
     }
+    rewriter.commit();
     redirectSignatureOutputs(patch, standIns);
-    removeLeftovers(patch, leftovers);
+    rewriter.removeLeftovers();
+}
+
+void dropCustomGradient(Rewriter& rewriter, OpId id)
+{
+    constexpr const char* key = "_gradient_op_type";
+    for (const Use& use : rewriter.readers(id))
+        if (const Op& reader = rewriter.op(use.op);
+            reader.type == "IdentityN" && reader.attrs.contains(key) && use.slot == 0)
+            rewriter.edit(use.op).attrs.erase(key);
 }
 
 std::string matchName(const Model& model, const std::string& function, OpId last)

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/edit/rewriter.h"
 #include "model/edit/step_kind.h"
 #include "model/pattern/matcher.h"
 
@@ -8,11 +9,14 @@ namespace graft {
 struct Replacement {
     Match match;
     /// Its names stand for the match's bindings.
-    std::shared_ptr<const Pattern> expression;
+    const Term* expression = nullptr;
 };
 
-/// The matches must be of the patch's graph, with nothing pending. It commits.
-void replaceMatches(PatchBuilder& patch, std::vector<Replacement> replacements);
+/// The matches must be of the rewriter's graph, with nothing pending. It removes the leftovers, and commits.
+void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements);
+
+/// For an op that has come to compute something else: drops the custom gradient that its readers declare for it.
+void dropCustomGradient(Rewriter& rewriter, OpId id);
 
 /// How `--except` names the match that ends with this op.
 [[nodiscard]] std::string matchName(const Model& model, const std::string& function, OpId last);

@@ -1,23 +1,16 @@
 #include "model/steps/expressions/set_type.h"
 
 #include "model/base/text.h"
+#include "model/edit/expression_builder.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/ports.h"
 #include "model/ops/attr_parsing.h"
 #include "model/steps/attrs/attr_pairs.h"
-#include "model/steps/expressions/expression_builder.h"
-#include "model/steps/expressions/leftovers.h"
+#include "model/steps/expressions/rewrite.h"
 #include "model/steps/operands.h"
 
 namespace graft {
 namespace {
-/// Whether inputs decide it, which may be other inputs than before.
-bool followsFromInputs(const tf::OpDef& definition, const std::string& key)
-{
-    return std::ranges::any_of(definition.input_arg(), [&](const tf::OpDef::ArgDef& argument) {
-        return argument.type_attr() == key || argument.number_attr() == key || argument.type_list_attr() == key;
-    });
-}
 
 void takeOverAttrs(Op& op, const Op& old)
 {
@@ -46,8 +39,10 @@ void setOpType(PatchBuilder& patch, const StepInput& input)
     if (const std::optional<int> count = inputCount(op); count && *count != std::ssize(op.dataInputs()))
         throw Refusal(
             cat(op.type, " takes ", counted(*count, "input"), ", and ", op.name, " has ", op.dataInputs().size()));
-    dropCustomGradient(patch, id);
-    patch.edit(id) = std::move(op);
+    Rewriter rewriter(patch);
+    dropCustomGradient(rewriter, id);
+    rewriter.replace(id, std::move(op));
+    rewriter.commit();
 }
 } // namespace
 

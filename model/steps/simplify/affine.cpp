@@ -88,7 +88,7 @@ bool roundsAway(const Array& term, const Array& last, const Op& source)
 std::optional<AffineOp> shiftAt(WorkGraph& graph, OpId id)
 {
     const Op& op = graph.op(id);
-    if (op.is({"Add", "AddV2"}))
+    if (op.has(Trait::Addition))
         return operandsAt(graph, id, true);
     if (op.type == "Sub")
         return withAmount(operandsAt(graph, id, false), "Neg");
@@ -104,9 +104,9 @@ std::optional<AffineOp> shiftAt(WorkGraph& graph, OpId id)
 std::optional<AffineOp> scaleAt(WorkGraph& graph, OpId id)
 {
     const Op& op = graph.op(id);
-    return op.type == "Mul"            ? operandsAt(graph, id, true)
-           : op.is({"RealDiv", "Div"}) ? withAmount(operandsAt(graph, id, false), "Reciprocal")
-                                       : std::nullopt;
+    return op.type == "Mul"          ? operandsAt(graph, id, true)
+           : op.has(Trait::Division) ? withAmount(operandsAt(graph, id, false), "Reciprocal")
+                                     : std::nullopt;
 }
 
 void setShift(WorkGraph& graph, const AffineOp& shift, const Array& amount)

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/pattern/forms.h"
+#include "model/pattern/rule.h"
 #include "model/steps/simplify/layout_chains.h"
 #include "model/steps/simplify/no_effect.h"
 
@@ -9,12 +10,16 @@ namespace graft {
 namespace {
 const std::vector<Rule>& algebraRules()
 {
-    static const std::vector<Rule> rules = bundledRules("algebra.txt");
+    static const std::vector<Rule> rules = [] {
+        std::vector<Rule> all;
+        std::ranges::transform(bundledLines("patterns/algebra.txt"), std::back_inserter(all), readRule);
+        return all;
+    }();
     return rules;
 }
 } // namespace
 
-Algebra::Algebra(WorkGraph& graph) : m_graph(graph)
+Algebra::Algebra(WorkGraph& graph) : m_graph(graph), m_builder(graph)
 {
     for (const Rule& rule : algebraRules())
         m_matchers.emplace_back(rule.pattern, static_cast<Subject&>(*this));
@@ -38,8 +43,7 @@ bool Algebra::apply(OpId id)
         return true;
     m_last = id;
     for (std::size_t rule = 0; rule < m_matchers.size(); ++rule)
-        if (const auto match = m_matchers[rule].matchAt(id);
-            match && replace(*match, algebraRules()[rule].expression.root))
+        if (const auto match = m_matchers[rule].matchAt(id); match && replace(*match, *algebraRules()[rule].expression))
             return true;
     return false;
 }
@@ -47,27 +51,15 @@ bool Algebra::apply(OpId id)
 bool Algebra::replace(const Match& match, const Term& expression)
 {
     const OpId id = match.result.op;
-    const DType type = m_graph.dtype(match.result);
     const bool addsConstants = std::ranges::count(expression.inputs, Term::Kind::Literal, &Term::kind) > 0;
     // An IdentityN on the way would order the result after its other inputs.
     const auto isInTheWay = [&](OpId inner) { return inputs(inner).size() > 1 && op(inner).has(Trait::PassesInputs); };
     const auto stays = [&](OpId inner) { return inner != id && !m_graph.isPrivate(inner); };
     if (std::ranges::any_of(match.ops, isInTheWay) || (addsConstants && std::ranges::any_of(match.ops, stays)))
         return false;
-    if (expression.kind == Term::Kind::Any) {
-        if (m_graph.mayBeOverwritten(match.bindings[expression.slot]))
-            return false;
-        m_graph.replace(id, makeIdentity({}, match.bindings[expression.slot], type));
-        return true;
-    }
-    Op made = makeOp({}, expression.types[0]);
-    made.attrs.set("T", typeAttr(type));
-    for (const Term& input : expression.inputs)
-        made.inputs.push_back(
-            input.kind == Term::Kind::Any
-                ? match.bindings[input.slot]
-                : m_graph.addConstant(id, "y", scalarArray(type, parseNumber<double>(input.text).value())));
-    m_graph.replace(id, std::move(made));
+    if (expression.kind == Term::Kind::Any && m_graph.mayBeOverwritten(match.bindings[expression.slot]))
+        return false;
+    m_graph.replace(id, m_builder.build(expression, {id, match.bindings}));
     return true;
 }
 } // namespace graft

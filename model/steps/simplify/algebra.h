@@ -1,4 +1,5 @@
 #pragma once
+#include "model/edit/expression_builder.h"
 #include "model/pattern/matcher.h"
 #include "model/steps/simplify/work_graph.h"
 
@@ -26,6 +27,7 @@ private:
     bool replace(const Match& match, const Term& expression);
 
     WorkGraph& m_graph;
+    ExpressionBuilder m_builder;
     /// One for each rule.
     std::vector<Matcher> m_matchers;
     OpId m_last = noOp;

@@ -1,17 +1,11 @@
 #include "model/steps/simplify/identities.h"
 
+#include "model/graph/branches.h"
 #include "model/graph/ports.h"
 #include "model/steps/simplify/controls.h"
 
 namespace graft {
 namespace {
-/// TensorFlow's optimisers get a loop wrong whose body reads a Switch without an Identity.
-bool startsLoopBody(const WorkGraph& graph, Tensor tensor)
-{
-    const std::vector<Tensor>& inputs = graph.inputs(tensor.op);
-    return isSwitch(graph.op(tensor.op)) && tensor.port == 1 && inputs.size() == 2 &&
-           graph.op(inputs[1].op).type == "LoopCond";
-}
 
 /// Whether the op does more than its value shows.
 bool hasHiddenPurpose(const WorkGraph& graph, OpId id)
@@ -21,7 +15,8 @@ bool hasHiddenPurpose(const WorkGraph& graph, OpId id)
         (op.is({"StopGradient", "PreventGradient"}) || op.attrs.contains("_gradient_op_type")))
         return true;
     return std::ranges::any_of(graph.inputs(id), [&](Tensor input) {
-        return startsLoopBody(graph, input) || (op.is({"Snapshot", "DeepCopy"}) && graph.mayBeOverwritten(input));
+        return startsLoopBody(graph, input, graph.inputs(input.op)) ||
+               (op.is({"Snapshot", "DeepCopy"}) && graph.mayBeOverwritten(input));
     });
 }
 

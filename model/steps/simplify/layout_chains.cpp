@@ -18,7 +18,7 @@ void skipProducer(WorkGraph& graph, OpId id)
 
 bool reshapes(const Op& op)
 {
-    return op.is({"Reshape", "Squeeze", "ExpandDims"});
+    return op.has(Trait::Reshapes);
 }
 
 bool joinReshapes(WorkGraph& graph, OpId id, OpId producer)
@@ -87,7 +87,7 @@ bool joinCasts(WorkGraph& graph, OpId id, OpId producer)
     if (!holdsAllOf(from, middle) || changesRules || graph.op(id).attr("Truncate").b() ||
         (to != from && !graph.isPrivate(producer)))
         return false;
-    graph.setAttr(id, "SrcT", typeAttr(from));
+    graph.edit(id).attrs.set("SrcT", typeAttr(from));
     skipProducer(graph, id);
     return true;
 }
@@ -146,7 +146,7 @@ bool flattenConcat(WorkGraph& graph, OpId id)
     }
     if (inputs == old)
         return false;
-    graph.setAttr(id, "N", intAttr(std::ssize(inputs) - 1));
+    graph.edit(id).attrs.set("N", intAttr(std::ssize(inputs) - 1));
     graph.setInputs(id, std::move(inputs));
     return true;
 }
@@ -175,7 +175,7 @@ bool absorbPadding(WorkGraph& graph, OpId id, OpId producer)
             margins->at<std::int64_t>(2 * axis + 1) != total - total / 2)
             return false;
     }
-    graph.setAttr(id, "padding", stringAttr("SAME"));
+    graph.edit(id).attrs.set("padding", stringAttr("SAME"));
     skipProducer(graph, id);
     return true;
 }

@@ -88,10 +88,10 @@ bool givesFirstInput(WorkGraph& graph, OpId id)
     const Array* second = graph.constant(inputs[1]);
     if (!second || !after)
         return false;
-    return op.type == "Transpose"                 ? isInOrder(*second)
-           : op.type == "Tile"                    ? second->isAll(1)
-           : op.is({"Pad", "PadV2", "MirrorPad"}) ? second->isAll(0)
-                                                  : second->size() == 0;
+    return op.type == "Transpose" ? isInOrder(*second)
+           : op.type == "Tile"    ? second->isAll(1)
+           : op.has(Trait::Pad)   ? second->isAll(0)
+                                  : second->size() == 0;
 }
 } // namespace
 

@@ -37,8 +37,8 @@ std::vector<OpId> protectReferences(const Model& model, Protection& protection)
 {
     const Graph& graph = model.top;
     std::vector<OpId> loading{initOpOf(model)};
-    tf::MetaGraphDef meta = *model.meta;
-    mapMetaReferences(meta, [&](const MetaReference& reference) {
+    const tf::MetaGraphDef& meta = *model.meta;
+    visitMetaReferences(meta, [&](const MetaReference& reference) {
         const auto [name, port] = splitPort(reference.name);
 
         if (const OpId id = graph.find(name); id != noOp && reference.part.kind != MetaPart::Kind::Context) {
@@ -48,7 +48,6 @@ std::vector<OpId> protectReferences(const Model& model, Protection& protection)
             if (reference.part.isForLoading())
                 loading.push_back(id);
         }
-        return reference.name;
     });
     std::vector<OpId> fed{graph.find(splitPort(meta.saver_def().filename_tensor_name()).first)};
     for (const tf::AssetFileDef& asset : assetsOf(model))
@@ -110,7 +109,7 @@ Protection protectionOfBody(const Graph& body, bool keepsUnread)
             for (const OpId effect : op.controlInputs())
                 protection.kept.insert(effect);
         // A call runs the stateful ops of its body even if no result needs them.
-        if (op.kind == OpKind::Node && (!op.definition || op.definition->is_stateful()) && !onlyObserves(op))
+        if (op.isStateful() && op.effect() >= Effect::Checks)
             protection.kept.insert(id);
     }
     if (keepsUnread)
@@ -119,27 +118,4 @@ Protection protectionOfBody(const Graph& body, bool keepsUnread)
     return protection;
 }
 
-bool isPure(const Op& op)
-{
-    if (op.kind != OpKind::Node || !op.definition || op.definition->is_stateful() || !builtinOps().find(op.type) ||
-        op.has(Trait::Feedable) || op.has(Trait::RoutesControl) || op.has(Trait::ReadsFiles) ||
-        op.has(Trait::WritesFiles) || op.has(Trait::CallsPython) || op.type.starts_with("Inplace") ||
-        op.is({"Abort", "EnsureShape", "CheckNumerics"}) || !functionsInAttrs(op).empty())
-        return false;
-    const auto carriesState = [&](const tf::OpDef::ArgDef& argument) {
-        return argument.is_ref() || argument.type() == tf::DT_RESOURCE;
-    };
-    return std::ranges::none_of(op.definition->input_arg(), carriesState) &&
-           std::ranges::none_of(op.definition->output_arg(), carriesState);
-}
-
-bool onlyObserves(const Op& op)
-{
-    const bool isRandom =
-        op.definition && findAttrDef(*op.definition, "seed2") && op.type.find("Queue") == std::string::npos;
-    return op.has(Trait::ReadsVariable) || op.has(Trait::ReadsTable) || isVariable(op) || op.has(Trait::StaticTable) ||
-           op.has(Trait::MutableTable) ||
-           (isRandom && op.dataInputs().size() <= 3 && op.definition->is_stateful() &&
-            outputType(op, 0) != tf::DT_VARIANT && !op.has(Trait::ReadsFiles));
-}
 } // namespace graft

@@ -26,8 +26,4 @@ struct Protection {
 /// For the results of a function, and its effects.
 [[nodiscard]] Protection protectionOfBody(const Graph& body, bool keepsUnread);
 
-/// Whether running it does nothing but give outputs that follow from its inputs.
-[[nodiscard]] bool isPure(const Op& op);
-/// Whether it has state, but changes none that another op could see, and checks nothing: a read, or a random number.
-[[nodiscard]] bool onlyObserves(const Op& op);
 } // namespace graft

@@ -132,21 +132,21 @@ private:
         std::ranges::copy_if(order, std::back_inserter(unknownRoots),
                              [&](const std::string& name) { return !wanted.contains(name); });
         const std::set<std::string> hasUnknownCallers = functionsReachedFrom(m_patch.model(), unknownRoots);
-        const auto callers = callersByFunction(m_patch.model());
+        const Model before = m_patch.model();
         const bool isWholeModel = m_patch.function().empty();
         std::set<std::string> done;
         for (const std::string& name : order) {
-            const Function& function = *m_patch.model().library.find(name);
+            const Function& function = *before.library.find(name);
+            const std::vector<Caller> callers = callersOf(before, name);
             const auto isDifferentiated = [&](const Caller& caller) {
-                const Graph& graph = m_patch.model().graph(caller.function);
-                return graph.contains(caller.op) && graph.op(caller.op).type == "SymbolicGradient";
+                return before.graph(caller.function).op(caller.op).type == "SymbolicGradient";
             };
             if (!wanted.contains(name) || !m_arguments.contains(name) || function.header->signature().attr_size() > 0 ||
-                (callers.contains(name) && std::ranges::any_of(callers.at(name), isDifferentiated)))
+                std::ranges::any_of(callers, isDifferentiated))
                 continue;
             m_patch.enter(name);
             const bool knowsCallers = isWholeModel && !hasUnknownCallers.contains(name) &&
-                                      std::ranges::all_of(callers.at(name), [&](const Caller& caller) {
+                                      std::ranges::all_of(callers, [&](const Caller& caller) {
                                           return caller.function.empty() || done.contains(caller.function) ||
                                                  !wanted.contains(caller.function);
                                       });

@@ -40,9 +40,9 @@ public:
     void visit(OpId id, Direction direction)
     {
         // Inlining and resolving branches leave ops that nothing needs.
-        const int before = m_graph.size();
+        const int before = m_graph.growth();
         m_graph.release(id);
-        m_tally[static_cast<std::size_t>(Pass::Dead)] += before - m_graph.size();
+        m_tally[static_cast<std::size_t>(Pass::Dead)] += before - m_graph.growth();
         while (m_graph.contains(id)) {
             m_graph.judge(id);
             if (!m_graph.isOpen(id) || (!tidy(id, direction) && (direction == Direction::Backward || !compute(id))))
@@ -54,10 +54,10 @@ private:
     template <typename Action>
     bool apply(Pass pass, const Action& action)
     {
-        const int before = m_graph.size();
+        const int before = m_graph.growth();
         if (!m_options.has(pass) || !action())
             return false;
-        m_tally[static_cast<std::size_t>(pass)] += before - m_graph.size();
+        m_tally[static_cast<std::size_t>(pass)] += before - m_graph.growth();
         return true;
     }
 

@@ -51,10 +51,8 @@ std::vector<OpId> rootsToFreeze(const Model& model, const std::string& key, cons
     }
     tf::MetaGraphDef alone;
     (*alone.mutable_signature_def())[key] = model.meta->signature_def().at(key);
-    mapMetaReferences(alone, [&](const MetaReference& reference) {
-        roots.push_back(resolveName(model.top, reference.name).op);
-        return reference.name;
-    });
+    visitMetaReferences(
+        alone, [&](const MetaReference& reference) { roots.push_back(resolveName(model.top, reference.name).op); });
     return roots;
 }
 

@@ -16,7 +16,7 @@ namespace graft {
 namespace {
 class HandleTracer {
 public:
-    explicit HandleTracer(const Model& model) : m_model(model), m_callers(callersByFunction(model)) {}
+    explicit HandleTracer(const Model& model) : m_model(model) {}
 
     HandleFlow run(std::span<const OpId> variables)
     {
@@ -80,7 +80,7 @@ private:
     {
         const std::vector<OpId>& results = m_interfaces.of(function).results;
         const auto port = static_cast<int>(std::ranges::find(results, result) - results.begin());
-        for (const Caller& caller : m_callers[function])
+        for (const Caller& caller : callersOf(m_model, function))
             if (caller.callee.givesOutputs)
                 reach(caller.function, {caller.op, port}, handle);
     }
@@ -111,7 +111,7 @@ private:
             if (function.empty())
                 continue;
             const std::vector<OpId>& arguments = m_interfaces.of(function).arguments;
-            for (const Caller& caller : m_callers[function]) {
+            for (const Caller& caller : callersOf(m_model, function)) {
                 const Op& call = m_model.graph(caller.function).op(caller.op);
                 const auto passed = m_flow.find(caller.function);
                 for (int index = 0; index < std::ssize(arguments); ++index) {
@@ -128,7 +128,6 @@ private:
     }
 
     const Model& m_model;
-    std::map<std::string, std::vector<Caller>> m_callers;
     FunctionInterfaces m_interfaces{m_model.library};
     HandleFlow m_flow;
     std::vector<std::pair<std::string, Tensor>> m_pending;

@@ -19,8 +19,7 @@ bool isFixedValue(const Model& model, const ModelState& state, Tensor value, con
     const OpSet ops = walkBackward(model.top, {&value.op, 1}, {.control = true});
     const auto varies = [&](OpId id) {
         const Op& op = model.top.op(id);
-        return isPlaceholder(op) ||
-               ((!op.definition || op.definition->is_stateful()) && !isVariable(op) && !op.has(Trait::ReadsVariable));
+        return isPlaceholder(op) || (op.isStateful() && !isVariable(op) && !op.has(Trait::ReadsVariable));
     };
     return std::ranges::none_of(ops.ids(), varies) &&
            std::ranges::none_of(state.flow().accessesOf(ops),

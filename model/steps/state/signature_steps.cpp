@@ -2,13 +2,13 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/expression_builder.h"
 #include "model/edit/signatures.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
 #include "model/pattern/forms.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/serving.h"
-#include "model/steps/expressions/expression_builder.h"
 
 namespace graft {
 namespace {
@@ -73,7 +73,7 @@ void addOutput(PatchBuilder& patch, const StepInput& input)
     if (input.has("--as")) {
         const Tensor source = resolveTensor(patch.graph(), name);
         const Tensor result =
-            ExpressionBuilder(patch).add(readExpression(input.one("--as"), {"x"}), {source.op, {source}, {source}});
+            addExpression(patch, readExpression(input.one("--as"), {"x"}).root, {source.op, {source}, {source}});
         patch.commit();
         name = tensorName(patch.graph(), result);
     }

@@ -1,5 +1,6 @@
 #include "model/steps/state/variable_reads.h"
 
+#include "model/edit/rewriter.h"
 #include "model/edit/stale_shapes.h"
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
@@ -93,14 +94,14 @@ void retypeCarrier(Op& op, OpId id, const Handles& handles)
     }
     op.attrs.erase("_read_only_resource_inputs");
     if (op.has(Trait::KeepsRef))
-        op.type.erase(0, 3);
+        op.setType(op.type.substr(3));
 }
 
 /// A Const has no input to place it in a loop or on a branch, so it waits for what passes the handle in.
-void placeBeside(const Graph& graph, Tensor handle, Op& constant)
+void placeBeside(PatchBuilder& patch, Tensor handle, Op& constant)
 {
-    if (!graph.op(handle.op).inputs.empty())
-        constant.addControlInput(handle.op);
+    if (!patch.graph().op(handle.op).inputs.empty())
+        constant.addControlInput(Rewriter(patch).pivotOf(handle));
 }
 
 /// Returns whether the op is one that reads a variable.
@@ -109,7 +110,7 @@ bool readByValue(PatchBuilder& patch, OpId id, DType type)
     Op& op = patch.edit(id);
     const Tensor handle = op.inputs[0];
     const auto become = [&](std::string newType, std::string_view typeKey) {
-        op.type = std::move(newType);
+        op.setType(std::move(newType));
         op.attrs.erase("dtype");
         op.attrs.erase("validate_indices");
         op.attrs.set(typeKey, typeAttr(type));
@@ -125,18 +126,14 @@ bool readByValue(PatchBuilder& patch, OpId id, DType type)
     } else if (op.type == "ResourceGather" && op.inputs.size() >= 2) {
         Op axis = makeConst(patch.freeName(op.name + "/axis"),
                             parseTensor(std::to_string(op.attr("batch_dims").i()), tf::DT_INT32));
-        placeBeside(patch.graph(), handle, axis);
+        placeBeside(patch, handle, axis);
         op.inputs.insert(op.inputs.begin() + 2, {patch.add(std::move(axis)), 0});
         op.attrs.set("Taxis", typeAttr(tf::DT_INT32));
         become("GatherV2", "Tparams");
     } else if (op.has(Trait::TestsVariable)) {
         Op answer = makeConst(op.name, parseTensor("true", tf::DT_BOOL));
         answer.inputs.assign(op.inputs.begin() + 1, op.inputs.end());
-        // A control edge from a Switch fires on both branches.
-        if (isSwitch(patch.graph().op(handle.op)))
-            answer.addControlInput(patch.add(makeIdentity(patch.freeName(op.name + "/pivot"), handle, type)));
-        else
-            placeBeside(patch.graph(), handle, answer);
+        placeBeside(patch, handle, answer);
         op = std::move(answer);
     } else {
         return false;
@@ -155,9 +152,12 @@ void rewriteHandleUsers(PatchBuilder& patch, const Handles& handles)
             if (takesHandle(graph, use))
                 users.emplace(use.op, handle.dtype);
     }
-    for (const auto& [id, type] : users)
-        if (graph.op(id).inputs.empty() || !readByValue(patch, id, type))
-            retypeCarrier(patch.edit(id), id, handles);
+    // Switches first, since a pivot takes its dtype from them.
+    for (const bool takesSwitches : {true, false})
+        for (const auto& [id, type] : users)
+            if (isSwitch(graph.op(id)) == takesSwitches &&
+                (graph.op(id).inputs.empty() || !readByValue(patch, id, type)))
+                retypeCarrier(patch.edit(id), id, handles);
 }
 } // namespace
 

@@ -3,11 +3,11 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/base/words.h"
+#include "model/edit/expression_builder.h"
+#include "model/edit/rewriter.h"
 #include "model/eval/constant_folder.h"
 #include "model/graph/calls.h"
-#include "model/pattern/forms.h"
-#include "model/steps/expressions/expression_builder.h"
-#include "model/steps/expressions/leftovers.h"
+#include "model/pattern/terms.h"
 
 // A 2 in a constant may be the batch size or anything else. So the shapes are inferred a second time, from inputs with
 // a size that cannot be mistaken. A tensor whose shape then differs has the batch on that axis, and a constant that an
@@ -36,7 +36,7 @@ std::optional<Array> onlyRowOf(const Array& value, int axis)
 /// The input that gives the shape of a list's elements.
 std::optional<int> elementShapeSlot(const Op& op)
 {
-    if (op.is({"TensorListReserve", "EmptyTensorList"}))
+    if (op.has(Trait::MakesList))
         return 0;
     if (op.is({"TensorListFromTensor", "TensorListStack", "TensorListPopBack"}))
         return 1;
@@ -137,7 +137,7 @@ private:
             op.is({"Reshape", "Cast", "Shape", "Transpose", "ExpandDims", "Squeeze", "OneHot", "BatchToSpaceND",
                    "SpaceToBatchND"}))
             return true;
-        if (op.is({"Gather", "GatherV2", "ResourceGather"}) && m_holder.example != m_inputs[0])
+        if (op.has(Trait::Gather) && m_holder.example != m_inputs[0])
             return true;
         const Tensor result{m_holder.op, 0};
         if (m_probed.conflicts().contains(m_holder.op) || !elementCount(m_probed.of(result)))
@@ -283,92 +283,82 @@ private:
 
 class BatchWriter {
 public:
-    BatchWriter(PatchBuilder& patch, std::int64_t size) : m_patch(patch), m_builder(patch), m_size(size) {}
+    BatchWriter(PatchBuilder& patch, std::int64_t size)
+        : m_graph(patch.graph())
+        , m_rewriter(patch)
+        , m_builder(m_rewriter)
+        , m_size(size)
+    {
+    }
 
     void write(const BatchHolder& holder)
     {
         const std::int64_t size = m_size == unknownDim ? unknownDim : m_size * holder.factor;
-        const Op& op = m_patch.graph().op(holder.op);
+        const Op& op = m_graph.op(holder.op);
         if (holder.kind == BatchHolder::Kind::SliceEnd) {
-            m_patch.edit(holder.op).attrs.set("end_mask",
-                                              intAttr(op.attr("end_mask").i() | std::int64_t{1} << holder.axis));
+            m_rewriter.edit(holder.op).attrs.set("end_mask",
+                                                 intAttr(op.attr("end_mask").i() | std::int64_t{1} << holder.axis));
         } else if (holder.kind == BatchHolder::Kind::ShapeAttr) {
             Shape shape = shapeFromProto(op.attr("shape").shape());
             if (shape && holder.axis < std::ssize(*shape) && (*shape)[holder.axis] != unknownDim)
                 (*shape)[holder.axis] = size;
-            m_patch.edit(holder.op).attrs.set("shape", shapeAttr(shape));
+            m_rewriter.edit(holder.op).attrs.set("shape", shapeAttr(shape));
         } else {
-            m_leftovers.inputs.push_back(op.inputs[holder.slot].op);
-            const Tensor input = holder.row ? rowsFor(holder, size) : sizesFor(holder, size);
-            m_patch.edit(holder.op).inputs[holder.slot] = input;
+            m_rewriter.setInput(holder.op, holder.slot, holder.row ? rowsFor(holder, size) : sizesFor(holder, size));
         }
     }
 
-    void finish() { removeLeftovers(m_patch, m_leftovers); }
+    void finish() { m_rewriter.removeLeftovers(); }
 
 private:
-    Tensor addExpression(const BatchHolder& holder, const std::string& text, std::vector<Tensor> bindings)
+    Tensor addFor(const BatchHolder& holder, const Term& expression, std::vector<Tensor> bindings)
     {
-        Words names;
-        for (std::size_t index = 0; index < bindings.size(); ++index)
-            names.push_back(cat('t', index));
-        const Tensor old = m_patch.graph().op(holder.op).inputs[holder.slot];
-        return m_builder.add(readExpression(text, names),
-                             {holder.op, std::move(bindings), {old}, {}, m_patch.graph().dtype(old)});
-    }
-
-    /// The size of the example, which is `t0`, as the model runs.
-    static std::string runningSize(const BatchHolder& holder, DType type = tf::DT_INT32)
-    {
-        return cat("Sum(Slice(Shape(t0, out_type=", dtypeName(type), "), [", holder.exampleAxis, "], [1]), 0)");
+        const Tensor old = m_graph.op(holder.op).inputs[holder.slot];
+        return m_builder.add(expression, {holder.op, std::move(bindings), {old}, {}, m_graph.dtype(old)});
     }
 
     /// In place of the old one, if nothing else reads that.
     Tensor constantFor(const BatchHolder& holder, const tf::TensorProto& value)
     {
-        const Graph& graph = m_patch.graph();
-        const Tensor old = graph.op(holder.op).inputs[holder.slot];
-        const bool isOwn = isConst(graph.op(old.op)) && graph.uses(old.op).size() == 1;
-        const Tensor constant = isOwn ? old : addExpression(holder, "0", {});
-        Op& op = m_patch.edit(constant.op);
+        const Tensor old = m_graph.op(holder.op).inputs[holder.slot];
+        const bool isOwn = isConst(m_graph.op(old.op)) && m_graph.uses(old.op).size() == 1;
+        const Tensor constant = isOwn ? old : addFor(holder, numberTerm(0), {});
+        Op& op = m_rewriter.edit(constant.op);
         op.attrs = makeConst({}, value).attrs;
         return constant;
     }
 
     Tensor sizesFor(const BatchHolder& holder, std::int64_t size)
     {
-        const Graph& graph = m_patch.graph();
-        const Tensor old = graph.op(holder.op).inputs[holder.slot];
+        const Tensor old = m_graph.op(holder.op).inputs[holder.slot];
         const bool isOpen = size == unknownDim;
-        const bool isReshape = graph.op(holder.op).type == "Reshape";
-        const bool isPacked = graph.op(old.op).type == "Pack";
+        const bool isReshape = m_graph.op(holder.op).type == "Reshape";
+        const bool isPacked = m_graph.op(old.op).type == "Pack";
         // A Reshape can work out only one size by itself.
         const bool isComputed = isOpen && (holder.kind == BatchHolder::Kind::Sizes ||
                                            (isReshape && std::ranges::count(holder.sizes, unknownDim) > 0));
         if (!isComputed && !isPacked) {
-            Array sizes(graph.dtype(old), {std::ssize(holder.sizes)});
+            Array sizes(m_graph.dtype(old), {std::ssize(holder.sizes)});
             for (int axis = 0; axis < sizes.size(); ++axis)
                 sizes.set(axis, axis == holder.axis ? size : holder.sizes[axis]);
             return constantFor(holder, sizes.toProto());
         }
         std::vector<Tensor> bindings{holder.example};
-        Words parts;
+        std::vector<Term> parts;
         for (int axis = 0; axis < std::ssize(holder.sizes); ++axis) {
             if (axis == holder.axis && isComputed) {
                 const std::int64_t has = holder.exampleFactor;
-                const std::string running = runningSize(holder, graph.dtype(old));
-                parts.push_back(has == holder.factor
-                                    ? running
-                                    : cat("Mul(FloorDiv(", running, ", ", has, "), ", holder.factor, ')'));
+                const Term running = runningSizeTerm(boundTerm(0), holder.exampleAxis, m_graph.dtype(old));
+                const Term batch = opTerm("FloorDiv", {running, numberTerm(has)});
+                parts.push_back(has == holder.factor ? running : opTerm("Mul", {batch, numberTerm(holder.factor)}));
             } else if (axis != holder.axis && isPacked && holder.sizes[axis] == unknownDim) {
-                parts.push_back(cat('t', bindings.size()));
-                bindings.push_back(graph.op(old.op).inputs[axis]);
+                parts.push_back(boundTerm(bindings.size()));
+                bindings.push_back(m_graph.op(old.op).inputs[axis]);
             } else {
-                parts.push_back(cat(axis == holder.axis ? size : holder.sizes[axis]));
+                parts.push_back(numberTerm(axis == holder.axis ? size : holder.sizes[axis]));
             }
         }
-        return addExpression(holder, cat("Pack(", join(parts, ", "), ", T=", dtypeName(graph.dtype(old)), ')'),
-                             std::move(bindings));
+        return addFor(holder, packTerm(std::move(parts), m_graph.dtype(old)), std::move(bindings));
     }
 
     Tensor rowsFor(const BatchHolder& holder, std::int64_t size)
@@ -382,18 +372,18 @@ private:
             return constantFor(holder, filled);
         }
         const Tensor one = constantFor(holder, row.toProto());
-        if (m_patch.graph().op(holder.op).has(Trait::Elementwise))
+        if (m_graph.op(holder.op).has(Trait::Elementwise))
             return one;
-        Words multiples(dims.size(), "1");
-        multiples[holder.axis] = size == unknownDim ? runningSize(holder) : cat(size);
-        return addExpression(holder, cat("Tile(t1, Pack(", join(multiples, ", "), ", T=int32))"),
-                             {holder.example, one});
+        std::vector<Term> multiples(dims.size(), numberTerm(1));
+        multiples[holder.axis] =
+            size == unknownDim ? runningSizeTerm(boundTerm(0), holder.exampleAxis) : numberTerm(size);
+        return addFor(holder, opTerm("Tile", {boundTerm(1), packTerm(std::move(multiples))}), {holder.example, one});
     }
 
-    PatchBuilder& m_patch;
+    const Graph& m_graph;
+    Rewriter m_rewriter;
     ExpressionBuilder m_builder;
     std::int64_t m_size;
-    Leftovers m_leftovers;
 };
 } // namespace
 

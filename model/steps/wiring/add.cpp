@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/expression_builder.h"
 #include "model/graph/branches.h"
 #include "model/graph/implied_attrs.h"
 #include "model/graph/loop_frames.h"
@@ -10,7 +11,6 @@
 #include "model/pattern/forms.h"
 #include "model/state/name_lookup.h"
 #include "model/steps/attrs/attr_pairs.h"
-#include "model/steps/expressions/expression_builder.h"
 #include "model/steps/operands.h"
 #include "model/steps/state/state_copying.h"
 #include "model/steps/wiring/copying.h"
@@ -69,7 +69,8 @@ void addOp(PatchBuilder& patch, const StepInput& input)
     }
     assignAttrs(op, input.pairs("--attr"), input);
     if (tensors.size() < operands.size()) {
-        ExpressionBuilder(patch).connect(op, operands, tensors);
+        Rewriter rewriter(patch);
+        ExpressionBuilder(rewriter).connect(op, operands, tensors);
     } else {
         op.inputs.insert(op.inputs.begin(), tensors.begin(), tensors.end());
         op.attrs = withImpliedAttrs(graph, op);

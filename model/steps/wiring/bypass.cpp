@@ -2,12 +2,13 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/rewriter.h"
+#include "model/graph/branches.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/graph/op_set.h"
 #include "model/proto/containers.pb.h"
 #include "model/steps/expressions/block.h"
-#include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 
 #include <algorithm>
@@ -128,12 +129,10 @@ private:
         // A control edge from a Switch fires on both branches.
         if (use.isControl() && std::ranges::any_of(detour.sources, isBranch))
             return cat("it is the pivot that ties ", consumer.name, " to one branch");
-        const auto startsLoopBody = [&](Tensor source) {
-            const std::vector<Tensor> inputs = m_graph.op(source.op).dataInputs();
-            return isBranch(source) && source.port == 1 && inputs.size() == 2 &&
-                   m_graph.op(inputs[1].op).type == "LoopCond";
+        const auto entersLoop = [&](Tensor source) {
+            return startsLoopBody(m_graph, source, m_graph.op(source.op).dataInputs());
         };
-        if (std::ranges::any_of(detour.sources, startsLoopBody))
+        if (std::ranges::any_of(detour.sources, entersLoop))
             return "TensorFlow's optimisers get a loop wrong whose body reads a Switch without an Identity";
         // A Merge takes any live input, whether or not its control inputs are live.
         if (waits && !use.isControl() && isMerge(consumer))

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/rewriter.h"
 #include "model/edit/signatures.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
@@ -10,7 +11,6 @@
 #include "model/state/model_state.h"
 #include "model/state/serving.h"
 #include "model/state/variables.h"
-#include "model/steps/expressions/leftovers.h"
 #include "model/steps/operands.h"
 #include "model/steps/wiring/idle_waits.h"
 #include "model/steps/wiring/lasting_writes.h"

@@ -131,7 +131,7 @@ private:
     [[nodiscard]] Op adopted(const Op& stored)
     {
         Op op = stored;
-        op.type = functionName(stored.type);
+        op.setType(functionName(stored.type));
         const auto& gradients = m_theirs.graphHeader->library().registered_gradients();
         if (!gradients.empty() && std::ranges::count(gradients, op.attr(customGradientAttr).s(),
                                                      &tf::RegisteredGradient::registered_op_type) > 0) {

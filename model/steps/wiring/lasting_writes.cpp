@@ -7,7 +7,6 @@
 #include "model/graph/loop_frames.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/resource_flow.h"
-#include "model/steps/simplify/protection.h"
 
 namespace graft {
 namespace {
@@ -35,8 +34,7 @@ std::vector<OpId> writesOwedTo(const Model& model, std::vector<OpId> roots, cons
         outputs.push_back(output.tensor.op);
     OpSet needed = walkBackward(graph, roots, limits);
     std::vector<OpId> others = walkBackward(graph, outputs, limits).ids();
-    std::erase_if(others,
-                  [&](OpId id) { return needed.contains(id) || isPure(graph.op(id)) || onlyObserves(graph.op(id)); });
+    std::erase_if(others, [&](OpId id) { return needed.contains(id) || graph.op(id).effect() < Effect::Writes; });
     if (others.empty())
         return {};
 

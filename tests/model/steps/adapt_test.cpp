@@ -34,11 +34,11 @@ private Q_SLOTS:
         const Model model;
         for (const TargetInfo& target : allTargets()) {
             QVERIFY(factsOf(target).ops.contains("Conv2D"));
-            for (const TargetRule& rule : factsOf(target).rules) {
-                const Pattern expression =
-                    rule.expression.empty() ? rule.pattern : readExpression(rule.expression, rule.pattern.names);
-                for (const Pattern* pattern : {&rule.pattern, &expression})
-                    for (const Term* term : termsOf(pattern->root))
+            std::set<std::string> names;
+            for (const Rule& rule : factsOf(target).rules) {
+                QVERIFY2(names.insert(rule.name).second, rule.name.c_str());
+                for (const Term& root : {rule.pattern.root, rule.expression.value_or(Term())})
+                    for (const Term* term : termsOf(root))
                         for (const std::string& type : term->kind == Term::Kind::Op ? term->types : Words())
                             QVERIFY2(model.definition(type), type.c_str());
             }
@@ -58,7 +58,7 @@ private Q_SLOTS:
     void aCureIsCuredInTurn()
     {
         const Model model = edited(modelFrom("x = Placeholder; y = Rsqrt(x)"), "adapt opencv");
-        QCOMPARE(typesOf(model), "Add Const Mul Placeholder RealDiv Sqrt");
+        QCOMPARE(typesOf(model), "Add Const Mul Placeholder RealDiv Sqrt Tanh");
         QCOMPARE(problemsFor(model, "opencv"), "");
     }
 

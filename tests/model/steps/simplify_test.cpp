@@ -37,6 +37,72 @@ private Q_SLOTS:
         QCOMPARE(valueOf(model, "b"), tensorLiteral(parseTensor("[2.5,10]"), 64).value_or(""));
     }
 
+    void eachPassDoesWhatIsSafe_data()
+    {
+        QTest::addColumn<QString>("statements");
+        QTest::addColumn<QString>("steps");
+        // Empty if nothing may change.
+        QTest::addColumn<QString>("wiring");
+        QTest::newRow("a chain of identities") << "a = Identity(x); b = Identity(a); y = Neg(b)" << "" << "x y=Neg(x)";
+        QTest::newRow("an output keeps its name") << "a = Neg(x); y = Identity(a)" << "" << "x y=Neg(x)";
+        QTest::newRow("two negations") << "a = Neg(x); b = Neg(a); y = Abs(b)" << "" << "x y=Abs(x)";
+        QTest::newRow("a mirrored Relu") << "a = Neg(x); b = Relu(a); y = Neg(b)" << ""
+                                         << "x y=Minimum(x y_Const) y_Const";
+        QTest::newRow("a mirrored Relu whose inside is read")
+            << "a = Neg(x); b = Relu(a); c = Neg(b); y = Sub(b, c)" << "" << "";
+        QTest::newRow("times one") << "" << "const c 1.; add m Mul --input c --input x; add y Neg --input m"
+                                   << "x y=Neg(x)";
+        QTest::newRow("times nearly one") << "" << "const c 1.0000001; add y Mul --input x --input c" << "";
+        QTest::newRow("zero minus") << "" << "const c 0.; add y Sub --input c --input x" << "";
+        QTest::newRow("times zero, which NaN survives") << "" << "const c 0.; add y Mul --input x --input c" << "";
+        QTest::newRow("ones that broadcast") << "" << "const c [[[1.]]]; add y Mul --input x --input c" << "";
+        QTest::newRow("equal ops") << "a = Tanh(x); b = Tanh(x); y = Sub(a, b)" << "" << "x a=Tanh(x) y=Sub(a a)";
+        QTest::newRow("equal random ops") << "s = Shape[out_type=int32](x); a = RandomUniform[T=int32](s); b = "
+                                             "RandomUniform[T=int32](s); y = Sub(a, b)"
+                                          << "" << "";
+        QTest::newRow("equal custom ops") << "a = Custom(x); b = Custom(x); y = Sub(a, b)" << "" << "";
+        QTest::newRow("a wait that orders nothing") << "k = NoOp; y = Neg(x, ^k)" << "" << "x y=Neg(x)";
+        QTest::newRow("a wait for a write is handed on")
+            << "v = VariableV2[shape=[]]; w = Assign(v, x); k = NoOp(^w); i = Identity(x, ^k); y = Neg(i)" << ""
+            << "x v w=Assign(v x) y=Neg(x ^w)";
+        QTest::newRow("a check") << "c = CheckNumerics[message=m](x); y = Neg(x, ^c)" << "" << "";
+        QTest::newRow("the pivot of a branch")
+            << "p = Placeholder[dtype=bool]; s = Switch(x, p); t = Identity(s:1); c = Const(^t); y = Merge(s, c)" << ""
+            << "";
+        QTest::newRow("a branch on a constant") << ""
+                                                << "const p true; add s Switch --input x --input p; add a Neg --input "
+                                                   "s; add b Abs --input s:1; add y Merge --input a --input b"
+                                                << "x y=Abs(x)";
+        QTest::newRow("a transposition and its inverse") << ""
+                                                         << "const p [1,0]; add a Transpose --input x --input p; add b "
+                                                            "Transpose --input a --input p; add y Neg --input b"
+                                                         << "x y=Neg(x)";
+        QTest::newRow("a known rank") << "r = Rank(x); y = Neg[T=int32](r)" << "" << "x y";
+        QTest::newRow("an open size") << "s = Size[out_type=int32](x); y = Neg[T=int32](s)" << "" << "";
+    }
+
+    void eachPassDoesWhatIsSafe()
+    {
+        QFETCH(QString, statements);
+        QFETCH(QString, steps);
+        QFETCH(QString, wiring);
+        Model model = modelFrom("x = Placeholder[shape=[-1,2]];" + statements.toStdString());
+        model = steps.isEmpty() ? model : edited(model, steps.toStdString());
+        const Model once = edited(model, "simplify");
+        QCOMPARE(wiringOf(once.top), wiring.isEmpty() ? wiringOf(model.top) : wiring);
+        QCOMPARE(bytesOf(edited(once, "simplify")), bytesOf(once));
+    }
+
+    void aLoopKeepsTheIdentityThatStartsItsBody()
+    {
+        const Model model =
+            edited(modelFrom("x = Placeholder; f = Placeholder;" + loopStatements("loop", "x", "f")), "simplify");
+        for (const OpId id : model.top.nodes())
+            for (const Use& use : isSwitch(model.top.op(id)) ? model.top.uses(Tensor{id, 1}) : std::vector<Use>())
+                QVERIFY(isIdentity(model.top.op(use.op)));
+        VERIFY_CONTAINS(wiringOf(model.top), "=Identity(loop/Switch:1)");
+    }
+
     void aShiftThatWouldBeRoundedAwayStays()
     {
         const Model model = built("const one 1.; const big 1e9; const b 0.5; add m Sub --input x --input one;"

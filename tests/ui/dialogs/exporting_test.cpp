@@ -76,7 +76,7 @@ private Q_SLOTS:
         choose(user, "Target", "TensorFlow.js");
         static_cast<QLineEdit&>(user.widget("Batch size")).setText("1");
         user.settle();
-        VERIFY_CONTAINS(user.labels(), "Rewrote Erfc (1)");
+        VERIFY_CONTAINS(user.labels(), "Rewrote Erfc by the rule erfc (1)");
         user.pushButton("Export…");
         user.chooseFile(session.folder.filePath("web.json"));
         const Model written = loadModel(session.folder.filePath("web.json").toStdString());

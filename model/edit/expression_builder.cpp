@@ -1,4 +1,4 @@
-#include "model/steps/expressions/expression_builder.h"
+#include "model/edit/expression_builder.h"
 
 #include "model/base/text.h"
 #include "model/graph/implied_attrs.h"
@@ -45,44 +45,44 @@ OpDefPtr requireDefinition(const Model& model, const std::string& type)
     return definition;
 }
 
-ExpressionBuilder::ExpressionBuilder(PatchBuilder& patch)
-    : m_patch(patch)
-    , m_frames(patch.graph())
-    , m_branches(patch.graph())
+Tensor addExpression(PatchBuilder& patch, const Term& expression, ExpressionPlace place)
 {
+    Rewriter rewriter(patch);
+    return ExpressionBuilder(rewriter).add(expression, std::move(place));
 }
 
-void ExpressionBuilder::begin(std::string stem, std::string device, ExpressionPlace place)
+void ExpressionBuilder::begin(const Op& beside, ExpressionPlace place)
 {
-    m_stem = std::move(stem);
-    m_device = std::move(device);
+    m_stem = beside.name;
+    m_device = beside.device;
     m_place = std::move(place);
     m_read.clear();
 }
 
-Op ExpressionBuilder::build(const Pattern& expression, ExpressionPlace place)
+Op ExpressionBuilder::build(const Term& expression, ExpressionPlace place)
 {
-    const Op& beside = m_patch.graph().op(place.beside);
     Bindings bindings = place.bindings;
-    begin(beside.name, beside.device, std::move(place));
-    for (const Term* term : termsOf(expression.root))
-        if (term->kind == Term::Kind::Any && term->slot < std::ssize(bindings))
+    const Op& beside = m_rewriter.op(place.beside);
+    begin(beside, std::move(place));
+    for (const Term* term : termsOf(expression)) {
+        if (term->kind == Term::Kind::Any && term->slot < std::ssize(m_place.bindings))
             m_read.insert(bindings[term->slot]);
-    bindings.resize(expression.names.size());
-    Op last = opFor(expression.root, bindings, m_place.resultType);
-    if (expression.root.port != 0 || outputCount(last) != 1) {
-        const Tensor result = addOp(std::move(last), expression.root.port);
-        last = makeIdentity({}, result, dtypeOf(result));
+        bindings.resize(std::max<std::size_t>(bindings.size(), term->slot + 1));
+    }
+    Op last = opFor(expression, bindings, m_place.resultType);
+    if (expression.port != 0 || outputCount(last) != 1) {
+        const Tensor result = addOp(std::move(last), expression.port);
+        last = makeIdentity({}, result, m_rewriter.dtype(result));
     }
     addWaits(last, true);
     return last;
 }
 
-Tensor ExpressionBuilder::add(const Pattern& expression, ExpressionPlace place)
+Tensor ExpressionBuilder::add(const Term& expression, ExpressionPlace place)
 {
     Op last = build(expression, std::move(place));
-    last.name = m_patch.freeName(cat(m_stem, '_', last.type));
-    const OpId id = m_patch.add(std::move(last));
+    last.name = cat(m_stem, '_', last.type);
+    const OpId id = m_rewriter.add(std::move(last), m_place.beside);
     m_added.insert(id);
     return {id, 0};
 }
@@ -90,7 +90,7 @@ Tensor ExpressionBuilder::add(const Pattern& expression, ExpressionPlace place)
 void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, std::vector<Tensor> bindings)
 {
     const std::vector<OpId> waits = op.controlInputs();
-    begin(op.name, op.device, {.bindings = bindings, .formerInputs = bindings});
+    begin(op, {.bindings = bindings, .formerInputs = bindings});
     op.inputs.clear();
     if (bindings.empty())
         m_place.waits.insert(waits.begin(), waits.end());
@@ -103,14 +103,14 @@ void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, std::vecto
 Op ExpressionBuilder::opFor(const Term& term, Bindings& bindings, DType wanted)
 {
     if (term.kind == Term::Kind::Any)
-        return makeIdentity({}, bindings[term.slot], dtypeOf(bindings[term.slot]));
+        return makeIdentity({}, bindings[term.slot], m_rewriter.dtype(bindings[term.slot]));
     if (term.kind == Term::Kind::Literal)
         return makeConst({}, parseTensor(term.text, wanted == tf::DT_INVALID ? std::nullopt : std::optional(wanted)));
     if (term.form) {
         Bindings arguments = argumentsOf(term, bindings, wanted);
         return opFor(term.form->spellings[term.form->written].root, arguments, wanted);
     }
-    Op op{.type = term.types[0], .definition = requireDefinition(m_patch.model(), term.types[0])};
+    Op op{.type = term.types[0], .definition = requireDefinition(m_rewriter.patch().model(), term.types[0])};
     for (const auto& [key, value] : term.attrs) {
         if (!key.starts_with('_') && !findAttrDef(*op.definition, key))
             throw Refusal(cat(op.type, " has no attr ", key));
@@ -157,7 +157,7 @@ void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, Bindings& 
             if (hasOwnType(inputs[slot]) != takesTyped)
                 continue;
             op.inputs[slot] = tensorFor(inputs[slot], bindings, wantedAt(typed, slot, wanted, !takesTyped));
-            types[slot] = dtypeOf(op.inputs[slot]);
+            types[slot] = baseType(m_rewriter.dtype(op.inputs[slot]));
             if (!isSettled(typed, slot))
                 typed.attrs = withImpliedAttrs(op, types);
         }
@@ -167,9 +167,9 @@ void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, Bindings& 
 
 Tensor ExpressionBuilder::addOp(Op op, int port)
 {
-    op.name = m_patch.freeName(cat(m_stem, '_', op.type));
+    op.name = cat(m_stem, '_', op.type);
     addWaits(op, false);
-    const OpId id = m_patch.add(std::move(op));
+    const OpId id = m_rewriter.add(std::move(op), m_place.beside);
     m_added.insert(id);
     return {id, port};
 }
@@ -178,44 +178,20 @@ void ExpressionBuilder::addWaits(Op& op, bool isLast)
 {
     op.device = m_device;
     const std::vector<Tensor>& former = m_place.formerInputs;
-    const auto isInLoop = [&](Tensor input) { return m_frames.outputFrame(input.op) != LoopFrames::root; };
-    const auto comesAfterWaits = [&](Tensor input) {
-        return m_added.contains(input.op) && !isConst(m_patch.op(input.op));
+    const auto waitFor = [&](const auto& others) {
+        for (const OpId other : others)
+            op.addControlInput(other);
     };
-    // Only a wait puts a constant in a loop's frame.
-    if (const auto inLoop = std::ranges::find_if(former, isInLoop); op.inputs.empty() && inLoop != former.end())
-        dependOn(op, *inLoop);
+    const auto comesAfterWaits = [&](Tensor input) {
+        return m_added.contains(input.op) && !isConst(m_rewriter.op(input.op));
+    };
+    if (op.inputs.empty())
+        waitFor(m_rewriter.waitsForLoopOf(former.empty() ? Bindings(m_read.begin(), m_read.end()) : former));
     if (std::ranges::any_of(op.dataInputs(), comesAfterWaits) || (isConst(op) && !isLast && !former.empty()))
         return;
-    for (const OpId other : m_place.waits)
-        op.addControlInput(other);
+    waitFor(m_place.waits);
     for (const Tensor input : former)
-        if (!m_read.contains(input) && (m_branches.hold(input) || isConst(m_patch.graph().op(input.op))))
-            dependOn(op, input);
-}
-
-void ExpressionBuilder::dependOn(Op& op, Tensor tensor)
-{
-    const Op& source = m_patch.graph().op(tensor.op);
-    if (isConst(source)) {
-        for (const OpId other : source.controlInputs())
-            op.addControlInput(other);
-    } else if (isSwitch(source)) {
-        // A wait for the Switch itself would end on either branch.
-        const auto [pivot, isNew] = m_pivots.try_emplace(tensor);
-        if (isNew)
-            pivot->second =
-                m_patch.add(makeIdentity(m_patch.freeName(source.name + "_pivot"), tensor, dtypeOf(tensor)));
-        op.addControlInput(pivot->second);
-    } else {
-        op.addControlInput(tensor.op);
-    }
-}
-
-DType ExpressionBuilder::dtypeOf(Tensor tensor) const
-{
-    return baseType(m_patch.graph().contains(tensor.op) && m_patch.op(tensor.op).kind != OpKind::Node
-                        ? m_patch.graph().dtype(tensor)
-                        : outputType(m_patch.op(tensor.op), tensor.port));
+        if (!m_read.contains(input) && (m_branches.hold(input) || isConst(m_rewriter.op(input.op))))
+            waitFor(m_rewriter.waitsFor(input));
 }
 } // namespace graft
