@@ -12,7 +12,6 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QScreen>
-#include <QTimer>
 
 namespace graft {
 namespace {
@@ -46,14 +45,6 @@ try {
     return {};
 }
 } // namespace
-
-bool Settings::Store::event(QEvent* event)
-{
-    if (event->type() != QEvent::UpdateRequest)
-        return QSettings::event(event);
-    QTimer::singleShot(std::chrono::milliseconds(500), this, &QSettings::sync);
-    return true;
-}
 
 Settings::Settings(const QString& file) : m_store(file, QSettings::IniFormat)
 {

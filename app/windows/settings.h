@@ -28,15 +28,6 @@ public:
     void restoreView(MainWindow& window) const;
 
 private:
-    /// Writes a moment after a change, so that waiting for the disk does not hold up a file's first picture.
-    class Store : public QSettings {
-    public:
-        using QSettings::QSettings;
-
-    protected:
-        bool event(QEvent* event) override;
-    };
-
-    Store m_store;
+    QSettings m_store;
 };
 } // namespace graft

@@ -125,7 +125,7 @@ public:
         measure();
         const QSizeF size = arrange();
         for (const int leg : m_piece.legs)
-            m_geometry.waypoints.set(leg, rerouted(m_geometry.waypoints[leg]));
+            reroute(m_geometry.waypoints[leg]);
         for (const int node : m_piece.nodes)
             m_geometry.nodes[node].moveTopLeft(columnOf(node).moved(m_geometry.nodes[node].topLeft()));
         return size;
@@ -188,7 +188,7 @@ private:
             column.taken.emplace_back(x - 1, x + 1);
         };
         for (const int leg : m_piece.legs) {
-            const std::span<const QPointF> points = m_geometry.waypoints[leg];
+            const std::vector<QPointF>& points = m_geometry.waypoints[leg];
             for (std::size_t at = 0; at < points.size(); ++at) {
                 const std::size_t column = columnAt(points[at]);
                 widen(m_columns[column], points[at].x());
@@ -222,7 +222,7 @@ private:
         return {left, bottom};
     }
 
-    std::vector<QPointF> rerouted(std::span<const QPointF> points) const
+    void reroute(std::vector<QPointF>& points) const
     {
         std::vector<QPointF> moved;
         std::size_t current = columnAt(points.front());
@@ -243,7 +243,7 @@ private:
             x = point.x();
             moved.push_back(m_columns[current].moved(point));
         }
-        return moved;
+        points = std::move(moved);
     }
 
     static constexpr double laneMargin = 14;

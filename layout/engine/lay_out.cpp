@@ -1,12 +1,12 @@
 #include "layout/engine/lay_out.h"
 
 #include "layout/engine/columns.h"
-#include "layout/engine/measured_plan.h"
 #include "layout/engine/packing.h"
 #include "layout/engine/piece_router.h"
 #include "layout/engine/scene_assembly.h"
 #include "layout/engine/sections.h"
-#include "layout/view/stub_rows.h"
+#include "layout/view/face.h"
+#include "layout/view/first_view.h"
 #include "model/platform/two_cores.h"
 
 #include <ranges>
@@ -18,27 +18,21 @@
 
 namespace graft {
 namespace {
-std::size_t boxCountOf(const Plan& plan)
-{
-    std::size_t count = 0;
-    for (const Level& level : plan.levels)
-        count += level.children.size();
-    return count;
-}
+/// With fewer levels, or pieces, than this, a pass over them gains nothing from a second thread.
+constexpr std::size_t manyPieces = 32;
 
 class LevelArranger {
 public:
-    LevelArranger(const Hierarchy& hierarchy, const MeasuredPlan& measured, const TextMetrics& metrics, Placer& placer,
+    LevelArranger(const Hierarchy& hierarchy, const Plan& plan, const TextMetrics& metrics, Placer& placer,
                   const Routes* earlier)
         : m_hierarchy(hierarchy)
-        , m_plan(measured.plan)
-        , m_extents(measured.extents)
+        , m_plan(plan)
 
         , m_metrics(metrics)
         , m_placer(placer)
         , m_earlier(earlier)
         , m_geometries(m_plan.levels.size())
-        , m_firstView(measured.firstView)
+        , m_firstView(firstViewOf(hierarchy))
     {
     }
 
@@ -46,10 +40,11 @@ public:
     std::vector<LevelGeometry> arrange(const Progress& progress)
     {
         std::vector<std::vector<int>> byDepth;
-        const std::size_t boxCount = 1 + boxCountOf(m_plan);
+        std::size_t boxCount = 1;
         for (int index = 0; index < std::ssize(m_plan.levels); ++index) {
             byDepth.resize(std::max<std::size_t>(byDepth.size(), m_plan.levels[index].depth + 1));
             byDepth[m_plan.levels[index].depth].push_back(index);
+            boxCount += m_plan.levels[index].children.size();
         }
         double done = 0;
         for (const std::vector<int>& levels : std::views::reverse(byDepth)) {
@@ -77,7 +72,7 @@ private:
         geometry.level = &level;
         geometry.nodes.resize(level.graph.nodeCount());
         geometry.fallback.resize(level.graph.nodeCount());
-        geometry.waypoints = Waypoints(level.graph.legs.size());
+        geometry.waypoints.resize(level.graph.legs.size());
         geometry.labelRoom.resize(level.graph.legs.size());
         geometry.inside.resize(level.children.size());
         for (std::size_t box = 0; box < level.children.size(); ++box)
@@ -91,21 +86,22 @@ private:
             geometry.nodes[box].setSize(geometry.inside[box]->size);
             return;
         }
-        FaceExtent extent = m_extents[id];
-        for (const StubRow& row : stubRowsOf(m_hierarchy, id, m_plan.stubs[id]))
-            extent.addRow(row.kind, m_metrics.row.of(row.label(m_hierarchy)), row.value(), m_metrics);
-        geometry.nodes[box].setSize(sizeAlongFlow(extent));
+        geometry.nodes[box].setSize(closedSize(id, m_plan.stubs[id]));
     }
 
-    QSizeF sizeAlongFlow(const FaceExtent& extent) const
+    /// Turned so that its height lies along the flow.
+    QSizeF closedSize(ItemId id, const Stubs& stubs) const
     {
-        return m_hierarchy.options().flow == Flow::Down ? extent.boxSize() : extent.boxSize().transposed();
+        const QSizeF size =
+            boxSizeOf(faceOf(m_hierarchy, id, stubs), m_hierarchy.item(id).kind != ItemKind::Card, m_metrics);
+        return m_hierarchy.options().flow == Flow::Down ? size : size.transposed();
     }
 
     /// The columns go by the sizes in the first view, so that they stay as they are when a box is opened.
     QSizeF inColumns(int index, const Piece& piece, QSizeF size)
     {
         constexpr QSizeF screen(930, 660);
+        constexpr std::size_t mostBoxesInColumns = 64;
         const Level& level = m_plan.levels[index];
         if (level.scope != m_firstView.longest || level.children.size() > mostBoxesInColumns ||
             2 * piece.nodes.size() < level.children.size())
@@ -115,7 +111,7 @@ private:
         const bool runsDown = m_hierarchy.options().flow == Flow::Down;
         const double row = runsDown ? 90 : 220;
         for (const ItemId child : level.children) {
-            sizes.push_back(sizeAlongFlow(m_extents[child]));
+            sizes.push_back(closedSize(child, {}));
             if (const auto inside = m_firstView.rowsInside.find(child); inside != m_firstView.rowsInside.end())
                 sizes.back() += QSizeF(sizes.back().width(), inside->second * row);
         }
@@ -155,10 +151,9 @@ private:
     void placeAndRoute(std::span<PieceRouter> routers, const Progress& progress)
     {
         std::vector<LayeredGraph> graphs(routers.size());
-        const bool areMany = routers.size() >= manyPieces;
-        shareOut(routers.size(), areMany, [&](std::size_t at) { graphs[at] = routers[at].layered(); });
+        std::ranges::transform(routers, graphs.begin(), &PieceRouter::layered);
         const std::vector<Placement> placements = placeInSections(graphs, m_placer, m_allowance, progress);
-        shareOut(routers.size(), areMany, [&](std::size_t at) {
+        shareOut(routers.size(), routers.size() >= manyPieces, [&](std::size_t at) {
             progress.throwIfCancelled();
             routers[at].route(graphs[at], placements[at]);
         });
@@ -183,10 +178,6 @@ private:
         shareOut(levels.size(), areMany, [&](std::size_t at) {
             progress.throwIfCancelled();
             const int index = levels[at];
-            std::size_t pointCount = 0;
-            for (const RoutePtr& route : routes[at])
-                pointCount += route ? route->waypoints.pointCount() : 0;
-            m_geometries[index].waypoints.reserve(pointCount);
             std::vector<QSizeF> sizes;
             for (const Piece& piece : m_plan.levels[index].graph.pieces) {
                 const RoutePtr& route = routes[at][sizes.size()];
@@ -202,7 +193,6 @@ private:
 
     const Hierarchy& m_hierarchy;
     const Plan& m_plan;
-    const std::vector<FaceExtent>& m_extents;
     const TextMetrics& m_metrics;
     Placer& m_placer;
     /// May be null.
@@ -210,7 +200,7 @@ private:
     Routes m_routes;
     Placer::Allowance m_allowance;
     std::vector<LevelGeometry> m_geometries;
-    const FirstView& m_firstView;
+    FirstView m_firstView;
 };
 } // namespace
 
@@ -218,15 +208,15 @@ Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetri
              const Progress& progress, std::shared_ptr<const Routes>* routes)
 {
     constexpr std::size_t mostBoxesKept = 30'000;
-    MeasuredPlan measured = planAndMeasure(*hierarchy, expansion, metrics, progress);
-    LevelArranger arranger(*hierarchy, measured, metrics, placer, routes ? routes->get() : nullptr);
+    Plan plan = planPicture(*hierarchy, expansion, progress);
+    LevelArranger arranger(*hierarchy, plan, metrics, placer, routes ? routes->get() : nullptr);
     const std::vector<LevelGeometry> geometries = arranger.arrange(progress);
-    const bool areTooMany = boxCountOf(measured.plan) > mostBoxesKept;
-    Scene scene = assembleScene(std::move(hierarchy), measured.plan, geometries, progress);
+
+    Scene scene = assembleScene(std::move(hierarchy), plan, geometries, progress);
     // After the stand-by layout, each further picture would get more from Graphviz, and shift for no reason.
+    const bool isWorthKeeping = scene.standByCount == 0 && scene.boxes.size() <= mostBoxesKept;
     if (routes)
-        *routes =
-            areTooMany || scene.standByCount > 0 ? nullptr : std::make_shared<const Routes>(arranger.takeRoutes());
+        *routes = isWorthKeeping ? std::make_shared<const Routes>(arranger.takeRoutes()) : nullptr;
     return scene;
 }
 } // namespace graft

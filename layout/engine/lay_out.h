@@ -8,9 +8,8 @@ class Routes;
 /// The picture of a graph with these scopes open. The same arguments give the same picture, as long as the helper
 /// answers; where it does not, the stand-by layout steps in. Throws only Cancelled.
 ///
-/// `routes` spares work: pieces that look as they did in an earlier picture are not placed again. That changes nothing,
-/// except that they use none of the placer's allowance, so a picture at that limit may escape the stand-by layout.
-/// It is replaced by this picture's routes, or by null if those are not worth keeping.
+/// `routes` spares work and changes nothing in the picture: pieces that look as they did in an earlier one are not
+/// placed again. It is replaced by this picture's routes, or by null if those are not worth keeping.
 [[nodiscard]] Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetrics& metrics,
                            Placer& placer, const Progress& progress = {},
                            std::shared_ptr<const Routes>* routes = nullptr);

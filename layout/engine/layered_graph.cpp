@@ -2,13 +2,10 @@
 
 #include "model/base/text.h"
 
-#include <QHashFunctions>
-
 #include <algorithm>
-#include <span>
 
 // A layered graph is all that the helper learns of a model: widths, and edges between neighbouring rows. It goes out as
-// one line of numbers, and a centre for each node comes back. The answer is not
+// one line of numbers, which is also the key of the cache, and a centre for each node comes back. The answer is not
 // trusted: it must have the right count, stay in range and leave no overlap beyond rounding. The stand-by layout makes
 // one pass down the rows, sorting each by the mean centre of what it reads.
 
@@ -46,13 +43,6 @@ std::vector<std::vector<int>> LayeredGraph::rows() const
         rows[nodes[node].rank].push_back(node);
     }
     return rows;
-}
-
-std::size_t LayeredGraph::hash() const
-{
-    static_assert(std::has_unique_object_representations_v<Node> && std::has_unique_object_representations_v<Edge>);
-    return qHashBits(edges.data(), std::span(edges).size_bytes(),
-                     qHashBits(nodes.data(), std::span(nodes).size_bytes()));
 }
 
 std::string requestFor(const LayeredGraph& graph)

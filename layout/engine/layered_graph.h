@@ -9,8 +9,6 @@ struct LayeredGraph {
     struct Node {
         int rank = 0;
         int width = 0;
-
-        bool operator==(const Node&) const = default;
     };
 
     struct Edge {
@@ -29,9 +27,6 @@ struct LayeredGraph {
 
     /// The nodes of each row.
     [[nodiscard]] std::vector<std::vector<int>> rows() const;
-    [[nodiscard]] std::size_t hash() const;
-
-    bool operator==(const LayeredGraph&) const = default;
 };
 
 struct Placement {
@@ -41,7 +36,7 @@ struct Placement {
     bool fallback = false;
 };
 
-/// The line that asks the helper to place a connected graph.
+/// The line that asks the helper to place a connected graph. Equal graphs give equal lines.
 [[nodiscard]] std::string requestFor(const LayeredGraph& graph);
 /// Empty if the answer is not a sound placement of this graph.
 [[nodiscard]] std::optional<Placement> readAnswer(const LayeredGraph& graph, const std::string& answer);

@@ -1,5 +1,4 @@
 #pragma once
-#include "layout/engine/waypoints.h"
 #include "layout/view/plan.h"
 
 #include <QRectF>
@@ -16,7 +15,8 @@ struct LevelGeometry {
     /// By box: the geometry inside an open one, else null.
     std::vector<const LevelGeometry*> inside;
     std::vector<bool> fallback;
-    Waypoints waypoints;
+    /// By leg: the points that it passes, heading along the flow or against it at each.
+    std::vector<std::vector<QPointF>> waypoints;
     /// By leg: how far it is from its start to the next net's.
     std::vector<float> labelRoom;
 

@@ -29,7 +29,6 @@ struct Parcel {
 std::vector<Parcel> parcelsOf(const Hierarchy& hierarchy, const Level& level, std::span<const QSizeF> sizes)
 {
     std::vector<Parcel> parcels;
-    parcels.reserve(sizes.size());
     for (const Piece& piece : level.graph.pieces) {
         Parcel parcel{&piece, {{}, sizes[parcels.size()]}};
         for (const int node : piece.nodes) {
@@ -97,18 +96,18 @@ QSizeF arrangeParcels(std::vector<Parcel>& parcels, bool isRoot)
     return shelve(std::span(parcels).subspan(leaders), lead, isRoot ? 2 * pieceGap : pieceGap).size();
 }
 
-void movePiece(const Piece& piece, QPointF offset, LevelGeometry& geometry)
+void moveParcel(const Parcel& parcel, QPointF offset, LevelGeometry& geometry)
 {
     const LevelGraph& graph = geometry.level->graph;
-    for (const int node : piece.nodes)
+    for (const int node : parcel.piece->nodes)
         geometry.nodes[node].translate(offset);
-    for (const int leg : piece.legs) {
-        const std::span<QPointF> waypoints = geometry.waypoints[leg];
+    for (const int leg : parcel.piece->legs) {
+        std::vector<QPointF>& waypoints = geometry.waypoints[leg];
         for (QPointF& point : waypoints)
             point += offset;
-        if (graph.inletCount > 0 && graph.isInlet(graph.legs[leg].from))
+        if (graph.isInlet(graph.legs[leg].from))
             waypoints.front().setY(0);
-        if (graph.outletCount > 0 && graph.isOutlet(graph.legs[leg].to))
+        if (graph.isOutlet(graph.legs[leg].to))
             waypoints.back().setY(geometry.size.height());
     }
 }
@@ -146,6 +145,6 @@ void packLevel(const Hierarchy& hierarchy, LevelGeometry& geometry, std::span<co
     if (!isRoot)
         geometry.size = geometry.size.expandedTo(runsDown ? QSizeF(titleWidth, 0) : QSizeF(0, titleWidth));
     for (const Parcel& parcel : parcels)
-        movePiece(*parcel.piece, corner + parcel.rect.topLeft(), geometry);
+        moveParcel(parcel, corner + parcel.rect.topLeft(), geometry);
 }
 } // namespace graft

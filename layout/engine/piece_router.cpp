@@ -46,13 +46,17 @@ double spreadPosition(const QRectF& box, int index, int count, double widestStep
 }
 } // namespace
 
+PieceRouter::PieceRouter(Route& route) : m_route(&route), m_placedLegs(route.shape.legs.size())
+{
+    for (const PieceShape::Node& node : route.shape.nodes)
+        route.nodes.emplace_back(QPointF(), node.size);
+    route.waypoints.resize(m_placedLegs.size());
+    route.labelRoom.resize(m_placedLegs.size());
+}
+
 LayeredGraph PieceRouter::layered()
 {
-    m_placedLegs.resize(m_route->shape.legs.size());
-    m_offsetEdges.reserve(m_placedLegs.size());
     LayeredGraph graph;
-    graph.nodes.reserve(nodeCount());
-    graph.edges.reserve(m_placedLegs.size());
     for (const PieceShape::Node& node : m_route->shape.nodes)
         graph.nodes.push_back(
             {node.rank, node.kind == PieceShape::Kind::Port ? dummyWidth : qCeil(node.size.width()) + boxMargin});
@@ -103,7 +107,7 @@ LayeredGraph PieceRouter::layered()
 double PieceRouter::portOffset(std::size_t index, bool isInlet) const
 {
     const std::optional<double>& port = isInlet ? leg(index).inlet : leg(index).outlet;
-    return port ? *port - m_route->shape.nodes[isInlet ? leg(index).to : leg(index).from].size.width() / 2 : 0;
+    return port ? *port - m_route->nodes[isInlet ? leg(index).to : leg(index).from].width() / 2 : 0;
 }
 
 /// A label hangs below its box, where a taller neighbour may stand.
@@ -214,11 +218,6 @@ std::vector<PieceRouter::Row> PieceRouter::stackRows(const LayeredGraph& layered
 void PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
 {
     assert(placement.centres.size() == layered.nodes.size());
-    m_route->nodes.reserve(nodeCount());
-    for (const PieceShape::Node& node : m_route->shape.nodes)
-        m_route->nodes.emplace_back(QPointF(), node.size);
-    m_route->waypoints = Waypoints(m_placedLegs.size());
-    m_route->labelRoom.resize(m_placedLegs.size());
     double left = INFINITY;
     double right = -INFINITY;
     std::vector<double> centres = placement.centres;
@@ -240,13 +239,12 @@ void PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
         m_route->nodes[node].moveTop(rows[rankOf(node)].top);
 
     double bottom = rows.back().bottom();
-    std::vector<QPointF> points;
     for (std::size_t index = 0; index < m_placedLegs.size(); ++index) {
         const PlacedLeg& placed = m_placedLegs[index];
         const bool back = leg(index).back;
         const Row& first = rows[layered.nodes[leg(index).from].rank];
         const Row& last = rows[layered.nodes[leg(index).to].rank];
-        points.clear();
+        std::vector<QPointF>& points = m_route->waypoints[index];
         const auto pass = [&](double x, double enter, double leave) {
             if (points.size() >= 2 && points.back().x() == x && points[points.size() - 2].x() == x)
                 points.back().setY(leave);
@@ -268,7 +266,6 @@ void PieceRouter::route(const LayeredGraph& layered, const Placement& placement)
                                  : row.top);
         }
         pass(placed.endX, arrowStart, last.top);
-        m_route->waypoints.set(index, points);
         if (back)
             bottom = std::max(bottom, first.bottom() + turnRoom);
     }

@@ -8,7 +8,7 @@ namespace graft {
 class PieceRouter {
 public:
     /// The route has its shape and nothing else.
-    explicit PieceRouter(Route& route) : m_route(&route) {}
+    explicit PieceRouter(Route& route);
 
     [[nodiscard]] LayeredGraph layered();
     /// Fills in the rest of the route.
@@ -32,7 +32,7 @@ private:
 
     [[nodiscard]] const PieceShape::Leg& leg(std::size_t index) const { return m_route->shape.legs[index]; }
 
-    [[nodiscard]] int nodeCount() const { return std::ssize(m_route->shape.nodes); }
+    [[nodiscard]] int nodeCount() const { return std::ssize(m_route->nodes); }
 
     [[nodiscard]] int rankOf(int node) const { return m_route->shape.nodes[node].rank; }
 

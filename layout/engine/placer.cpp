@@ -7,7 +7,8 @@
 namespace graft {
 struct Placer::Request {
     const LayeredGraph* graph = nullptr;
-    std::optional<Placement> answer = {};
+    const std::string* line = nullptr;
+    std::string answer = {};
 };
 
 Placer::Placer(PlacerOptions options) : m_timeLimit(options.timeLimit)
@@ -25,10 +26,10 @@ void Placer::askHelpers(std::span<Request* const> requests, Allowance& allowance
         for (std::size_t index = 0;
              failuresLeft > 0 && !progress.stop.stop_requested() && (index = next++) < requests.size();) {
             Request& request = *requests[index];
-            const std::optional<std::string> answer =
-                helper.ask(requestFor(*request.graph), m_timeLimit, progress.stop);
-            request.answer = answer ? readAnswer(*request.graph, *answer) : std::nullopt;
-            if (!request.answer) {
+            const std::optional<std::string> answer = helper.ask(*request.line, m_timeLimit, progress.stop);
+            if (answer && readAnswer(*request.graph, *answer)) {
+                request.answer = *answer;
+            } else {
                 helper.kill();
                 --failuresLeft;
             }
@@ -51,15 +52,16 @@ std::vector<Placement> Placer::place(std::span<const LayeredGraph* const> graphs
     const std::scoped_lock lock(m_mutex);
     if (m_answers.size() > mostRemembered)
         m_answers.clear();
-    std::unordered_map<std::reference_wrapper<const LayeredGraph>, Request, ByContent, ByContent> distinct;
+    std::unordered_map<std::string, Request> distinct;
     std::vector<Request*> requestOf;
     std::vector<Request*> wanted;
     std::int64_t nodes = 0;
     for (const LayeredGraph* graph : graphs) {
         progress.throwIfCancelled();
-        const auto [entry, isNew] = distinct.try_emplace(*graph, Request{graph});
+        const auto [entry, isNew] = distinct.try_emplace(requestFor(*graph));
         requestOf.push_back(&entry->second);
         if (isNew) {
+            entry->second = {graph, &entry->first};
             wanted.push_back(&entry->second);
             nodes += std::ssize(graph->nodes);
         }
@@ -67,19 +69,20 @@ std::vector<Placement> Placer::place(std::span<const LayeredGraph* const> graphs
     if (nodes <= allowance.nodes) {
         allowance.nodes -= nodes;
         for (Request* request : wanted)
-            if (const auto known = m_answers.find(*request->graph); known != m_answers.end())
+            if (const auto known = m_answers.find(*request->line); known != m_answers.end())
                 request->answer = known->second;
-        std::erase_if(wanted, [](const Request* request) { return request->answer.has_value(); });
+        std::erase_if(wanted, [](const Request* request) { return !request->answer.empty(); });
         askHelpers(wanted, allowance, progress);
         for (const Request* request : wanted)
-            if (request->answer)
-                m_answers.emplace(*request->graph, *request->answer);
+            if (!request->answer.empty())
+                m_answers.emplace(*request->line, request->answer);
     }
 
     std::vector<Placement> placements;
-    for (const Request* request : requestOf) {
+    for (std::size_t index = 0; index < graphs.size(); ++index) {
         progress.throwIfCancelled();
-        placements.push_back(request->answer ? *request->answer : standByPlacement(*request->graph));
+        std::optional<Placement> placement = readAnswer(*graphs[index], requestOf[index]->answer);
+        placements.push_back(placement ? std::move(*placement) : standByPlacement(*graphs[index]));
     }
     return placements;
 }

@@ -23,7 +23,7 @@ public:
 
     /// What one picture may still ask of Graphviz. Past that, the stand-by layout takes over.
     struct Allowance {
-        /// Counted over distinct graphs, cached or not, so that a picture does not depend on the cache.
+        /// Counted over distinct graphs, cached or not, so that a picture does not depend on earlier ones.
         int nodes = 120'000;
         int failures = 3;
     };
@@ -34,18 +34,11 @@ public:
 
 private:
     struct Request;
-
-    struct ByContent {
-        std::size_t operator()(const LayeredGraph& graph) const { return graph.hash(); }
-
-        bool operator()(const LayeredGraph& a, const LayeredGraph& b) const { return a == b; }
-    };
-
     void askHelpers(std::span<Request* const> requests, Allowance& allowance, const Progress& progress);
 
     std::chrono::milliseconds m_timeLimit;
     std::mutex m_mutex;
     std::deque<ChildProcess> m_helpers;
-    std::unordered_map<LayeredGraph, Placement, ByContent, ByContent> m_answers;
+    std::unordered_map<std::string, std::string> m_answers;
 };
 } // namespace graft

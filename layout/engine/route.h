@@ -50,7 +50,7 @@ struct Route {
     PieceShape shape;
     QSizeF size = {};
     std::vector<QRectF> nodes = {};
-    Waypoints waypoints = {};
+    std::vector<std::vector<QPointF>> waypoints = {};
     std::vector<float> labelRoom = {};
     bool fallback = false;
 };

@@ -1,14 +1,11 @@
 #include "layout/engine/sections.h"
 
 #include "layout/view/disjoint_sets.h"
-#include "model/base/sort_by_small_key.h"
-#include "model/platform/two_cores.h"
 
 #include <algorithm>
 #include <cassert>
 #include <cmath>
 #include <numeric>
-#include <ranges>
 
 // Graphviz's time grows much faster than its graph, so it is given only a band of rows at a time. Going down, a section
 // ends where at most one edge leads on, or else at its narrowest place before it grows too large. Each connected part
@@ -70,7 +67,8 @@ std::vector<Part> partsOf(const LayeredGraph& graph, const std::vector<int>& sec
 
     std::vector<int> order(graph.nodes.size());
     std::iota(order.begin(), order.end(), 0);
-    sortBySmallKey(order, [&](int node) { return graph.nodes[node].rank; });
+
+    std::ranges::stable_sort(order, {}, [&](int node) { return graph.nodes[node].rank; });
     std::vector<Part> parts;
     std::vector<int> partOf(graph.nodes.size(), -1);
     std::vector<int> position(graph.nodes.size());
@@ -199,30 +197,27 @@ private:
 std::vector<Placement> placeInSections(std::span<const LayeredGraph> graphs, Placer& placer,
                                        Placer::Allowance& allowance, const Progress& progress)
 {
-    const bool areMany = graphs.size() >= manyPieces;
-    std::vector<std::vector<int>> sections(graphs.size());
-    std::vector<std::vector<Part>> parts(graphs.size());
-    shareOut(graphs.size(), areMany, [&](std::size_t index) {
-        progress.throwIfCancelled();
-        sections[index] = sectionsOfRows(graphs[index]);
-        parts[index] = partsOf(graphs[index], sections[index]);
-    });
-    std::vector<Part*> asking;
+    std::vector<std::vector<int>> sections;
+    std::vector<std::vector<Part>> parts;
     std::vector<const LayeredGraph*> asked;
-    for (Part& part : parts | std::views::join) {
-        if (!part.graph.nodes.empty()) {
-            asking.push_back(&part);
-            asked.push_back(&part.graph);
-        }
+    for (const LayeredGraph& graph : graphs) {
+        progress.throwIfCancelled();
+        sections.push_back(sectionsOfRows(graph));
+        parts.push_back(partsOf(graph, sections.back()));
+        for (const Part& part : parts.back())
+            if (!part.graph.nodes.empty())
+                asked.push_back(&part.graph);
     }
     std::vector<Placement> answers = placer.place(asked, allowance, progress);
     assert(answers.size() == asked.size());
-    for (std::size_t at = 0; at < answers.size(); ++at)
-        asking[at]->placement = std::move(answers[at]);
-    std::vector<Placement> placements(graphs.size());
-    shareOut(graphs.size(), areMany, [&](std::size_t index) {
-        placements[index] = Stacker(graphs[index], sections[index]).stack(parts[index]);
-    });
+    std::vector<Placement> placements;
+    auto answer = answers.begin();
+    for (std::size_t index = 0; index < graphs.size(); ++index) {
+        for (Part& part : parts[index])
+            if (!part.graph.nodes.empty())
+                part.placement = std::move(*answer++);
+        placements.push_back(Stacker(graphs[index], sections[index]).stack(parts[index]));
+    }
     return placements;
 }
 } // namespace graft

@@ -2,9 +2,6 @@
 #include "layout/engine/placer.h"
 
 namespace graft {
-/// With fewer levels, or pieces, than this, a pass over them gains nothing from a second thread.
-constexpr std::size_t manyPieces = 32;
-
 /// Places connected layered graphs of any size. Each is cut into sections wherever a single edge joins two rows, and
 /// at the narrowest places of what is still large. So sections repeat, and stay put when the graph changes elsewhere.
 [[nodiscard]] std::vector<Placement> placeInSections(std::span<const LayeredGraph> graphs, Placer& placer,

@@ -35,7 +35,6 @@ void Scene::indexBoxes()
 {
     std::vector<SpatialIndex::Entry> borders;
     std::vector<SpatialIndex::Entry> faces;
-    faces.reserve(boxes.size());
     for (BoxId id = 0; id < std::ssize(boxes); ++id)
         (boxes[id].open ? borders : faces).push_back({boxes[id].rect, id});
     borderIndex = SpatialIndex(std::move(borders));

@@ -1,6 +1,5 @@
 #include "layout/view/face.h"
 
-#include "layout/view/stub_rows.h"
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
 #include "model/graph/library.h"
@@ -222,6 +221,18 @@ void describeGroup(const Hierarchy& hierarchy, ItemId id, Face& face)
             {RowKind::Warning, cat("≠ ", names.size() > longestNames ? cat(odd.size(), " of them") : names,
                                    odd.size() == 1 ? " differs" : " differ")});
 }
+
+/// Names the far end as it is seen from here: by the largest scope that holds it and not this box.
+FaceRow stubRow(const Hierarchy& hierarchy, ItemId id, const Stub& stub, RowKind kind)
+{
+    const OpId farOp = kind == RowKind::Incoming ? stub.edge.source.op : stub.edge.consumer;
+    ItemId far = hierarchy.cardOf(farOp);
+    while (far != noItem && !hierarchy.encloses(hierarchy.item(far).parent, id))
+        far = hierarchy.item(far).parent;
+    return {kind,
+            far == noItem ? tensorName(hierarchy.graph(), stub.edge.source) : std::string(shownName(hierarchy, far)),
+            stub.count > 1 ? '+' + withCommas(stub.count - 1) : "", farOp};
+}
 } // namespace
 
 std::string titleOf(const Hierarchy& hierarchy, ItemId id)
@@ -295,8 +306,16 @@ Face faceOf(const Hierarchy& hierarchy, ItemId id, const Stubs& stubs)
     (hierarchy.item(id).kind == ItemKind::Card ? describeCard : describeGroup)(hierarchy, id, face);
     if (hierarchy.item(id).isOdd)
         face.rows.push_back({RowKind::Warning, "≠ differs from the others"});
-    for (const StubRow& row : stubRowsOf(hierarchy, id, stubs))
-        face.rows.push_back({row.kind, row.label(hierarchy), row.value(), row.farOp()});
+    // That a layer is trained and saved says nothing about it.
+    const auto isWorthRow = [&](const Stub& stub, OpId far) {
+        return stub.count > 0 &&
+               (hierarchy.item(id).op != noOp || hierarchy.item(id).role != Role::Main ||
+                hierarchy.cardOf(far) == noItem || hierarchy.item(hierarchy.cardOf(far)).role == Role::Main);
+    };
+    if (isWorthRow(stubs.in, stubs.in.edge.source.op))
+        face.rows.push_back(stubRow(hierarchy, id, stubs.in, RowKind::Incoming));
+    if (isWorthRow(stubs.out, stubs.out.edge.consumer))
+        face.rows.push_back(stubRow(hierarchy, id, stubs.out, RowKind::Outgoing));
     return face;
 }
 
@@ -309,30 +328,20 @@ double FontWidths::of(std::string_view utf8) const
     return width;
 }
 
-FaceExtent::FaceExtent(const Face& face, bool isGroup, const TextMetrics& metrics)
-    : m_hasSubtitle(!face.subtitle.empty())
+QSizeF boxSizeOf(const Face& face, bool isGroup, const TextMetrics& metrics)
 {
     constexpr double walkCountWidth = 28;
-    m_width = std::max(metrics.title.of(face.title) + (isGroup ? face::markWidth : 0),
-                       metrics.subtitle.of(face.subtitle) + metrics.row.of(face.size) + (isGroup ? walkCountWidth : 0));
-    for (const FaceRow& row : face.rows)
-        addRow(row.kind, metrics.row.of(row.label), row.value, metrics);
-}
-
-void FaceExtent::addRow(RowKind kind, double labelWidth, std::string_view value, const TextMetrics& metrics)
-{
-    m_width = std::max(m_width, (kind >= RowKind::Incoming ? face::markWidth : 0) + labelWidth +
-                                    (value.empty() ? 0 : face::columnGap + metrics.row.of(value)));
-    ++m_rows;
-}
-
-QSizeF FaceExtent::boxSize() const
-{
     // Few distinct widths make for neat columns, and for many hits in the layout cache.
     constexpr double widthStep = 12;
     constexpr double narrowest = 72;
-    const double body = (m_hasSubtitle ? face::subtitleHeight : 0) + m_rows * face::rowHeight;
-    return {std::clamp(std::ceil((m_width + 2 * face::padding + 1) / widthStep) * widthStep, narrowest, face::widest),
-            face::titleHeight + body + (m_rows == 0 ? 0 : face::bottomMargin)};
+    double width =
+        std::max(metrics.title.of(face.title) + (isGroup ? face::markWidth : 0),
+                 metrics.subtitle.of(face.subtitle) + metrics.row.of(face.size) + (isGroup ? walkCountWidth : 0));
+    for (const FaceRow& row : face.rows)
+        width = std::max(width, (row.kind >= RowKind::Incoming ? face::markWidth : 0) + metrics.row.of(row.label) +
+                                    (row.value.empty() ? 0 : face::columnGap + metrics.row.of(row.value)));
+    const double body = (face.subtitle.empty() ? 0 : face::subtitleHeight) + std::ssize(face.rows) * face::rowHeight;
+    return {std::clamp(std::ceil((width + 2 * face::padding + 1) / widthStep) * widthStep, narrowest, face::widest),
+            face::titleHeight + body + (face.rows.empty() ? 0 : face::bottomMargin)};
 }
 } // namespace graft

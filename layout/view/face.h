@@ -83,18 +83,6 @@ constexpr double borderTitleHeight = 18;
     return std::min(face::widest, std::ceil((textWidth + face::markWidth + 2 * face::padding) / widthStep) * widthStep);
 }
 
-/// The room that the text of a face takes. Rows can be added to it later.
-class FaceExtent {
-public:
-    FaceExtent() = default;
-    FaceExtent(const Face& face, bool isGroup, const TextMetrics& metrics);
-
-    void addRow(RowKind kind, double labelWidth, std::string_view value, const TextMetrics& metrics);
-    [[nodiscard]] QSizeF boxSize() const;
-
-private:
-    double m_width = 0;
-    int m_rows = 0;
-    bool m_hasSubtitle = false;
-};
+/// The size of the box that shows the face.
+[[nodiscard]] QSizeF boxSizeOf(const Face& face, bool isGroup, const TextMetrics& metrics);
 } // namespace graft

@@ -42,9 +42,6 @@ public:
 
     [[nodiscard]] bool encloses(ItemId outer, ItemId inner) const { return outer <= inner && inner < item(outer).end; }
 
-    /// Its children are then the items that follow it.
-    [[nodiscard]] bool holdsOnlyCards(ItemId id) const { return item(id).end - id - 1 == item(id).childCount; }
-
     /// The card that stands for the op, or noItem.
     [[nodiscard]] ItemId cardOf(OpId op) const { return op >= 0 && op < std::ssize(m_cards) ? m_cards[op] : noItem; }
 

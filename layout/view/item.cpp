@@ -54,14 +54,6 @@ private:
 
     int scopeAround(std::string_view name)
     {
-        // Neighbours in the file mostly share their scope.
-        if (const std::string_view path = scopePrefix(name); path != m_lastScope.first)
-            m_lastScope = {path, findOrAddScope(name)};
-        return m_lastScope.second;
-    }
-
-    int findOrAddScope(std::string_view name)
-    {
         QVarLengthArray<std::string_view, 8> missing;
         int scope = rootItem;
         for (std::size_t slash = name.rfind('/'); slash != std::string_view::npos && slash > 0;
@@ -108,7 +100,6 @@ private:
     const Graph& m_graph;
     DraftTree m_tree;
     std::unordered_map<std::string_view, int> m_scopes;
-    std::pair<std::string_view, int> m_lastScope{{}, rootItem};
 };
 } // namespace
 

@@ -24,27 +24,18 @@ constexpr int mostMainNeighbours = 64;
 /// The nodes between which a curve runs in one level.
 struct CurveEnds {
     int from = 0;
-    int to = 0;
-    int curve = 0;
     bool loops = false;
     SourceKey start = 0;
+    int to = 0;
     SourceKey entry = 0;
+    int curve = 0;
 
     [[nodiscard]] auto net() const { return std::tie(from, loops, start); }
 
     [[nodiscard]] auto leg() const { return std::tie(from, loops, start, to, entry); }
 
-    [[nodiscard]] auto order() const { return std::tie(from, loops, start, to, entry, curve); }
+    auto operator<=>(const CurveEnds&) const = default;
 };
-
-/// Whether it is a card with two inputs that must not change places.
-bool ordersOperands(const Hierarchy& hierarchy, ItemId id)
-{
-    if (hierarchy.item(id).op == noOp)
-        return false;
-    const Op& op = hierarchy.graph().op(hierarchy.item(id).op);
-    return op.inputs.size() == 2 && dependsOnInputOrder(op) && op.info.category != Category::Shaping;
-}
 
 class LevelBuilder {
 public:
@@ -56,10 +47,6 @@ public:
         , m_graph(m_level.graph)
     {
         m_graph.boxCount = std::ssize(m_level.children);
-        m_boxes.reserve(m_graph.boxCount);
-        for (const ItemId child : m_level.children)
-            m_boxes.push_back({hierarchy.item(child).kind, hierarchy.item(child).role, plan.levelOf[child] >= 0,
-                               ordersOperands(hierarchy, child)});
     }
 
     void build(std::vector<std::vector<int>>& passing)
@@ -77,17 +64,9 @@ public:
     }
 
 private:
-    /// What is asked of a box for each leg, in few bytes, so that a large level's boxes stay in the cache.
-    struct BoxFacts {
-        ItemKind kind;
-        Role role;
-        bool isOpen;
-        bool ordersOperands;
-    };
-
     bool isBox(int node) const { return node < m_graph.boxCount; }
 
-    bool isOpen(int node) const { return isBox(node) && m_boxes[node].isOpen; }
+    bool isOpen(int node) const { return isBox(node) && m_plan.levelOf[m_level.children[node]] >= 0; }
 
     const Item& itemAt(int node) const { return m_hierarchy.item(m_level.children[node]); }
 
@@ -95,7 +74,7 @@ private:
     {
         assert(item != m_level.scope && m_hierarchy.encloses(m_level.scope, item));
         // A level of cards alone, which the largest are, needs no search.
-        if (m_hierarchy.holdsOnlyCards(m_level.scope))
+        if (m_hierarchy.item(m_level.scope).end - m_level.scope - 1 == m_graph.boxCount)
             return item - m_level.scope - 1;
         return std::ranges::upper_bound(m_level.children, item) - m_level.children.begin() - 1;
     }
@@ -123,7 +102,7 @@ private:
             const int from = isInside(curve.from) ? boxAround(curve.from) : port(inlets);
             const int to = isInside(curve.to) ? boxAround(curve.to) : m_graph.inletCount + port(outlets);
             m_curveEnds.push_back(
-                {.from = from, .to = to, .curve = index, .loops = curve.loops && isBox(from) && isBox(to)});
+                {.from = from, .loops = curve.loops && isBox(from) && isBox(to), .to = to, .curve = index});
         }
         m_level.ports = std::move(inlets);
         m_level.ports.insert(m_level.ports.end(), outlets.begin(), outlets.end());
@@ -135,18 +114,14 @@ private:
         std::vector<bool> crowded(m_graph.nodeCount());
         if (m_curveEnds.size() <= mostCardPorts)
             return crowded;
-        std::vector<std::size_t> curveCounts(m_graph.nodeCount());
-        for (const CurveEnds& ends : m_curveEnds)
-            ++curveCounts[ends.*end];
         std::vector<std::pair<int, SourceKey>> ports;
         for (const CurveEnds& ends : m_curveEnds)
-            if (curveCounts[ends.*end] > mostCardPorts &&
-                (isOpen(ends.*end) || (isBox(ends.*end) && end == &CurveEnds::from)))
+            if (isOpen(ends.*end) || (isBox(ends.*end) && end == &CurveEnds::from))
                 ports.emplace_back(ends.*end, m_plan.curves[ends.curve].source);
         sortDistinct(ports);
         for (std::size_t i = 0; i < ports.size(); ++i) {
             const int node = ports[i].first;
-            const std::size_t most = isOpen(node) && m_boxes[node].role == Role::Main ? mostBorderPorts : mostCardPorts;
+            const std::size_t most = isOpen(node) && itemAt(node).role == Role::Main ? mostBorderPorts : mostCardPorts;
             crowded[node] = i >= most && ports[i - most].first == node;
         }
         return crowded;
@@ -161,10 +136,10 @@ private:
             ends.start = m_sealedOut[ends.from] ? kind : curve.source;
             if (isOpen(ends.to) && !m_sealedIn[ends.to])
                 ends.entry = curve.source;
-            else if (isBox(ends.to) && m_boxes[ends.to].kind == ItemKind::Card)
+            else if (isBox(ends.to) && itemAt(ends.to).kind == ItemKind::Card)
                 ends.entry = m_plan.edges[curve.firstEdge].slot;
         }
-        std::ranges::sort(m_curveEnds, {}, &CurveEnds::order);
+        std::ranges::sort(m_curveEnds);
         std::vector<int> legOf;
         legOf.reserve(m_curveEnds.size());
         m_graph.legs.reserve(m_curveEnds.size());
@@ -184,7 +159,7 @@ private:
                                         .cut = true});
             // Side work inside the main path's scopes must not bend that path.
             const auto fits = [&](int node) {
-                return !isBox(node) || m_boxes[node].role == m_hierarchy.item(curve.from).role;
+                return !isBox(node) || itemAt(node).role == m_hierarchy.item(curve.from).role;
             };
             if (fits(ends.from) && fits(ends.to))
                 m_graph.legs.back().cut = false;
@@ -206,8 +181,11 @@ private:
 
     void noteOperand(Leg& leg, const PlannedCurve& curve) const
     {
-        if (!leg.control && isBox(leg.to) && m_boxes[leg.to].ordersOperands)
-            leg.operand = m_plan.edges[curve.firstEdge].slot + 1;
+        if (!leg.control && isBox(leg.to) && itemAt(leg.to).op != noOp) {
+            const Op& reader = m_hierarchy.graph().op(itemAt(leg.to).op);
+            if (reader.inputs.size() == 2 && dependsOnInputOrder(reader) && reader.info.category != Category::Shaping)
+                leg.operand = m_plan.edges[curve.firstEdge].slot + 1;
+        }
     }
 
     void cutControlMasses()
@@ -224,12 +202,9 @@ private:
         if (m_graph.legs.size() <= hubDegree)
             return;
         const bool isFanIn = end == &Leg::to;
-        std::vector<int> legCounts(m_graph.nodeCount());
-        for (const Leg& leg : m_graph.legs)
-            ++legCounts[leg.*end];
         std::vector<std::pair<int, int>> neighbours;
         for (const Leg& leg : m_graph.legs)
-            if (legCounts[leg.*end] > hubDegree && !leg.cut && isBox(leg.*other))
+            if (!leg.cut && isBox(leg.*other))
                 neighbours.emplace_back(leg.*end, leg.*other);
         sortDistinct(neighbours);
         std::vector<int> degree(m_graph.nodeCount());
@@ -278,7 +253,6 @@ private:
     int m_index;
     Level& m_level;
     LevelGraph& m_graph;
-    std::vector<BoxFacts> m_boxes;
     std::vector<CurveEnds> m_curveEnds;
     std::vector<bool> m_sealedIn;
     std::vector<bool> m_sealedOut;

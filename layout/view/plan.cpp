@@ -27,29 +27,13 @@ void openLevels(const Hierarchy& hierarchy, const Expansion& expansion, Plan& pl
     }
 }
 
-/// What is asked of an op for each of its edges, in few bytes, so that a large graph's ops stay in the cache.
-struct OpPlace {
-    /// The box that shows it, if any.
-    ItemId box = noItem;
-    bool isCard = false;
-    /// Its card's.
-    Role role = Role::Main;
-};
-
-/// By op.
-using OpPlaces = std::vector<OpPlace>;
-
-OpPlaces placesOfOps(const Hierarchy& hierarchy, const Plan& plan)
+ItemId boxShowing(const Hierarchy& hierarchy, const Plan& plan, OpId op)
 {
-    OpPlaces places(hierarchy.graph().idLimit());
-    for (ItemId id = 0; id < hierarchy.itemCount(); ++id)
-        if (hierarchy.item(id).kind == ItemKind::Card)
-            for (const OpId op : hierarchy.opsOf(id))
-                places[op] = {plan.shownAs[id], plan.shownAs[id] == id, hierarchy.item(id).role};
-    return places;
+    const ItemId card = hierarchy.cardOf(op);
+    return card == noItem ? noItem : plan.shownAs[card];
 }
 
-void gatherCurves(const Hierarchy& hierarchy, const OpPlaces& places, Plan& plan)
+void gatherCurves(const Hierarchy& hierarchy, Plan& plan)
 {
     struct Entry {
         SourceKey source;
@@ -61,27 +45,27 @@ void gatherCurves(const Hierarchy& hierarchy, const OpPlaces& places, Plan& plan
         auto operator<=>(const Entry&) const = default;
     };
 
+    const auto isCard = [&](ItemId id) { return hierarchy.item(id).kind == ItemKind::Card; };
     std::vector<Entry> entries;
     entries.reserve(hierarchy.edges().size());
     for (int index = 0; index < std::ssize(hierarchy.edges()); ++index) {
         const Edge& edge = hierarchy.edges()[index];
-        const OpPlace from = places[edge.source.op];
-        const OpPlace to = places[edge.consumer];
-        if (from.box != to.box)
-            entries.push_back({sourceKey(from.box, from.isCard ? edge.source.port : std::min(edge.source.port, 0)),
-                               to.box, to.isCard && from.isCard ? edge.slot : 0,
+        const ItemId from = boxShowing(hierarchy, plan, edge.source.op);
+        const ItemId to = boxShowing(hierarchy, plan, edge.consumer);
+        if (from != to)
+            entries.push_back({sourceKey(from, isCard(from) ? edge.source.port : std::min(edge.source.port, 0)), to,
+                               isCard(to) && isCard(from) ? edge.slot : 0,
                                isBackEdge(hierarchy.graph(), edge.source, edge.consumer), index});
     }
     std::ranges::sort(entries);
     plan.edges.reserve(entries.size());
-    for (const Entry& entry : entries)
-        plan.edges.push_back(hierarchy.edges()[entry.edge]);
     plan.curves.reserve(entries.size());
     const auto identity = [](const Entry& entry) { return std::tie(entry.source, entry.to, entry.slot, entry.loops); };
     for (int index = 0; index < std::ssize(entries); ++index) {
         const Entry& entry = entries[index];
+        plan.edges.push_back(hierarchy.edges()[entry.edge]);
         if (index == 0 || identity(entries[index - 1]) != identity(entry))
-            plan.curves.push_back({.from = places[plan.edges[index].source.op].box,
+            plan.curves.push_back({.from = boxShowing(hierarchy, plan, plan.edges.back().source.op),
                                    .to = entry.to,
                                    .source = entry.source,
                                    .firstEdge = index,
@@ -91,27 +75,27 @@ void gatherCurves(const Hierarchy& hierarchy, const OpPlaces& places, Plan& plan
 }
 
 /// A stub is named after the edge that says most: data before control, and the main path before side work.
-void renameStub(const OpPlaces& places, Stub& stub, const Edge& edge, bool isIncoming)
+void renameStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool isIncoming)
 {
     const auto obscurity = [&](const Edge& candidate) {
-        const OpId far = isIncoming ? candidate.source.op : candidate.consumer;
-        return std::pair(candidate.source.isControl(), places[far].role);
+        const ItemId far = hierarchy.cardOf(isIncoming ? candidate.source.op : candidate.consumer);
+        return std::pair(candidate.source.isControl(), far == noItem ? Role::Main : hierarchy.item(far).role);
     };
     if (obscurity(edge) < obscurity(stub.edge))
         stub.edge = edge;
 }
 
-void addToStub(const OpPlaces& places, Stub& stub, const Edge& edge, bool isIncoming)
+void addToStub(const Hierarchy& hierarchy, Stub& stub, const Edge& edge, bool isIncoming)
 {
     ++stub.count;
     if (stub.count == 1)
         stub.edge = edge;
     else if (!edge.source.isControl())
-        renameStub(places, stub, edge, isIncoming);
+        renameStub(hierarchy, stub, edge, isIncoming);
 }
 
-/// These may be most of a graph's edges, so they are only counted, by op.
-void addMassWaits(const Hierarchy& hierarchy, const OpPlaces& places, Plan& plan)
+/// These may be most of a graph's edges, so they are only counted, by op. `boxes` is by op too.
+void addMassWaits(const Hierarchy& hierarchy, std::span<const ItemId> boxes, Plan& plan)
 {
     const auto add = [&](ItemId box, Stub Stubs::* side, const Stub& more) {
         if (box == noItem || more.count == 0)
@@ -119,45 +103,48 @@ void addMassWaits(const Hierarchy& hierarchy, const OpPlaces& places, Plan& plan
         Stub& stub = plan.stubs[box].*side;
         stub = {stub.count + more.count, stub.count > 0 ? stub.edge : more.edge};
     };
-    std::vector<Stub> awaited(hierarchy.massWaiters().empty() ? 0 : places.size());
+    std::vector<Stub> awaited(hierarchy.massWaiters().empty() ? 0 : boxes.size());
     for (const OpId waiter : hierarchy.massWaiters()) {
         const std::span<const Tensor> inputs = hierarchy.graph().op(waiter).inputs;
         Stub waits;
         for (int slot = 0; slot < std::ssize(inputs); ++slot) {
             const Tensor input = inputs[slot];
-            if (!input.isControl() || places[input.op].box == places[waiter].box || hierarchy.isFolded(input.op))
+            if (!input.isControl() || boxes[input.op] == boxes[waiter] || hierarchy.isFolded(input.op))
                 continue;
             if (waits.count++ == 0)
                 waits.edge = {input, waiter, slot};
             if (awaited[input.op].count++ == 0)
                 awaited[input.op].edge = {input, waiter, slot};
         }
-        add(places[waiter].box, &Stubs::in, waits);
+        add(boxes[waiter], &Stubs::in, waits);
     }
     for (OpId op = 0; op < std::ssize(awaited); ++op)
-        add(places[op].box, &Stubs::out, awaited[op]);
+        add(boxes[op], &Stubs::out, awaited[op]);
 }
 
-void gatherStubs(const Hierarchy& hierarchy, const OpPlaces& places, Plan& plan)
+void gatherStubs(const Hierarchy& hierarchy, Plan& plan)
 {
     plan.stubs.resize(hierarchy.itemCount());
     for (const PlannedCurve& curve : plan.curves) {
         for (const Edge& edge : std::span(plan.edges).subspan(curve.firstEdge, curve.edgeCount)) {
             if (curve.start != curve.from)
-                addToStub(places, plan.stubs[curve.from].out, edge, false);
+                addToStub(hierarchy, plan.stubs[curve.from].out, edge, false);
             if (curve.finish != curve.to)
-                addToStub(places, plan.stubs[curve.to].in, edge, true);
+                addToStub(hierarchy, plan.stubs[curve.to].in, edge, true);
         }
     }
+    std::vector<ItemId> boxes(hierarchy.graph().idLimit());
+    for (OpId op = 0; op < std::ssize(boxes); ++op)
+        boxes[op] = boxShowing(hierarchy, plan, op);
     for (const Edge& edge : hierarchy.stubEdges()) {
-        const ItemId from = places[edge.source.op].box;
-        const ItemId to = places[edge.consumer].box;
+        const ItemId from = boxes[edge.source.op];
+        const ItemId to = boxes[edge.consumer];
         if (from != to && from != noItem)
-            addToStub(places, plan.stubs[from].out, edge, false);
+            addToStub(hierarchy, plan.stubs[from].out, edge, false);
         if (from != to && to != noItem)
-            addToStub(places, plan.stubs[to].in, edge, true);
+            addToStub(hierarchy, plan.stubs[to].in, edge, true);
     }
-    addMassWaits(hierarchy, places, plan);
+    addMassWaits(hierarchy, boxes, plan);
 }
 } // namespace
 
@@ -165,8 +152,7 @@ Plan planPicture(const Hierarchy& hierarchy, const Expansion& expansion, const P
 {
     Plan plan;
     openLevels(hierarchy, expansion, plan);
-    const OpPlaces places = placesOfOps(hierarchy, plan);
-    gatherCurves(hierarchy, places, plan);
+    gatherCurves(hierarchy, plan);
     std::vector<std::vector<int>> passing(plan.levels.size());
     for (int index = 0; index < std::ssize(plan.curves); ++index) {
         ItemId scope = plan.curves[index].from;
@@ -181,7 +167,7 @@ Plan planPicture(const Hierarchy& hierarchy, const Expansion& expansion, const P
     }
     assert(std::ranges::all_of(passing, [](const std::vector<int>& curves) { return curves.empty(); }) &&
            "curves are only passed inwards");
-    gatherStubs(hierarchy, places, plan);
+    gatherStubs(hierarchy, plan);
     return plan;
 }
 } // namespace graft

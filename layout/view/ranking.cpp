@@ -1,7 +1,7 @@
 #include "layout/view/ranking.h"
 
 #include "layout/view/disjoint_sets.h"
-#include "model/base/sort_by_small_key.h"
+#include "model/base/sort_distinct.h"
 
 #include <algorithm>
 #include <cassert>
@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 #include <span>
+#include <unordered_map>
 
 // Ranking gives each node a row, so that legs point down and are short. Legs that close a cycle are turned back first.
 // In each piece, every node starts in the earliest row that its producers allow, and is then pulled down to just above
@@ -30,49 +31,37 @@ int lowerEnd(const Leg& leg)
     return leg.back ? leg.from : leg.to;
 }
 
-bool decidesRanks(const Leg& leg)
-{
-    return !leg.cut || leg.orders;
-}
-
-/// A number for each leg that decides ranks, listed under one of its ends.
+/// The legs that decide ranks at each node, by one of their ends.
 class LegsByNode {
 public:
-    template <typename NumberOf>
-    LegsByNode(const LevelGraph& level, int (*end)(const Leg&), NumberOf numberOf) : m_first(level.nodeCount() + 2)
+    LegsByNode(const LevelGraph& level, int (*end)(const Leg&)) : m_first(level.nodeCount() + 2)
     {
         // A counting sort. Counts stand two places late, so that filling in the legs leaves each node's start in place.
         for (const Leg& leg : level.legs)
-            m_first[end(leg) + 2] += decidesRanks(leg) ? 1 : 0;
+            m_first[end(leg) + 2] += leg.cut && !leg.orders ? 0 : 1;
         std::partial_sum(m_first.begin(), m_first.end(), m_first.begin());
-        m_numbers.resize(m_first.back());
-        for (const Leg& leg : level.legs)
-            if (decidesRanks(leg))
-                m_numbers[m_first[end(leg) + 1]++] = numberOf(leg);
+        m_legs.resize(m_first.back());
+        for (int leg = 0; leg < std::ssize(level.legs); ++leg)
+            if (!level.legs[leg].cut || level.legs[leg].orders)
+                m_legs[m_first[end(level.legs[leg]) + 1]++] = leg;
     }
 
     std::span<const int> operator[](int node) const
     {
-        return {m_numbers.begin() + m_first[node], m_numbers.begin() + m_first[node + 1]};
+        return {m_legs.begin() + m_first[node], m_legs.begin() + m_first[node + 1]};
     }
 
 private:
     std::vector<int> m_first;
-    std::vector<int> m_numbers;
+    std::vector<int> m_legs;
 };
 
 /// Scopes that feed each other make cycles even in a legal graph. A depth-first search turns only legs on a cycle.
 void turnCyclesBack(LevelGraph& level)
 {
     enum class Visit : std::uint8_t { New, Open, Done };
-    // Boxes mostly come in the order of their depth, which leaves no room for a cycle.
-    if (std::ranges::all_of(level.legs, [&](const Leg& leg) {
-            return !decidesRanks(leg) || upperEnd(leg) < lowerEnd(leg) || level.isInlet(upperEnd(leg));
-        }))
-        return;
-    const auto indexOf = [&](const Leg& leg) { return static_cast<int>(&leg - level.legs.data()); };
-    const LegsByNode below(level, upperEnd, indexOf);
-    const LegsByNode above(level, lowerEnd, indexOf);
+    const LegsByNode below(level, upperEnd);
+    const LegsByNode above(level, lowerEnd);
     std::vector<Visit> visits(level.nodeCount(), Visit::New);
     std::vector<int> starts(level.nodeCount());
     std::iota(starts.begin(), starts.end(), 0);
@@ -90,23 +79,21 @@ void turnCyclesBack(LevelGraph& level)
             }
             ++path.back().second;
             Leg& leg = level.legs[below[node][next]];
-            const int lower = lowerEnd(leg);
-            if (visits[lower] == Visit::New)
-                path.emplace_back(lower, 0);
-            else if (visits[lower] == Visit::Open)
+            if (visits[lowerEnd(leg)] == Visit::New)
+                path.emplace_back(lowerEnd(leg), 0);
+            else if (visits[lowerEnd(leg)] == Visit::Open)
                 leg.back = !leg.back;
         }
     }
 }
 
-void findPieces(LevelGraph& level)
+std::vector<Piece> piecesOf(const LevelGraph& level)
 {
     DisjointSets sets(level.nodeCount());
     for (const Leg& leg : level.legs)
         if (!leg.cut)
             sets.join(leg.from, leg.to);
     std::vector<Piece> pieces;
-    level.positions.resize(level.nodeCount());
     std::vector<int> pieceOf(level.nodeCount(), -1);
     for (int node = 0; node < level.nodeCount(); ++node) {
         if (sets.leaderOf(node) == node && node < level.boxCount) {
@@ -114,16 +101,13 @@ void findPieces(LevelGraph& level)
             pieces.emplace_back();
         }
         pieceOf[node] = pieceOf[sets.leaderOf(node)];
-        if (pieceOf[node] < 0)
-            continue;
-        std::vector<int>& members = pieces[pieceOf[node]].nodes;
-        level.positions[node] = std::ssize(members);
-        members.push_back(node);
+        if (pieceOf[node] >= 0)
+            pieces[pieceOf[node]].nodes.push_back(node);
     }
     for (int leg = 0; leg < std::ssize(level.legs); ++leg)
         if (!level.legs[leg].cut)
             pieces[pieceOf[level.legs[leg].from]].legs.push_back(leg);
-    level.pieces = std::move(pieces);
+    return pieces;
 }
 
 /// Counts the boxes in each row, and finds the nearest row above with room.
@@ -174,8 +158,8 @@ public:
     explicit Ranker(LevelGraph& level)
         : m_level(level)
         , m_ranks(level.ranks)
-        , m_below(level, upperEnd, lowerEnd)
-        , m_above(level, lowerEnd, upperEnd)
+        , m_below(level, upperEnd)
+        , m_above(level, lowerEnd)
         , m_waiting(level.nodeCount())
     {
     }
@@ -192,8 +176,8 @@ public:
             if (node >= m_level.boxCount || m_above[node].size() <= m_below[node].size())
                 continue;
             int highest = INT_MIN;
-            for (const int upper : m_above[node])
-                highest = std::max(highest, m_ranks[upper] + 1);
+            for (const int leg : m_above[node])
+                highest = std::max(highest, m_ranks[upperEnd(m_level.legs[leg])] + 1);
             if (rows.move(m_ranks[node], highest))
                 m_ranks[node] = highest;
         }
@@ -217,7 +201,8 @@ private:
     {
         std::vector<int> order = beginWaiting(piece.nodes, m_above);
         for (std::size_t next = 0; next < order.size(); ++next) {
-            for (const int lower : m_below[order[next]]) {
+            for (const int leg : m_below[order[next]]) {
+                const int lower = lowerEnd(m_level.legs[leg]);
                 m_ranks[lower] = std::max(m_ranks[lower], m_ranks[order[next]] + 1);
                 --m_waiting[lower];
                 if (m_waiting[lower] == 0)
@@ -237,10 +222,13 @@ private:
             const int node = ready.back();
             ready.pop_back();
             int wanted = m_below[node].empty() ? m_ranks[node] : INT_MAX;
-            for (const int lower : m_below[node])
+            for (const int leg : m_below[node]) {
+                const int lower = lowerEnd(m_level.legs[leg]);
                 wanted = std::min(wanted, m_ranks[lower] - 1);
+            }
             m_ranks[node] = node < m_level.boxCount ? rows.takeAtOrAbove(wanted) : wanted;
-            for (const int upper : m_above[node]) {
+            for (const int leg : m_above[node]) {
+                const int upper = upperEnd(m_level.legs[leg]);
                 --m_waiting[upper];
                 if (m_waiting[upper] == 0)
                     ready.push_back(upper);
@@ -250,7 +238,6 @@ private:
 
     LevelGraph& m_level;
     std::vector<int>& m_ranks;
-    /// Each node's neighbours.
     LegsByNode m_below;
     LegsByNode m_above;
     std::vector<int> m_waiting;
@@ -259,102 +246,59 @@ private:
 /// Closes up rows without a box, starts at 0, and gives the ports their own rows. Returns the number of rows.
 int compactRanks(LevelGraph& level, const Piece& piece)
 {
-    const auto boxes = std::span(piece.nodes.begin(), std::ranges::lower_bound(piece.nodes, level.boxCount));
-    const auto rankOf = [&](int node) { return level.ranks[node]; };
-    const int lowest = rankOf(std::ranges::min(boxes, {}, rankOf));
-    // By rank, from the lowest: how many rows with a box there are up to it.
-    std::vector<int> rows(rankOf(std::ranges::max(boxes, {}, rankOf)) - lowest + 1);
-    for (const int node : boxes)
-        rows[rankOf(node) - lowest] = 1;
-    std::partial_sum(rows.begin(), rows.end(), rows.begin());
+    std::vector<int> used;
+    for (const int node : piece.nodes)
+        if (node < level.boxCount)
+            used.push_back(level.ranks[node]);
+    sortDistinct(used);
     const int first = std::ranges::any_of(piece.nodes, [&](int node) { return level.isInlet(node); }) ? 1 : 0;
     for (const int node : piece.nodes) {
         int& rank = level.ranks[node];
-        rank = level.isInlet(node) ? 0 : level.isOutlet(node) ? first + rows.back() : first + rows[rank - lowest] - 1;
+        rank = level.isInlet(node)    ? 0
+               : level.isOutlet(node) ? first + std::ssize(used)
+                                      : first + (std::ranges::lower_bound(used, rank) - used.begin());
     }
-    return first + rows.back() + 1;
+    return first + std::ssize(used) + 1;
 }
-
-/// Counts the dummies in each row of a piece.
-class DummySpace {
-public:
-    explicit DummySpace(int rowCount) : m_counts(rowCount) {}
-
-    /// Takes a place in each of these rows, unless one of them is full.
-    bool take(int first, int last)
-    {
-        if (first > last)
-            return true;
-        if (m_counts[first] == mostDummiesInRow)
-            return false;
-        if (const auto full = m_fullRows.lower_bound(first); full != m_fullRows.end() && *full <= last)
-            return false;
-        for (int row = first; row <= last; ++row) {
-            ++m_counts[row];
-            if (m_counts[row] == mostDummiesInRow)
-                m_fullRows.insert(row);
-        }
-        return true;
-    }
-
-private:
-    std::vector<int> m_counts;
-    std::set<int> m_fullRows;
-};
-
-/// A leg that needs dummies, with all that is asked of it, since in a large level each look at a leg is a cache miss.
-struct LongLeg {
-    bool isInner = false;
-    bool isOffPath = false;
-    bool back = false;
-    int leg = 0;
-    /// Counted within the piece.
-    int net = 0;
-    int fromRank = 0;
-    int toRank = 0;
-
-    /// The lower, the sooner it is served.
-    [[nodiscard]] int turn(int rowCount) const
-    {
-        return ((isInner ? 2 : 0) + (isOffPath ? 1 : 0)) * rowCount + std::abs(toRank - fromRank);
-    }
-};
 
 /// Legs at the border, those on the data path and short ones get their dummies first. Returns whether any leg was cut.
 bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 {
-    if (piece.legs.size() <= mostDummiesInRow)
-        return false;
-    std::vector<LongLeg> legs;
-    legs.reserve(piece.legs.size());
+    // The keys are worked out once, since in a large level each look at a leg is a cache miss.
+    std::vector<std::tuple<bool, bool, int, int>> legs;
     for (const int index : piece.legs) {
         const Leg& leg = level.legs[index];
-        if (level.ranks[leg.to] - level.ranks[leg.from] == 1)
-            continue;
-        const int net = legs.empty() ? 0 : legs.back().net + (level.legs[legs.back().leg].net == leg.net ? 0 : 1);
-        legs.push_back({.isInner = std::max(leg.from, leg.to) < level.boxCount,
-                        .isOffPath = leg.dataDepth < 0,
-                        .back = leg.back,
-                        .leg = index,
-                        .net = net,
-                        .fromRank = level.ranks[leg.from],
-                        .toRank = level.ranks[leg.to]});
+        if (const int span = level.ranks[leg.to] - level.ranks[leg.from]; span != 1)
+            legs.emplace_back(std::max(leg.from, leg.to) < level.boxCount, leg.dataDepth < 0, std::abs(span), index);
     }
     if (legs.size() <= mostDummiesInRow)
         return false;
-    std::vector<int> lastDummyOfNet(legs.back().net + 1);
-    sortBySmallKey(legs, [&](const LongLeg& leg) { return leg.turn(rowCount); });
-    DummySpace dummies(rowCount);
+    std::ranges::sort(legs);
+    std::vector<int> dummies(rowCount);
+    std::set<int> fullRows;
+    std::unordered_map<int, int> lastDummyOfNet;
     bool anyCut = false;
-    for (const LongLeg& leg : legs) {
-        const int first = leg.back ? leg.toRank : std::max(leg.fromRank, lastDummyOfNet[leg.net]) + 1;
-        const int last = leg.back ? leg.fromRank : leg.toRank - 1;
-        if (!dummies.take(first, last)) {
-            level.legs[leg.leg].cut = true;
-            anyCut = true;
-        } else if (!leg.back) {
-            lastDummyOfNet[leg.net] = std::max(last, first - 1);
+    for (const auto& [isInner, isOffPath, span, index] : legs) {
+        Leg& leg = level.legs[index];
+        int first = level.ranks[leg.to];
+        int last = level.ranks[leg.from];
+        if (!leg.back) {
+            const auto known = lastDummyOfNet.find(leg.net);
+            first = (known == lastDummyOfNet.end() ? level.ranks[leg.from] : known->second) + 1;
+            last = level.ranks[leg.to] - 1;
         }
+        const auto full = fullRows.lower_bound(first);
+        leg.cut = full != fullRows.end() && *full <= last;
+        anyCut = anyCut || leg.cut;
+        if (leg.cut)
+            continue;
+        for (int row = first; row <= last; ++row) {
+            ++dummies[row];
+            if (dummies[row] == mostDummiesInRow)
+                fullRows.insert(row);
+        }
+        if (!leg.back)
+            lastDummyOfNet[leg.net] = std::max(last, first - 1);
     }
     return anyCut;
 }
@@ -363,7 +307,7 @@ bool cutAtCrowdedRows(LevelGraph& level, const Piece& piece, int rowCount)
 void assignRanks(LevelGraph& level)
 {
     level.ranks.assign(level.nodeCount(), 0);
-    findPieces(level);
+    level.pieces = piecesOf(level);
     // Pieces are ranked one by one.
     std::vector<const Piece*> pieceOf(level.nodeCount());
     for (const Piece& piece : level.pieces)
@@ -383,7 +327,7 @@ void assignRanks(LevelGraph& level)
         anyCut = anyCut || wasCut;
     }
     if (anyCut) {
-        findPieces(level);
+        level.pieces = piecesOf(level);
         for (const Piece& piece : level.pieces)
             compactRanks(level, piece);
     }

@@ -10,10 +10,8 @@ using SourceKey = std::int64_t;
 struct Leg {
     int from = 0;
     int to = 0;
-    /// Legs of one net start at the same point, and share their dummies. Legs are in the order of their nets.
+    /// Legs of one net start at the same point, and share their dummies.
     int net = 0;
-    /// The depth of the latest op whose data it carries; -1 if it is off the data path.
-    int dataDepth = -1;
     SourceKey source = 0;
     bool control = false;
     /// Its net carries many tensors.
@@ -24,8 +22,10 @@ struct Leg {
     bool cut = false;
     /// Though cut, it keeps its target below its source.
     bool orders = false;
+    /// The depth of the latest op whose data it carries; -1 if it is off the data path.
+    int dataDepth = -1;
     /// Where the two inputs of a card must not change places: which one it is, from 1.
-    std::uint8_t operand = 0;
+    int operand = 0;
 };
 
 /// Nodes that drawn legs connect.
@@ -47,8 +47,6 @@ struct LevelGraph {
     std::vector<int> ranks;
     /// A port whose legs are all cut is in none.
     std::vector<Piece> pieces;
-    /// Where each node stands among those of its piece.
-    std::vector<int> positions;
 
     [[nodiscard]] int nodeCount() const { return boxCount + inletCount + outletCount; }
 

@@ -14,14 +14,7 @@ namespace graft {
 template <typename... Parts>
 [[nodiscard]] std::string cat(const Parts&... parts)
 {
-    const auto roomFor = []<typename Part>(const Part& part) -> std::size_t {
-        if constexpr (std::is_convertible_v<const Part&, std::string_view>)
-            return std::string_view(part).size();
-        else
-            return 1;
-    };
     std::string text;
-    text.reserve((std::size_t{0} + ... + roomFor(parts)));
     const auto append = [&text]<typename Part>(const Part& part) {
         if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
             std::array<char, 32> digits{};

@@ -52,9 +52,8 @@ void checkColocation(Inspection& inspection, OpId id)
     std::erase_if(gone, std::not_fn(isGone));
     if (gone.empty())
         return;
-    Op mended = op;
-    ColocationMap([&](const std::string& name) { return isGone(name) ? "" : name; }).applyTo(mended);
-    const tf::AttrValue* rest = mended.attrs.find("_class");
+    const Attrs mended = *mapColocation(op, [&](const std::string& name) { return isGone(name) ? "" : name; });
+    const tf::AttrValue* rest = mended.find("_class");
     inspection
         .error(id, "colocation", cat(op.name, " is colocated with ", listSome(gone), ", which is not in the graph"))
         .fix = fixIn(inspection, "Drop the colocation",

@@ -9,6 +9,8 @@
 #include "model/diff/value_diff.h"
 #include "model/graph/names.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/name_lookup.h"
+#include "model/state/resource_flow.h"
 #include "model/state/variables.h"
 
 #include <google/protobuf/util/message_differencer.h>
@@ -23,13 +25,30 @@ using google::protobuf::util::MessageDifferencer;
 struct StoredPair {
     StoredVariables before;
     StoredVariables after;
+    /// Variables of the second model whose values do not count.
+    OpSet ignored;
 };
+
+/// Keras draws a new seed for each layer that could drop out, though no signature reads it.
+OpSet unreadSeedsOf(const Model& model)
+{
+    const ResourceFlow flow(model);
+    const Accesses served = flow.accessesOf(servedOps(model));
+    OpSet seeds;
+    for (ResourceId id = 0; const Resource& resource : flow.resources()) {
+        if (resource.label.find("seed_generator_state") != std::string::npos && resource.handle.op != noOp &&
+            !(served.contains(id) && served.at(id).reads))
+            seeds.insert(resource.handle.op);
+        ++id;
+    }
+    return seeds;
+}
 
 std::optional<StoredPair> openCheckpoints(const Model& a, const Model& b, ModelDiff& diff)
 {
     try {
         if (a.values && b.values && a.values != b.values)
-            return StoredPair{StoredVariables(a), StoredVariables(b)};
+            return StoredPair{StoredVariables(a), StoredVariables(b), unreadSeedsOf(b)};
     } catch (const Error& error) {
         diff.warnings.push_back(cat("the stored variables were not compared: ", error.what()));
     }
@@ -85,7 +104,8 @@ std::vector<OpDifference> diffGraphs(const GraphComparison& graphs, ModelDiff& d
             continue;
         }
         std::optional<OpDifference> changed = opDifference(graphs, earlier, id);
-        const bool bothStored = stored && isVariable(a.op(earlier)) && isVariable(b.op(id));
+        const bool bothStored =
+            stored && isVariable(a.op(earlier)) && isVariable(b.op(id)) && !stored->ignored.contains(id);
         if (const auto line =
                 bothStored ? storedDifference(*stored, earlier, id, diff, graphs.progress) : std::nullopt) {
             changed = changed.value_or(OpDifference{Change::Changed, {}, opName(b, id), earlier, id});

@@ -48,7 +48,8 @@ struct ModelDiff {
 
 /// What turns `a` into `b`. Ops are paired by name, and functions by their callers. The order of ops and of control
 /// inputs, the spelling of inputs and the encoding of values do not count, nor does what varies between two exports:
-/// the numbers in generated names, and the order in which a saver works. What the two share in memory is not read.
-/// Variables are compared by their stored values too, if each model has a checkpoint and it is not the same one.
+/// the numbers in generated names, the order in which a saver works, and seeds that nothing reads. What the two share
+/// in memory is not read. Variables are compared by their stored values too, if each model has a checkpoint and it is
+/// not the same one.
 [[nodiscard]] ModelDiff diffModels(const Model& a, const Model& b, const Progress& progress = {});
 } // namespace graft

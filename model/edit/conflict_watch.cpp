@@ -15,36 +15,6 @@ bool mayGiveOtherShapes(const Op* before, const Op& after)
     return before ? !agreeButFor(*before, after, isColocation) : !after.inputs.empty();
 }
 
-/// Whether it is a new copy that gets the shapes which its original gets, provided that the copies before it do.
-bool repeatsOriginal(const Graph& graph, const GraphEdits& edits, OpId id)
-{
-    const auto originalOf = [&](OpId op) {
-        const auto found = edits.originals.find(op);
-        return found == edits.originals.end() ? op : found->second;
-    };
-    const OpId original = originalOf(id);
-    if (original == id || !graph.contains(id) || !graph.contains(original))
-        return false;
-    const auto isLikeInput = [&](Tensor input, Tensor its) { return Tensor{originalOf(input.op), input.port} == its; };
-    const auto isLabel = [](std::string_view key) {
-        return key == "_class" || key == "shared_name" || key == "_output_shapes";
-    };
-    const Op& copy = graph.op(id);
-    return copy.type == graph.op(original).type &&
-           std::ranges::equal(copy.inputs, graph.op(original).inputs, isLikeInput) &&
-           attrsAgreeButFor(graph.op(original), copy, isLabel);
-}
-
-/// Such a step leaves no conflict but those that the originals have.
-bool onlyRepeatsOps(const PatchBuilder& patch)
-{
-    for (const auto& [function, edits] : patch.edits())
-        for (const auto& [id, before] : edits.before)
-            if (before || !repeatsOriginal(patch.model().graph(function), edits, id))
-                return false;
-    return true;
-}
-
 /// For each op on or behind a changed one, the last step that changed one of those.
 std::unordered_map<OpId, int> lastStepsBefore(const Graph& graph, const std::map<OpId, int>& steps)
 {
@@ -63,12 +33,12 @@ std::unordered_map<OpId, int> lastStepsBefore(const Graph& graph, const std::map
 
 void ConflictWatch::note(const PatchBuilder& patch)
 {
-    const bool mayBringConflicts = m_lastReshaping || !onlyRepeatsOps(patch);
+
     for (const auto& [function, edits] : patch.edits()) {
         const Graph& graph = patch.model().graph(function);
         Changes& changes = m_changes[function];
         for (const auto& [id, before] : edits.before)
-            if (mayBringConflicts && graph.contains(id) && mayGiveOtherShapes(before.get(), graph.op(id)))
+            if (graph.contains(id) && mayGiveOtherShapes(before.get(), graph.op(id)))
                 m_lastReshaping = changes.steps[id] = m_stepCount;
         for (const auto& [copy, original] : edits.originals)
             changes.originals.emplace(copy,
@@ -88,7 +58,7 @@ std::vector<std::pair<int, Diagnostic>> ConflictWatch::newConflicts(const Model&
     for (const auto& [id, step] : lastSteps)
         behindChanges.push_back(id);
     const Shapes::Conflicts now = function.empty() && before.library == after.library
-                                      ? conflictsUpTo(after, behindChanges, progress)
+                                      ? shapesUpTo(after, behindChanges, progress).conflicts()
                                       : declaredShapesOf(after, function, progress).conflicts();
     if (now.empty())
         return {};

@@ -10,8 +10,6 @@ public:
 
     [[nodiscard]] bool empty() const { return m_changed.empty(); }
 
-    [[nodiscard]] std::size_t size() const { return m_changed.size(); }
-
     /// The names that now mean another op, or none.
     [[nodiscard]] std::vector<std::string> formerNames() const;
 

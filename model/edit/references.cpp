@@ -18,13 +18,10 @@ namespace graft {
 namespace {
 void followColocation(PatchBuilder& patch, const NameChanges& names)
 {
-    // With so many names, looking at every op is quicker than looking each name up.
     const Graph& graph = patch.graph();
-    const bool areMany = 4 * names.size() > graph.idLimit();
-    ColocationMap colocation([&](const std::string& name) { return names.op(name); });
-    for (const OpId id : areMany ? graph.nodes() : graph.opsColocatedWith(names.formerNames()))
-        if (colocation.changes(patch.op(id)))
-            colocation.applyTo(patch.edit(id));
+    for (const OpId id : graph.opsColocatedWith(names.formerNames()))
+        if (auto attrs = mapColocation(patch.op(id), [&](const std::string& name) { return names.op(name); }))
+            patch.edit(id).attrs = std::move(*attrs);
 }
 
 /// Without an init op, no loader would fill the tables that a step has kept.

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <ranges>
 #include <utility>
 
 // Staleness spreads from the changed ops along data edges, down into a function whose records no longer fit what it is
@@ -230,21 +229,13 @@ bool computesTheSame(const Op& before, const Op& after)
 
 bool agreeButFor(const Op& before, const Op& after, bool (*isIgnored)(std::string_view key))
 {
-    return before.type == after.type && (before.inputs == after.inputs || before.dataInputs() == after.dataInputs()) &&
-           attrsAgreeButFor(before, after, isIgnored);
-}
-
-bool attrsAgreeButFor(const Op& before, const Op& after, bool (*isIgnored)(std::string_view key))
-{
     const auto hasAllOf = [&](const Op& op, const Op& other) {
         return std::ranges::all_of(other.attrs, [&](const Attrs::Entry& entry) {
             return isIgnored(entry.first) || sameAttr(op.attr(entry.first), *entry.second);
         });
     };
-    // Mostly both share their values, which spares looking each up.
-    const auto counts = [&](const Attrs::Entry& entry) { return !isIgnored(entry.first); };
-    return std::ranges::equal(before.attrs | std::views::filter(counts), after.attrs | std::views::filter(counts)) ||
-           (hasAllOf(before, after) && hasAllOf(after, before));
+    return before.type == after.type && (before.inputs == after.inputs || before.dataInputs() == after.dataInputs()) &&
+           hasAllOf(before, after) && hasAllOf(after, before);
 }
 
 bool differsBeyondShapes(const Op& before, const Op& after)

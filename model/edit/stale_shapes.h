@@ -8,8 +8,6 @@ class PatchBuilder;
 [[nodiscard]] bool computesTheSame(const Op& before, const Op& after);
 /// Whether both have one type, the same data inputs and the same attrs, those with an ignored key aside.
 [[nodiscard]] bool agreeButFor(const Op& before, const Op& after, bool (*isIgnored)(std::string_view key));
-/// The same for the attrs alone.
-[[nodiscard]] bool attrsAgreeButFor(const Op& before, const Op& after, bool (*isIgnored)(std::string_view key));
 /// Whether the records differ in more than `_output_shapes`. Attrs count as the same only if they are shared.
 [[nodiscard]] bool differsBeyondShapes(const Op& before, const Op& after);
 /// The ops of the edited graph that may give other values than before.

@@ -36,43 +36,49 @@ void alignTwins(PatchBuilder& patch, const std::vector<std::string>& keys)
     const tf::SignatureDef leader = signatures.at(changed.empty() ? unchanged[0] : changed[0]);
     for (const std::string& key : followers)
         signatures[key] = leader;
+    OpSet former;
     for (const std::string& key : followers) {
         const Ends ends = computationOf(before, key).ends;
-        OpSet former = opsBehind(before.top, ends);
+        former = unionOf(std::move(former), opsBehind(before.top, ends));
         for (const End& input : ends.inputs)
             former.insert(input.tensor.op);
-        removeWhereUnused(patch, former);
     }
+    removeWhereUnused(patch, former);
+}
+
+/// Takes the key, and those that compute the same, out of the candidates.
+Words takeTwins(const Model& model, const std::string& key, Words& candidates)
+{
+    const Computation own = computationOf(model, key);
+    const auto twins = std::ranges::stable_partition(candidates, [&](const std::string& other) {
+        return other != key && !sameComputation(own, computationOf(model, other), Depth::Functions);
+    });
+    Words taken(twins.begin(), twins.end());
+    candidates.erase(twins.begin(), twins.end());
+    return taken;
 }
 } // namespace
 
 std::vector<std::string> twinsOf(const Model& model, const std::string& key)
 {
-    std::vector<std::string> twins =
-        model.meta && model.meta->has_object_graph_def() ? signatureKeys(model) : std::vector<std::string>();
-    if (std::erase(twins, key) == 0)
-        return {};
-    const Computation own = computationOf(model, key);
-    std::erase_if(twins, [&](const std::string& other) {
-        return !sameComputation(own, computationOf(model, other), Depth::Functions);
-    });
+    Words keys = model.meta && model.meta->has_object_graph_def() ? signatureKeys(model) : Words();
+    Words twins = std::ranges::count(keys, key) > 0 ? takeTwins(model, key, keys) : Words();
+    std::erase(twins, key);
     return twins;
 }
 
 void keepTwinsAlike(PatchBuilder& patch)
 {
     patch.commit();
-    if (!patch.original().meta || !patch.original().meta->has_object_graph_def())
+    if (!patch.original().meta || !patch.original().meta->has_object_graph_def() ||
+        signatureKeys(patch.original()).size() < 2)
         return;
-    std::set<std::string> seen;
-    for (const std::string& key : signatureKeys(patch.original())) {
-        std::vector<std::string> twins =
-            seen.contains(key) ? std::vector<std::string>() : twinsOf(patch.original(), key);
-        if (twins.empty())
-            continue;
-        twins.insert(twins.begin(), key);
-        seen.insert(twins.begin(), twins.end());
-        alignTwins(patch, twins);
-    }
+    std::map<std::size_t, Words> alike;
+    for (const std::string& key : signatureKeys(patch.original()))
+        alike[fingerprintOf(computationOf(patch.original(), key))].push_back(key);
+    for (auto& [fingerprint, keys] : alike)
+        while (keys.size() > 1)
+            if (const Words twins = takeTwins(patch.original(), std::string(keys[0]), keys); twins.size() > 1)
+                alignTwins(patch, twins);
 }
 } // namespace graft

@@ -106,13 +106,6 @@ std::map<OpId, std::string> argumentOrigins(const Model& model, std::string_view
     return origins;
 }
 
-std::map<OpId, OpId> capturedVariables(const Model& model, std::string_view function)
-{
-    std::map<OpId, OpId> variables = capturedWeights(model, function);
-    std::erase_if(variables, [&](const auto& entry) { return !isVariable(model.top.op(entry.second)); });
-    return variables;
-}
-
 std::map<OpId, OpId> capturedWeights(const Model& model, std::string_view function)
 {
     std::map<OpId, OpId> weights;

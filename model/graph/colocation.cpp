@@ -17,39 +17,25 @@ std::vector<std::string> colocatedWith(const Op& op)
     return names;
 }
 
-void ColocationMap::applyTo(Op& op)
-{
-    Result result = mapped(op);
-    if (result && *result)
-        op.attrs.set("_class", std::move(*result));
-    else if (result)
-        op.attrs.erase("_class");
-}
-
-ColocationMap::Result ColocationMap::mapped(const Op& op)
+std::optional<Attrs> mapColocation(const Op& op, const std::function<std::string(const std::string&)>& newName)
 {
     const tf::AttrValue* groups = op.attrs.find("_class");
     if (!groups)
         return std::nullopt;
-    if (groups->list().s_size() != 1)
-        return mapGroups(*groups);
-    const auto [known, isNew] = m_known.try_emplace(groups->list().s(0));
-    if (isNew)
-        known->second = mapGroups(*groups);
-    return known->second;
-}
-
-ColocationMap::Result ColocationMap::mapGroups(const tf::AttrValue& groups) const
-{
-    auto result = std::make_shared<tf::AttrValue>();
-    for (const std::string& group : groups.list().s()) {
+    tf::AttrValue mapped;
+    for (const std::string& group : groups->list().s()) {
         if (!group.starts_with(colocationPrefix))
-            result->mutable_list()->add_s(group);
-        else if (const std::string name = m_newName(group.substr(colocationPrefix.size())); !name.empty())
-            result->mutable_list()->add_s(cat(colocationPrefix, name));
+            mapped.mutable_list()->add_s(group);
+        else if (const std::string name = newName(group.substr(colocationPrefix.size())); !name.empty())
+            mapped.mutable_list()->add_s(cat(colocationPrefix, name));
     }
-    if (std::ranges::equal(result->list().s(), groups.list().s()))
+    if (std::ranges::equal(mapped.list().s(), groups->list().s()))
         return std::nullopt;
-    return result->has_list() ? std::move(result) : nullptr;
+    Attrs attrs = op.attrs;
+    if (mapped.has_list())
+        attrs.set("_class", std::move(mapped));
+    else
+        attrs.erase("_class");
+    return attrs;
 }
 } // namespace graft

@@ -27,7 +27,6 @@ void addToCensus(Census& census, const Op* record, int count)
     census.entersAndExits += isEnter(*record) || isExit(*record) ? count : 0;
     census.switches += isSwitch(*record) ? count : 0;
     census.recordedShapes += record->attrs.contains("_output_shapes") ? count : 0;
-    census.otherThanNodes += record->kind != OpKind::Node ? count : 0;
 }
 
 Census censusOf(const PagedVector<OpPtr>& records)
@@ -149,8 +148,6 @@ std::vector<OpId> Graph::ops() const
 
 std::vector<OpId> Graph::ops(OpKind kind) const
 {
-    if (census().otherThanNodes == 0)
-        return kind == OpKind::Node ? ops() : std::vector<OpId>();
     std::vector<OpId> ids = ops();
     std::erase_if(ids, [&](OpId id) { return op(id).kind != kind; });
     return ids;
@@ -282,19 +279,11 @@ std::vector<OpId> Graph::opsNaming(const std::string& function) const
 void Graph::Tables::reindexUses(const OpSet& producers, const OpSet& rewired)
 {
     const std::vector<OpId> ids = producers.ids();
-    const OpSet::Positions positionOf(producers);
-    const auto forEachNewUse = [&, readers = rewired.ids()](const auto& take) {
-        for (const OpId id : readers)
-            for (int slot = 0; records[id] && slot < std::ssize(records[id]->inputs); ++slot)
-                if (const Tensor input = records[id]->inputs[slot]; producers.contains(input.op))
-                    take(positionOf(input.op), Use{id, slot, input.port});
-    };
-    std::vector<std::size_t> counts(ids.size());
-    forEachNewUse([&](int position, const Use& /*use*/) { ++counts[position]; });
     std::vector<std::vector<Use>> lists(ids.size());
-    for (std::size_t position = 0; position < ids.size(); ++position)
-        lists[position].reserve(counts[position]);
-    forEachNewUse([&](int position, const Use& use) { lists[position].push_back(use); });
+    for (const OpId id : rewired.ids())
+        for (int slot = 0; records[id] && slot < std::ssize(records[id]->inputs); ++slot)
+            if (const Tensor input = records[id]->inputs[slot]; producers.contains(input.op))
+                lists[std::ranges::lower_bound(ids, input.op) - ids.begin()].push_back({id, slot, input.port});
     for (int position = 0; const OpId producer : ids) {
         // No consumer is in both parts, and both are in order.
         std::vector<Use>& list = lists[position++];

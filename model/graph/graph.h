@@ -22,8 +22,6 @@ struct Census {
     int switches = 0;
     /// Ops with the attr `_output_shapes`.
     int recordedShapes = 0;
-    /// Arguments, results and missing ops.
-    int otherThanNodes = 0;
 
     bool operator==(const Census&) const = default;
 };

@@ -57,26 +57,6 @@ public:
         return ops;
     }
 
-    /// Tells where in ids() an op stands, in constant time. The set must outlive it, unchanged.
-    class Positions {
-    public:
-        explicit Positions(const OpSet& set) : m_words(set.m_words), m_before(m_words.size())
-        {
-            for (std::size_t word = 1; word < m_words.size(); ++word)
-                m_before[word] = m_before[word - 1] + std::popcount(m_words[word - 1]);
-        }
-
-        int operator()(OpId op) const
-        {
-            return m_before[op / wordSize] + std::popcount(m_words[op / wordSize] & (bitOf(op) - 1));
-        }
-
-    private:
-        std::span<const std::uint64_t> m_words;
-        /// By word: how many ops the earlier words hold.
-        std::vector<int> m_before;
-    };
-
 private:
     static constexpr int wordSize = 64;
 

@@ -1,5 +1,4 @@
 #pragma once
-#include <algorithm>
 #include <atomic>
 #include <future>
 
@@ -19,14 +18,10 @@ template <typename Work>
 template <typename Work>
 void shareOut(std::size_t count, bool isLarge, const Work& work)
 {
-    // Taking a turn costs more than the shortest work does, and neighbouring indices mostly share cache lines.
-    constexpr std::size_t mostTurns = 256;
-    const std::size_t batch = 1 + count / mostTurns;
     std::atomic<std::size_t> next = 0;
     const auto serve = [&] {
-        for (std::size_t first = next.fetch_add(batch); first < count; first = next.fetch_add(batch))
-            for (std::size_t index = first; index < std::min(count, first + batch); ++index)
-                work(index);
+        for (std::size_t index = next++; index < count; index = next++)
+            work(index);
     };
     auto second = beside(isLarge, serve);
     serve();

@@ -175,7 +175,7 @@ private:
             if (isDataResult(result))
                 inferred.results.push_back(fact ? *fact : Fact());
         }
-        std::vector<std::vector<Shape>> shapes(m_given.keepsShapes ? m_facts.size() : 0);
+        std::vector<std::vector<Shape>> shapes(m_facts.size());
         for (std::size_t id = 0; id < shapes.size(); ++id) {
             shapes[id].reserve(m_facts[id].size());
             for (Fact& fact : m_facts[id])

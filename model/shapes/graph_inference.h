@@ -29,8 +29,6 @@ struct InferenceInputs {
     /// Ops that callers may feed, whose values are therefore not known. May be null.
     const OpSet* fed = nullptr;
     bool keepsFacts = false;
-    /// If not, the outcome has only the conflicts and the calls.
-    bool keepsShapes = true;
 };
 
 /// Applies each op's rule in order, and goes round loops until nothing changes.

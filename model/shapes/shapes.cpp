@@ -74,12 +74,6 @@ Shapes shapesUpTo(const Model& model, std::span<const OpId> ops, const Progress&
     return std::move(*inferGraph(model.top, {.wanted = ops}, calls).shapes);
 }
 
-Shapes::Conflicts conflictsUpTo(const Model& model, std::span<const OpId> ops, const Progress& progress)
-{
-    CallInference calls(model, progress);
-    return inferGraph(model.top, {.wanted = ops, .keepsShapes = false}, calls).shapes->conflicts();
-}
-
 Shape storedShape(const Op& op, int port, int producerVersion)
 {
     if (isConst(op) && op.attr("value").has_tensor())

@@ -71,9 +71,6 @@ private:
                                               const Progress& progress);
 /// The top level's, for these ops and what they need. All others are unknown.
 [[nodiscard]] Shapes shapesUpTo(const Model& model, std::span<const OpId> ops, const Progress& progress = {});
-/// The conflicts among those shapes alone, which is quicker.
-[[nodiscard]] Shapes::Conflicts conflictsUpTo(const Model& model, std::span<const OpId> ops,
-                                              const Progress& progress = {});
 /// What the op's own attrs say of one output: a Placeholder's or variable's shape, a Const's, or a recorded one.
 [[nodiscard]] Shape storedShape(const Op& op, int port, int producerVersion);
 } // namespace graft

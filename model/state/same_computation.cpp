@@ -1,7 +1,12 @@
 #include "model/state/same_computation.h"
 
+#include "model/base/text.h"
 #include "model/graph/calls.h"
+#include "model/proto/messages.h"
+#include "model/state/name_lookup.h"
 #include "model/state/resource_flow.h"
+#include "model/state/serving.h"
+#include "model/walk/walk.h"
 
 #include <deque>
 #include <unordered_map>
@@ -109,5 +114,30 @@ private:
 bool sameComputation(const Computation& a, const Computation& b, Depth depth)
 {
     return Lockstep(a.model, b.model, depth).compare(a.ends, b.ends);
+}
+
+std::size_t fingerprintOf(const Computation& computation)
+{
+    constexpr std::size_t mostBytes = 256;
+    const auto& [model, ends] = computation;
+    std::set<std::string> marks;
+    for (const End& output : ends.outputs)
+        marks.insert(output.key);
+    const auto markOps = [&](const Graph& graph, const OpSet& ops) {
+        for (const OpId id : ops.ids()) {
+            const Op& op = graph.op(id);
+            const tf::AttrValue& value = op.attr("value");
+            if (op.info.isBuiltin)
+                marks.insert(cat(op.type, &graph == &model.top && makesResource(op) ? id : 0,
+                                 value.ByteSizeLong() < mostBytes ? printBinary(value) : ""));
+        }
+    };
+    const OpSet served = opsBehind(model.top, ends);
+    markOps(model.top, served);
+    for (const std::string& function : functionsRunBy(model, served)) {
+        const Graph& body = model.graph(function);
+        markOps(body, walkBackward(body, body.ops(OpKind::Result), {.control = true}));
+    }
+    return std::hash<std::string>()(join(marks, " "));
 }
 } // namespace graft

@@ -90,7 +90,6 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
     painter.setRenderHint(QPainter::Antialiasing, false);
     if (!m_overlay.legend().empty())
         paintLegend(context, m_overlay.legend(), rect());
-    Q_EMIT picturePainted();
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/)

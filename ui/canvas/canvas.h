@@ -25,9 +25,6 @@ public:
 
     [[nodiscard]] Minimap& minimap() { return *m_minimap; }
 
-Q_SIGNALS:
-    void picturePainted();
-
 protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;

@@ -143,8 +143,6 @@ bool Marks::isFaded(const SpatialIndex::Cluster& cluster) const
 
 BoxId Marks::firstBadged(const SpatialIndex::Cluster& cluster) const
 {
-    if (!m_hasBadges)
-        return noBox;
     for (const SpatialIndex::Entry& entry : m_scene->faceIndex.entries().subspan(cluster.first, cluster.count))
         if (m_badges[entry.id] != 0)
             return entry.id;

@@ -22,11 +22,7 @@ public:
     void markWalk(const WalkQuery& query);
     void badge(OpId op, Badge badge);
 
-    void badgeBox(BoxId box, Badge badge)
-    {
-        m_badges[box] |= 1 << static_cast<int>(badge);
-        m_hasBadges = true;
-    }
+    void badgeBox(BoxId box, Badge badge) { m_badges[box] |= 1 << static_cast<int>(badge); }
 
     /// Also finds the edges of these ops that the picture shows only as stubs or rows.
     void select(std::span<const OpId> ops, std::span<const Edge> edges);
@@ -76,7 +72,6 @@ private:
 
     const Scene* m_scene;
     std::vector<std::uint16_t> m_badges;
-    bool m_hasBadges = false;
     std::shared_ptr<const OpSet> m_highlight;
     bool m_highlightsControl = false;
     /// Running counts of highlighted ops in the hierarchy's order, and of boxes with any in the face index's.

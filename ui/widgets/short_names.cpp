@@ -1,6 +1,6 @@
 #include "ui/widgets/short_names.h"
 
-#include <array>
+#include <numeric>
 
 namespace graft {
 namespace {
@@ -18,47 +18,21 @@ QStringList partsOf(const QString& name, bool splitsWords)
     return parts;
 }
 
-/// A width, in a font. Laying a text out is slow, so the widths of its letters decide, unless it is a close call.
-class TextRoom {
-public:
-    TextRoom(const QFontMetrics& metrics, int width) : m_metrics(metrics), m_exact(metrics), m_width(width) {}
-
-    bool holds(const QString& text)
-    {
-        constexpr double doubt = 0.06;
-        double sum = 0;
-        for (const QChar letter : text) {
-            if (letter.unicode() >= m_advances.size() && letter != u'…')
-                return m_metrics.horizontalAdvance(text) <= m_width;
-            sum += advanceOf(letter);
-            if (sum > (1 + doubt) * m_width)
-                return false;
-        }
-        return sum < (1 - doubt) * m_width || m_metrics.horizontalAdvance(text) <= m_width;
+/// Laying a text out is slow, so the widths of its letters decide, unless it is a close call.
+bool fitsWidth(const QString& text, const QFontMetrics& metrics, int width)
+{
+    constexpr double doubt = 0.06;
+    const QFontMetricsF exact(metrics);
+    double sum = 0;
+    for (const QChar letter : text) {
+        if (letter.unicode() > 0x7f && letter != u'…')
+            return metrics.horizontalAdvance(text) <= width;
+        sum += exact.horizontalAdvance(letter);
+        if (sum > (1 + doubt) * width)
+            return false;
     }
-
-    [[nodiscard]] QString elided(const QString& text) const
-    {
-        return m_metrics.elidedText(text, Qt::ElideMiddle, m_width);
-    }
-
-private:
-    double advanceOf(QChar letter)
-    {
-        if (letter.unicode() >= m_advances.size())
-            return m_exact.horizontalAdvance(letter);
-        double& advance = m_advances[letter.unicode()];
-        if (advance == 0)
-            advance = m_exact.horizontalAdvance(letter);
-        return advance;
-    }
-
-    QFontMetrics m_metrics;
-    QFontMetricsF m_exact;
-    int m_width;
-    /// Of the ASCII letters. 0 until it is asked for.
-    std::array<double, 128> m_advances{};
-};
+    return sum < (1 - doubt) * width || metrics.horizontalAdvance(text) <= width;
+}
 
 QString withGaps(const QStringList& parts, const std::vector<bool>& isKept)
 {
@@ -68,10 +42,13 @@ QString withGaps(const QStringList& parts, const std::vector<bool>& isKept)
             text += (at > 0 && !isKept[at - 1] ? QString("…") + parts[at - 1].back() : QString()) + parts[at];
     return text;
 }
+} // namespace
 
-QString shortened(const QString& name, const QStringList& neighbours, TextRoom& room)
+QString shortName(const QString& name, const QStringList& neighbours, const QFontMetrics& metrics, int width)
 {
     constexpr int longestSplit = 400;
+    if (fitsWidth(name, metrics, width))
+        return name;
     QString shortest = name;
     for (const bool splitsWords : {false, true}) {
         if (name.size() > longestSplit || name.contains(' '))
@@ -84,37 +61,29 @@ QString shortened(const QString& name, const QStringList& neighbours, TextRoom& 
                 differing != parts.end())
                 isKept[differing - parts.begin()] = true;
         shortest = withGaps(parts, isKept);
-        if (!room.holds(shortest))
+        if (!fitsWidth(shortest, metrics, width))
             continue;
         for (int at = parts.size() - 2; at >= 0; --at) {
             isKept[at] = true;
             const QString longer = withGaps(parts, isKept);
-            if (!room.holds(longer))
+            if (!fitsWidth(longer, metrics, width))
                 break;
             shortest = longer;
         }
         return shortest;
     }
-    return room.elided(shortest);
-}
-} // namespace
-
-QString shortName(const QString& name, const QStringList& neighbours, const QFontMetrics& metrics, int width)
-{
-    TextRoom room(metrics, width);
-    return room.holds(name) ? name : shortened(name, neighbours, room);
+    return metrics.elidedText(shortest, Qt::ElideMiddle, width);
 }
 
 QString shortName(const QModelIndex& index, const QFontMetrics& metrics, int width)
 {
-    TextRoom room(metrics, width);
     QString name = index.data().toString();
-    if (room.holds(name))
+    if (fitsWidth(name, metrics, width))
         return name;
     QStringList neighbours;
     for (const int step : {-1, 1})
         if (const QModelIndex other = index.siblingAtRow(index.row() + step); other.isValid())
             neighbours += other.data().toString();
-    return shortened(name, neighbours, room);
+    return shortName(name, neighbours, metrics, width);
 }
 } // namespace graft

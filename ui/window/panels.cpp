@@ -13,11 +13,16 @@
 
 #include <QDockWidget>
 #include <QMainWindow>
-#include <QTimer>
 #include <QVBoxLayout>
 
 namespace graft {
 namespace {
+void bringForward(QDockWidget* dock)
+{
+    dock->show();
+    dock->raise();
+}
+
 void focusFirstField(QWidget* panel)
 {
     for (QWidget* widget : QList<QWidget*>{panel} + panel->findChildren<QWidget*>()) {
@@ -38,32 +43,21 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     context.actions.add(
         {"panel.canvas", "&Graph", "Ctrl+1", "Go to the graph", [&context] { context.canvas.setFocus(); }});
-    m_outline = addDock("panel.outline", "Outline", "Ctrl+2", Qt::LeftDockWidgetArea, [this, &context] {
-        auto* outline = new OutlinePanel(context.workspace);
-        connect(outline, &OutlinePanel::menuRequested, this,
-                [&context](QPoint position) { showContextMenu(context, position); });
-        return outline;
-    });
-    m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", Qt::RightDockWidgetArea, [this, &context] {
-        auto* inspector = new Inspector(context.workspace);
-        connect(inspector, &Inspector::valueRequested, this,
-                [&context] { context.actions.action("op.value")->trigger(); });
-        return inspector;
-    });
-    // It is in sight at first, and the window is laid out around it.
-    fill(m_inspector);
-    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", Qt::RightDockWidgetArea,
-                     [&] { return new WalkPanel(workspace, context.actions); });
-    m_signatures = addDock("panel.signatures", "Signatures", "Ctrl+8", Qt::RightDockWidgetArea,
-                           [&] { return new SignaturesPanel(workspace); });
-    m_run = addDock("panel.run", "Run", "Ctrl+9", Qt::RightDockWidgetArea,
-                    [&] { return new RunPanel(workspace, context.actions); });
-    m_history = addDock("panel.history", "History", "Ctrl+5", Qt::BottomDockWidgetArea,
-                        [&] { return new HistoryPanel(workspace, context.actions); });
-    m_problems = addDock("panel.problems", "Problems", "Ctrl+6", Qt::BottomDockWidgetArea,
-                         [&] { return new ProblemsPanel(workspace); });
-    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", Qt::BottomDockWidgetArea,
-                        [&] { return new ChangesPanel(workspace, context.actions); });
+    auto* outline = new OutlinePanel(workspace);
+    auto* inspector = new Inspector(workspace);
+    connect(outline, &OutlinePanel::menuRequested, this,
+            [&context](QPoint position) { showContextMenu(context, position); });
+    connect(inspector, &Inspector::valueRequested, this, [&context] { context.actions.action("op.value")->trigger(); });
+    m_outline = addDock("panel.outline", "Outline", "Ctrl+2", Qt::LeftDockWidgetArea, outline);
+    constexpr Qt::DockWidgetArea right = Qt::RightDockWidgetArea;
+    m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", right, inspector);
+    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", right, new WalkPanel(workspace, context.actions));
+    m_signatures = addDock("panel.signatures", "Signatures", "Ctrl+8", right, new SignaturesPanel(workspace));
+    m_run = addDock("panel.run", "Run", "Ctrl+9", right, new RunPanel(workspace, context.actions));
+    constexpr Qt::DockWidgetArea bottom = Qt::BottomDockWidgetArea;
+    m_history = addDock("panel.history", "History", "Ctrl+5", bottom, new HistoryPanel(workspace, context.actions));
+    m_problems = addDock("panel.problems", "Problems", "Ctrl+6", bottom, new ProblemsPanel(workspace));
+    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", bottom, new ChangesPanel(workspace, context.actions));
     for (const auto& [first, second] : {std::pair(m_inspector, m_walk),
                                         {m_walk, m_signatures},
                                         {m_signatures, m_run},
@@ -82,71 +76,36 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
                          "&Find",
                          "Ctrl+F; /",
                          "Search names, op types, attrs and devices",
-                         [this] {
+                         [this, outline] {
                              bringForward(m_outline);
-                             static_cast<OutlinePanel*>(m_outline->widget())->focusSearch();
+                             outline->focusSearch();
                          },
                          {},
                          {},
                          "find"});
-    connect(&context.canvas, &Canvas::picturePainted, this, &Panels::fillTheRest, Qt::SingleShotConnection);
     followWorkspace();
 }
 
 QDockWidget* Panels::addDock(const char* id, const QString& title, const char* shortcut, Qt::DockWidgetArea area,
-                             std::function<QWidget*()> build)
+                             QWidget* content)
 {
     auto* dock = new QDockWidget(title);
     dock->setObjectName(title);
-    m_unbuilt[dock] = std::move(build);
+    dock->setWidget(content);
     // Their tabs name them, and the height is better spent on what they show.
     auto* noTitle = new QWidget;
     (new QVBoxLayout(noTitle))->setContentsMargins({});
     dock->setTitleBarWidget(noTitle);
     m_window.addDockWidget(area, dock);
     dock->hide();
-    const auto fillInSight = [this, dock](bool isInSight) {
-        if (isInSight)
-            fill(dock);
-    };
-    // Queued, because the signal comes from within the window's layout, which must not change meanwhile.
-    connect(dock, &QDockWidget::visibilityChanged, this, fillInSight, Qt::QueuedConnection);
     m_actionContext.actions.add({id, '&' + title, shortcut, "Go to the " + title + " panel", [this, dock] {
                                      if (m_window.dockWidgetArea(dock) == Qt::BottomDockWidgetArea)
                                          showList(dock);
                                      else
                                          bringForward(dock);
-                                     focusFirstField(fill(dock));
+                                     focusFirstField(dock->widget());
                                  }});
     return dock;
-}
-
-QWidget* Panels::fill(QDockWidget* dock)
-{
-    if (const auto unbuilt = m_unbuilt.extract(dock))
-        dock->setWidget(unbuilt.mapped()());
-    return dock->widget();
-}
-
-// By a timer, so that the picture reaches the screen first, and one at a time, so that the window does not stall.
-void Panels::fillTheRest()
-{
-    auto* timer = new QTimer(&m_window);
-    timer->setObjectName("delay");
-    connect(timer, &QTimer::timeout, this, [this, timer] {
-        if (m_unbuilt.empty())
-            timer->stop();
-        else
-            fill(m_unbuilt.begin()->first);
-    });
-    timer->start(1);
-}
-
-void Panels::bringForward(QDockWidget* dock)
-{
-    fill(dock);
-    dock->show();
-    dock->raise();
 }
 
 void Panels::showAll(const QByteArray& state)

@@ -5,8 +5,7 @@ class QDockWidget;
 class QMainWindow;
 
 namespace graft {
-/// The docks around the canvas. Each comes forward when it has something new to show. What a dock holds is built when
-/// it comes into sight, or else after the first picture, which would otherwise wait for it.
+/// The docks around the canvas. Each comes forward when it has something new to show.
 class Panels : public QObject {
     Q_OBJECT
 
@@ -19,11 +18,7 @@ public:
 
 private:
     QDockWidget* addDock(const char* id, const QString& title, const char* shortcut, Qt::DockWidgetArea area,
-                         std::function<QWidget*()> build);
-    /// Builds what the dock holds, unless that has been done.
-    QWidget* fill(QDockWidget* dock);
-    void fillTheRest();
-    void bringForward(QDockWidget* dock);
+                         QWidget* content);
     /// Brings a bottom panel forward, tall enough for some rows.
     void showList(QDockWidget* dock);
     [[nodiscard]] bool isBottomHidden() const;
@@ -31,7 +26,6 @@ private:
 
     QMainWindow& m_window;
     ActionContext& m_actionContext;
-    std::map<QDockWidget*, std::function<QWidget*()>> m_unbuilt;
     QDockWidget* m_outline;
     QDockWidget* m_inspector;
     QDockWidget* m_walk;

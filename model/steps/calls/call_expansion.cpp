@@ -148,7 +148,8 @@ private:
             const OpId id = m_body.find(name);
             return id == noOp ? std::string() : m_patch.op(m_outside.at(id).op).name;
         };
-        ColocationMap(rename).applyTo(copy);
+        if (std::optional<Attrs> attrs = mapColocation(copy, rename))
+            copy.attrs = std::move(*attrs);
     }
 
     /// The control outputs, and the stateful ops that no result needs: a call runs those too.

@@ -91,11 +91,16 @@ private:
     void joinTwins()
     {
         const std::string key = servingSignatureKey(m_patch.model());
-        for (const std::string& twin : m_options.has(Pass::Dead) ? twinsOf(m_patch.model(), key) : Words()) {
-            const tf::SignatureDef leader = m_patch.model().meta->signature_def().at(key);
-            if (printBinary(leader) != printBinary(m_patch.model().meta->signature_def().at(twin)))
-                m_patch.editMeta().mutable_signature_def()->at(twin) = leader;
-        }
+        const Words twins = m_options.has(Pass::Dead) ? twinsOf(m_patch.model(), key) : Words();
+        const auto differs = [&](const std::string& twin) {
+            const auto& signatures = m_patch.model().meta->signature_def();
+            return printBinary(signatures.at(key)) != printBinary(signatures.at(twin));
+        };
+        if (std::ranges::none_of(twins, differs))
+            return;
+        auto& signatures = *m_patch.editMeta().mutable_signature_def();
+        for (const std::string& twin : twins)
+            signatures.at(twin) = signatures.at(key);
     }
 
     /// Callers would have to feed them for nothing.

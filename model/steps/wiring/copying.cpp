@@ -69,10 +69,10 @@ std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId
         copies[id] =
             patch.copy(id, patch.freeName(prefix + (name.starts_with(dropped) ? name.substr(dropped.size()) : name)));
     }
-    ColocationMap colocation([&](const std::string& name) {
+    const auto copiedName = [&](const std::string& name) {
         const auto copy = copies.find(graph.find(name));
         return copy == copies.end() ? name : patch.op(copy->second).name;
-    });
+    };
     FreshLabels frames(patch.model(), "frame_name");
     const bool ownFrames = holdsWholeLoop(graph, ops);
     for (const OpId id : ops) {
@@ -80,7 +80,8 @@ std::unordered_map<OpId, OpId> copyOps(PatchBuilder& patch, std::span<const OpId
         for (Tensor& input : copy.inputs)
             if (const auto source = copies.find(input.op); source != copies.end())
                 input.op = source->second;
-        colocation.applyTo(copy);
+        if (std::optional<Attrs> attrs = mapColocation(copy, copiedName))
+            copy.attrs = std::move(*attrs);
         if (ownFrames && isEnter(copy))
             copy.attrs.set("frame_name", stringAttr(frames.insteadOf(copy.attr("frame_name").s(), prefix)));
         for (const char* key : {"tensor_array_name", "stack_name"})

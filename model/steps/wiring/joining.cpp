@@ -190,12 +190,12 @@ private:
         std::vector<OpId> joined(graph.idLimit(), noOp);
         for (const OpId id : nodes)
             joined[id] = addNode(graph.op(id), ownFrames);
-        ColocationMap colocation([&](const std::string& name) {
+        const auto joinedName = [&](const std::string& name) {
             if (const OpId stored = graph.find(name); stored != noOp && joined[stored] != noOp)
                 return m_patch.op(joined[stored]).name;
             const OpId here = m_plan.prefix.empty() ? m_patch.graph().find(name) : noOp;
             return here != noOp && m_patch.op(here).kind == OpKind::Node ? name : std::string();
-        });
+        };
         std::map<OpId, OpId> dangling;
         for (const OpId stored : nodes) {
             Op& op = m_patch.edit(joined[stored]);
@@ -211,7 +211,8 @@ private:
                     op.inputs.push_back({dangling[input.op], input.port});
                 }
             }
-            colocation.applyTo(op);
+            if (std::optional<Attrs> attrs = mapColocation(op, joinedName))
+                op.attrs = std::move(*attrs);
         }
         return joined;
     }
