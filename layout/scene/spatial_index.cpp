@@ -6,9 +6,6 @@
 
 namespace graft {
 namespace {
-/// Fewer entries than this lie so near each other that any halves will do.
-constexpr int fewestSorted = 5;
-
 struct Branch {
     int node = 1;
     int first = 0;
@@ -45,15 +42,10 @@ SpatialIndex::SpatialIndex(std::vector<Entry> entries)
         }
         m_bounds[branch.node] = {least, most};
         const bool isWide = most.x() - least.x() > most.y() - least.y();
-        const auto middle = members.begin() + branch.count / 2;
-        if (branch.count >= fewestSorted && isWide)
-            std::ranges::nth_element(members, middle, {}, [](const Entry& entry) { return entry.rect.center().x(); });
-        else if (branch.count >= fewestSorted)
-            std::ranges::nth_element(members, middle, {}, [](const Entry& entry) { return entry.rect.center().y(); });
-        if (branch.count > 2) {
-            waiting.push_back(branch.lower());
-            waiting.push_back(branch.upper());
-        }
+        std::ranges::nth_element(members, members.begin() + branch.count / 2, {}, [isWide](const Entry& entry) {
+            return isWide ? entry.rect.center().x() : entry.rect.center().y();
+        });
+        waiting.insert(waiting.end(), {branch.lower(), branch.upper()});
     }
 }
 

@@ -2,10 +2,8 @@
 
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
-#include "model/graph/library.h"
 #include "model/graph/names.h"
 #include "model/graph/ports.h"
-#include "model/shapes/shapes.h"
 #include "model/values/tensor_text.h"
 
 #include <algorithm>

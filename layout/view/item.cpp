@@ -1,7 +1,5 @@
 #include "layout/view/item.h"
 
-#include "model/graph/names.h"
-
 #include <QVarLengthArray>
 
 #include <algorithm>

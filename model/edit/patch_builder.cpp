@@ -35,18 +35,17 @@ void PatchBuilder::enter(std::string function)
 std::shared_ptr<Op>& PatchBuilder::draftOf(OpId id)
 {
     m_pending.insert(id);
-    m_removed.erase(id);
     return m_drafts[id];
 }
 
 const Op& PatchBuilder::op(OpId id) const
 {
-    return m_pending.contains(id) && !m_removed.contains(id) ? *m_drafts.at(id) : m_graph.op(id);
+    return m_pending.contains(id) && m_drafts.at(id) ? *m_drafts.at(id) : m_graph.op(id);
 }
 
 bool PatchBuilder::isRemoved(OpId id) const
 {
-    return m_pending.contains(id) ? m_removed.contains(id) : !m_graph.contains(id);
+    return m_pending.contains(id) ? !m_drafts.at(id) : !m_graph.contains(id);
 }
 
 Op& PatchBuilder::edit(OpId id)
@@ -103,7 +102,6 @@ OpId PatchBuilder::copy(OpId original, std::string name)
 void PatchBuilder::remove(OpId id)
 {
     draftOf(id) = nullptr;
-    m_removed.insert(id);
 }
 
 void PatchBuilder::redirectConsumers(Tensor from, Tensor to)
@@ -176,8 +174,8 @@ void PatchBuilder::standsFor(Tensor from, Tensor to)
 void PatchBuilder::detachRemoved()
 {
     OpSet readers = m_pending;
-    for (const OpId id : m_removed.ids())
-        if (m_graph.contains(id))
+    for (const OpId id : m_pending.ids())
+        if (isRemoved(id) && m_graph.contains(id))
             for (const Use& use : m_graph.uses(id))
                 readers.insert(use.op);
     const auto isGone = [this](Tensor input) { return isRemoved(input.op); };
@@ -250,7 +248,6 @@ void PatchBuilder::commit()
         before.try_emplace(before.end(), id, changes.back().before);
     }
     m_drafts = decltype(m_drafts)();
-    m_removed = {};
     m_addedNames.clear();
     m_graph.apply(changes, Direction::Forward);
     if (m_function.empty())

@@ -134,8 +134,6 @@ private:
     Graph m_graph;
     Progress m_progress;
     OpSet m_pending;
-    /// Those of the pending ops that are removed.
-    OpSet m_removed;
     /// Of the pending ops. Null for a removed one.
     std::unordered_map<OpId, std::shared_ptr<Op>> m_drafts;
     std::unordered_set<std::string> m_addedNames;

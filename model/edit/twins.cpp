@@ -5,6 +5,7 @@
 #include "model/proto/containers.pb.h"
 #include "model/state/same_computation.h"
 #include "model/state/serving.h"
+#include "model/walk/walk.h"
 
 namespace graft {
 namespace {

@@ -5,8 +5,6 @@
 #include "model/graph/names.h"
 #include "model/proto/containers.pb.h"
 
-#include <algorithm>
-
 namespace graft {
 namespace {
 struct ArgumentSources {

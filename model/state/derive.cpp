@@ -5,7 +5,6 @@
 #include "model/graph/calls.h"
 #include "model/graph/fused_ops.h"
 #include "model/graph/graph_builder.h"
-#include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/derive_objects.h"

@@ -3,7 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/calls.h"
-#include "model/graph/summary.h"
 #include "model/platform/held_file.h"
 #include "model/shapes/shapes.h"
 #include "model/state/custom_gradients.h"

@@ -1,6 +1,5 @@
 #include "model/targets/loop_forms.h"
 
-#include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/pattern/terms.h"
 

@@ -13,8 +13,6 @@
 #include "model/steps/branches/call_folding.h"
 #include "model/steps/operands.h"
 
-#include <algorithm>
-
 namespace graft {
 namespace {
 /// The op itself becomes the constant, so that its name can still be fetched.

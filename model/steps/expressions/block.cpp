@@ -9,6 +9,7 @@
 #include "model/shapes/shapes.h"
 #include "model/state/name_lookup.h"
 #include "model/steps/operands.h"
+#include "model/walk/walk.h"
 
 // Only the ops that data flows through count as the block. Its weights and their initialisers may be read from
 // anywhere, by the saver above all, and stay for as long as they are.

@@ -5,7 +5,6 @@
 #include "model/edit/expression_builder.h"
 #include "model/edit/signatures.h"
 #include "model/graph/names.h"
-#include "model/graph/ports.h"
 #include "model/pattern/find.h"
 #include "model/pattern/forms.h"
 

@@ -1,6 +1,5 @@
 #include "model/steps/simplify/algebra.h"
 
-#include "model/base/text.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/rule.h"
 #include "model/steps/simplify/layout_chains.h"

@@ -1,7 +1,6 @@
 #include "model/steps/simplify/identities.h"
 
 #include "model/graph/branches.h"
-#include "model/graph/ports.h"
 #include "model/steps/simplify/controls.h"
 
 namespace graft {

@@ -16,11 +16,6 @@ void skipProducer(WorkGraph& graph, OpId id)
     graph.setInput(id, 0, inputs[0]);
 }
 
-bool reshapes(const Op& op)
-{
-    return op.has(Trait::Reshapes);
-}
-
 bool joinReshapes(WorkGraph& graph, OpId id, OpId producer)
 {
     if (graph.op(id).type != "Reshape") {
@@ -192,7 +187,7 @@ bool shortenChain(WorkGraph& graph, OpId id)
         return true;
     if (!graph.isOpen(producer) || graph.inputs(producer).empty() || isRef(graph.dtype(graph.inputs(producer)[0])))
         return false;
-    if (reshapes(op) && reshapes(before))
+    if (op.has(Trait::Reshapes) && before.has(Trait::Reshapes))
         return joinReshapes(graph, id, producer);
     if (op.type == "Transpose" && before.type == op.type)
         return joinTransposes(graph, id, producer);

@@ -2,7 +2,6 @@
 
 #include "model/base/words.h"
 #include "model/graph/names.h"
-#include "model/graph/ports.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/meta_references.h"

@@ -3,7 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/twins.h"
-#include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/platform/files.h"

@@ -3,7 +3,6 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/calls.h"
-#include "model/graph/ports.h"
 #include "model/state/resource_flow.h"
 
 #include <algorithm>

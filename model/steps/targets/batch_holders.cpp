@@ -2,7 +2,6 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
-#include "model/base/words.h"
 #include "model/edit/expression_builder.h"
 #include "model/edit/rewriter.h"
 #include "model/eval/constant_folder.h"

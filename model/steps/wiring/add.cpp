@@ -15,8 +15,6 @@
 #include "model/steps/state/state_copying.h"
 #include "model/steps/wiring/copying.h"
 
-#include <algorithm>
-
 namespace graft {
 namespace {
 /// Fills in what follows from other attrs: a Const's dtype, and the result types of a call or a branch.
