@@ -50,7 +50,7 @@ int runCheck(const Arguments& arguments, Console console)
     Problems problems = target                       ? checkFor(model, *target)
                         : arguments.has("--against") ? checkAgainst(model, readOpList(arguments.one("--against")))
                                                      : checkModel(model);
-    if (const std::string function = arguments.one("--function"); !function.empty()) {
+    if (const std::string function = chosenFunction(model, arguments); !function.empty()) {
         static_cast<void>(model.graph(function)); // Refuses an unknown name.
         std::erase_if(problems, [&](const Problem& problem) { return problem.function != function; });
     }

@@ -50,6 +50,11 @@ Model openFile(const Arguments& arguments, Console console, const std::string& p
     return model;
 }
 
+std::string chosenFunction(const Model& model, const Arguments& arguments)
+{
+    return model.functionMeantBy(arguments.one("--function"));
+}
+
 void printOutcome(const Saving& saving, Console console)
 {
     for (const Diagnostic& objection : saving.objections)

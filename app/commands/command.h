@@ -28,6 +28,9 @@ struct Command {
 /// Reads the file that a parameter names, with those options. Says which model it took from a folder or an archive.
 [[nodiscard]] Model openFile(const Arguments& arguments, Console console, const std::string& parameter = "FILE");
 
+/// What `--function` means in the model. Empty for the top level.
+[[nodiscard]] std::string chosenFunction(const Model& model, const Arguments& arguments);
+
 /// Says what a save that has been written left out, replaced or took along.
 void printOutcome(const Saving& saving, Console console);
 

@@ -9,7 +9,7 @@ namespace {
 int runDepends(const Arguments& arguments, Console console)
 {
     const Model model = openFile(arguments, console);
-    const Graph& graph = model.graph(arguments.one("--function"));
+    const Graph& graph = model.graph(chosenFunction(model, arguments));
     const OpId source = resolveOp(graph, arguments.one("OP"));
     const std::vector<OpId> path = shortestPath(graph, source, resolveOps(graph, arguments.all("TARGET")));
     for (const OpId id : path)

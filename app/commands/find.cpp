@@ -37,7 +37,7 @@ int runFind(const Arguments& arguments, Console console)
 {
     const Pattern pattern = readPattern(arguments.one("PATTERN"));
     const Model model = openFile(arguments, console);
-    const std::vector<MatchesInGraph> found = findMatches(model, pattern, arguments.one("--function"));
+    const std::vector<MatchesInGraph> found = findMatches(model, pattern, chosenFunction(model, arguments));
     QJsonArray matches;
     for (const auto& [function, own] : found) {
         for (const Match& match : own) {

@@ -9,6 +9,7 @@
 #include "model/graph/summary.h"
 #include "model/proto/messages.h"
 #include "model/shapes/costs.h"
+#include "model/state/method_list.h"
 
 #include <QJsonArray>
 
@@ -33,6 +34,21 @@ QJsonArray endsJson(const Graph& graph, const Shapes& shapes, const std::vector<
     return array;
 }
 
+QJsonArray methodsJson(const Model& model)
+{
+    const auto specsJson = [](const std::vector<TensorSpec>& specs) {
+        QJsonArray array;
+        for (const auto& [name, dtype, shape] : specs)
+            array.append(QJsonObject{{"key", toQt(name)}, {"dtype", dtypeJson(dtype)}, {"shape", shapeJson(shape)}});
+        return array;
+    };
+    QJsonArray methods;
+    for (const TracedMethod& method : tracedMethodsOf(model))
+        methods.append(QJsonObject{
+            {"name", toQt(method.path)}, {"inputs", specsJson(method.inputs)}, {"outputs", specsJson(method.outputs)}});
+    return methods;
+}
+
 QJsonObject infoJson(const Model& model, const std::string& function)
 {
     const Graph& graph = model.graph(function);
@@ -50,6 +66,7 @@ QJsonObject infoJson(const Model& model, const std::string& function)
         {"inputs", endsJson(graph, shapes, ends.inputs)},
         {"outputs", endsJson(graph, shapes, ends.outputs)},
         {"signatures", jsonList(signatureKeys(model))},
+        {"methods", methodsJson(model)},
     };
     for (const auto& [key, figure] : {std::pair("parameters", cost.parameters), std::pair("bytes", cost.bytes),
                                       std::pair("multiply_adds", cost.multiplyAdds)}) {
@@ -78,6 +95,9 @@ void printInfo(const Model& model, const std::string& function, Output out)
         out << "  with each unknown dimension, and each loop's number of rounds, taken as 1\n";
     if (const auto keys = signatureKeys(model); !keys.empty())
         out << "\nSignatures: " << join(keys, ", ") << '\n';
+    else if (const std::vector<TracedMethod> methods = tracedMethodsOf(model); !methods.empty())
+        out << "\nNo signature. serve-method makes one of a traced method: "
+            << join(methods, ", ", [](const TracedMethod& method) { return method.path; }) << '\n';
     const Ends ends = endsOf(model, function);
     for (const auto& [title, list] : {std::pair("Inputs", &ends.inputs), std::pair("Outputs", &ends.outputs)}) {
         out << '\n' << title << ":\n";
@@ -93,7 +113,7 @@ void printInfo(const Model& model, const std::string& function, Output out)
 int runInfo(const Arguments& arguments, Console console)
 {
     const Model model = openFile(arguments, console);
-    const std::string function = arguments.one("--function");
+    const std::string function = chosenFunction(model, arguments);
     if (arguments.has("--json"))
         printJson(infoJson(model, function), console);
     else if (arguments.has("--nodes"))

@@ -5,6 +5,8 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/state/captions.h"
+#include "model/state/name_lookup.h"
+#include "model/state/signature_view.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/picture_export.h"
 
@@ -24,12 +26,25 @@ Expansion askedExpansion(const Hierarchy& hierarchy, const Words& scopes)
     return expansion;
 }
 
+/// A walk from or to a call is drawn with the calls.
+bool namesWhatItHides(const SignatureView& view, const Model& model, const Arguments& arguments)
+{
+    return std::ranges::any_of(arguments.entries(), [&](const Arguments::Entry& entry) {
+        const bool isOfWalk = entry.first == "--from" || entry.first == "--to" || entry.first == "--stop";
+        return isOfWalk && hasName(model.top, entry.second) && !hasName(view.model.top, entry.second);
+    });
+}
+
 int renderPicture(const Arguments& arguments, Console console)
 {
     const std::string out = arguments.one("-o");
     const bool isPainted = pictureFormatOf(out) < PictureFormat::Dot;
-    const Model model = openFile(arguments, console);
-    const std::string function = arguments.one("--function");
+    const Model file = openFile(arguments, console);
+    const std::string function = chosenFunction(file, arguments);
+    std::optional<SignatureView> view = function.empty() ? signatureViewOf(file) : std::nullopt;
+    if (view && namesWhatItHides(*view, file, arguments))
+        view.reset();
+    const Model& model = view ? view->model : file;
     const Graph& graph = model.graph(function);
     const WalkQuery query = parseWalk(graph, arguments);
     if (arguments.has("--only") && !query.hasSeeds())
@@ -48,7 +63,7 @@ int renderPicture(const Arguments& arguments, Console console)
                                           ViewOptions{.flow = arguments.has("--right") ? Flow::Right : Flow::Down,
                                                       .scopes = !arguments.has("--flat"),
                                                       .only = arguments.has("--only") ? walk : nullptr},
-                                          captionsOf(model, function));
+                                          view ? std::move(view->captions) : captionsOf(model, function));
     Placer placer;
     const Scene scene =
         layOut(hierarchy, askedExpansion(*hierarchy, arguments.all("--expand")), Lettering().metrics(), placer);

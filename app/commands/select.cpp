@@ -1,7 +1,10 @@
 #include "app/commands/select.h"
 
 #include "model/base/name_filter.h"
+#include "model/graph/calls.h"
+#include "model/graph/ends.h"
 #include "model/graph/names.h"
+#include "model/state/method_list.h"
 
 #include <algorithm>
 
@@ -33,11 +36,15 @@ int runSelect(const Arguments& arguments, Console console)
 {
     const NameFilter pattern(arguments.all("REGEX"));
     const Model model = openFile(arguments, console);
-    const std::string first = arguments.one("--function");
+    const std::string first = chosenFunction(model, arguments);
     const bool everywhere = arguments.has("--all-functions");
     printMatches(model.graph(first), pattern, arguments, everywhere ? printable(first) + '\t' : "", console);
-    for (const std::string& function :
-         everywhere ? reachOf(model, model.graph(first)).functions : std::set<std::string>())
+    std::set<std::string> functions =
+        everywhere ? reachOf(model, model.graph(first)).functions : std::set<std::string>();
+    if (everywhere && first.empty() && servingSignatureKey(model).empty())
+        for (const TracedMethod& method : tracedMethodsOf(model))
+            functions.merge(functionsReachedFrom(model, {method.function}));
+    for (const std::string& function : functions)
         if (function != first)
             printMatches(model.graph(function), pattern, arguments, printable(function) + '\t', console);
     return exitDone;

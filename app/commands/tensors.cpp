@@ -9,8 +9,8 @@ namespace {
 int runTensors(const Arguments& arguments, Console console)
 {
     const Model model = openFile(arguments, console);
-    const Graph& graph = model.graph(arguments.one("--function"));
-    const Shapes shapes = shapesOf(model, arguments.one("--function"));
+    const Graph& graph = model.graph(chosenFunction(model, arguments));
+    const Shapes shapes = shapesOf(model, chosenFunction(model, arguments));
     const bool asJson = arguments.has("--json");
     std::map<QString, Tensor> sorted; // A QJsonObject fills in linear time only in the order of its keys.
     for (const OpId id : graph.ops()) {

@@ -103,7 +103,7 @@ int runValue(const Arguments& arguments, Console console)
     const Model model = openFile(arguments, console);
     if (arguments.has("--non-finite"))
         return listNonFinite(model, arguments, console);
-    const OpInModel holder = storedValueNamed(model, arguments.one("--function"), arguments.one("OP"));
+    const OpInModel holder = storedValueNamed(model, chosenFunction(model, arguments), arguments.one("OP"));
     const ValuePtr value = valueOf(model, holder.function, holder.op);
     try {
         const Elements elements(*value);

@@ -10,7 +10,7 @@ int printWalk(const Arguments& arguments, Console console)
     if (!arguments.has("--from") && !arguments.has("--to"))
         throw UsageError("a walk needs a seed: give --from or --to");
     const Model model = openFile(arguments, console);
-    const Graph& graph = model.graph(arguments.one("--function"));
+    const Graph& graph = model.graph(chosenFunction(model, arguments));
     for (const OpId id : runWalk(graph, parseWalk(graph, arguments)).ids())
         if (graph.op(id).kind == OpKind::Node)
             console.out << opName(graph, id) << '\n';

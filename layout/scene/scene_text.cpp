@@ -34,10 +34,18 @@ void writeSceneJson(const Scene& scene, QIODevice& out)
     writeJsonArray(out, scene.boxes.size(), [&](BoxId id) {
         const Box& box = scene.boxes[id];
         QJsonArray ops;
-        if (!box.open)
-            for (const OpId op : scene.hierarchy->opsOf(box.item))
-                if (scene.graph().op(op).kind == OpKind::Node)
-                    ops.append(toQt(opName(scene.graph(), op)));
+        QJsonArray inner;
+        const auto& sources = scene.hierarchy->captions().sources;
+        for (const OpId op : box.open ? std::span<const OpId>() : scene.hierarchy->opsOf(box.item)) {
+            if (sources.empty() && scene.graph().op(op).kind == OpKind::Node)
+                ops.append(toQt(opName(scene.graph(), op)));
+            for (const auto& [function, name] : sources.empty() ? std::span<const OpSource>() : sources[op]) {
+                if (function.empty())
+                    ops.append(toQt(name));
+                else
+                    inner.append(QJsonObject{{"op", toQt(name)}, {"function", toQt(function)}});
+            }
+        }
         return QJsonObject{{"id", id},
                            {"parent", box.parent == noBox ? QJsonValue() : box.parent},
                            {"name", toQt(scene.hierarchy->key(box.item))},
@@ -46,6 +54,7 @@ void writeSceneJson(const Scene& scene, QIODevice& out)
                            {"width", box.rect.width()},
                            {"height", box.rect.height()},
                            {"ops", ops},
+                           {"inner", inner},
                            {"fallback", box.fallback}};
     });
     out.write("],\n\"edges\": [");

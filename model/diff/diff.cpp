@@ -11,6 +11,7 @@
 #include "model/proto/containers.pb.h"
 #include "model/state/name_lookup.h"
 #include "model/state/resource_flow.h"
+#include "model/state/variable_names.h"
 #include "model/state/variables.h"
 
 #include <google/protobuf/util/message_differencer.h>
@@ -35,12 +36,10 @@ OpSet unreadSeedsOf(const Model& model)
     const ResourceFlow flow(model);
     const Accesses served = flow.accessesOf(servedOps(model));
     OpSet seeds;
-    for (ResourceId id = 0; const Resource& resource : flow.resources()) {
-        if (resource.label.find("seed_generator_state") != std::string::npos && resource.handle.op != noOp &&
-            !(served.contains(id) && served.at(id).reads))
-            seeds.insert(resource.handle.op);
-        ++id;
-    }
+    for (const auto& [variable, name] : shownVariableNames(model))
+        if (const auto access = served.find(flow.carriedBy({variable, 0}));
+            name.find("seed_generator_state") != std::string::npos && (access == served.end() || !access->second.reads))
+            seeds.insert(variable);
     return seeds;
 }
 

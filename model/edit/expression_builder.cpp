@@ -1,7 +1,9 @@
 #include "model/edit/expression_builder.h"
 
 #include "model/base/text.h"
+#include "model/eval/evaluate.h"
 #include "model/graph/implied_attrs.h"
+#include "model/graph/names.h"
 #include "model/graph/ports.h"
 #include "model/pattern/find.h"
 #include "model/values/tensor_text.h"
@@ -13,7 +15,7 @@ namespace graft {
 namespace {
 bool hasOwnType(const Term& term)
 {
-    return term.kind == Term::Kind::Any || term.slot >= 0 || !term.attrs.empty() ||
+    return term.kind == Term::Kind::Any || term.kind == Term::Kind::Named || term.slot >= 0 || !term.attrs.empty() ||
            std::ranges::any_of(term.inputs, hasOwnType);
 }
 
@@ -102,8 +104,12 @@ void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, std::vecto
 
 Op ExpressionBuilder::opFor(const Term& term, Bindings& bindings, DType wanted)
 {
-    if (term.kind == Term::Kind::Any)
-        return makeIdentity({}, bindings[term.slot], m_rewriter.dtype(bindings[term.slot]));
+    if (term.kind == Term::Kind::Any || term.kind == Term::Kind::Named) {
+        const Tensor tensor = tensorFor(term, bindings, wanted);
+        return makeIdentity({}, tensor, m_rewriter.dtype(tensor));
+    }
+    if (term.kind == Term::Kind::File)
+        return makeConst({}, loaded(term.text, wanted));
     if (term.kind == Term::Kind::Literal)
         return makeConst({}, parseTensor(term.text, wanted == tf::DT_INVALID ? std::nullopt : std::optional(wanted)));
     if (term.form) {
@@ -116,7 +122,12 @@ Op ExpressionBuilder::opFor(const Term& term, Bindings& bindings, DType wanted)
             throw Refusal(cat(op.type, " has no attr ", key));
         op.attrs.set(key, value);
     }
-    connect(op, term.inputs, bindings, wanted);
+    // As in Python, a quotient of integers is a float.
+    const DType floats = !term.isArithmetic                         ? tf::DT_INVALID
+                         : elementKind(wanted) == ElementKind::Real ? wanted
+                         : op.has(Trait::Division)                  ? tf::DT_FLOAT
+                                                                    : tf::DT_INVALID;
+    connect(op, term.inputs, bindings, floats == tf::DT_INVALID ? wanted : floats, floats);
     if (const std::optional<int> count = inputCount(op); count && *count != std::ssize(term.inputs))
         throw Refusal(cat(op.type, " takes ", counted(*count, "input"), ", not ", term.inputs.size()));
     for (const tf::OpDef::AttrDef& declared : op.definition->attr())
@@ -140,13 +151,14 @@ Tensor ExpressionBuilder::tensorFor(const Term& term, Bindings& bindings, DType 
 {
     if (term.kind == Term::Kind::Any)
         return bindings[term.slot];
-    const Tensor tensor = addOp(opFor(term, bindings, wanted), term.port);
+    const Tensor tensor = term.kind == Term::Kind::Named ? resolveTensor(m_rewriter.patch().graph(), term.text)
+                                                         : addOp(opFor(term, bindings, wanted), term.port);
     if (term.slot >= 0)
         bindings[term.slot] = tensor;
     return tensor;
 }
 
-void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, Bindings& bindings, DType wanted)
+void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, Bindings& bindings, DType wanted, DType floats)
 {
     op.inputs.resize(inputs.size());
     std::vector<DType> types(inputs.size(), tf::DT_INVALID);
@@ -156,13 +168,45 @@ void ExpressionBuilder::connect(Op& op, std::span<const Term> inputs, Bindings& 
         for (int slot = 0; slot < std::ssize(inputs); ++slot) {
             if (hasOwnType(inputs[slot]) != takesTyped)
                 continue;
-            op.inputs[slot] = tensorFor(inputs[slot], bindings, wantedAt(typed, slot, wanted, !takesTyped));
+            op.inputs[slot] =
+                asFloat(tensorFor(inputs[slot], bindings, wantedAt(typed, slot, wanted, !takesTyped)), floats);
             types[slot] = baseType(m_rewriter.dtype(op.inputs[slot]));
             if (!isSettled(typed, slot))
                 typed.attrs = withImpliedAttrs(op, types);
         }
     }
     op.attrs = withImpliedAttrs(op, types);
+}
+
+tf::TensorProto ExpressionBuilder::loaded(const std::string& file, DType wanted) const
+{
+    if (!m_place.step)
+        throw Refusal(cat(file, " cannot be loaded here"));
+    if (file.ends_with(".txt"))
+        return m_place.step->lines(file);
+    // NumPy saves doubles unless it is told otherwise.
+    tf::TensorProto value = m_place.step->value('@' + file, {});
+    const bool converts = elementKind(wanted) == ElementKind::Real && elementKind(value.dtype()) <= ElementKind::Real;
+    const std::optional<Array> numbers =
+        converts && wanted != value.dtype() ? constantValue(makeConst({}, value)) : std::nullopt;
+    if (!numbers)
+        return value;
+    Array floats(wanted, numbers->dims());
+    for (std::int64_t index = 0; index < floats.size(); ++index)
+        floats.set(index, numbers->at<double>(index));
+    return floats.toProto();
+}
+
+Tensor ExpressionBuilder::asFloat(Tensor tensor, DType type)
+{
+    const DType own = baseType(m_rewriter.dtype(tensor));
+    if (type == tf::DT_INVALID ||
+        (elementKind(own) != ElementKind::Signed && elementKind(own) != ElementKind::Unsigned))
+        return tensor;
+    Op cast = makeOp({}, "Cast", {tensor});
+    cast.attrs.set("SrcT", typeAttr(own));
+    cast.attrs.set("DstT", typeAttr(type));
+    return addOp(std::move(cast), 0);
 }
 
 Tensor ExpressionBuilder::addOp(Op op, int port)

@@ -1,5 +1,6 @@
 #pragma once
 #include "model/edit/rewriter.h"
+#include "model/edit/step_input.h"
 #include "model/graph/branches.h"
 #include "model/pattern/pattern.h"
 
@@ -15,6 +16,8 @@ struct ExpressionPlace {
     std::set<OpId> waits = {};
     /// For literals whose dtype nothing else settles.
     DType resultType = tf::DT_INVALID;
+    /// The step whose files `load` reads.
+    const StepInput* step = nullptr;
 };
 
 /// Adds the ops of expressions through a rewriter. It surveys the graph once, and is good until the next commit.
@@ -36,8 +39,11 @@ private:
     void begin(const Op& beside, ExpressionPlace place);
     [[nodiscard]] Op opFor(const Term& term, Bindings& bindings, DType wanted);
     Tensor tensorFor(const Term& term, Bindings& bindings, DType wanted);
-    void connect(Op& op, std::span<const Term> inputs, Bindings& bindings, DType wanted);
+    /// With `floats`, inputs that are integers are cast to that dtype.
+    void connect(Op& op, std::span<const Term> inputs, Bindings& bindings, DType wanted, DType floats = tf::DT_INVALID);
     [[nodiscard]] Bindings argumentsOf(const Term& form, Bindings& bindings, DType wanted);
+    [[nodiscard]] tf::TensorProto loaded(const std::string& file, DType wanted) const;
+    Tensor asFloat(Tensor tensor, DType type);
     Tensor addOp(Op op, int port);
     void addWaits(Op& op, bool isLast);
 

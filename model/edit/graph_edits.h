@@ -14,5 +14,7 @@ struct GraphEdits {
     std::unordered_map<OpId, OpId> originals;
     /// Where references to an output of a removed op go instead.
     std::map<Tensor, Tensor> successors;
+    /// Ops that may give other shapes, though their records are the same.
+    std::vector<OpId> reshaped;
 };
 } // namespace graft

@@ -2,9 +2,11 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/held_outputs.h"
 #include "model/edit/references.h"
 #include "model/edit/stale_shapes.h"
 #include "model/edit/validation.h"
+#include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/platform/held_file.h"
 #include "model/proto/containers.pb.h"
@@ -133,6 +135,11 @@ tf::MetaGraphDef& PatchBuilder::editMeta()
 void PatchBuilder::setMeta(tf::MetaGraphDef meta)
 {
     m_model.meta = std::make_shared<const tf::MetaGraphDef>(std::move(meta));
+}
+
+void PatchBuilder::setOutputs(HeldOutputs outputs)
+{
+    m_model.outputs = std::make_shared<const HeldOutputs>(std::move(outputs));
 }
 
 StateEdits& PatchBuilder::editStateEdits()
@@ -264,6 +271,7 @@ Patch PatchBuilder::finish(bool force)
     dropStaleShapes(*this);
     followReferences(*this);
     commit();
+    followOutputs(*this);
     validateEdits(*this, force);
 
     Patch patch{{}, m_original, m_model};

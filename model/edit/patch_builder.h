@@ -65,6 +65,9 @@ public:
     /// If `from`'s op is removed, signatures and other references to it follow to `to`.
     void forwardReferences(Tensor from, Tensor to) { m_edits[m_function].successors[from] = to; }
 
+    /// The op, though unchanged itself, may now give other shapes.
+    void markReshaped(OpId id) { m_edits[m_function].reshaped.push_back(id); }
+
     /// For a step that changes how values are computed but not the values, so that recorded shapes stay true.
     void keepShapes() { m_keepsShapes = true; }
 
@@ -84,10 +87,13 @@ public:
     tf::GraphDef& editGraphHeader();
     /// The model gets an empty one of each of these if it had none.
     tf::MetaGraphDef& editMeta();
-    void setMeta(tf::MetaGraphDef meta);
+
     StateEdits& editStateEdits();
     StoredValues& editValues();
     FolderFiles& editFiles();
+
+    void setMeta(tf::MetaGraphDef meta);
+    void setOutputs(HeldOutputs outputs);
 
     /// For a step that brings in ops of another file, which trust in this one does not cover.
     void addSources(const Sources& sources)

@@ -42,8 +42,9 @@ StepOutcome runOneStep(const StepTable& table, Model& model, Step step, const St
     if (!arguments.has("--function") && !options.function.empty())
         step.words.insert(std::ranges::find(step.words, "--"), {"--function", options.function});
     PatchBuilder preparation(model, {}, progress);
-    StepPlace place = table.placeFinder()(preparation, kind,
-                                          {arguments.optional("--function").value_or(options.function), arguments});
+    StepPlace place = table.placeFinder()(
+        preparation, kind,
+        {model.functionMeantBy(arguments.optional("--function").value_or(options.function)), arguments});
     std::optional<Patch> patch =
         preparation.edits().empty() ? std::nullopt : std::optional(preparation.finish(options.force));
 

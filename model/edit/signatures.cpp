@@ -1,6 +1,7 @@
 #include "model/edit/signatures.h"
 
 #include "model/base/text.h"
+#include "model/edit/held_outputs.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
 #include "model/graph/names.h"
@@ -131,10 +132,13 @@ tf::TensorInfo tensorInfoOf(const Graph& graph, Tensor tensor, const Shape& shap
     return info;
 }
 
-void redirectSignatureOutputs(PatchBuilder& patch, const std::map<Tensor, Tensor>& moves)
+void redirectOutputs(PatchBuilder& patch, const std::map<Tensor, Tensor>& moves)
 {
     patch.commit();
-    if (!patch.model().meta || !patch.function().empty() || moves.empty())
+    if (!patch.function().empty() || moves.empty())
+        return;
+    redirectHeldOutputs(patch, moves);
+    if (!patch.model().meta)
         return;
     const Graph& graph = patch.graph();
     const auto redirect = [&](std::string* name) {

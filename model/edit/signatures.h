@@ -17,6 +17,7 @@ class PatchBuilder;
 /// the dtypes and shapes that it declares. `areEdited` is whether more than the names in them may have changed.
 void updateSignatures(PatchBuilder& patch, bool areEdited);
 
-/// Commits. Signatures that gave one of the first tensors give the second. It does nothing in a function.
-void redirectSignatureOutputs(PatchBuilder& patch, const std::map<Tensor, Tensor>& moves);
+/// Commits. Outputs, in signatures too, that were one of the first tensors are now the second. It does nothing in a
+/// function.
+void redirectOutputs(PatchBuilder& patch, const std::map<Tensor, Tensor>& moves);
 } // namespace graft

@@ -252,7 +252,7 @@ bool differsBeyondShapes(const Op& before, const Op& after)
 
 std::vector<OpId> changedOps(const Graph& graph, const GraphEdits& edits)
 {
-    std::vector<OpId> ops;
+    std::vector<OpId> ops = edits.reshaped;
     for (const auto& [id, before] : edits.before) {
         if (!graph.contains(id))
             continue;

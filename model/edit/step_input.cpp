@@ -16,6 +16,7 @@
 #include "model/values/tensor_text.h"
 
 #include <QCryptographicHash>
+#include <QStringDecoder>
 
 #include <filesystem>
 
@@ -93,6 +94,18 @@ tf::TensorProto StepInput::value(const std::string& written, std::optional<DType
         throw Refusal(cat(name, " holds ", dtypeName(tensor.dtype()), ", not ", dtypeName(*dtype),
                           " (convert it with NumPy's astype)"));
     return tensor;
+}
+
+tf::TensorProto StepInput::lines(const std::string& written) const
+{
+    QStringDecoder decoder(QStringDecoder::Utf8);
+    QString text = decoder(QByteArrayView(file(written)));
+    if (decoder.hasError())
+        throw FileError(cat("cannot read ", path(written), ": it is not UTF-8 text"));
+    Words all = split(text.replace("\r\n", "\n").toStdString(), '\n');
+    while (!all.empty() && all.back().empty())
+        all.pop_back();
+    return makeStringConst({}, all, {std::ssize(all)}).attr("value").tensor();
 }
 
 std::optional<DType> StepInput::dtype(std::string_view option) const

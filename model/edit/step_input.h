@@ -29,6 +29,9 @@ public:
     [[nodiscard]] std::string checkpointPath(const std::string& written) const;
     /// A literal, or `@file.npy`. Throws if it is not of the dtype asked for.
     [[nodiscard]] tf::TensorProto value(const std::string& written, std::optional<DType> dtype) const;
+    /// The lines of a UTF-8 text file, as a list of strings. Empty lines at its end do not count.
+    [[nodiscard]] tf::TensorProto lines(const std::string& written) const;
+
     /// Empty if the option was not given.
     [[nodiscard]] std::optional<DType> dtype(std::string_view option) const;
 

@@ -80,6 +80,21 @@ void setCallee(Op& op, const Callee& callee, const std::string& function)
     op.attrs.set(callee.attr, std::move(value));
 }
 
+Op makeCall(std::string name, const Function& callee, std::vector<Tensor> inputs)
+{
+    const tf::OpDef& signature = callee.header->signature();
+    Op call = makeOp(std::move(name), "StatefulPartitionedCall", std::move(inputs));
+    for (const auto& [key, arguments] : {std::pair("Tin", &signature.input_arg()), {"Tout", &signature.output_arg()}}) {
+        tf::AttrValue types;
+        types.mutable_list();
+        for (const auto& argument : *arguments)
+            types.mutable_list()->add_type(argument.type());
+        call.attrs.set(key, std::move(types));
+    }
+    setCallee(call, {.attr = "f"}, callee.name());
+    return call;
+}
+
 std::vector<Callee> calleesOf(const Model& model, const Op& op)
 {
     if (op.kind != OpKind::Node || model.library.functions().empty())

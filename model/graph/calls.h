@@ -40,6 +40,9 @@ struct Call {
 /// Makes the op run another function in the callee's place.
 void setCallee(Op& op, const Callee& callee, const std::string& function);
 
+/// A StatefulPartitionedCall of the function.
+[[nodiscard]] Op makeCall(std::string name, const Function& callee, std::vector<Tensor> inputs);
+
 /// The callees that are in the library.
 [[nodiscard]] std::vector<Callee> calleesOf(const Model& model, const Op& op);
 /// The function that a (Stateful)PartitionedCall, or an op whose type is a function, runs. Otherwise null.

@@ -68,6 +68,17 @@ Ends signatureEnds(const Graph& graph, const tf::SignatureDef& signature)
     return {endsInMap(graph, signature.inputs()), endsInMap(graph, signature.outputs())};
 }
 
+std::vector<OpId> addedOutputs(const Model& model)
+{
+    const Graph& graph = model.top;
+    std::vector<OpId> added;
+    for (OpId id = model.outputs ? model.outputs->start.idLimit() : graph.idLimit(); id < graph.idLimit(); ++id)
+        if (graph.contains(id) && graph.op(id).kind == OpKind::Node && graph.uses(id).empty() &&
+            !model.outputs->ignored.contains(id))
+            added.push_back(id);
+    return added;
+}
+
 Ends endsOf(const Model& model, std::string_view function)
 {
     const Graph& graph = model.graph(function);
@@ -77,10 +88,20 @@ Ends endsOf(const Model& model, std::string_view function)
         return signatureEnds(graph, model.meta->signature_def().at(key));
     const std::vector<Role> roles = rolesOf(graph);
     Ends ends;
-    for (const OpId id : likelyResults(graph, roles))
-        ends.outputs.push_back({{id, 0}});
+    std::set<Tensor> seen;
+    const auto addOutput = [&](Tensor tensor) {
+        if (graph.portCount(tensor.op) > 0 && seen.insert(tensor).second)
+            ends.outputs.push_back({tensor});
+    };
+    std::ranges::for_each(model.outputs ? model.outputs->tensors : std::vector<Tensor>(), addOutput);
+    for (const OpId id : model.outputs ? addedOutputs(model) : likelyResults(graph, roles))
+        if (!model.outputs || !graph.op(id).inputs.empty())
+            addOutput({id, 0});
+    const OpId saversFile =
+        model.meta ? graph.find(splitPort(model.meta->saver_def().filename_tensor_name()).first) : noOp;
     for (const OpId id : graph.nodes())
-        if (isPlaceholder(graph.op(id)) || (graph.op(id).type == "PlaceholderWithDefault" && roles[id] == Role::Main))
+        if (id != saversFile &&
+            (isPlaceholder(graph.op(id)) || (graph.op(id).type == "PlaceholderWithDefault" && roles[id] == Role::Main)))
             ends.inputs.push_back({{id, 0}});
     std::ranges::stable_partition(ends.inputs, [&](const End& end) { return roles[end.tensor.op] == Role::Main; });
     return ends;

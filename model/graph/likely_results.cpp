@@ -54,6 +54,15 @@ public:
             std::erase_if(results, isIdle);
         if (std::ranges::any_of(m_order, [this](OpId id) { return m_roles[id] == Role::Training; }))
             addPredictions(results);
+        // Where someone has named results, those that TensorFlow named are scraps.
+        const auto isNamedResult = [this](OpId id) {
+            return hasChosenName(m_graph.op(id)) && isOnPath(id) && !m_labelled.contains(id);
+        };
+        const auto isScrap = [this](OpId id) {
+            return m_graph.op(id).name.find('/') != std::string::npos && !m_labelled.contains(id);
+        };
+        if (std::ranges::count_if(results, isNamedResult) > 1)
+            std::erase_if(results, isScrap);
         sortDistinct(results);
         std::ranges::stable_sort(results, {}, [this](OpId id) {
             return std::tuple(m_labelled.contains(id), !hasChosenName(m_graph.op(id)), -m_depths[id]);
@@ -138,8 +147,7 @@ private:
             }
         }
         const auto predicts = [&](OpId id) { return afterLayer.contains(id) && !m_labelled.contains(id); };
-        if (std::ranges::any_of(results, predicts))
-            return;
+
         OpId last = noOp;
         for (const OpId id : m_labelled.ids())
             for (const Tensor input : m_graph.op(id).dataInputs())
@@ -149,7 +157,8 @@ private:
         while (last != noOp && !hasChosenName(m_graph.op(last)) && predicts(m_graph.op(last).inputs[0].op) &&
                m_graph.op(last).is({"Log", "Reshape", "Cast", "Minimum", "Maximum", "ClipByValue"}))
             last = m_graph.op(last).inputs[0].op;
-        if (last != noOp)
+        const auto isAsLate = [&](OpId id) { return predicts(id) && m_depths[id] >= m_depths[last]; };
+        if (last != noOp && std::ranges::none_of(results, isAsLate))
             results.push_back(last);
     }
 

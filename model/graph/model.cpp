@@ -16,6 +16,20 @@ namespace {
 constexpr int maxDefinitionWidth = 2048;
 }
 
+std::string Model::functionMeantBy(const std::string& name) const
+{
+    const auto stemOf = [](std::string_view whole) {
+        return whole.substr(0, whole.find_last_not_of("0123456789") + 1);
+    };
+    if (stemOf(name) == name || library.find(name))
+        return name;
+    std::vector<std::string> alike;
+    for (const FunctionPtr& function : library.functions())
+        if (stemOf(function->name()) == stemOf(name))
+            alike.push_back(function->name());
+    return alike.size() == 1 ? alike[0] : name;
+}
+
 const Graph& Model::graph(std::string_view function) const
 {
     if (function.empty())

@@ -31,6 +31,7 @@ struct FileFormat {
 };
 
 struct FolderFiles;
+struct HeldOutputs;
 class OpenedModel;
 struct StateEdits;
 class StoredValues;
@@ -96,6 +97,8 @@ struct ModelParts {
     std::shared_ptr<const FolderFiles> files;
     /// Null until a step has something to say.
     std::shared_ptr<const StateEdits> stateEdits;
+    /// Null for a model with a signature, and before the first step.
+    std::shared_ptr<const HeldOutputs> outputs;
     /// The file that was opened, and those that steps have joined to it.
     Sources sources;
 
@@ -109,6 +112,9 @@ struct Model : ModelParts {
 
     /// The body of that function, or the top level for an empty name. Throws a Refusal that suggests names.
     [[nodiscard]] const Graph& graph(std::string_view function) const;
+    /// The name itself or, if the library lacks it, that of the one function which differs only in its last number.
+    [[nodiscard]] std::string functionMeantBy(const std::string& name) const;
+
     /// From the built-in table, the library or the file's own op list, in this order. Null if none has it.
     [[nodiscard]] OpDefPtr definition(std::string_view type) const;
 

@@ -206,6 +206,8 @@ bool Matcher::hasOutline(const Term& term, Tensor tensor, bool isLast)
     case Term::Kind::Constant: return m_subject.constant(tensor) != nullptr;
     case Term::Kind::Weight: return m_subject.isWeight(tensor);
     case Term::Kind::Form: return std::ranges::any_of(term.form->spellings, hasSpelling);
+    case Term::Kind::File:
+    case Term::Kind::Named: return false;
     case Term::Kind::Op: break;
     }
     if (const Op& op = m_subject.op(tensor.op); !hasTypeOf(term, op)) {

@@ -1,13 +1,17 @@
 #include "model/pattern/pattern.h"
 
 #include "model/base/text.h"
+#include "model/base/words.h"
 #include "model/ops/attr_parsing.h"
 #include "model/ops/op_table.h"
 #include "model/values/tensor_text.h"
 
 #include <unordered_map>
 
-// term = [NAME "@"] (LITERAL | NAME | TYPE {"|" TYPE} "(" [argument {"," argument}] ")" [":" PORT])
+// term = product {("+" | "-") product}
+// product = factor {("*" | "/") factor}
+// factor = "-" factor | atom ["**" factor]
+// atom = [NAME "@"] (LITERAL | NAME | "(" term ")" | TYPE {"|" TYPE} "(" [argument {"," argument}] ")" [":" PORT])
 // argument = term | KEY "=" VALUE
 
 namespace graft {
@@ -15,6 +19,14 @@ namespace {
 bool isWordLetter(char letter)
 {
     return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_';
+}
+
+int heightOf(const Term& term)
+{
+    int below = 0;
+    for (const Term& input : term.inputs)
+        below = std::max(below, heightOf(input));
+    return below + 1;
 }
 
 std::string declaredAttrType(const std::vector<std::string>& types, const std::string& key)
@@ -96,8 +108,8 @@ private:
         return std::nullopt;
     }
 
-    /// Up to the comma or the parenthesis that no bracket or quote encloses.
-    std::string_view value()
+    /// Up to the comma or the parenthesis that no bracket or quote encloses. An operand also ends at an operator.
+    std::string_view value(bool isOperand = false)
     {
         peek();
         const std::size_t start = m_at;
@@ -115,12 +127,20 @@ private:
                 ++depth;
             else if (letter == ']' || letter == '}')
                 --depth;
-            else if (letter == ')' || (letter == ',' && depth <= 0))
+            else if (letter == ')' || (depth <= 0 && (letter == ',' || (isOperand && isOperatorAt(m_at)))))
                 break;
         }
         if (depth != 0 || quote != 0 || m_at == start)
             fail(start, m_at == start ? "expected a value" : "the brackets or quotes of this value do not match");
         return trimmed(m_text.substr(start, m_at - start));
+    }
+
+    /// The sign of an exponent, as in 1e-7, is none.
+    [[nodiscard]] bool isOperatorAt(std::size_t at) const
+    {
+        const bool isSign = m_text[at] == '+' || m_text[at] == '-';
+        return isSign ? at == 0 || std::tolower(static_cast<unsigned char>(m_text[at - 1])) != 'e'
+                      : m_text[at] == '*' || m_text[at] == '/';
     }
 
     int slotOf(const std::string& name)
@@ -135,7 +155,7 @@ private:
     Term literal()
     {
         const std::size_t start = m_at;
-        Term made{.kind = Term::Kind::Literal, .text = std::string(value())};
+        Term made{.kind = Term::Kind::Literal, .text = std::string(value(true))};
         try {
             std::ignore = exactValueOf(made);
         } catch (const Error&) {
@@ -159,6 +179,19 @@ private:
         } catch (const Error& error) {
             fail(start, error.what());
         }
+    }
+
+    [[nodiscard]] bool isExpression() const { return m_what == "expression"; }
+
+    /// For `load` and `tensor`, which take one quoted name.
+    Term outsideOf(const Term& call, std::size_t start) const
+    {
+        const tf::TensorProto name = call.inputs.size() == 1 && call.inputs[0].kind == Term::Kind::Literal
+                                         ? exactValueOf(call.inputs[0])
+                                         : tf::TensorProto();
+        if (name.string_val_size() != 1 || !call.attrs.empty() || call.port != 0)
+            fail(start, cat(call.types[0], " takes one name in quotes"));
+        return {.kind = call.types[0] == "load" ? Term::Kind::File : Term::Kind::Named, .text = name.string_val(0)};
     }
 
     void resolveForm(Term& call, std::size_t start) const
@@ -197,23 +230,86 @@ private:
                 fail(digits, "expected the number of a port");
             call.port = *port;
         }
+        if (isExpression() && (call.types == Words{"load"} || call.types == Words{"tensor"}))
+            return outsideOf(call, start);
         resolveForm(call, start);
         return call;
     }
 
-    Term term(int depth)
+    void requireShallow(int depth, std::size_t start) const
+    {
+        if (depth > maxPatternDepth)
+            fail(start, cat("it nests more than ", maxPatternDepth, " deep"));
+    }
+
+    Term atom(int depth)
     {
         const std::optional<std::string> label = wordBefore('@');
         peek();
         const std::size_t start = m_at;
-        if (depth > maxPatternDepth)
-            fail(start, cat("it nests more than ", maxPatternDepth, " deep"));
-        Term made = startsLikeLiteral(m_text.substr(m_at)) ? literal() : nameOrCall(depth);
+        const bool isEnclosed = take('(');
+        Term made = isEnclosed                               ? term(depth + 1)
+                    : startsLikeLiteral(m_text.substr(m_at)) ? literal()
+                                                             : nameOrCall(depth);
+        if (isEnclosed && !take(')'))
+            fail(m_at, R"text(expected ")")text");
         made.column = static_cast<int>(start) + 1;
         if (label && made.kind == Term::Kind::Any)
             fail(start, R"(expected an op or a value after "@")");
         if (label)
             made.slot = slotOf(*label);
+        return made;
+    }
+
+    /// A pattern takes any of the types, and an expression builds the first.
+    Term operation(Words types, Term first, std::optional<Term> second, int depth) const
+    {
+        types.resize(isExpression() ? 1 : types.size());
+        Term made{.kind = Term::Kind::Op, .types = std::move(types), .column = first.column, .isArithmetic = true};
+        made.inputs.push_back(std::move(first));
+        if (second)
+            made.inputs.push_back(std::move(*second));
+        requireShallow(depth - 1 + heightOf(made), m_at);
+        return made;
+    }
+
+    Term factor(int depth)
+    {
+        peek();
+        requireShallow(depth, m_at);
+        if (take('-')) {
+            Term operand = factor(depth + 1);
+            const bool isNumber =
+                operand.kind == Term::Kind::Literal && operand.slot < 0 && parseNumber<double>(operand.text);
+            if (!isNumber)
+                return operation({"Neg"}, std::move(operand), {}, depth);
+            operand.text = operand.text.starts_with('-') ? operand.text.substr(1) : '-' + operand.text;
+            return operand;
+        }
+        Term base = atom(depth);
+        if (peek() != '*' || !m_text.substr(m_at).starts_with("**"))
+            return base;
+        m_at += 2;
+        return operation({"Pow"}, std::move(base), factor(depth + 1), depth);
+    }
+
+    Term product(int depth)
+    {
+        Term made = factor(depth);
+        while (peek() == '*' || peek() == '/') {
+            Words types = m_text[m_at++] == '*' ? Words{"Mul"} : Words{"RealDiv", "Div"};
+            made = operation(std::move(types), std::move(made), factor(depth), depth);
+        }
+        return made;
+    }
+
+    Term term(int depth)
+    {
+        Term made = product(depth);
+        while (peek() == '+' || peek() == '-') {
+            Words types = m_text[m_at++] == '+' ? Words{"AddV2", "Add"} : Words{"Sub"};
+            made = operation(std::move(types), std::move(made), product(depth), depth);
+        }
         return made;
     }
 

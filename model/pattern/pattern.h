@@ -23,10 +23,14 @@ struct Term {
         Constant,
         /// `weight(…)`: a tensor that follows from constants and variables alone.
         Weight,
+        /// `load("file")`, in an expression.
+        File,
+        /// `tensor("name")`, in an expression.
+        Named,
     };
 
     Kind kind = Kind::Any;
-    /// Of a literal.
+    /// Of a literal; the name of a file or a tensor.
     std::string text = {};
     /// An op has one of these.
     std::vector<std::string> types = {};
@@ -38,6 +42,8 @@ struct Term {
     int slot = -1;
     /// Where it starts in the text, from 1.
     int column = 0;
+    /// It was written as `+`, `-`, `*`, `/` or `**`, so integers become floats where floats are wanted of it.
+    bool isArithmetic = false;
 };
 
 /// Patterns and expressions have one syntax.

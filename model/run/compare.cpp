@@ -1,13 +1,18 @@
 #include "model/run/compare.h"
 
 #include "model/base/text.h"
+#include "model/edit/run_steps.h"
 #include "model/graph/names.h"
 #include "model/run/pairing.h"
 #include "model/run/run.h"
 #include "model/run/run_failure.h"
+#include "model/state/bindings.h"
+#include "model/steps/step_table.h"
 #include "model/walk/walk.h"
 
 #include <QJsonArray>
+
+#include <ranges>
 
 // The first model runs first, and the second is fed from what that run left in the child. Only if outputs differ is
 // more done: the first runs again, to see whether it agrees with itself, and then both run with every tensor fetched.
@@ -250,9 +255,24 @@ Comparison Comparer::compare()
     return comparison;
 }
 
+Model withLayoutOf(const Model& edited, Model original)
+{
+    const std::size_t done = stateEditsOf(original).channelsFirst.size();
+    const Words names = stateEditsOf(edited).channelsFirst;
+    for (const std::string& name : names | std::views::drop(done)) {
+        try {
+            original = withOutcomes(original, runSteps(allSteps(), original, {{{"channels-first", "--", name}}}));
+        } catch (const Refusal&) {
+            continue; // Only the edited model has it.
+        }
+    }
+    return original;
+}
+
 Comparison compareModels(PythonTask& task, const Model& first, const Model& second, const CompareOptions& options)
 {
-    Comparer comparer(task, first, second, options);
+    const Model likeSecond = withLayoutOf(second, first);
+    Comparer comparer(task, likeSecond, second, options);
     comparer.runFirst();
     comparer.runSecond();
     return comparer.compare();

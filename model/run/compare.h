@@ -80,6 +80,9 @@ private:
 [[nodiscard]] Comparison compareModels(PythonTask& task, const Model& first, const Model& second,
                                        const CompareOptions& options);
 
+/// The original with its channels first wherever the edited model's were moved, so that both take the same inputs.
+[[nodiscard]] Model withLayoutOf(const Model& edited, Model original);
+
 /// One sentence, such as "Outputs unchanged (3e-7)" or "Outputs differ from conv3 on".
 [[nodiscard]] std::string verdictOf(const Comparison& comparison, const Model& first, const Model& second);
 } // namespace graft

@@ -10,6 +10,7 @@
 #include "model/proto/containers.pb.h"
 #include "model/run/failure_place.h"
 #include "model/run/trust.h"
+#include "model/state/bindings.h"
 
 #include <QJsonArray>
 
@@ -104,7 +105,7 @@ bool runsOriginal(PythonTask& task, Loader loader, const Comparer::Side& side)
     if (std::ranges::count(loadersOf(origin.capabilities), loader) == 0)
         return loader != Loader::Python;
     const bool isFolder = origin.capabilities.isServable && namesSavedModelFile(origin.path) &&
-                          !origin.holder.isArchive && statusOf(origin.path).isFile();
+                          !origin.holder.isArchive && !isEdited(model) && statusOf(origin.path).isFile();
     const std::string path = isFolder ? std::filesystem::absolute(origin.path).parent_path().string()
                                       : newPathFor(task, *origin.format.type);
     if (!isFolder)
@@ -113,8 +114,9 @@ bool runsOriginal(PythonTask& task, Loader loader, const Comparer::Side& side)
 }
 } // namespace
 
-SaveVerdict verifySaving(PythonTask& task, const Model& original, const SavePlan& plan, const CompareOptions& options)
+SaveVerdict verifySaving(PythonTask& task, const Model& opened, const SavePlan& plan, const CompareOptions& options)
 {
+    const Model original = withLayoutOf(plan.snapshot(), opened);
     const Format& format = *plan.saving().format.type;
     const std::string path = newPathFor(task, format);
     const Model saved = readBackCopy(plan, path, task.progress());

@@ -5,6 +5,7 @@
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/loop_frames.h"
+#include "model/graph/roles.h"
 #include "model/graph/unshared_name.h"
 #include "model/walk/walk.h"
 
@@ -192,6 +193,30 @@ std::vector<OpId> opsToCount(const Model& model)
     return ops;
 }
 
+/// All but the variables that an optimiser keeps for itself: training uses them, and the main path does not.
+std::vector<OpId> opsOutsideOptimisers(const Graph& graph)
+{
+    const std::vector<Role> roles = rolesOf(graph);
+    const auto servesOptimiser = [&](OpId variable) {
+        bool isTrained = false;
+        for (std::vector<OpId> holders{variable}; !holders.empty();) {
+            const OpId holder = holders.back();
+            holders.pop_back();
+            for (const Use& use : graph.uses(holder)) {
+                if (holder == variable && graph.op(use.op).has(Trait::GivesVariableValue))
+                    holders.push_back(use.op);
+                else if (roles[use.op] == Role::Main && !graph.op(use.op).has(Trait::WritesVariable))
+                    return false;
+                isTrained = isTrained || roles[use.op] == Role::Training;
+            }
+        }
+        return isTrained;
+    };
+    std::vector<OpId> ops = graph.nodes();
+    std::erase_if(ops, [&](OpId id) { return isVariable(graph.op(id)) && servesOptimiser(id); });
+    return ops;
+}
+
 /// The parameters of frozen ops: their constants, and those of the functions that they run.
 Figure constantParameters(const Model& model, const std::vector<OpId>& ops)
 {
@@ -246,8 +271,13 @@ std::vector<Cost> costsOf(const Model& model, std::string_view function, const S
 
 Cost graphCost(const Model& model, std::string_view function, std::span<const Cost> costs)
 {
-    if (!function.empty() || servingSignatureKey(model).empty())
+    if (!function.empty())
         return totalCost(costs);
+    if (servingSignatureKey(model).empty()) {
+        Cost total = totalCost(costs);
+        total.parameters = totalCost(costs, opsOutsideOptimisers(model.top)).parameters;
+        return total;
+    }
     const std::vector<OpId> ops = opsToCount(model);
     Cost total = totalCost(costs, ops);
     if (std::ranges::none_of(ops, [&](OpId id) { return isVariable(model.top.op(id)); }))

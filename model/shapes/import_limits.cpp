@@ -77,8 +77,10 @@ std::vector<Fact> importedArguments(const Function& function)
             header.arg_attr().contains(at) ? listed(header.arg_attr().at(at).attr(), "_output_shapes", 0) : nullptr;
         if (!shape && (argument.type() != tf::DT_RESOURCE || argument.handle_data().empty()))
             shape = listed(header.attr(), "_input_shapes", at);
-        if (shape)
-            context.set(at, shapeFromProto(*shape));
+        Fact fact{.shape = shape ? shapeFromProto(*shape) : Shape()};
+        if (argument.type() == tf::DT_RESOURCE && argument.handle_data_size() == 1)
+            fact.contents = shapeFromProto(argument.handle_data(0).shape());
+        context.setFact(at, std::move(fact));
     }
     return arguments;
 }

@@ -66,6 +66,8 @@ struct StateEdits {
     bool isTrimmed = false;
     /// Some op gives other values than it did.
     bool changesResults = false;
+    /// The inputs and outputs whose channels were moved, by key or else by tensor.
+    std::vector<std::string> channelsFirst;
 };
 
 [[nodiscard]] StateEdits stateEditsOf(const Model& model);

@@ -25,6 +25,15 @@ struct SignatureKey {
     bool operator==(const SignatureKey&) const = default;
 };
 
+/// An op of the file.
+struct OpSource {
+    /// Empty for the top level.
+    std::string function;
+    std::string name;
+
+    bool operator==(const OpSource&) const = default;
+};
+
 /// What people call some of a graph's ops, in place of the names that tracing gave them.
 struct Captions {
     /// The arguments through which a function captures weights; at the top level of a model with an object graph, the
@@ -34,6 +43,8 @@ struct Captions {
     std::map<Tensor, SignatureKey> keys;
     /// For other arguments, the names of what reaches them.
     std::map<OpId, std::string> origins;
+    /// Only for a graph that is put together from several. By id: the file's ops that each stands for.
+    std::vector<std::vector<OpSource>> sources;
 
     /// Null if the op is none.
     [[nodiscard]] const Weight* weight(OpId op) const;

@@ -114,7 +114,7 @@ Function makeWrapper(std::string name, const Function& callee, const std::vector
 {
     const tf::OpDef& signature = callee.header->signature();
     FunctionBuilder builder(std::move(name));
-    Op call = makeOp("call", "StatefulPartitionedCall", std::vector<Tensor>(signature.input_arg_size()));
+    Op call = makeCall("call", callee, std::vector<Tensor>(signature.input_arg_size()));
     for (const int position : inputs)
         call.inputs[position] = builder.addArgument(specs[position].name, specs[position].dtype, specs[position].shape);
     for (int position = std::ssize(inputs); position < signature.input_arg_size(); ++position) {
@@ -125,15 +125,6 @@ Function makeWrapper(std::string name, const Function& callee, const std::vector
         for (const auto& content : bound.handle_data())
             builder.describeResource(content.dtype(), shapeFromProto(content.shape()));
     }
-    for (const auto& [key, arguments] : {std::pair("Tin", &signature.input_arg()), {"Tout", &signature.output_arg()}}) {
-        tf::AttrValue types;
-        types.mutable_list();
-        for (const auto& argument : *arguments)
-            types.mutable_list()->add_type(argument.type());
-        call.attrs.set(key, std::move(types));
-    }
-    call.attrs.set("f", tf::AttrValue());
-    setCallee(call, {.attr = "f"}, callee.name());
     const OpId id = builder.add(std::move(call));
     builder.addEffect(id);
     for (const int port : outputs)

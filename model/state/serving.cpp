@@ -58,6 +58,15 @@ std::string chosenSignature(const Model& model, const std::optional<std::string>
     return key;
 }
 
+std::optional<Tensor> tensorWithKey(const Model& model, const std::string& key)
+{
+    const Ends ends = servingSignatureKey(model).empty() ? Ends() : endsOf(model);
+    for (const std::vector<End>* side : {&ends.inputs, &ends.outputs})
+        if (const auto found = std::ranges::find(*side, key, &End::key); found != side->end())
+            return found->tensor;
+    return std::nullopt;
+}
+
 OpSet opsBehind(const Graph& graph, const Ends& ends)
 {
     WalkLimits limits{.control = true};

@@ -23,6 +23,9 @@ void requireSignature(const Model& model, const std::string& key);
 /// The key that was asked for, or else the default one. Throws a Refusal if there is no such signature.
 [[nodiscard]] std::string chosenSignature(const Model& model, const std::optional<std::string>& asked);
 
+/// The input, or else the output, that has this key in the default signature.
+[[nodiscard]] std::optional<Tensor> tensorWithKey(const Model& model, const std::string& key);
+
 /// What running a signature runs: all that its outputs need, up to its inputs.
 [[nodiscard]] OpSet opsBehind(const Graph& graph, const Ends& ends);
 /// The Placeholders among those. Nothing feeds them, so the signature cannot run.

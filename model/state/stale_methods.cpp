@@ -88,7 +88,7 @@ std::string methodsNamed(const Words& paths)
 
 StaleMethods::StaleMethods(const Model& model) : m_model(model), m_opened(model.origin.opened->model())
 {
-    findMethods();
+    m_methods = methodsOf(m_opened.meta->object_graph_def());
     if (!stateEditsOf(model).changesResults)
         return;
     for (const std::string& key : signatureKeys(m_opened))
@@ -96,25 +96,6 @@ StaleMethods::StaleMethods(const Model& model) : m_model(model), m_opened(model.
     for (const MethodLink& link : m_edits.empty() ? std::vector<MethodLink>() : findMethodLinks(m_model))
         if (!m_edits.contains(link.signature) && m_model.meta->signature_def().contains(link.signature))
             m_soundTraces.insert(link.trace);
-}
-
-void StaleMethods::findMethods()
-{
-    const tf::SavedObjectGraph& objects = m_opened.meta->object_graph_def();
-    std::vector<Method> reached{{rootObject, ""}};
-    std::set<int> seen{rootObject, childOf(objects, rootObject, "signatures")};
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-        const Method parent = reached[next];
-        const tf::SavedObject& object = objects.nodes(parent.object);
-        if (object.has_function() || object.has_bare_concrete_function())
-            m_methods.push_back(parent);
-        // A resource's functions make and fill it, and are derived with it.
-        else if (!object.has_resource())
-            for (const auto& child : object.children())
-                if (seen.insert(child.node_id()).second)
-                    reached.push_back(
-                        {child.node_id(), cat(parent.path, parent.path.empty() ? "" : ".", child.local_name())});
-    }
 }
 
 void StaleMethods::noteSignature(const std::string& key)

@@ -1,5 +1,6 @@
 #pragma once
 #include "model/base/diagnostic.h"
+#include "model/state/method_list.h"
 #include "model/state/object_graph.h"
 
 namespace graft {
@@ -21,12 +22,6 @@ public:
     [[nodiscard]] Diagnostics warningsFor(ObjectGraph& objects) const;
 
 private:
-    struct Method {
-        int object = 0;
-        /// From the root: `net.encode`.
-        std::string path;
-    };
-
     /// How one signature has changed.
     struct SignatureEdit {
         /// The functions that it ran, and those that an earlier save had inlined into it, by their outlines.
@@ -39,7 +34,6 @@ private:
         bool isRewired = false;
     };
 
-    void findMethods();
     void noteSignature(const std::string& key);
     [[nodiscard]] bool runsAll(const std::string& trace, const std::set<std::string>& functions) const;
     [[nodiscard]] std::set<std::string> staleTracesOf(const Method& method) const;

@@ -91,4 +91,11 @@ void removeUnreachedFunctions(PatchBuilder& patch)
     const std::set<std::string> reached = reachOf(patch.model(), patch.model().top).functions;
     patch.removeFunctionsIf([&](const Function& function) { return !reached.contains(function.name()); });
 }
+
+void runInside(PatchBuilder& patch, const StepKind& kind, const Words& words)
+{
+    Step step;
+    kind.run(patch, StepInput(parseArguments(kind.syntax, words), step));
+    patch.commit();
+}
 } // namespace graft

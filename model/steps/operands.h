@@ -16,4 +16,7 @@ namespace graft {
 
 /// Commits, and removes the functions that the top level no longer reaches.
 void removeUnreachedFunctions(PatchBuilder& patch);
+
+/// Does the work of a step that takes no file, in the patch's graph, as a part of another.
+void runInside(PatchBuilder& patch, const StepKind& kind, const Words& words);
 } // namespace graft

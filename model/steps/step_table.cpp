@@ -3,6 +3,7 @@
 #include "model/steps/attrs/portability.h"
 #include "model/steps/attrs/set_attr.h"
 #include "model/steps/attrs/set_shape.h"
+#include "model/steps/branches/for_inference.h"
 #include "model/steps/branches/pin.h"
 #include "model/steps/calls/inline.h"
 #include "model/steps/calls/through_calls.h"
@@ -11,10 +12,13 @@
 #include "model/steps/expressions/set_type.h"
 #include "model/steps/simplify/compress.h"
 #include "model/steps/simplify/simplify.h"
+#include "model/steps/state/expose_state.h"
 #include "model/steps/state/freeze.h"
+#include "model/steps/state/serve_method.h"
 #include "model/steps/state/set_value.h"
 #include "model/steps/state/signature_steps.h"
 #include "model/steps/targets/adapt.h"
+#include "model/steps/targets/channels_first.h"
 #include "model/steps/targets/set_batch.h"
 #include "model/steps/wiring/add.h"
 #include "model/steps/wiring/bypass.h"
@@ -33,9 +37,11 @@ const StepTable& allSteps()
 {
     static const StepTable table = [] {
         std::vector<StepKind> all{
-            rerouteStep(),  replaceStep(), cutStep(),      extractStep(), pinStep(),    bypassStep(),   deleteStep(),
-            renameStep(),   constStep(),   setShapeStep(), inlineStep(),  freezeStep(), setValueStep(), simplifyStep(),
-            compressStep(), rewriteStep(), insertStep(),   setTypeStep(), adaptStep(),  setBatchStep(),
+            rerouteStep(),       replaceStep(),      cutStep(),         extractStep(),     pinStep(),
+            bypassStep(),        deleteStep(),       renameStep(),      constStep(),       setShapeStep(),
+            inlineStep(),        freezeStep(),       setValueStep(),    simplifyStep(),    compressStep(),
+            rewriteStep(),       insertStep(),       setTypeStep(),     adaptStep(),       setBatchStep(),
+            channelsFirstStep(), forInferenceStep(), exposeStateStep(), serveMethodStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));

@@ -11,6 +11,7 @@ It runs on Python 3.7 and later.
 from __future__ import annotations
 
 import importlib
+import importlib.util
 import json
 import math
 import os
@@ -288,8 +289,13 @@ class Runner:
     def convert_keras(self, path: str, out: str, trust: bool) -> Answer:
         import tensorflow as tf
 
-        is_keras_3 = hasattr(tf.keras, "ops")
-        model = tf.keras.models.load_model(path, compile=False, **({"safe_mode": not trust} if is_keras_3 else {}))
+        keras = tf.keras
+        if hasattr(keras, "ops") and keras_version_of(path).startswith("2."):
+            if not importlib.util.find_spec("tf_keras"):
+                raise ValueError("Keras 2 wrote it, and Keras 3 may read it wrongly (install tf_keras in this Python)")
+            keras = importlib.import_module("tf_keras")
+        is_keras_3 = hasattr(keras, "ops")
+        model = keras.models.load_model(path, compile=False, **({"safe_mode": not trust} if is_keras_3 else {}))
         if is_keras_3:
             model.export(out)
         else:
@@ -303,6 +309,17 @@ class Runner:
         with open(out, "wb") as file:
             file.write(converter.convert())
         return {}
+
+
+def keras_version_of(path: str) -> str:
+    if path.endswith(".keras"):
+        with zipfile.ZipFile(path) as archive:
+            return str(json.loads(archive.read("metadata.json")).get("keras_version", ""))
+    import h5py
+
+    with h5py.File(path, "r") as file:
+        version = file.attrs.get("keras_version", "")
+    return version.decode() if isinstance(version, bytes) else str(version)
 
 
 def reason_for(error: BaseException) -> str:

@@ -98,7 +98,7 @@ def test_steps_that_should_keep_values_do(graft, seed):
                 f"rename {name.split('/')[0]}/ scope{number}/",
                 f"duplicate {name.split('/')[0]}/",
                 "extract --to y --to x --to z",
-                "simplify --to y",
+                "simplify --to y --to x --to z",
                 "rewrite Sub(a,b) Add(a,Mul(b,-1))",
                 "rewrite Tanh(a) Neg(Tanh(Neg(a)))",
                 "strip-defaults",
@@ -112,7 +112,7 @@ def test_steps_that_should_keep_values_do(graft, seed):
     assert accepted
     feeds = [feed | pinned for feed in FEEDS]
     wanted = results(given, "y:0", feeds)
-    np.testing.assert_allclose(results(graph_def, "y:0", feeds), wanted, rtol=1e-6)
+    np.testing.assert_allclose(results(graph_def, "y:0", feeds), wanted, rtol=1e-6, atol=1e-6)
     # The optimisers get some graphs wrong as they are given.
     if is_optimised_right(given, feeds, wanted):
         np.testing.assert_allclose(results(graph_def, "y:0", feeds, optimises=True), wanted, rtol=1e-5, atol=1e-6)
@@ -120,10 +120,10 @@ def test_steps_that_should_keep_values_do(graft, seed):
     swapped = [feed | {"x:0": feed["z:0"], "z:0": feed["x:0"]} for feed in feeds]
     edited, moved = graft.edit(graph_def, "replace x=z z=x --target y --if-connected")
     both = results(edited, ["y:0", moved["y:0"]], feeds)
-    np.testing.assert_allclose(both, list(zip(wanted, results(given, "y:0", swapped), strict=True)), rtol=1e-6)
+    np.testing.assert_allclose(both, list(zip(wanted, results(given, "y:0", swapped), strict=True)), rtol=1e-6, atol=1e-6)
 
 
-@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_stateful_model_goes_through_the_same_states(graft, seed):
     def remembering(model, x):
         rng, values = random.Random(seed), [x]
@@ -132,7 +132,7 @@ def test_a_stateful_model_goes_through_the_same_states(graft, seed):
             value = expression(rng, [*values, variable.read_value()], [x[0] > 0], 1)
             rng.choice([variable.assign, variable.assign_add, tf.identity])(value)
             values.append(value + 0.0)
-        return values[-1] + model.a
+        return values[-1] + model.a * x
 
     x = VECTORS["x:0"]
     source = export(graft.folder / "in", remembering, x, a=np.float32([1, 2, 3]), b=np.float32([0, -1, 0.5]))

@@ -40,7 +40,7 @@ OpId pinBeside(Rewriter& rewriter, Tensor tensor, Op constant, bool isConditiona
             rewriter.setInput(use.op, use.slot, pinned);
     rewriter.patch().standsFor(tensor, pinned);
     rewriter.commit();
-    redirectSignatureOutputs(rewriter.patch(), {{tensor, pinned}});
+    redirectOutputs(rewriter.patch(), {{tensor, pinned}});
     return pinned.op;
 }
 

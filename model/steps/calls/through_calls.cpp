@@ -5,6 +5,7 @@
 #include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/state/name_lookup.h"
+#include "model/state/serving.h"
 #include "model/steps/calls/inliner.h"
 
 // A step whose names are all in one function runs in that function. One that changes what is fed or fetched, or whose
@@ -130,6 +131,12 @@ private:
 StepPlace findPlaceThroughCalls(PatchBuilder& preparation, const StepKind& kind, StepPlace asked)
 {
     const Model& model = preparation.original();
+    // A name that no op has may be a key.
+    if (asked.function.empty() && kind.worksIn != WorksIn::WholeModel)
+        asked.arguments = withMappedNames(kind.syntax, asked.arguments, [&](const std::string& name) {
+            const std::optional<Tensor> end = hasName(model.top, name) ? std::nullopt : tensorWithKey(model, name);
+            return end && !graphWithName(model, name) ? tensorName(model.top, *end) : name;
+        });
     const Arguments& arguments = asked.arguments;
     const auto option = [&](std::string_view name) {
         return arguments.declares(name) ? arguments.optional(name) : std::nullopt;

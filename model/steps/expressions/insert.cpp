@@ -8,18 +8,11 @@
 #include "model/pattern/forms.h"
 #include "model/state/captions.h"
 #include "model/state/name_lookup.h"
+#include "model/state/serving.h"
 #include "model/steps/operands.h"
 
 namespace graft {
 namespace {
-std::optional<Tensor> endWithKey(const Model& model, const std::string& key)
-{
-    const Ends ends = servingSignatureKey(model).empty() ? Ends() : endsOf(model);
-    for (const std::vector<End>* side : {&ends.inputs, &ends.outputs})
-        if (const auto found = std::ranges::find(*side, key, &End::key); found != side->end())
-            return found->tensor;
-    return std::nullopt;
-}
 
 /// Takes the patch to the graph that has the tensor. To change an input, that is the top level.
 Tensor enterPlaceOf(PatchBuilder& patch, const std::string& name, bool changesInput)
@@ -27,14 +20,14 @@ Tensor enterPlaceOf(PatchBuilder& patch, const std::string& name, bool changesIn
     const Model& model = patch.original();
     std::optional<Tensor> end;
     if (!hasName(patch.graph(), name)) {
-        end = endWithKey(model, name);
+        end = tensorWithKey(model, name);
         if (!end && patch.function().empty())
             patch.enter(graphWithName(model, name).value_or(""));
     }
     if (!end && changesInput && !patch.function().empty()) {
         const Captions captions = captionsOf(model, patch.function());
         if (const SignatureKey* key = captions.keyOfEnd(patch.graph(), resolveTensor(patch.graph(), name).op))
-            end = endWithKey(model, key->name);
+            end = tensorWithKey(model, key->name);
     }
     if (end)
         patch.enter({});
@@ -73,12 +66,12 @@ void insertExpression(PatchBuilder& patch, const StepInput& input)
     const DType type = baseType(evidentType(graph, tensor));
     if (changesInput)
         changeInput(patch, tensor.op, input);
-    const Tensor result = addExpression(patch, expression.root, {tensor.op, {tensor}, {tensor}, {}, type});
+    const Tensor result = addExpression(patch, expression.root, {tensor.op, {tensor}, {tensor}, {}, type, &input});
     for (const Use& use : uses)
         patch.setInput(use, result);
     patch.standsFor(tensor, result);
     if (only.empty())
-        redirectSignatureOutputs(patch, {{tensor, result}});
+        redirectOutputs(patch, {{tensor, result}});
 }
 } // namespace
 

@@ -100,7 +100,7 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
         for (Match& match : matches)
             replacements.push_back({std::move(match), &expression.root});
         Rewriter rewriter(patch);
-        replaceMatches(rewriter, std::move(replacements));
+        replaceMatches(rewriter, std::move(replacements), &input);
     }
     patch.enter(start);
     if (!unseen.empty())
@@ -114,7 +114,7 @@ void rewriteMatches(PatchBuilder& patch, const StepInput& input)
 }
 } // namespace
 
-void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements)
+void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements, const StepInput* step)
 {
     PatchBuilder& patch = rewriter.patch();
     const Graph& graph = patch.graph();
@@ -128,6 +128,7 @@ void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements)
         const OpId last = match.result.op;
         dropCustomGradient(rewriter, last);
         ExpressionPlace place = placeOfMatch(graph, match);
+        place.step = step;
         for (Tensor& bound : place.bindings)
             bound = standIns.contains(bound) ? standIns.at(bound) : bound;
         if (canTakeName(graph, match, namedByMeta)) {
@@ -145,7 +146,7 @@ void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements)
                 rewriter.setInput(use.op, use.slot, standIn);
     }
     rewriter.commit();
-    redirectSignatureOutputs(patch, standIns);
+    redirectOutputs(patch, standIns);
     rewriter.removeLeftovers();
 }
 

@@ -13,7 +13,7 @@ struct Replacement {
 };
 
 /// The matches must be of the rewriter's graph, with nothing pending. It removes the leftovers, and commits.
-void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements);
+void replaceMatches(Rewriter& rewriter, std::vector<Replacement> replacements, const StepInput* step = nullptr);
 
 /// For an op that has come to compute something else: drops the custom gradient that its readers declare for it.
 void dropCustomGradient(Rewriter& rewriter, OpId id);

@@ -9,7 +9,9 @@ namespace {
 bool needsAllInputs(const WorkGraph& graph, OpId id)
 {
     const Op& op = graph.op(id);
-    return (!op.has(Trait::RoutesControl) || isSwitch(op)) && !graph.protection().fed.contains(id);
+    // TensorFlow inlines a function, after which a result waits only for the inputs that it reads.
+    return (!op.has(Trait::RoutesControl) || isSwitch(op)) && functionsNamedBy(op).empty() &&
+           !graph.protection().fed.contains(id);
 }
 
 /// The waits that lie before another of the op's inputs or waits, as far as a short search finds.

@@ -11,14 +11,32 @@
 
 namespace graft {
 namespace {
-void keepUnreadOps(const Graph& graph, Protection& protection)
+void keepUnreadOps(const Graph& graph, std::span<const OpId> ops, Protection& protection)
 {
-    for (const OpId id : graph.nodes()) {
-        if (!graph.uses(id).empty())
+    for (const OpId id : ops) {
+        if (!graph.contains(id) || !graph.uses(id).empty())
             continue;
         protection.keptWithPorts.insert(id);
         if (protection.kept.insert(id))
             protection.unread.insert(id);
+    }
+}
+
+/// For a model without a signature. Unless outputs were chosen, all that was unread on opening may be one.
+void keepOwnOutputs(const Model& model, Protection& protection)
+{
+    const HeldOutputs* held = model.outputs.get();
+    if (!held || !held->areChosen) {
+        const Graph& start = held ? held->start : model.top;
+        std::vector<OpId> unread = start.nodes();
+        std::erase_if(unread, [&](OpId id) { return !start.uses(id).empty(); });
+        keepUnreadOps(model.top, unread, protection);
+    }
+    keepUnreadOps(model.top, addedOutputs(model), protection);
+    for (const Tensor output : held ? held->tensors : std::vector<Tensor>()) {
+        const bool wasRead = held->start.contains(output.op) && !held->start.uses(output.op).empty();
+        if ((held->areChosen || !wasRead) && protection.kept.insert(output.op))
+            protection.keptWithPorts.insert(output.op);
     }
 }
 
@@ -78,7 +96,7 @@ Protection protectionOfTopLevel(const Model& model, std::span<const Tensor> outp
             protection.keptWithPorts.insert(end.op);
     }
     if (ends.empty())
-        keepUnreadOps(graph, protection);
+        keepOwnOutputs(model, protection);
 
     const OpSet served = walkBackward(graph, protection.kept.ids(), {.control = true});
     std::ranges::copy(ModelState(model).initialisersFor(served), std::back_inserter(loading));
@@ -92,7 +110,7 @@ Protection protectionOfTopLevel(const Model& model, std::span<const Tensor> outp
         if (graph.op(id).has(Trait::Feedable))
             protection.kept.insert(id);
     if (keepsUnread)
-        keepUnreadOps(graph, protection);
+        keepUnreadOps(graph, graph.nodes(), protection);
     fixOddOps(graph, protection);
     return protection;
 }
@@ -112,7 +130,7 @@ Protection protectionOfBody(const Graph& body, bool keepsUnread)
             protection.kept.insert(id);
     }
     if (keepsUnread)
-        keepUnreadOps(body, protection);
+        keepUnreadOps(body, body.nodes(), protection);
     fixOddOps(body, protection);
     return protection;
 }

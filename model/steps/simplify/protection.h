@@ -20,7 +20,7 @@ struct Protection {
     bool keepsGradients = false;
 };
 
-/// For these outputs; if there is none, for the signatures', or else for every op that nothing reads.
+/// For these outputs; if there is none, for the signatures', or else for the model's own.
 /// With `keepsUnread`, every op that nothing reads is an output too.
 [[nodiscard]] Protection protectionOfTopLevel(const Model& model, std::span<const Tensor> outputs, bool keepsUnread);
 /// For the results of a function, and its effects.

@@ -1,6 +1,7 @@
 #include "model/steps/simplify/simplifier.h"
 
 #include "model/base/error.h"
+#include "model/edit/held_outputs.h"
 #include "model/edit/twins.h"
 #include "model/graph/call_order.h"
 #include "model/graph/calls.h"
@@ -46,8 +47,10 @@ public:
         m_canBeTrained =
             model.meta && std::ranges::any_of(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
         simplifyGraph(protection, {});
-        if (start.empty() && m_options.has(Pass::Dead))
+        if (start.empty() && m_options.has(Pass::Dead)) {
             removeUnreadInputs();
+            settleOutputs(m_patch);
+        }
         const std::vector<OpId> roots = m_patch.graph().nodes();
         std::vector<std::string> called;
         for (const OpId id : roots)
@@ -83,6 +86,8 @@ private:
             joinTwins();
         else if (m_options.has(Pass::Dead))
             extractTargets(m_patch, m_options.outputs, {});
+        else
+            chooseOutputs(m_patch, outputs);
         m_patch.commit();
         return protectionOfTopLevel(m_patch.model(), outputs, !m_options.has(Pass::Dead));
     }

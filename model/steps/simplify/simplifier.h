@@ -40,7 +40,7 @@ inline constexpr std::array<PassInfo, 10> allPasses{{
 }};
 
 struct SimplifyOptions {
-    /// Names at the top level. If there is none, the signatures' outputs, or else every op that nothing reads.
+    /// Names at the top level. If there is none, the signatures' outputs, or else the model's own.
     Words outputs;
     std::bitset<allPasses.size()> skipped = {};
 

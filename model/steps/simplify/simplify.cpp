@@ -40,14 +40,15 @@ void simplifyModel(PatchBuilder& patch, const StepInput& input)
 
 StepKind simplifyStep()
 {
-    return {
-        {"simplify",
-         "Gives the same outputs from fewer ops: it folds constants and batch norms, and drops what is idle.",
-         "simplify --to logits --skip inline",
-         {{"--to", Arity::Any, "An output. Default: the signatures', or else all that nothing reads.", "X", Takes::Op},
-          {"--skip", Arity::Any, "One of " + passNames() + '.', "PASS"},
-          {"--only", Arity::Any, "Skip all but this.", "PASS"}}},
-        simplifyModel,
-        WorksIn::TopLevelByDefault};
+    return {{"simplify",
+             "Gives the same outputs from fewer ops: it folds constants and batch norms, and drops what is idle.",
+             "simplify --to logits --skip inline",
+             {{"--to", Arity::Any,
+               "An output. Default: the signatures', those that were set, or else what was unread on opening.", "X",
+               Takes::Op},
+              {"--skip", Arity::Any, "One of " + passNames() + '.', "PASS"},
+              {"--only", Arity::Any, "Skip all but this.", "PASS"}}},
+            simplifyModel,
+            WorksIn::TopLevelByDefault};
 }
 } // namespace graft

@@ -2,12 +2,14 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/held_outputs.h"
 #include "model/edit/twins.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/meta_references.h"
+#include "model/state/method_list.h"
 #include "model/state/serving.h"
 #include "model/state/variables.h"
 #include "model/steps/operands.h"
@@ -32,8 +34,10 @@ std::string signatureToFreeze(const Model& model, const StepInput& input)
     if (input.has("--to"))
         return {};
     const std::vector<std::string> keys = signatureKeys(model);
+    if (keys.empty() && model.outputs && model.outputs->areChosen)
+        return {};
     if (keys.empty())
-        throw Refusal("the model has no signature", {"name its outputs with", {"--to"}});
+        throw lackOfSignature(model);
     std::string key = input.optional("--signature").value_or(keys.size() == 1 ? keys[0] : "serving_default");
     requireSignature(model, key);
     return key;
@@ -44,6 +48,10 @@ std::vector<OpId> rootsToFreeze(const Model& model, const std::string& key, cons
     std::vector<OpId> roots;
     for (const std::string& name : input.all("--to"))
         roots.push_back(resolveName(model.top, name).op);
+    if (key.empty() && roots.empty()) {
+        std::ranges::transform(model.outputs->tensors, std::back_inserter(roots), &Tensor::op);
+        std::ranges::copy(addedOutputs(model), std::back_inserter(roots));
+    }
     if (key.empty()) {
         std::ranges::copy(writesOwedTo(model, roots, {.control = true}), std::back_inserter(roots));
         return roots;
@@ -141,6 +149,12 @@ void freeze(PatchBuilder& patch, const StepInput& input)
     const Model& original = patch.original();
     const std::string key = signatureToFreeze(original, input);
     const OpSet served = walkBackward(original.top, rootsToFreeze(original, key, input), {.control = true});
+    if (input.has("--to")) {
+        std::vector<Tensor> outputs;
+        for (const std::string& name : input.all("--to"))
+            outputs.push_back(resolveName(original.top, name).tensor());
+        chooseOutputs(patch, std::move(outputs));
+    }
     patch.keepShapes();
     patch.editStateEdits().isTrimmed = true;
     keepOneSignature(patch, key);

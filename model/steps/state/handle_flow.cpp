@@ -88,7 +88,10 @@ private:
     {
         const std::vector<Callee> callees = calleesOf(m_model, op);
         if (op.has(Trait::WritesVariable))
-            throw Refusal(cat("the outputs need ", placeOf(function, op), ", which writes to ", handle.variable));
+            throw Refusal(cat("the outputs need ", placeOf(function, op), ", which writes to ", handle.variable),
+                          {"if that is state between calls, make it an input and an output with",
+                           {"expose-state"},
+                           Remedy::Kind::Step});
         const auto refusal = [&] {
             return Refusal(cat(placeOf(function, op), " needs the variable ", handle.variable, ", not its value"));
         };

@@ -5,6 +5,7 @@
 #include "model/state/model_state.h"
 #include "model/state/variable_names.h"
 #include "model/state/variables.h"
+#include "model/steps/state/resize_variable.h"
 
 namespace graft {
 namespace {
@@ -80,12 +81,19 @@ void setVariable(PatchBuilder& patch, OpId id, const StepInput& input)
     const tf::TensorProto value = input.has("--at")
                                       ? withElement(old, input)
                                       : input.value(input.one("VALUE"), input.dtype("--dtype").value_or(old.dtype()));
-    if (value.dtype() != old.dtype() || dimsOf(value) != dimsOf(old))
-        throw Refusal(cat(name, " is ", dtypeName(old.dtype()), ' ', shapeText(dimsOf(old)), ", and the value is ",
-                          dtypeName(value.dtype()), ' ', shapeText(dimsOf(value))));
-
+    const bool resizes = dimsOf(value) != dimsOf(old);
+    Diagnostic mismatch{cat(name, " is ", dtypeName(old.dtype()), ' ', shapeText(dimsOf(old)), ", and the value is ",
+                            dtypeName(value.dtype()), ' ', shapeText(dimsOf(value)))};
+    if (value.dtype() == old.dtype())
+        mismatch.remedy = {"change its shape with", {"--resize"}};
+    if (value.dtype() != old.dtype() || (resizes && !input.has("--resize")))
+        throw Refusal(std::move(mismatch));
     std::set<StoredName> names = namesOfAllCopies(state, variable);
     names.insert(*stored.nameOf(id));
+    if (resizes && std::ranges::any_of(names, [](const StoredName& each) { return !each.slice.empty(); }))
+        throw Refusal(cat(name, " is one part of a partitioned variable, so it cannot have another shape"));
+    if (resizes)
+        resizeVariable(patch, state, names, value);
     StoredValues& values = patch.editValues();
     for (const auto& [key, slice] : names) {
         if (!values.contains(key))
@@ -119,6 +127,7 @@ StepKind setValueStep()
              {{"NAME", Arity::One, "The Const, or the variable, also by the name that Keras shows.", {}, Takes::Op},
               {"VALUE", Arity::One, "false, 0.5, [[1,2],[3,4]] or @file.npy."},
               {"--at", Arity::Optional, "Change only the element at this index.", "[I,J]"},
+              {"--resize", Arity::Flag, "Let a variable take the value's shape."},
               {"--dtype", Arity::Optional, "Default: the dtype that it has.", "T"}}},
             setValue,
             WorksIn::WholeModel};

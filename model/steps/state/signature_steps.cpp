@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/expression_builder.h"
+#include "model/edit/held_outputs.h"
 #include "model/edit/signatures.h"
 #include "model/graph/loop_frames.h"
 #include "model/graph/names.h"
@@ -73,13 +74,25 @@ void addOutput(PatchBuilder& patch, const StepInput& input)
     if (input.has("--as")) {
         const Tensor source = resolveTensor(patch.graph(), name);
         const Tensor result =
-            addExpression(patch, readExpression(input.one("--as"), {"x"}).root, {source.op, {source}, {source}});
+            addExpression(patch, readExpression(input.one("--as"), {"x"}).root,
+                          {.beside = source.op, .bindings = {source}, .formerInputs = {source}, .step = &input});
         patch.commit();
         name = tensorName(patch.graph(), result);
     }
     describeSignatureSide(patch.graph(), {{input.one("KEY"), name}}, shapesOf(patch.model(), {}, patch.progress()),
                           *signature.mutable_outputs());
     patch.editMeta().mutable_signature_def()->at(key) = std::move(signature);
+}
+
+void setOutputs(PatchBuilder& patch, const StepInput& input)
+{
+    if (!servingSignatureKey(patch.model()).empty())
+        throw Refusal("the model's outputs are those of its signature",
+                      {"change them with", {"set-signature", "add-output"}, Remedy::Kind::Step});
+    std::vector<Tensor> outputs;
+    for (const std::string& name : input.all("X"))
+        outputs.push_back(resolveName(patch.graph(), name).tensor());
+    chooseOutputs(patch, std::move(outputs));
 }
 
 void renameKey(PatchBuilder& patch, const StepInput& input)
@@ -143,6 +156,12 @@ std::vector<StepKind> signatureSteps()
                 Takes::Expression},
                signature}},
              addOutput,
+             WorksIn::TopLevel},
+            {{"set-outputs",
+              "Says what the outputs of a model without a signature are, for later steps too.",
+              "set-outputs logits boxes",
+              {{"X", Arity::OneOrMore, "An op or a tensor.", {}, Takes::Op}}},
+             setOutputs,
              WorksIn::TopLevel},
             {{"rename-key",
               "Renames an input or an output of a signature.",

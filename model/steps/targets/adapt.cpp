@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/ends.h"
 #include "model/graph/fused_ops.h"
+#include "model/state/method_list.h"
 #include "model/steps/operands.h"
 #include "model/steps/simplify/simplifier.h"
 #include "model/steps/state/freeze.h"
@@ -41,7 +42,8 @@ void freezeOrPrune(PatchBuilder& patch, const StepInput& input)
     const Model& model = patch.original();
     const auto variables =
         std::ranges::count_if(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
-    if (target.isTensorFlow2() || (variables == 0 && servingSignatureKey(model).empty())) {
+    if (target.isTensorFlow2() ||
+        (variables == 0 && servingSignatureKey(model).empty() && tracedMethodsOf(model).empty())) {
         if (input.has("--to"))
             extractTargets(patch, input.all("--to"), {});
         return;
@@ -153,18 +155,19 @@ void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
 
 StepKind adaptStep()
 {
-    return {
-        {"adapt",
-         "Makes the model one that the target runs, with the same outputs. It freezes and simplifies, but for "
-         "TensorFlow 2.",
-         "adapt tflite --to logits",
-         {{"TARGET", Arity::One, "One of " + targetKeys() + '.'},
-          {"--to", Arity::Any, "An output. Default: the signature's, or else all that nothing reads.", "X", Takes::Op},
-          {"--signature", Arity::Optional, "Keep this signature. Default: serving_default.", "KEY"},
-          {"--checkpoint", Arity::Optional, "Default: the SavedModel's or the .meta file's own.", "PREFIX",
-           Takes::Checkpoint}}},
-        freezeOrPrune,
-        WorksIn::TopLevel,
-        {unfuseOps, simplifyForTarget, cureWhatCanBe, simplifyForTarget, cureOrRefuse}};
+    return {{"adapt",
+             "Makes the model one that the target runs, with the same outputs. It freezes and simplifies, but for "
+             "TensorFlow 2.",
+             "adapt tflite --to logits",
+             {{"TARGET", Arity::One, "One of " + targetKeys() + '.'},
+              {"--to", Arity::Any,
+               "An output. Default: the signature's, those that were set, or else what was unread on opening.", "X",
+               Takes::Op},
+              {"--signature", Arity::Optional, "Keep this signature. Default: serving_default.", "KEY"},
+              {"--checkpoint", Arity::Optional, "Default: the SavedModel's or the .meta file's own.", "PREFIX",
+               Takes::Checkpoint}}},
+            freezeOrPrune,
+            WorksIn::TopLevel,
+            {unfuseOps, simplifyForTarget, cureWhatCanBe, simplifyForTarget, cureOrRefuse}};
 }
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/held_outputs.h"
 #include "model/edit/rewriter.h"
 #include "model/edit/signatures.h"
 #include "model/graph/names.h"
@@ -164,6 +165,7 @@ void extractTargets(PatchBuilder& patch, const Words& targetNames, const Words& 
     }
 
     serveTargets(patch, kept, reached, targets);
+    chooseOutputs(patch, targets);
     const Shapes shapes = shapesUpTo(patch.model(), producersOf(reached), patch.progress());
     for (const OpId id : graph.ops())
         if (!kept.contains(id))

@@ -85,7 +85,9 @@ private Q_SLOTS:
         QFETCH(const QString, spelling);
         const Model model = computing(spelling.toStdString());
         for (const Form* each : namedForms())
-            if (each->name != "hard_sigmoid" || form != "hard_swish")
+            if (each->name == "gelu_tanh")
+                QCOMPARE(found(model, "gelu_tanh(a)").isEmpty(), form != "gelu" || !spelling.contains("Tanh"));
+            else if (each->name != "hard_sigmoid" || form != "hard_swish")
                 QCOMPARE(found(model, each->name + "(a)"), toQt(each->name) == form ? "y(x:0)" : "");
     }
 

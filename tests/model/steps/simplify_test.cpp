@@ -93,6 +93,14 @@ private Q_SLOTS:
         QCOMPARE(bytesOf(edited(once, "simplify")), bytesOf(once));
     }
 
+    void aWaitIsNotImpliedThroughAFunction()
+    {
+        const Model model =
+            modelFrom("x = Placeholder; v = VariableV2[shape=[]]; w = Assign(v, x); c = f(w); y = Neg(c, ^w)",
+                      unaryFunction("f", "Tanh"));
+        QCOMPARE(inputsOf(edited(model, "simplify --skip inline").top, "y"), "c ^w");
+    }
+
     void aLoopKeepsTheIdentityThatStartsItsBody()
     {
         const Model model =

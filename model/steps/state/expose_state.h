@@ -1,0 +1,6 @@
+#pragma once
+#include "model/edit/step_kind.h"
+
+namespace graft {
+[[nodiscard]] StepKind exposeStateStep();
+} // namespace graft
