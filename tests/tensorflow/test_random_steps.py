@@ -120,7 +120,9 @@ def test_steps_that_should_keep_values_do(graft, seed):
     swapped = [feed | {"x:0": feed["z:0"], "z:0": feed["x:0"]} for feed in feeds]
     edited, moved = graft.edit(graph_def, "replace x=z z=x --target y --if-connected")
     both = results(edited, ["y:0", moved["y:0"]], feeds)
-    np.testing.assert_allclose(both, list(zip(wanted, results(given, "y:0", swapped), strict=True)), rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(
+        both, list(zip(wanted, results(given, "y:0", swapped), strict=True)), rtol=1e-6, atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)

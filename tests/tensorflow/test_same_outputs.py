@@ -34,7 +34,9 @@ def rules():
     for file in *sorted(RESOURCES.glob("targets/*.rules")), RESOURCES / "patterns/algebra.txt":
         for line in file.read_text().splitlines():
             if " => " in line and "(" in line and not line.startswith("#"):
-                name, pattern, expression = re.fullmatch(r"([\w-]+): (.+?)(?: if .+)? => (.+?)(?: ! .+)?", line).groups()
+                name, pattern, expression = re.fullmatch(
+                    r"([\w-]+): (.+?)(?: if .+)? => (.+?)(?: ! .+)?", line
+                ).groups()
                 yield pytest.param(name, pattern, expression, id=name)
 
 
