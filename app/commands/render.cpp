@@ -58,12 +58,15 @@ int renderPicture(const Arguments& arguments, Console console)
         qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     int argumentCount = 0;
     const auto application = qGuiApp ? nullptr : std::make_unique<QGuiApplication>(argumentCount, nullptr);
+    Captions captions = captionsOf(model, function);
+    if (view)
+        captions.sources = view->sources;
     const auto hierarchy =
         std::make_shared<const Hierarchy>(graph,
                                           ViewOptions{.flow = arguments.has("--right") ? Flow::Right : Flow::Down,
                                                       .scopes = !arguments.has("--flat"),
                                                       .only = arguments.has("--only") ? walk : nullptr},
-                                          view ? std::move(view->captions) : captionsOf(model, function));
+                                          std::move(captions));
     Placer placer;
     const Scene scene =
         layOut(hierarchy, askedExpansion(*hierarchy, arguments.all("--expand")), Lettering().metrics(), placer);

@@ -114,6 +114,15 @@ private:
     FunctionInterfaces m_interfaces{m_model.library};
 };
 
+/// Its Result, in a graph that has one for it. Else the tensor itself.
+Tensor cardOfOutput(const Graph& graph, const End& output)
+{
+    for (const Use& use : graph.uses(output.tensor))
+        if (graph.op(use.op).kind == OpKind::Result && graph.op(use.op).name == output.key)
+            return {use.op, 0};
+    return output.tensor;
+}
+
 KeysByTensor signatureKeysIn(const Model& model, const std::string& function)
 {
     std::vector<std::string> signatures = signatureKeys(model);
@@ -125,7 +134,8 @@ KeysByTensor signatureKeysIn(const Model& model, const std::string& function)
         if (function.empty()) {
             for (const auto* side : {&ends.inputs, &ends.outputs})
                 for (const End& end : *side)
-                    keys.try_emplace(end.tensor, SignatureKey{end.key, side == &ends.inputs, end.declaredShape});
+                    keys.try_emplace(side == &ends.inputs ? end.tensor : cardOfOutput(model.top, end),
+                                     SignatureKey{end.key, side == &ends.inputs, end.declaredShape});
         } else if (KeyTracer tracer(model, ends); tracer.runs(function)) {
             return tracer.keysIn(model.graph(function));
         }

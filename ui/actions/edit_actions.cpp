@@ -16,7 +16,7 @@ namespace {
 void copyOps(ActionContext& context)
 {
     const Focus& focus = context.workspace.focus;
-    const auto work = [model = focus.snapshot(), function = focus.function(), ops = opsWithParameters(context)](
+    const auto work = [model = focus.shown(), function = focus.function(), ops = opsWithParameters(context)](
                           const Progress&) { return toQt(clipboardText(*model, function, ops)); };
     context.spareJob().run("Copying", work, [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
 }
@@ -55,7 +55,7 @@ void growSelection(ActionContext& context)
     askNames(context.workspace.focus, &context.window, "Grow Selection",
              "Selects everything that data edges connect to the selection, up to and including the boundary ops.",
              {{"Boundary ops", ""}},
-             [&context, seeds = context.selection().ops, model = context.workspace.focus.snapshot(),
+             [&context, seeds = context.selection().ops, model = context.workspace.focus.shown(),
               function = context.workspace.focus.function()](const Words& texts) {
                  const Graph& graph = model->graph(function);
                  OpSet boundary;

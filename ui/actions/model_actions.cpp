@@ -7,10 +7,14 @@
 #include "model/graph/summary.h"
 #include "model/ops/op_list_file.h"
 #include "model/platform/files.h"
+#include "model/state/method_list.h"
 #include "model/state/weights.h"
 #include "model/steps/step_table.h"
 #include "ui/actions/action_context.h"
 #include "ui/actions/simplify_actions.h"
+#include "ui/dialogs/finish_output_dialog.h"
+#include "ui/dialogs/optimise_dialog.h"
+#include "ui/dialogs/prepare_input_dialog.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/dialogs/signature_dialogs.h"
 #include "ui/dialogs/step_dialog.h"
@@ -78,6 +82,32 @@ void addWholeModelSteps(ActionContext& context)
         return [&context, title, step] { askStep(context.workspace, &context.window, title, step); };
     };
     const auto hasSignatures = [&workspace] { return !signatureKeys(workspace.focus.model()).empty(); };
+    actions.add({"model.prepare", "&Prepare Input…", "",
+                 "Preprocess an input in the model: decode, resize, scale, or swap channels",
+                 [&] { askInputPreparation(workspace, &context.window); }});
+    actions.add({"model.finish", "Finish &Output…", "", "Add probabilities, the top classes or their labels as outputs",
+                 [&] { askOutputFinish(workspace, &context.window); }});
+    actions.add({"model.channels", "Put &Channels First…", "", "Take and give pictures with their channels first",
+                 asking("Put Channels First", "channels-first")});
+    actions.add({"model.inference", "Remove &Training Behaviour…", "",
+                 "Pin training flags, and remove dropout, noise and augmentation",
+                 asking("Remove Training Behaviour", "for-inference")});
+    actions.add({"model.state", "E&xpose State…", "",
+                 "Turn what the model remembers between calls into inputs and outputs",
+                 asking("Expose State", "expose-state"), hasSignatures});
+    actions.add({"model.method", "Ser&ve a Python Method…", "", "Make a signature of a traced method",
+                 [&] {
+                     const std::vector<TracedMethod> methods = tracedMethodsOf(workspace.focus.model());
+                     askStep(workspace, &context.window, "Serve a Python Method", "serve-method",
+                             {{"PATH", methods.empty() ? "" : methods[0].path}});
+                 },
+                 [&] { return workspace.focus.model().meta && workspace.focus.model().meta->has_object_graph_def(); }});
+    actions.add({"model.outputs", "Set Outputs…", "", "Say what the outputs of a model without a signature are",
+                 [&] {
+                     askStep(workspace, &context.window, "Set Outputs", "set-outputs",
+                             {{"X", joinWords(outputsToKeep(workspace.focus.model()))}});
+                 },
+                 std::not_fn(hasSignatures)});
     actions.add({"model.import", "&Import Graph…", "", "Join another graph in under a scope",
                  asking("Import Graph", "import")});
     actions.add({"model.append", "App&end Model…", "", "Join a second model behind this one, with its weights",

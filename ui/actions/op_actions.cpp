@@ -66,12 +66,9 @@ void addTensorActions(ActionContext& context)
                              {{"TENSOR", selectedTensor(context)}});
                  },
                  hasTensor});
-    actions.add({"op.addOutput", "Add as O&utput…", "Shift+O", "Make the selection's result an output of the signature",
+    actions.add({"op.addOutput", "Add as O&utput…", "Shift+O", "Make the selection's result an output of the model",
                  [&] { askOutput(context.workspace, &context.window); },
-                 [&] {
-                     return !context.selection().isEmpty() &&
-                            !servingSignatureKey(context.workspace.focus.model()).empty();
-                 }});
+                 [&] { return !context.selection().isEmpty(); }});
     actions.add({"op.insert", "&Insert Op…", "I", "Put a new op on the edge", [&] { insertOp(context); }, hasTensor});
     actions.add({"op.swap", "S&wap Tensors…", "", "Exchange the consumers of two tensors", [&] {
                      askStep(context.workspace, &context.window, "Swap Tensors", "swap",

@@ -32,7 +32,7 @@ void insertBefore(ActionContext& context)
 {
     const Focus& focus = context.workspace.focus;
     const OpSet ops(context.selection().ops);
-    GraphSubject subject(focus.model(), focus.function());
+    GraphSubject subject(*focus.shown(), focus.function());
     for (const OpId id : ops.ids()) {
         for (const Tensor input : subject.inputs(id)) {
             if (!ops.contains(input.op) && !subject.isWeight(input)) {

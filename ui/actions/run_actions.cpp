@@ -31,11 +31,10 @@ void goToFirstNonFinite(ActionContext& context)
         context.banner.post(Tone::Info, "With these inputs, the model computes no NaN and no Inf.");
         return;
     }
+    workspace.focus.goTo(first->function, first->op);
     std::vector<OpId> spoiled;
     for (const OpInModel& op : numbers->result.spoiled)
-        if (op.function == first->function)
-            spoiled.push_back(op.op);
-    workspace.focus.goTo(first->function, first->op);
+        spoiled.push_back(workspace.focus.shownOp(op.function, op.op));
     workspace.walk.spotlight("The NaN or Inf spreads to these.", spoiled);
     const Graph& graph = workspace.focus.model().graph(first->function);
     const Op& op = graph.op(first->op);

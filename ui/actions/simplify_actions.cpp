@@ -17,29 +17,24 @@ Gesture removingUnneeded(const Model& model)
 }
 
 struct Needs {
-    /// Of the graph on screen.
-    std::vector<OpId> needed = {};
+    /// The model without what is unneeded.
+    Model left;
     /// In the whole model.
     std::int64_t unneededCount = 0;
     Words outputs;
 };
 
-Needs needsOf(const Model& model, const std::string& function, const Progress& progress)
+Needs needsOf(const Model& model, const Progress& progress)
 {
     const Model left = withOutcomes(model, runSteps(allSteps(), model, removingUnneeded(model).steps, {}, progress));
-    Needs needs{.unneededCount = reachedOpCount(model) - reachedOpCount(left), .outputs = outputsToKeep(model)};
-    if (function.empty() || left.library.find(function))
-        needs.needed = left.graph(function).ops();
-    return needs;
+    return {left, reachedOpCount(model) - reachedOpCount(left), outputsToKeep(model)};
 }
 
 void showUnneeded(ActionContext& context)
 {
     const Focus& focus = context.workspace.focus;
-    const auto work = [model = focus.snapshot(), function = focus.function()](const Progress& progress) {
-        return needsOf(*model, function, progress);
-    };
-    const auto show = [&context, model = focus.snapshot(), function = focus.function()](Needs needs) {
+    const auto work = [model = focus.snapshot()](const Progress& progress) { return needsOf(*model, progress); };
+    const auto show = [&context, model = focus.snapshot(), function = focus.function()](const Needs& needs) {
         Workspace& workspace = context.workspace;
         if (workspace.focus.snapshot() != model || workspace.focus.function() != function)
             return;
@@ -48,7 +43,14 @@ void showUnneeded(ActionContext& context)
             context.banner.post(Tone::Info, toQt("The outputs need every op." + outputs));
             return;
         }
-        workspace.walk.spotlight("The outputs need these.", std::move(needs.needed));
+        std::vector<OpId> needed = workspace.focus.graph().ops();
+        std::erase_if(needed, [&](OpId id) {
+            const auto [home, op] = workspace.focus.fileOp(id);
+            const bool isGone =
+                (!home.empty() && !needs.left.library.find(home)) || !needs.left.graph(home).contains(op);
+            return isGone && workspace.focus.graph().op(id).kind != OpKind::Result;
+        });
+        workspace.walk.spotlight("The outputs need these.", std::move(needed));
         context.banner.post(
             Tone::Info,
             toQt(cat("No output needs ", withCommas(needs.unneededCount), " of the ops. They are faded.", outputs)),

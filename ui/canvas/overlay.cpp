@@ -78,24 +78,29 @@ const Marks& Overlay::marks()
 
 void Overlay::badgeFindings(Marks& marks) const
 {
-    const std::string function = m_workspace.focus.function();
+    const Focus& focus = m_workspace.focus;
     const Analysis& analysis = m_workspace.analysis;
     for (const Problem& problem : analysis.problems())
-        if (problem.function == function)
-            marks.badge(problem.op, problem.severity == Severity::Error ? Badge::Error : Badge::Warning);
+        marks.badge(focus.shownOp(problem.function, problem.op),
+                    problem.severity == Severity::Error ? Badge::Error : Badge::Warning);
     for (const OpDifference& difference : analysis.changes().ops) {
-        if (difference.function != function || difference.isMinor)
+        if (difference.isMinor)
             continue;
         if (difference.change != Change::Removed) {
-            marks.badge(difference.after, difference.change == Change::Added ? Badge::Added : Badge::Changed);
+            marks.badge(focus.shownOp(difference.function, difference.after),
+                        difference.change == Change::Added ? Badge::Added : Badge::Changed);
             continue;
         }
+        if (!difference.function.empty() && !focus.model().library.find(difference.function))
+            continue;
         // A removed op has no box, so its remaining neighbours bear the mark.
         const Graph& before = analysis.baseline()->graph(difference.functionBefore);
         for (const auto& neighbours :
              {before.producers(difference.before, false), before.consumers(difference.before, false)})
             for (const OpId neighbour : neighbours)
-                marks.badge(m_workspace.focus.graph().find(before.op(neighbour).name), Badge::Removed);
+                marks.badge(focus.shownOp(difference.function,
+                                          focus.model().graph(difference.function).find(before.op(neighbour).name)),
+                            Badge::Removed);
     }
 }
 

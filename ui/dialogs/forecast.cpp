@@ -7,6 +7,7 @@
 #include "model/shapes/shapes.h"
 #include "model/state/derive.h"
 #include "model/state/name_lookup.h"
+#include "model/state/signature_view.h"
 #include "model/values/dtype.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
@@ -31,7 +32,8 @@ Forecast changesInGraph(const Graph& before, const Graph& after)
     for (std::size_t kind = 0; kind < counts.size(); ++kind)
         if (counts[kind] > 0)
             parts.push_back(cat(std::array{"adds ", "changes ", "removes "}[kind], counted(counts[kind], "op")));
-    forecast.text = toQt(parts.empty() ? "This changes no op of this graph." : cat("This ", join(parts, ", "), '.'));
+    forecast.text =
+        toQt(parts.empty() ? "This changes none of the ops on screen." : cat("This ", join(parts, ", "), '.'));
     return forecast;
 }
 
@@ -87,20 +89,27 @@ Forecast forecastOf(const Model& model, const std::string& function, std::span<c
         return std::ranges::any_of(outcomes, [&](const StepOutcome& outcome) { return outcome.step.words[0] == name; });
     };
     const Model edited = withOutcomes(model, outcomes);
-    const Graph& before = model.graph(function);
+    const auto onScreen = [&](const Model& each) {
+        const std::optional<SignatureView> view = function.empty() ? viewOfTopLevel(each) : std::nullopt;
+        return (view ? view->model : each).graph(function);
+    };
+    const Graph before = onScreen(model);
     const bool isLeft = !function.empty() && (!edited.library.find(function) ||
                                               (isRunByDefault(model, function) && !isRunByDefault(edited, function)));
     Forecast forecast{.highlightTitle = changedOpsTitle};
     if (hasStep("extract"))
         forecast = {survivorsOf(before, edited.top), "What would be kept.",
                     toQt(sizeOfResult(model, edited, progress))};
-    else if (hasStep("append"))
+    else if (hasStep("append") || hasStep("for-inference") || hasStep("expose-state"))
         forecast.text = toQt(sizeOfResult(model, edited, progress));
     else if (isLeft)
         forecast.text = "The ops of this function move to the top level, under the same names.";
     else
-        forecast = changesInGraph(before, edited.graph(function));
+        forecast = changesInGraph(before, onScreen(edited));
 
+    for (const StepOutcome& outcome : outcomes)
+        if (!outcome.report.summary.empty())
+            forecast.text += '\n' + asSentence(labelText(listSome(outcome.report.summary, 8)));
     if (const std::string lines = signatureLines(edited); !lines.empty() && lines != signatureLines(model))
         forecast.text += '\n' + toQt(lines);
     if (const QString warnings = warningSummary(outcomes, 1); !warnings.isEmpty())

@@ -136,7 +136,7 @@ void PatternDialog::describeSelection()
     m_expression->setFocus();
     m_exampleJob.run(
         {},
-        [model = focus.snapshot(), function = focus.function(), ops = focus.selection().ops](const Progress&) {
+        [model = focus.shown(), function = focus.function(), ops = focus.selection().ops](const Progress&) {
             return patternLike(*model, function, OpSet(ops));
         },
         [this](const std::string& pattern) {
@@ -191,7 +191,7 @@ void PatternDialog::showMatches(std::vector<MatchesInGraph> found, const QString
     for (MatchesInGraph& each : found) {
         for (Match& match : each.matches) {
             if (m_list->count() < mostListed) {
-                const bool isHere = each.function == m_workspace.focus.function();
+                const bool isHere = m_workspace.focus.shownOp(each.function, match.result.op) != noOp;
                 const std::string place = isHere                  ? ""
                                           : each.function.empty() ? " at the top level"
                                                                   : " in " + each.function;
@@ -223,11 +223,14 @@ void PatternDialog::highlight()
     std::vector<OpId> ops;
     std::vector<OpId> lastOps;
     for (int row = 0; row < std::ssize(m_rows); ++row) {
-        if (const auto& [function, match] = m_rows[row]; function == m_workspace.focus.function() && isTicked(row)) {
-            ops.insert(ops.end(), match.ops.begin(), match.ops.end());
-            lastOps.push_back(match.result.op);
+        const auto& [function, match] = m_rows[row];
+        if (const OpId last = m_workspace.focus.shownOp(function, match.result.op); last != noOp && isTicked(row)) {
+            for (const OpId op : match.ops)
+                ops.push_back(m_workspace.focus.shownOp(function, op));
+            lastOps.push_back(last);
         }
     }
+    std::erase(ops, noOp);
     m_workspace.walk.spotlight("The matches of the pattern.", OpSet(ops).ids(), std::move(lastOps));
 }
 

@@ -62,6 +62,11 @@ void PreviewDialog::showEvent(QShowEvent* event)
     QDialog::showEvent(event);
 }
 
+std::string PreviewDialog::functionOfSteps() const
+{
+    return m_workspace.focus.function();
+}
+
 void PreviewDialog::previewSoon()
 {
     m_works = m_isAccepting = m_isAsOpened = false;
@@ -86,12 +91,13 @@ void PreviewDialog::preview()
         return;
     }
     m_line->setText(labelText(join(tried, ";  ", [](const Step& step) { return step.text(); })));
-    const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function(), tried,
+    const auto work = [model = m_workspace.focus.snapshot(), shown = m_workspace.focus.graph(),
+                       function = m_workspace.focus.function(), home = functionOfSteps(), tried,
                        query](const Progress& progress) {
         Forecast forecast =
-            forecastOf(*model, function, runSteps(allSteps(), *model, tried, {function}, progress), progress);
+            forecastOf(*model, function, runSteps(allSteps(), *model, tried, {home}, progress), progress);
         if (query)
-            forecast.highlighted = unionOf(OpSet(forecast.highlighted), runWalk(model->graph(function), *query)).ids();
+            forecast.highlighted = unionOf(OpSet(forecast.highlighted), runWalk(shown, *query)).ids();
         return forecast;
     };
     const auto show = [this](Forecast forecast) {
@@ -128,7 +134,7 @@ void PreviewDialog::showVerdict(const QString& text, bool works)
 void PreviewDialog::accept()
 {
     if (m_works) {
-        m_workspace.focus.applySteps(steps());
+        m_workspace.document.apply(Gesture::ofAll(steps(), {.function = functionOfSteps()}));
         QDialog::accept();
         return;
     }

@@ -27,6 +27,9 @@ protected:
     /// Throws an Error that says what is still missing.
     [[nodiscard]] virtual std::vector<Words> steps() const = 0;
 
+    /// Where they run. By default that is the graph in focus.
+    [[nodiscard]] virtual std::string functionOfSteps() const;
+
     /// Ops to highlight beyond those that the steps change.
     [[nodiscard]] virtual std::optional<WalkQuery> alsoAffected() const { return std::nullopt; }
 

@@ -80,7 +80,7 @@ void Analysis::inferShapes()
         m_shapes = std::make_shared<const Shapes>();
         m_costs = std::make_shared<const std::vector<Cost>>();
     }
-    const auto work = [model = m_focus.snapshot(), function = m_focus.function()](const Progress& progress) {
+    const auto work = [model = m_focus.shown(), function = m_focus.function()](const Progress& progress) {
         const auto shapes = std::make_shared<const Shapes>(shapesOf(*model, function, progress));
         return std::pair(shapes, std::make_shared<const std::vector<Cost>>(costsOf(*model, function, *shapes)));
     };

@@ -22,7 +22,7 @@ std::vector<Tensor> resultsOfSelection(const Focus& focus)
     if (const OpId op = focus.selection().singleOp(); op != noOp && isDataResult(graph.op(op)))
         return graph.op(op).dataInputs();
     const std::vector<Tensor> tensors = focus.selection().tensors(graph);
-    const OpSet fed = opsFedByInputs(focus.model(), focus.function());
+    const OpSet fed = opsFedByInputs(*focus.shown(), focus.function());
     std::vector<Tensor> computed;
     std::ranges::copy_if(tensors, std::back_inserter(computed), [&](Tensor tensor) { return fed.contains(tensor.op); });
     return computed.empty() ? tensors : computed;

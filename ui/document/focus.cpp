@@ -71,20 +71,42 @@ Focus::Focus(Document& document) : m_document(document)
         m_path = servingPath(model());
         m_selection = {};
         m_followed = snapshot();
+        makeView();
         m_departures.clear();
     });
     connect(&document, &Document::changed, this, &Focus::followEdit);
 }
 
+void Focus::makeView()
+{
+    std::optional<SignatureView> view = viewOfTopLevel(model());
+    m_view = view ? std::make_shared<const SignatureView>(std::move(*view)) : nullptr;
+    m_shown = m_view ? ModelPtr(m_view, &m_view->model) : nullptr;
+}
+
+OpId Focus::shownOp(const std::string& function, OpId op) const
+{
+    return m_view && m_path.empty() ? m_view->idOf(function, op) : function == this->function() ? op : noOp;
+}
+
+OpInModel Focus::fileOp(OpId shown) const
+{
+    return m_view && m_path.empty() ? m_view->sourceOf(shown) : OpInModel{function(), shown};
+}
+
 void Focus::followEdit()
 {
     const ModelPtr before = std::exchange(m_followed, snapshot());
+    const std::shared_ptr<const SignatureView> viewBefore = m_view;
     const std::string left = function();
+    if (before != snapshot())
+        makeView();
     if (before && before != snapshot())
         m_path = pathAfterEdit(*before);
-    m_wasMovedByEdit = function() != left;
+    const auto offsetsOf = [](const auto& view) { return view ? view->offsets : std::map<std::string, OpId>(); };
+    m_wasMovedByEdit = before && (function() != left || (left.empty() && offsetsOf(m_view) != offsetsOf(viewBefore)));
     if (m_wasMovedByEdit)
-        m_selection = namesakesOf(m_selection, before->graph(left), graph());
+        m_selection = namesakesOf(m_selection, (viewBefore ? viewBefore->model : *before).graph(left), graph());
     announce();
     if (m_wasMovedByEdit && !m_selection.isEmpty())
         Q_EMIT revealRequested(true);
@@ -165,9 +187,10 @@ void Focus::bringIntoSight(Selection selection)
 
 void Focus::goTo(const std::string& function, OpId op)
 {
-    enter(function);
-    if (function == this->function() && op != noOp)
-        goTo({{op}});
+    if (shownOp(function, op) == noOp)
+        enter(m_view && m_view->idOf(function, op) != noOp ? "" : function);
+    if (const OpId id = shownOp(function, op); id != noOp)
+        goTo({{id}});
 }
 
 void Focus::showPath(Path path)

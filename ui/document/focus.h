@@ -1,6 +1,7 @@
 #pragma once
 #include "layout/view/hierarchy.h"
 #include "model/graph/names.h"
+#include "model/state/signature_view.h"
 #include "ui/document/document.h"
 
 #include <QRect>
@@ -44,7 +45,15 @@ public:
 
     [[nodiscard]] const Model& model() const { return *snapshot(); }
 
-    [[nodiscard]] const Graph& graph() const { return model().graph(function()); }
+    /// The same as it is on screen, where the top level may be a SignatureView. Ids in a Selection are of this one.
+    [[nodiscard]] const ModelPtr& shown() const { return m_shown ? m_shown : snapshot(); }
+
+    [[nodiscard]] const Graph& graph() const { return shown()->graph(function()); }
+
+    /// The id on screen of one of the file's ops, or noOp.
+    [[nodiscard]] OpId shownOp(const std::string& function, OpId op) const;
+    /// The reverse.
+    [[nodiscard]] OpInModel fileOp(OpId shown) const;
 
     [[nodiscard]] const Path& path() const { return m_path; }
 
@@ -91,6 +100,7 @@ private:
     };
 
     void followEdit();
+    void makeView();
     [[nodiscard]] Path pathAfterEdit(const Model& before);
     void announce();
     void dropWhatIsGone(Selection& selection) const;
@@ -100,6 +110,9 @@ private:
     Selection m_selection;
     /// The model that the path and the selection refer to, while a change is being taken in.
     ModelPtr m_followed;
+    /// Both are null where the top level is shown as it is.
+    std::shared_ptr<const SignatureView> m_view;
+    ModelPtr m_shown;
     std::vector<Departure> m_departures;
     bool m_wasMovedByEdit = false;
 };

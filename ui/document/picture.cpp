@@ -100,7 +100,7 @@ void Picture::retreat()
     m_options = options;
     m_expansions[subject()] = modest;
     // What stays on screen must be the present graph.
-    if (m_scene && m_shownModel == m_focus.snapshot()) {
+    if (m_scene && m_shownModel == m_focus.shown()) {
         Q_EMIT sceneChanged(m_scene);
     } else if (wasModest) {
         m_scene = nullptr;
@@ -114,7 +114,7 @@ void Picture::layOutAgain()
 {
     if (!m_metrics)
         m_metrics = Lettering().metrics();
-    const ModelPtr model = m_focus.snapshot();
+    const ModelPtr model = m_focus.shown();
     const bool isSameGraph = m_scene && model == m_shownModel && m_scene->hierarchy->options() == m_options;
     const bool isEdited =
         m_scene && !isSameGraph && m_shownSubject == subject() && m_scene->hierarchy->options().scopes;

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] bool isUpToDate() const { return m_scene && !m_job.isBusy(); }
 
     /// The scene is from before the last edit or undo.
-    [[nodiscard]] bool lagsBehind() const { return m_scene && m_shownModel != m_focus.snapshot(); }
+    [[nodiscard]] bool lagsBehind() const { return m_scene && m_shownModel != m_focus.shown(); }
 
     /// There is no scene, and none is coming until the next edit or layOutAgain.
     [[nodiscard]] bool isGivenUp() const { return !m_scene && !m_job.isBusy(); }

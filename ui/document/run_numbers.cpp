@@ -1,25 +1,40 @@
 #include "ui/document/run_numbers.h"
 
 #include "model/base/text.h"
+#include "model/state/signature_view.h"
 
 namespace graft {
-RunNumbers::RunNumbers(RunResult run) : result(std::move(run))
+namespace {
+/// The op itself, and the same in the view if that draws its function in place.
+std::vector<OpInModel> placesOf(const std::optional<SignatureView>& view, const OpInModel& op)
 {
+    const OpId shown = view && !op.function.empty() ? view->idOf(op.function, op.op) : noOp;
+    return shown == noOp ? std::vector{op} : std::vector<OpInModel>{op, {{}, shown}};
+}
+} // namespace
+
+RunNumbers::RunNumbers(RunResult run, const Model& model) : result(std::move(run))
+{
+    const std::optional<SignatureView> view = viewOfTopLevel(model);
     const auto weightOf = [](const Figures& figures) {
         return std::pair(!figures.isFinite(), std::fmax(0, std::fmax(-figures.min, figures.max)));
     };
     for (const std::vector<ObservedTensor>* list : {&result.tensors, &result.arguments}) {
         for (const auto& [place, figures, held] : *list) {
-            GraphNumbers& numbers = byFunction[place.function];
-            const auto [known, isNew] = numbers.figures.emplace(place.tensor, figures);
-            if (isNew || weightOf(known->second) < weightOf(figures)) {
-                known->second = figures;
-                numbers.values[place.tensor] = held;
+            for (const auto& [function, op] : placesOf(view, {place.function, place.tensor.op})) {
+                GraphNumbers& numbers = byFunction[function];
+                const Tensor tensor{op, place.tensor.port};
+                const auto [known, isNew] = numbers.figures.emplace(tensor, figures);
+                if (isNew || weightOf(known->second) < weightOf(figures)) {
+                    known->second = figures;
+                    numbers.values[tensor] = held;
+                }
             }
         }
     }
     for (const OpTime& time : result.times)
-        byFunction[time.op.function].microseconds[time.op.op] = time.microseconds + time.microsecondsInCalls;
+        for (const auto& [function, op] : placesOf(view, time.op))
+            byFunction[function].microseconds[op] = time.microseconds + time.microsecondsInCalls;
 }
 
 const GraphNumbers& RunNumbers::in(const std::string& function) const
@@ -33,9 +48,12 @@ Verdict::Verdict(Comparison found, const Model& baseline, const Model& model)
     : comparison(std::move(found))
     , text(toQt(verdictOf(comparison, baseline, model)))
 {
+    const std::optional<SignatureView> view = viewOfTopLevel(model);
     for (const auto& [place, difference] : comparison.tensors) {
-        double& largest = differences[place.function][place.tensor.op];
-        largest = std::max(largest, difference.value_or(INFINITY));
+        for (const auto& [function, op] : placesOf(view, {place.function, place.tensor.op})) {
+            double& largest = differences[function][op];
+            largest = std::max(largest, difference.value_or(INFINITY));
+        }
     }
 }
 } // namespace graft

@@ -11,9 +11,9 @@ struct GraphNumbers {
     std::map<OpId, std::int64_t> microseconds;
 };
 
-/// A run's result, sorted for the views.
+/// A run's result, sorted for the views. The top level's ids are those on screen.
 struct RunNumbers {
-    explicit RunNumbers(RunResult run);
+    RunNumbers(RunResult run, const Model& model);
 
     /// Empty for a graph that did not run.
     [[nodiscard]] const GraphNumbers& in(const std::string& function) const;

@@ -90,7 +90,7 @@ void RunState::run(const std::function<void()>& then)
         return attempt([&] {
             const RunOptions options{feedsFor(*model, key, given), key, {}, true, true};
             PythonTask task(*python, limits, progress);
-            return std::make_shared<const RunNumbers>(runModel(task, *model, options));
+            return std::make_shared<const RunNumbers>(runModel(task, *model, options), *model);
         });
     };
     m_runJob.run("Running the model", work, [this, model, then](Result result) {

@@ -98,7 +98,7 @@ void WalkState::spotlight(QString title, std::vector<OpId> ops, std::vector<OpId
 
 void WalkState::followGraph()
 {
-    const Model& model = m_focus.model();
+    const Model& model = *m_focus.shown();
     std::erase_if(m_queries,
                   [&](const auto& entry) { return !entry.first.empty() && !model.library.find(entry.first); });
     for (auto& [function, query] : m_queries)
@@ -127,7 +127,7 @@ void WalkState::recompute()
         Q_EMIT resultChanged();
     };
     if (stated.hasSeeds()) {
-        const auto work = [model = m_focus.snapshot(), here, start, stated,
+        const auto work = [model = m_focus.shown(), here, start, stated,
                            through = m_throughCalls](const Progress& progress) {
             const Graph& graph = model->graph(here);
             if (!through)

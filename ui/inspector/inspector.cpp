@@ -44,7 +44,7 @@ const PropertyRow* Inspector::rowAt(const QModelIndex& index) const
 void Inspector::refresh()
 {
     const Focus& focus = m_workspace.focus;
-    Inspected inspected{focus.snapshot(),
+    Inspected inspected{focus.shown(),
                         focus.function(),
                         focus.selection(),
                         m_workspace.analysis.shapes(),

@@ -159,8 +159,20 @@ void OutlinePanel::search()
                        first = m_workspace.focus.function()](const Progress& progress) {
         if (!isRegex && isPattern(toQt(wanted)))
             return Findings{none.model, none.index, hitsOfPattern(*none.model, wanted, progress)};
-        return wanted.empty() ? none
-                              : Findings{none.model, none.index, none.index->find(wanted, isRegex, first, progress)};
+        if (wanted.empty())
+            return none;
+        // The name of a form, such as gelu, finds what computes it before what is called so.
+        const bool namesForm = !isRegex && std::ranges::count(namedForms(), lowerCase(wanted), &Form::name) > 0;
+        Findings found{none.model, none.index,
+                       namesForm ? hitsOfPattern(*none.model, lowerCase(wanted) + "(x)", progress)
+                                 : std::vector<SearchHit>()};
+        std::set<OpInModel> listed;
+        for (const SearchHit& hit : found.hits)
+            listed.insert({*hit.function, hit.op});
+        std::ranges::copy_if(
+            none.index->find(wanted, isRegex, first, progress), std::back_inserter(found.hits),
+            [&](const SearchHit& hit) { return listed.empty() || !listed.contains({*hit.function, hit.op}); });
+        return found;
     };
     const auto done = [this](Findings findings) {
         const QString summary = toQt(counted(std::ssize(findings.hits), "hit"));
@@ -177,7 +189,7 @@ void OutlinePanel::showFindings(Findings findings, const QString& summary)
     m_hits->setRows(std::ssize(m_findings.hits), [this](int row) -> RowCells {
         const SearchHit& hit = m_findings.hits[row];
         const Op& op = m_findings.model->graph(*hit.function).op(hit.op);
-        const bool isHere = *hit.function == m_workspace.focus.function();
+        const bool isHere = m_workspace.focus.shownOp(*hit.function, hit.op) != noOp;
         const std::string place = hit.function->empty() ? "top level" : *hit.function;
         return {{labelText(op.name), labelText(hit.field > 0 ? fieldText(op, hit.field)
                                                : isHere      ? op.type
@@ -188,11 +200,10 @@ void OutlinePanel::showFindings(Findings findings, const QString& summary)
 
 void OutlinePanel::selectAllHits()
 {
-    const std::string here = m_workspace.focus.function();
+
     Selection selection;
     for (const SearchHit& hit : m_findings.hits)
-        if (*hit.function == here)
-            selection.ops.push_back(hit.op);
+        selection.ops.push_back(m_workspace.focus.shownOp(*hit.function, hit.op));
     m_workspace.focus.select(std::move(selection));
 }
 } // namespace graft

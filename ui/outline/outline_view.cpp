@@ -88,7 +88,7 @@ OutlineView::OutlineView(Workspace& workspace, QWidget* parent)
 void OutlineView::rebuild()
 {
     m_foldsParameters = m_workspace.picture.options().foldParameters;
-    const auto work = [model = m_workspace.focus.snapshot(), function = m_workspace.focus.function(),
+    const auto work = [model = m_workspace.focus.shown(), function = m_workspace.focus.function(),
                        folds = m_foldsParameters](const Progress& progress) {
         return OutlineTree(*model, function, folds, progress);
     };

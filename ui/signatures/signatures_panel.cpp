@@ -159,8 +159,15 @@ SignaturesPanel::Row SignaturesPanel::rowOf(const QTreeWidgetItem* item) const
 void SignaturesPanel::goToOp(const QTreeWidgetItem* item)
 {
     if (const Row row = rowOf(item); row.end) {
-        const auto [function, op] = opBehindEnd(m_workspace.focus.model(), row.end->tensor, row.isInput);
-        m_workspace.focus.goTo(function, op);
+        Focus& focus = m_workspace.focus;
+        auto [function, op] = opBehindEnd(focus.model(), row.end->tensor, row.isInput);
+        // A view hides the call that gives an output, and has a card for it instead.
+        for (const OpId result : row.isInput || focus.shown()->top.contains(op)
+                                     ? std::vector<OpId>()
+                                     : focus.shown()->top.ops(OpKind::Result))
+            if (focus.shown()->top.op(result).name == row.end->key)
+                op = result;
+        focus.goTo(function, op);
     }
 }
 

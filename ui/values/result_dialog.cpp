@@ -55,7 +55,9 @@ QLabel* showReadOnly(Workspace& workspace, const TensorInModel& place, const std
                      [=] { view->exportValue(name, [message](const QString& text) { message->setText(text); }); });
     QObject::connect(&workspace.document, &Document::aboutToOpen, dialog, &QDialog::reject);
 
-    const ChannelOrder order = channelOrderAt(workspace.focus.model().graph(place.function), place.tensor.op);
+    const Graph& shown = workspace.focus.shown()->graph(place.function);
+    const ChannelOrder order = channelOrderAt(
+        shown.contains(place.tensor.op) ? shown : workspace.focus.model().graph(place.function), place.tensor.op);
     auto* job = new Job(workspace.jobs);
     job->setParent(dialog);
     job->run(
@@ -86,7 +88,7 @@ void showResult(Workspace& workspace, const TensorInModel& place, const std::str
 void showFoldedValue(Workspace& workspace, Tensor tensor, QWidget* parent)
 {
     const Focus& focus = workspace.focus;
-    const auto fold = [model = focus.snapshot(), function = focus.function(), shapes = workspace.analysis.shapes(),
+    const auto fold = [model = focus.shown(), function = focus.function(), shapes = workspace.analysis.shapes(),
                        tensor](const Progress&) {
         const std::optional<Array> value = foldedValue(model->graph(function), *shapes, tensor);
         if (!value)

@@ -161,9 +161,11 @@ bool showValue(Workspace& workspace, OpId op, QWidget* parent)
         showFoldedValue(workspace, {op, 0}, parent);
         return true;
     }
-    const OpInModel place = holdsValue(focus.graph().op(op))
-                                ? OpInModel{focus.function(), op}
-                                : storedValueNamed(focus.model(), focus.function(), opName(focus.graph(), op));
+    const OpInModel own = focus.fileOp(op);
+    const OpInModel place =
+        holdsValue(focus.graph().op(op))
+            ? own
+            : storedValueNamed(focus.model(), own.function, opName(focus.model().graph(own.function), own.op));
     if (!holdsValue(focus.model().graph(place.function).op(place.op)))
         return false;
     (new ValueDialog(workspace, place.function, place.op, parent))->show();

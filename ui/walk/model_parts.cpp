@@ -32,7 +32,7 @@ Extraction partFromSelection(const Focus& focus)
 {
     const Graph& graph = focus.graph();
     const Selection& selection = focus.selection();
-    const OpSet fed = opsFedByInputs(focus.model(), focus.function());
+    const OpSet fed = opsFedByInputs(*focus.shown(), focus.function());
     std::set<Tensor> stops = dataEntering(graph, OpSet(selection.ops), fed);
     if (stops.empty())
         std::ranges::copy(selection.tensors(graph), std::inserter(stops, stops.end()));
@@ -52,7 +52,7 @@ Extraction partFromSelection(const Focus& focus)
 
 Words outputsAmong(const Focus& focus, const OpSet& ops)
 {
-    const Model& model = focus.model();
+    const Model& model = *focus.shown();
     const std::vector<End> outputs = endsOf(model, focus.function()).outputs;
     Words names;
     for (const End& output : outputs)

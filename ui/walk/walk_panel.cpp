@@ -194,7 +194,7 @@ void WalkPanel::showQuery()
     for (const Tensor stop : query.stops)
         m_listedEnds.emplace_back(Part::Stop, OpOrTensor{stop.op, stop.port});
     m_ends->setRows(std::ssize(m_listedEnds),
-                    [this, model = m_workspace.focus.snapshot(), function = m_workspace.focus.function()](int row) {
+                    [this, model = m_workspace.focus.shown(), function = m_workspace.focus.function()](int row) {
                         const auto& [part, end] = m_listedEnds[row];
                         return RowCells{{labelText(nameOf(model->graph(function), end)),
                                          part == Part::From ? "from"

@@ -49,7 +49,7 @@ Extraction extractionOf(const Workspace& workspace)
         if (!focus.function().empty())
             std::ranges::move(outputsAmong(focus, *result.ops), std::back_inserter(part.targets));
     }
-    const OpSet fed = opsFedByInputs(focus.model(), focus.function());
+    const OpSet fed = opsFedByInputs(*focus.shown(), focus.function());
     std::set<Tensor> stops(query.stops.begin(), query.stops.end());
     for (const OpOrTensor& seed : query.unite ? std::vector<OpOrTensor>() : query.from)
         for (const Tensor input : seed.port ? std::vector{seed.tensor()} : graph.op(seed.op).dataInputs())

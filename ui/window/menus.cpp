@@ -45,9 +45,10 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "op.before op.after op.insert op.output "
         "| op.rename op.type op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
     add(bar, "&Model",
+        "model.prepare model.finish model.channels model.state | model.inference "
         "model.optimise model.batch model.adapt model.unneeded model.prune | model.import model.append model.freeze "
         "model.inline model.bypass "
-        "| model.signature model.unsign "
+        "| model.outputs model.method model.signature model.unsign "
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");
     add(bar, "&Run",

@@ -64,8 +64,24 @@ void setSignature(PatchBuilder& patch, const StepInput& input)
     patch.partTwins();
 }
 
+/// Without a signature, an output is an op that callers fetch by its name.
+void addNamedOutput(PatchBuilder& patch, const StepInput& input)
+{
+    const Tensor source = resolveTensor(patch.graph(), input.one("TENSOR"));
+    Rewriter rewriter(patch);
+    Op output = ExpressionBuilder(rewriter).build(
+        readExpression(input.optional("--as").value_or("x"), {"x"}).root,
+        {.beside = source.op, .bindings = {source}, .formerInputs = {source}, .step = &input});
+    output.name = input.one("KEY");
+    patch.add(std::move(output));
+}
+
 void addOutput(PatchBuilder& patch, const StepInput& input)
 {
+    if (servingSignatureKey(patch.model()).empty() && !input.has("--signature")) {
+        addNamedOutput(patch, input);
+        return;
+    }
     const std::string key = chosenSignature(patch.model(), input.optional("--signature"));
     tf::SignatureDef signature = patch.model().meta->signature_def().at(key);
     if (signature.outputs().contains(input.one("KEY")))
@@ -148,7 +164,7 @@ std::vector<StepKind> signatureSteps()
              setSignature,
              WorksIn::TopLevel},
             {{"add-output",
-              "Gives a signature one more output.",
+              "Gives the model one more output. Without a signature, that is an op named KEY.",
               "add-output net/pool/Mean features",
               {{"TENSOR", Arity::One, "What to fetch.", {}, Takes::Tensor},
                {"KEY", Arity::One, "Its key."},

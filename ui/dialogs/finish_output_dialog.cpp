@@ -1,0 +1,107 @@
+#include "ui/dialogs/finish_output_dialog.h"
+
+#include "model/base/text.h"
+#include "model/edit/step_input.h"
+#include "ui/dialogs/end_choice.h"
+#include "ui/dialogs/preview_dialog.h"
+#include "ui/dialogs/prompts.h"
+
+#include <QCheckBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QVBoxLayout>
+
+namespace graft {
+namespace {
+class FinishOutputDialog : public PreviewDialog {
+public:
+    FinishOutputDialog(Workspace& workspace, QWidget* parent)
+        : PreviewDialog(workspace, parent, "Finish Output")
+        , m_output(new EndChoice(workspace, false))
+    {
+        auto* form = new QFormLayout;
+        body().addLayout(form);
+        auto* choose = new QPushButton("C&hoose…");
+        choose->setAutoDefault(false);
+        auto* file = new QHBoxLayout;
+        file->addWidget(m_labels);
+        file->addWidget(choose);
+        m_count->setSpecialValueText("None");
+        m_count->setMaximum(100'000);
+        m_count->setAccessibleName("Top classes");
+        m_labels->setPlaceholderText("A text file with a line for each class");
+        m_labels->setAccessibleName("Labels");
+        form->addRow("O&utput", m_output);
+        form->addRow("", m_hasSoftmax);
+        form->addRow("&Top classes", m_count);
+        form->addRow("Labels", file);
+        connect(choose, &QPushButton::clicked, this, [this] {
+            askFileToRead(this, "Labels", {"Text (*.txt)"},
+                          [this](const std::string& path) { m_labels->setText(toQt(path)); });
+        });
+        connect(m_output, &QComboBox::currentIndexChanged, this, &FinishOutputDialog::previewSoon);
+        connect(m_hasSoftmax, &QCheckBox::toggled, this, &FinishOutputDialog::previewSoon);
+        connect(m_count, &QSpinBox::valueChanged, this, &FinishOutputDialog::previewSoon);
+        connect(m_labels, &QLineEdit::textChanged, this, &FinishOutputDialog::previewSoon);
+    }
+
+private:
+    std::string functionOfSteps() const override { return {}; }
+
+    std::vector<Words> steps() const override
+    {
+        const EndChoice::Item& output = m_output->chosen();
+        const std::int64_t classes = output.shape && !output.shape->empty() ? output.shape->back() : unknownDim;
+        const std::string labels = m_labels->text().toStdString();
+        const int count = labels.empty() ? m_count->value() : std::max(m_count->value(), 1);
+        if (classes != unknownDim && count > classes)
+            throw Refusal(cat("the output has only ", classes, " classes"));
+        const std::string scores = m_hasSoftmax->isChecked() ? "Softmax(x)" : "x";
+        const std::string top = cat("TopKV2(", scores, ", ", count, ')');
+        std::vector<Words> steps;
+        const auto add = [&](const char* key, const std::string& formula) {
+            steps.push_back({"add-output", output.name, key, "--as", formula});
+        };
+        if (m_hasSoftmax->isChecked())
+            add("probabilities", scores);
+        if (count > 0) {
+            add("top_scores", top);
+            add("top_classes", top + ":1");
+        }
+        if (!labels.empty()) {
+            requireOneForEach(labels, classes);
+            add("top_labels", cat("GatherV2(load(\"",
+                                  QString(m_labels->text()).replace('\\', "\\\\").replace('"', "\\\"").toStdString(),
+                                  "\"), ", top, ":1, 0)"));
+        }
+        if (steps.empty())
+            throw Refusal("choose what is to be added behind the output");
+        return steps;
+    }
+
+    /// One label too many or too few would name every class wrongly, or fail only when the model runs.
+    static void requireOneForEach(const std::string& path, std::int64_t classes)
+    {
+        if (!path.ends_with(".txt"))
+            throw Refusal("the name of the file must end with .txt");
+        Step step;
+        const int count = StepInput(Arguments({}, {}), step).lines(path).string_val_size();
+        if (classes != unknownDim && count != classes)
+            throw Refusal(
+                cat("the file has ", counted(count, "label"), ", and the output ", withCommas(classes), " classes"));
+    }
+
+    EndChoice* m_output;
+    QCheckBox* m_hasSoftmax = new QCheckBox("Turn its scores into probabilities by &softmax");
+    QSpinBox* m_count = new QSpinBox;
+    QLineEdit* m_labels = new QLineEdit;
+};
+} // namespace
+
+void askOutputFinish(Workspace& workspace, QWidget* parent)
+{
+    (new FinishOutputDialog(workspace, parent))->show();
+}
+} // namespace graft
