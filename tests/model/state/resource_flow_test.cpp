@@ -38,7 +38,7 @@ private Q_SLOTS:
 
     void anAccessIsFoundWhereverTheHandleGoes()
     {
-        QFETCH(QString, statements);
+        QFETCH(const QString, statements);
         const Model model = modelFrom(resources + statements.toStdString(), counter);
         const ResourceFlow flow(model);
         const auto describe = [&](const Accesses::value_type& entry) {

@@ -83,9 +83,9 @@ private Q_SLOTS:
 
     void eachPassDoesWhatIsSafe()
     {
-        QFETCH(QString, statements);
-        QFETCH(QString, steps);
-        QFETCH(QString, wiring);
+        QFETCH(const QString, statements);
+        QFETCH(const QString, steps);
+        QFETCH(const QString, wiring);
         Model model = modelFrom("x = Placeholder[shape=[-1,2]];" + statements.toStdString());
         model = steps.isEmpty() ? model : edited(model, steps.toStdString());
         const Model once = edited(model, "simplify");
