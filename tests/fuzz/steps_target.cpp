@@ -67,6 +67,13 @@ constexpr std::array sampleSteps{
     "add n Mul --input x --input 0.5",
     "set-type a Abs",
     "bypass --block net/",
+    R"(insert x '-(x-1e-3)**2/load("file")+tensor("a")')",
+    "set-outputs a y",
+    "set-value net/w [1,2,3] --resize",
+    "serve-method __call__ --trace 1",
+    "expose-state",
+    "channels-first x",
+    "for-inference",
 };
 
 /// Whatever word a step takes for a path, it finds these bytes there, and never a file of this computer.

@@ -23,8 +23,9 @@ EndChoice::EndChoice(const Workspace& workspace, bool ofInputs)
     const OpId selected = focus.selection().singleOp();
     setAccessibleName(ofInputs ? "Input" : "Output");
     for (const auto& [tensor, key, declared] : ofInputs ? ends.inputs : ends.outputs) {
-        const Shape shape =
-            key.empty() && focus.function().empty() ? workspace.analysis.shapes()->of(tensor) : declared;
+        const Shape shape = declared                                  ? declared
+                            : key.empty() && focus.function().empty() ? workspace.analysis.shapes()->of(tensor)
+                                                                      : shapesOf(focus.model(), {}).of(tensor);
         const Item& item = m_items.emplace_back(Item{
             key.empty() || hasName(top, key) || isNameInAFunction(focus.model(), key) ? tensorName(top, tensor) : key,
             baseType(top.dtype(tensor)), shape});

@@ -45,6 +45,7 @@ public:
         connect(m_hasSoftmax, &QCheckBox::toggled, this, &FinishOutputDialog::previewSoon);
         connect(m_count, &QSpinBox::valueChanged, this, &FinishOutputDialog::previewSoon);
         connect(m_labels, &QLineEdit::textChanged, this, &FinishOutputDialog::previewSoon);
+        m_hasSoftmax->setFocus();
     }
 
 private:

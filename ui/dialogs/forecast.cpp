@@ -104,6 +104,8 @@ Forecast forecastOf(const Model& model, const std::string& function, std::span<c
         forecast.text = toQt(sizeOfResult(model, edited, progress));
     else if (isLeft)
         forecast.text = "The ops of this function move to the top level, under the same names.";
+    else if (!function.empty() && edited.library.find(function) == model.library.find(function))
+        forecast.text = changesInGraph(model.top, edited.top).text;
     else
         forecast = changesInGraph(before, onScreen(edited));
 

@@ -65,6 +65,7 @@ public:
             connect(box, &QCheckBox::toggled, this, &PrepareInputDialog::previewSoon);
         for (const QLineEdit* field : {m_mean, m_deviation})
             connect(field, &QLineEdit::textChanged, this, &PrepareInputDialog::previewSoon);
+        m_given->setFocus();
     }
 
 private:

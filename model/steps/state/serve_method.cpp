@@ -63,6 +63,7 @@ void serveMethod(PatchBuilder& patch, const StepInput& input)
     if (key.empty() || key.starts_with("__saved_model_") || model.meta->signature_def().contains(key))
         throw Refusal(cat("the key \"", key, "\" is not free"), {"choose another with", {"--key"}});
     std::vector<Tensor> arguments;
+    arguments.reserve(method.inputs.size());
     for (const TensorSpec& spec : method.inputs)
         arguments.push_back({patch.add(makePlaceholder(patch.freeName(parameterName(cat(key, '_', spec.name))),
                                                        spec.dtype, spec.shape)),

@@ -42,6 +42,34 @@ private Q_SLOTS:
         QTEST(toQt(join(endsOf(model).outputs, " ", [&](const End& end) { return model.top.op(end.tensor.op).name; })),
               "outputs");
     }
+
+    void outputsHoldThroughEdits_data()
+    {
+        QTest::addColumn<QString>("steps");
+        QTest::addColumn<QString>("outputs");
+        QTest::newRow("what a cut leaves behind is none") << "cut front" << "y";
+        QTest::newRow("an output follows its new name") << "rename y z" << "z";
+        QTest::newRow("and stays when an op reads it") << "add z Neg --input y" << "y z";
+        QTest::newRow("an added op that is cut off again is none") << "insert front Abs(x); cut m" << "y";
+        QTest::newRow("outputs can be chosen") << "set-outputs front m" << "front m";
+    }
+
+    void outputsHoldThroughEdits()
+    {
+        QFETCH(const QString, steps);
+        const Model model =
+            edited(modelFrom("x = Placeholder; front = Neg(x); m = Tanh(front); y = Relu(m)"), steps.toStdString());
+        QTEST(toQt(join(endsOf(model).outputs, " ", [&](const End& end) { return model.top.op(end.tensor.op).name; })),
+              "outputs");
+    }
+
+    void simplifyDropsWhatAnEditCutOff()
+    {
+        const Model model =
+            edited(modelFrom("x = Placeholder; front = Neg(x); y = Relu(front)"), "cut front; simplify");
+        QCOMPARE(model.top.find("front"), noOp);
+        QVERIFY(model.top.find("y") != noOp);
+    }
 };
 
 GRAFT_SUITE(EndsTest)

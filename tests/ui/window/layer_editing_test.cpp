@@ -3,11 +3,13 @@
 #include "model/state/variable_names.h"
 #include "model/state/weights.h"
 #include "model/values/npy_writer.h"
+#include "model/walk/walk.h"
 #include "tests/support/containers.h"
 #include "tests/support/exported_models.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 
+#include <QComboBox>
 #include <QLineEdit>
 #include <QTreeWidget>
 
@@ -105,6 +107,62 @@ private Q_SLOTS:
             QCOMPARE(user.selected(), "relu/Relu");
             user.trigger(*function == '\0' ? "edit.undo" : "edit.redo");
         }
+    }
+
+    void aPreparedInputIsDrawnWithTheLayers()
+    {
+        const ExportSession session;
+        const Driver& user = session.user;
+        user.trigger("model.prepare");
+        static_cast<QComboBox&>(user.widget("Callers give")).setCurrentText("Bytes (uint8)");
+        static_cast<QComboBox&>(user.widget("Values")).setCurrentIndex(1);
+        user.settle();
+        VERIFY_CONTAINS(user.labels(), "Inputs: x (uint8");
+        user.press("Return");
+        QCOMPARE(user.history(), "insert x:0 'Cast(x, DstT=float32) / 255' --dtype uint8 --shape '[2]'");
+        const auto drawn = [&] {
+            const OpSet before = walkBackward(user.graph(), std::array{user.graph().find("relu/Relu")}, {});
+            return toQt(join(before.ids(), " ", [&](OpId id) { return user.graph().op(id).type; }));
+        };
+        VERIFY_CONTAINS(drawn(), "RealDiv");
+        user.trigger("edit.undo");
+        QVERIFY(!drawn().contains("RealDiv"));
+        user.trigger("edit.redo");
+        const Model model = session.saved();
+        QCOMPARE(model.top.dtype(endsOf(model).inputs.at(0).tensor), tf::DT_UINT8);
+        user.workspace().document.open(session.path);
+        user.settle();
+        VERIFY_CONTAINS(drawn(), "RealDiv");
+    }
+
+    void aLayerIsEditedInTheViewOfTheSignature()
+    {
+        const ExportSession session;
+        const Driver& user = session.user;
+        user.trigger("model.prepare");
+        static_cast<QComboBox&>(user.widget("Values")).setCurrentIndex(1);
+        user.settle();
+        user.press("Return");
+        session.select("relu/Relu");
+        user.trigger("op.bypass");
+        VERIFY_CONTAINS(user.history(), "; bypass relu/Relu");
+        QCOMPARE(user.graph().find("relu/Relu"), noOp);
+        QVERIFY(user.graph().find("head/mul") != noOp);
+    }
+
+    void anOutputIsFinishedWithALabelForEachClass()
+    {
+        const ExportSession session;
+        const Driver& user = session.user;
+        user.trigger("model.finish");
+        auto& labels = static_cast<QLineEdit&>(user.widget("Labels"));
+        labels.setText(session.folder.write("three.txt", "background\ncat\ndog\n"));
+        user.settle();
+        VERIFY_CONTAINS(user.labels(), "has 3 labels, and the output 2 classes");
+        labels.setText(session.folder.write("two.txt", "cat\ndog\n"));
+        user.settle();
+        user.press("Return");
+        QCOMPARE(keysOf(session.saved(), "serving_default"), "x > top_classes top_labels top_scores y");
     }
 
     void aFeatureExtractorIsSavedAsPreviewed()
