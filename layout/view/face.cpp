@@ -246,11 +246,12 @@ std::string titleOf(const Hierarchy& hierarchy, ItemId id)
     case ItemKind::SideWork: return std::string(shownName(hierarchy, id));
     case ItemKind::Card: break;
     }
-    const bool hasKey = hierarchy.captions().keyOfEnd(hierarchy.graph(), item.op) != nullptr;
+    if (const SignatureKey* key = hierarchy.captions().keyOfEnd(hierarchy.graph(), item.op))
+        return key->isInput ? "Input" : "Output";
     switch (const Op& op = hierarchy.graph().op(item.op); op.kind) {
     case OpKind::Missing: return "Missing op";
-    case OpKind::Argument: return hasKey ? "Input" : hierarchy.captions().weight(item.op) ? "Weight" : "Argument";
-    case OpKind::Result: return hasKey ? "Output" : "Result";
+    case OpKind::Argument: return hierarchy.captions().weight(item.op) ? "Weight" : "Argument";
+    case OpKind::Result: return "Result";
     default: return op.type.empty() ? "No type" : op.type;
     }
 }

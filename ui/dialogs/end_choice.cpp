@@ -4,6 +4,7 @@
 #include "model/graph/names.h"
 #include "model/state/name_lookup.h"
 #include "ui/painting/lettering.h"
+#include "ui/signatures/signature_list.h"
 
 namespace graft {
 namespace {
@@ -28,7 +29,7 @@ EndChoice::EndChoice(const Workspace& workspace, bool ofInputs)
                                                                       : shapesOf(focus.model(), {}).of(tensor);
         const Item& item = m_items.emplace_back(Item{
             key.empty() || hasName(top, key) || isNameInAFunction(focus.model(), key) ? tensorName(top, tensor) : key,
-            baseType(top.dtype(tensor)), shape});
+            baseType(top.dtype(tensor)), shape, typeOfMaker(focus.model(), tensor)});
         addItem(labelText(
             cat(key.empty() ? opName(top, tensor.op) : key, "   ", dtypeName(item.dtype), ' ', shapeText(shape))));
         if (selected != noOp && (focus.shownOp({}, tensor.op) == selected || focus.graph().op(selected).name == key))

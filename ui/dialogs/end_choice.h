@@ -16,6 +16,8 @@ public:
         std::string name;
         DType dtype = tf::DT_INVALID;
         Shape shape;
+        /// Of the op that computes it.
+        std::string opType;
     };
 
     /// Throws a Refusal if there is none.

@@ -59,6 +59,8 @@ private:
         const int count = labels.empty() ? m_count->value() : std::max(m_count->value(), 1);
         if (classes != unknownDim && count > classes)
             throw Refusal(cat("the output has only ", classes, " classes"));
+        if (m_hasSoftmax->isChecked() && output.opType == "Softmax")
+            throw Refusal("this output is a softmax already");
         const std::string scores = m_hasSoftmax->isChecked() ? "Softmax(x)" : "x";
         const std::string top = cat("TopKV2(", scores, ", ", count, ')');
         std::vector<Words> steps;

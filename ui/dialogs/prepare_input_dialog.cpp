@@ -75,7 +75,7 @@ private:
 
     std::vector<Words> steps() const override
     {
-        const auto& [name, dtype, taken] = m_input->chosen();
+        const auto& [name, dtype, taken, opType] = m_input->chosen();
         const int given = m_given->currentIndex();
         const bool turns = m_hasChannelsFirst->isChecked() && given != Encoded;
         const bool resizes = m_resizes->isChecked();

@@ -160,7 +160,7 @@ void OutlinePanel::search()
         if (!isRegex && isPattern(toQt(wanted)))
             return Findings{none.model, none.index, hitsOfPattern(*none.model, wanted, progress)};
         if (wanted.empty())
-            return none;
+            return Findings(none);
         // The name of a form, such as gelu, finds what computes it before what is called so.
         const bool namesForm = !isRegex && std::ranges::count(namedForms(), lowerCase(wanted), &Form::name) > 0;
         Findings found{none.model, none.index,

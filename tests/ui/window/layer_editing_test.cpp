@@ -165,6 +165,18 @@ private Q_SLOTS:
         QCOMPARE(keysOf(session.saved(), "serving_default"), "x > top_classes top_labels top_scores y");
     }
 
+    void noSoftmaxIsPutBehindAnother()
+    {
+        for (const std::string type : {"Softmax", "Neg"}) {
+            const Session session(cat("x = Placeholder[shape=[1,3]]; s = ", type, "(x); y = Identity(s)"));
+            session.user.trigger("model.finish");
+            session.user.press("Space");
+            QCOMPARE(session.user.labels().contains("is a softmax already"), type == "Softmax");
+            session.user.press("Return");
+            QCOMPARE(session.user.history().contains("probabilities"), type != "Softmax");
+        }
+    }
+
     void aFeatureExtractorIsSavedAsPreviewed()
     {
         const ExportSession session;
