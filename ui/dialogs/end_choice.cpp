@@ -1,10 +1,11 @@
 #include "ui/dialogs/end_choice.h"
 
 #include "model/base/text.h"
+#include "model/graph/calls.h"
 #include "model/graph/names.h"
 #include "model/state/name_lookup.h"
+#include "model/state/signature_view.h"
 #include "ui/painting/lettering.h"
-#include "ui/signatures/signature_list.h"
 
 namespace graft {
 namespace {
@@ -14,6 +15,18 @@ bool isNameInAFunction(const Model& model, const std::string& key)
     return std::ranges::any_of(model.library.functions(),
                                [&](const FunctionPtr& function) { return function->body.find(key) != noOp; });
 }
+
+/// For each output's key, or else its tensor's name: the type of the op that computes it, past calls and identities.
+std::map<std::string, std::string> typesOfOutputs(const Model& model)
+{
+    const std::optional<SignatureView> view = signatureViewOf(model);
+    const Model& flat = view ? view->model : model;
+    std::map<std::string, std::string> types;
+    for (const End& end : endsOf(flat).outputs)
+        types[end.key.empty() ? tensorName(flat.top, end.tensor) : end.key] =
+            flat.top.op(behindIdentities(flat.top, end.tensor).op).type;
+    return types;
+}
 } // namespace
 
 EndChoice::EndChoice(const Workspace& workspace, bool ofInputs)
@@ -22,6 +35,7 @@ EndChoice::EndChoice(const Workspace& workspace, bool ofInputs)
     const Graph& top = focus.model().top;
     const Ends ends = endsOf(focus.model());
     const OpId selected = focus.selection().singleOp();
+    std::map<std::string, std::string> opTypes = typesOfOutputs(focus.model());
     setAccessibleName(ofInputs ? "Input" : "Output");
     for (const auto& [tensor, key, declared] : ofInputs ? ends.inputs : ends.outputs) {
         const Shape shape = declared                                  ? declared
@@ -29,7 +43,7 @@ EndChoice::EndChoice(const Workspace& workspace, bool ofInputs)
                                                                       : shapesOf(focus.model(), {}).of(tensor);
         const Item& item = m_items.emplace_back(Item{
             key.empty() || hasName(top, key) || isNameInAFunction(focus.model(), key) ? tensorName(top, tensor) : key,
-            baseType(top.dtype(tensor)), shape, typeOfMaker(focus.model(), tensor)});
+            baseType(top.dtype(tensor)), shape, opTypes[key.empty() ? tensorName(top, tensor) : key]});
         addItem(labelText(
             cat(key.empty() ? opName(top, tensor.op) : key, "   ", dtypeName(item.dtype), ' ', shapeText(shape))));
         if (selected != noOp && (focus.shownOp({}, tensor.op) == selected || focus.graph().op(selected).name == key))

@@ -16,7 +16,7 @@ public:
         std::string name;
         DType dtype = tf::DT_INVALID;
         Shape shape;
-        /// Of the op that computes it.
+        /// For an output: of the op that computes it.
         std::string opType;
     };
 

@@ -79,25 +79,6 @@ OpInModel opBehindEnd(const Model& model, const std::string& tensor, bool isInpu
     return {function, reached.op};
 }
 
-std::string typeOfMaker(const Model& model, Tensor tensor)
-{
-    // A damaged graph may have a cycle.
-    constexpr int mostHops = 100;
-    const Graph* graph = &model.top;
-    for (int hops = 0; hops < mostHops; ++hops) {
-        const Op& op = graph->op(tensor.op);
-        if (const InnerTensor inner = resultGiving(model, *graph, tensor); inner.function) {
-            graph = &inner.function->body;
-            tensor = inner.tensor;
-        } else if (op.has(Trait::PassesInputs) && tensor.port < std::ssize(op.dataInputs())) {
-            tensor = op.dataInputs()[tensor.port];
-        } else {
-            return op.type;
-        }
-    }
-    return {};
-}
-
 std::vector<Words> stepsToRemoveOutput(std::span<const ListedSignature> signatures, const std::string& signature,
                                        const std::string& output)
 {

@@ -30,9 +30,6 @@ struct ListedSignature {
 /// Its `op` is noOp if there is no such tensor.
 [[nodiscard]] OpInModel opBehindEnd(const Model& model, const std::string& tensor, bool isInput);
 
-/// The type of the op that computes a top-level tensor, past calls and ops that only pass it on.
-[[nodiscard]] std::string typeOfMaker(const Model& model, Tensor tensor);
-
 /// The steps that take an output from a signature and from its twins.
 [[nodiscard]] std::vector<Words> stepsToRemoveOutput(std::span<const ListedSignature> signatures,
                                                      const std::string& signature, const std::string& output);

@@ -117,7 +117,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(user.rowsOf("Inspector"), "Inputs\nfeatures\tinputs:0\nOutputs\nscores\tscale_1/mul:0\n");
         user.workspace().focus.showPath({});
         user.settle();
-        VERIFY_CONTAINS(session.textOf(user.box("serve_in")), "Placeholder|features|serve_in");
+        VERIFY_CONTAINS(session.textOf(user.box("serve_in")), "Input|features|serve_in");
         VERIFY_CONTAINS(session.textOf(user.box("serve")), "|output scores|");
     }
 
