@@ -35,12 +35,20 @@ EndChoice::EndChoice(const Workspace& workspace, bool ofInputs)
     const Graph& top = focus.model().top;
     const Ends ends = endsOf(focus.model());
     const OpId selected = focus.selection().singleOp();
-    std::map<std::string, std::string> opTypes = typesOfOutputs(focus.model());
+    std::map<std::string, std::string> opTypes;
+    if (!ofInputs)
+        opTypes = typesOfOutputs(focus.model());
+    std::optional<Shapes> inferred;
+    const auto inferredShape = [&](Tensor tensor) {
+        if (!inferred)
+            inferred = shapesOf(focus.model(), {});
+        return inferred->of(tensor);
+    };
     setAccessibleName(ofInputs ? "Input" : "Output");
     for (const auto& [tensor, key, declared] : ofInputs ? ends.inputs : ends.outputs) {
         const Shape shape = declared                                  ? declared
                             : key.empty() && focus.function().empty() ? workspace.analysis.shapes()->of(tensor)
-                                                                      : shapesOf(focus.model(), {}).of(tensor);
+                                                                      : inferredShape(tensor);
         const Item& item = m_items.emplace_back(Item{
             key.empty() || hasName(top, key) || isNameInAFunction(focus.model(), key) ? tensorName(top, tensor) : key,
             baseType(top.dtype(tensor)), shape, opTypes[key.empty() ? tensorName(top, tensor) : key]});
