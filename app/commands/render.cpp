@@ -5,6 +5,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/state/captions.h"
+#include "model/state/method_list.h"
 #include "model/state/name_lookup.h"
 #include "model/state/signature_view.h"
 #include "ui/painting/lettering.h"
@@ -40,8 +41,10 @@ int renderPicture(const Arguments& arguments, Console console)
     const std::string out = arguments.one("-o");
     const bool isPainted = pictureFormatOf(out) < PictureFormat::Dot;
     const Model file = openFile(arguments, console);
-    const std::string function = chosenFunction(file, arguments);
-    std::optional<SignatureView> view = function.empty() ? signatureViewOf(file) : std::nullopt;
+    const bool hasWalk = arguments.has("--from") || arguments.has("--to");
+    const std::string function =
+        arguments.has("--function") || hasWalk ? chosenFunction(file, arguments) : mainMethodFunction(file);
+    ViewPtr view = function.empty() ? signatureViewOf(file) : nullptr;
     if (view && namesWhatItHides(*view, file, arguments))
         view.reset();
     const Model& model = view ? view->model : file;
@@ -58,9 +61,9 @@ int renderPicture(const Arguments& arguments, Console console)
         qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     int argumentCount = 0;
     const auto application = qGuiApp ? nullptr : std::make_unique<QGuiApplication>(argumentCount, nullptr);
-    Captions captions = captionsOf(model, function);
+    Captions captions = captionsForDrawing(model, function);
     if (view)
-        captions.sources = view->sources;
+        captions.sources = sourcesOf(*view, file);
     const auto hierarchy =
         std::make_shared<const Hierarchy>(graph,
                                           ViewOptions{.flow = arguments.has("--right") ? Flow::Right : Flow::Down,

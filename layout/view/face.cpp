@@ -117,9 +117,6 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
         face.subtitle = name;
     if (const auto origin = captions.origins.find(opId); origin != captions.origins.end())
         face.rows.push_back({RowKind::Note, origin->second});
-    // Steps know a Placeholder by its name.
-    if (end && op.kind == OpKind::Node && hierarchy.options().names && name != op.name)
-        face.rows.push_back({RowKind::Note, std::string(hierarchy.shortName(id))});
     const bool showsShape = isVariable(op) || face.category == Category::End;
     const Shape shape = showsShape ? parameterShape(hierarchy.graph(), captions, opId) : Shape();
     if (const Weight* weight = captions.weight(opId))
@@ -130,11 +127,15 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
     else if (face.category == Category::End)
         face.rows.push_back({RowKind::Note, dtypeName(op.attr(op.kind == OpKind::Node ? "dtype" : "T").type()),
                              shapeLabel(end && !shape ? end->shape : shape)});
+    // A loop or a call that is a whole layer.
+    if (const Layer* layer = hierarchy.layerOf(opId);
+        layer && layer->op == opId && (op.has(Trait::While) || isPartitionedCall(op)))
+        face.rows.push_back({RowKind::Layer, layerWord(*layer)});
     if (!end)
         addKeyRows(hierarchy, opId, face.rows);
     for (const auto& [key, value] : op.attrs)
         if (value->has_func())
-            face.rows.push_back({RowKind::Note, key, value->func().name()});
+            face.rows.push_back({RowKind::Note, key, std::string(plainFunctionName(value->func().name()))});
     addParameterRows(hierarchy, op, face.rows);
 }
 
@@ -159,6 +160,8 @@ std::string_view outerName(const Hierarchy& hierarchy, ItemId id)
 std::string stackTitle(const Hierarchy& hierarchy, ItemId id)
 {
     const Item& stack = hierarchy.item(id);
+    if (const OpId op = hierarchy.item(id + 1).op; op != noOp && isDataResult(hierarchy.graph().op(op)))
+        return cat("Output × ", withCommas(stack.childCount));
     const std::string_view first = withoutNumber(outerName(hierarchy, id));
     const std::string_view second = withoutNumber(outerName(hierarchy, hierarchy.item(id + 1).end));
     const std::size_t same =
@@ -252,7 +255,7 @@ std::string titleOf(const Hierarchy& hierarchy, ItemId id)
     case OpKind::Missing: return "Missing op";
     case OpKind::Argument: return hierarchy.captions().weight(item.op) ? "Weight" : "Argument";
     case OpKind::Result: return "Result";
-    default: return op.type.empty() ? "No type" : op.type;
+    default: return op.type.empty() ? "No type" : std::string(plainFunctionName(op.type));
     }
 }
 

@@ -95,8 +95,25 @@ private:
         constexpr int mostCards = 16;
         int cards = 0;
         for (ItemId id = 0; id < m_hierarchy.itemCount() && cards <= mostCards; ++id)
-            cards += m_hierarchy.item(id).op != noOp && m_hierarchy.item(id).role == m_root.role ? 1 : 0;
+            if (const Item& item = m_hierarchy.item(id); item.op != noOp && item.role == m_root.role)
+                cards += m_hierarchy.graph().op(item.op).kind == OpKind::Result ? 0 : 1;
         return cards <= mostCards;
+    }
+
+    /// The scopes that hold one known layer and no other. Their cards say more than their ops do.
+    std::set<ItemId> scopesOfLayers() const
+    {
+        constexpr int productsOfAttention = 6;
+        std::set<ItemId> scopes;
+        for (const Layer& layer : m_hierarchy.captions().layers) {
+            ItemId id = m_hierarchy.cardOf(layer.op);
+            while (id != noItem && m_hierarchy.item(id).kind != ItemKind::Scope)
+                id = m_hierarchy.item(id).parent;
+            if (id != noItem &&
+                m_hierarchy.item(id).layers <= (layer.kind == LayerKind::Attention ? productsOfAttention : 1))
+                scopes.insert(id);
+        }
+        return scopes;
     }
 
     std::vector<ItemId> nextToOpen() const
@@ -107,7 +124,8 @@ private:
         std::vector<ItemId> closed = shownBy(m_open);
         const auto stages = std::ranges::count_if(closed, [this](ItemId id) { return weightOf(id) > 0; });
         std::erase_if(closed, [this](ItemId id) {
-            return m_hierarchy.item(id).kind == ItemKind::Card || m_hierarchy.item(id).kind == ItemKind::Stack;
+            return m_hierarchy.item(id).kind == ItemKind::Card || m_hierarchy.item(id).kind == ItemKind::Stack ||
+                   m_layers.contains(id);
         });
         if (isTiny())
             return closed;
@@ -139,6 +157,7 @@ private:
     const Hierarchy& m_hierarchy;
     const Item& m_root;
     std::vector<ItemId> m_open{rootItem};
+    std::set<ItemId> m_layers = scopesOfLayers();
 };
 } // namespace
 

@@ -4,6 +4,8 @@
 #include "model/base/error.h"
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
+#include "model/base/words.h"
+#include "model/graph/branches.h"
 #include "model/graph/op.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/matcher.h"
@@ -11,8 +13,8 @@
 #include <ranges>
 
 // Only ops on the data path speak. The named forms are matched from the last op backwards, so that the longest takes
-// its ops. Each convolution or product then starts a line, and every other word joins the line of its latest input.
-// Where that would take too many lines or words, the words are counted instead.
+// its ops. Each convolution, product or known layer then starts a line, and every other word joins the line of its
+// latest input. Where that would take too many lines or words, the words are counted instead.
 
 namespace graft {
 namespace {
@@ -94,6 +96,8 @@ struct Word {
     OpId op = noOp;
     /// Empty for an op that says nothing.
     std::string text;
+    /// It names a layer, and not what follows one.
+    bool startsLine = false;
 };
 
 /// The group's first ops of its own role and payload, producers first.
@@ -119,52 +123,87 @@ std::vector<Word> wordsOf(const Hierarchy& hierarchy, ItemId id)
     }
     const std::size_t matched = std::min(ops.size(), mostMatched);
     const std::map<OpId, std::string> forms = formWordsAmong(hierarchy, id, std::span(ops).first(matched));
+    const bool hasRecurrentLayer = std::ranges::any_of(
+        ops, [&](OpId op) { return hierarchy.layerOf(op) && hierarchy.layerOf(op)->isRecurrent(); });
     for (const OpId op : ops) {
         const Op& record = hierarchy.graph().op(op);
+        const Layer* layer = hierarchy.layerOf(op);
+        // Around a recurrent layer, these only count its steps.
+        if (layer || (hasRecurrentLayer && record.is({"LoopCond", "Max"}))) {
+            const bool namesIt = layer && layer->op == op;
+            words.push_back({op, namesIt ? layerWord(*layer) : "", namesIt});
+            continue;
+        }
         // Past the matched ones, an op might be a part of a form.
         const bool isSure = words.size() < matched || isProduct(record) || record.info.category == Category::Pooling;
-        words.push_back({op, forms.contains(op) ? forms.at(op)
-                             : isSure           ? layerWord(hierarchy.layerContext(), record)
-                                                : ""});
+        words.push_back({op,
+                         forms.contains(op) ? forms.at(op)
+                         : isSure           ? layerWord(hierarchy.layerContext(), record)
+                                            : "",
+                         isProduct(record)});
     }
     return words;
 }
 
-/// The ops of attention and of a recurrent cell do not follow each other in a line.
-std::string withKnownName(const std::string& line)
+/// A line for each layer, with the words that follow it. Words that read the same word stand side by side.
+std::vector<std::string> chainsOfWords(const Graph& graph, std::span<const Word> words)
 {
-    const auto has = [&](const char* word) { return line.find(word) != std::string::npos; };
-    if (line.starts_with("MatMul") && has("Softmax"))
-        return "Attention";
-    return line.starts_with("Dense") && has("Sigmoid") && has("Tanh") && has("Mul")
-               ? line.substr(0, line.find(" → ")) + " → Gates"
-               : line;
+    struct Place {
+        std::size_t line = 0;
+        std::size_t stage = 0;
+
+        auto operator<=>(const Place&) const = default;
+    };
+
+    std::vector<std::vector<Words>> lines;
+    std::set<std::pair<std::size_t, std::size_t>> choices;
+    std::map<OpId, Place> places;
+    OpSet onBranch;
+    for (const auto& [id, text, startsLine] : words) {
+        const Op& op = graph.op(id);
+        std::optional<Place> place;
+        for (const Tensor input : op.dataInputs()) {
+            if (places.contains(input.op))
+                place = std::max(place.value_or(Place()), places[input.op]);
+            if ((isSwitch(graph.op(input.op)) && !startsLoopBody(graph, input, graph.op(input.op).dataInputs())) ||
+                (onBranch.contains(input.op) && !isMerge(op)))
+                onBranch.insert(id);
+        }
+        if (!text.empty() &&
+            (startsLine || (!place && !(onBranch.contains(id) && choices.contains({lines.size() - 1, 0}))))) {
+            place = {lines.size(), 0};
+            if (onBranch.contains(id) && !startsLine)
+                choices.emplace(lines.size(), 0);
+            lines.push_back({{text}});
+        } else if (!text.empty()) {
+            // The second branch of a cond that opens the group has no word before it.
+            place = place ? Place{place->line, place->stage + 1} : Place{lines.size() - 1, 0};
+            std::vector<Words>& stages = lines[place->line];
+            Words& stage = place->stage < stages.size() ? stages[place->stage] : stages.emplace_back();
+            if (std::ranges::count(stage, text) == 0)
+                stage.push_back(text);
+            if (onBranch.contains(id))
+                choices.emplace(place->line, place->stage);
+        }
+        if (place)
+            places[id] = *place;
+    }
+    std::vector<std::string> texts(lines.size());
+    for (std::size_t line = 0; line < lines.size(); ++line)
+        for (std::size_t stage = 0; stage < lines[line].size(); ++stage)
+            texts[line] +=
+                cat(stage > 0 ? " → " : "", join(lines[line][stage], choices.contains({line, stage}) ? " or " : ", "));
+    return texts;
 }
 
 /// Empty if they would be too many or too long.
 std::vector<std::string> linesOfLayers(const Graph& graph, std::span<const Word> words)
 {
-    std::vector<std::string> lines;
-    std::map<OpId, std::size_t> lineOf;
-    for (const auto& [id, text] : words) {
-        std::optional<std::size_t> line;
-        for (const Tensor input : graph.op(id).dataInputs())
-            if (lineOf.contains(input.op))
-                line = std::max(line.value_or(0), lineOf[input.op]);
-        const bool continuesAttention = line && text == "MatMul" && lines[*line].starts_with("MatMul");
-        if (!text.empty() && (!line || (isProduct(graph.op(id)) && !continuesAttention))) {
-            line = lines.size();
-            lines.push_back(text);
-        } else if (!text.empty()) {
-            lines[*line] += " → " + text;
-        }
-        if (line)
-            lineOf[id] = *line;
-    }
+    const std::vector<std::string> lines = chainsOfWords(graph, words);
     std::vector<std::string> merged;
     for (auto first = lines.begin(); first != lines.end();) {
         const auto last = std::find_if(first, lines.end(), [&](const std::string& line) { return line != *first; });
-        merged.push_back(cat(last - first > 1 ? cat(last - first, " × ") : "", withKnownName(*first)));
+        merged.push_back(cat(last - first > 1 ? cat(last - first, " × ") : "", *first));
         first = last;
     }
     // A line that is a little too long goes on in a second one.
@@ -194,13 +233,13 @@ std::string lineOfEntries(std::span<const std::string> entries)
 }
 
 /// The layers with their numbers, and below them the other words, the most frequent first.
-std::vector<std::string> linesOfCounts(const Graph& graph, std::span<const Word> words, bool isWhole)
+std::vector<std::string> linesOfCounts(std::span<const Word> words, bool isWhole)
 {
     std::array<std::map<std::string, int>, 2> counts;
-    for (const auto& [id, text] : words) {
+    for (const auto& [id, text, startsLine] : words) {
         const std::size_t digit = text.find_first_of("0123456789?", text.find(' '));
         if (!text.empty())
-            ++counts[isProduct(graph.op(id)) ? 0 : 1][text.substr(0, digit == text.npos ? digit : digit - 1)];
+            ++counts[startsLine ? 0 : 1][text.substr(0, digit == text.npos ? digit : digit - 1)];
     }
     std::vector<std::string> lines;
     for (const auto& kind : counts) {
@@ -222,33 +261,23 @@ std::string lineOfTypes(const Graph& graph, std::span<const Word> words)
     constexpr std::size_t mostTypes = 8;
     std::vector<std::string> types;
     for (const Word& word : words)
-        if (const Op& op = graph.op(word.op); types.size() < mostTypes && !isIdentity(op) &&
-                                              !op.has(Trait::RoutesControl) &&
+        if (const Op& op = graph.op(word.op); types.size() < mostTypes && op.kind != OpKind::Result &&
+                                              !isIdentity(op) && !op.has(Trait::RoutesControl) &&
                                               std::ranges::find(types, op.type) == types.end())
             types.push_back(op.type);
     return lineOfEntries(types);
 }
 
+/// A few scalars, such as an activation's limits, are no layer's size.
 std::int64_t parametersIn(const Hierarchy& hierarchy, ItemId id)
 {
-    std::vector<OpId> parameters;
-    for (ItemId inner = id; inner < hierarchy.item(id).end; ++inner)
-        if (const Item& item = hierarchy.item(inner); item.op != noOp && item.role == Role::Main)
-            for (const Tensor input : hierarchy.graph().op(item.op).inputs)
-                if (!input.isControl() && hierarchy.folding().rows.contains(input.op))
-                    parameters.push_back(hierarchy.folding().parameter[input.op]);
-    sortDistinct(parameters);
-    std::int64_t total = 0;
-    for (const OpId op : parameters) {
-        const Weight* weight = hierarchy.captions().weight(op);
-        const DType type = weight ? weight->dtype : hierarchy.graph().op(op).attr("dtype").type();
-        const std::int64_t count =
-            elementCount(parameterShape(hierarchy.graph(), hierarchy.captions(), op)).value_or(0);
-        constexpr std::int64_t mostCounted = std::int64_t{1} << 40;
-        if (count > 1 && count < mostCounted && type != tf::DT_INT32 && type != tf::DT_INT64 && type != tf::DT_STRING)
-            total += count;
+    Figure total;
+    bool hasWeights = false;
+    for (const OpId op : hierarchy.opsOf(id)) {
+        total += {hierarchy.parametersOf(op)};
+        hasWeights = hasWeights || hierarchy.parametersOf(op) > 1;
     }
-    return total;
+    return hasWeights ? total.value : 0;
 }
 
 ItemId usualMember(const Hierarchy& hierarchy, ItemId id)
@@ -282,12 +311,12 @@ GroupSummary summariseGroup(const Hierarchy& hierarchy, ItemId id)
     const std::vector<Word> words = wordsOf(hierarchy, described);
     GroupSummary summary{linesOfLayers(graph, words), noOp, parametersIn(hierarchy, id)};
     if (summary.lines.empty())
-        summary.lines = linesOfCounts(graph, words, std::ssize(words) == hierarchy.item(described).dataOps);
+        summary.lines = linesOfCounts(words, std::ssize(words) == hierarchy.item(described).dataOps);
     if (summary.lines.empty())
         summary.lines = {lineOfTypes(graph, words)};
     std::erase(summary.lines, "");
     for (const Word& word : group.layers == 1 ? std::span(words) : std::span<const Word>())
-        if (isProduct(graph.op(word.op)))
+        if (isProduct(graph.op(word.op)) && !hierarchy.layerOf(word.op))
             summary.kernel = kernelOf(hierarchy.layerContext(), graph.op(word.op));
     return summary;
 }

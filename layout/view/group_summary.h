@@ -10,7 +10,7 @@ struct GroupSummary {
     std::vector<std::string> lines;
     /// The weight of a group that is one layer, else noOp.
     OpId kernel = noOp;
-    /// The elements of the weights that its cards read.
+    /// Of the weights in it. A shared one counts where it is first read.
     std::int64_t parameters = 0;
 };
 

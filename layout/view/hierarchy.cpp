@@ -95,6 +95,15 @@ Hierarchy::Hierarchy(Graph graph, ViewOptions options, Captions captions, const 
     auto payloads = beside(isLarge, [this] { return payloadsOf(m_graph, capturedArguments(m_captions)); });
     const std::vector<OpId> order = topologicalOrder(m_graph);
     std::vector<Role> roles = rolesOf(m_graph, order);
+    m_parameters = parameterCounts(m_graph, roles);
+    for (const auto& [id, weight] : m_captions.weights)
+        if (m_graph.op(id).kind == OpKind::Argument)
+            m_parameters[id].value = elementCount(weight.shape).value_or(0);
+    for (const Layer& layer : m_captions.layers)
+        for (const OpId part : layer.parts)
+            m_layers[part] = &layer;
+    for (const Layer& layer : m_captions.layers)
+        m_layers[layer.op] = &layer;
     m_payloads = payloads.get();
     if (!m_options.only)
         setIdleWorkAside(m_graph, order, m_payloads, roles);
@@ -128,8 +137,11 @@ Item Hierarchy::cardFor(OpId id, int depth, Role role) const
     card.isEnd =
         op.inputs.empty() || isLast || isDataSource(op) || (key != m_captions.keys.end() && key->first.op == id);
     card.dataOps = 1;
-    card.layers = isProduct(op) ? 1 : 0;
-    card.fingerprint = std::hash<std::string>()(card.layers > 0 ? layerWord(layerContext(), op) : op.type);
+    const Layer* layer = layerOf(id);
+    card.layers = (layer && layer->isRecurrent() ? layer->op == id : isProduct(op)) ? 1 : 0;
+    card.fingerprint = std::hash<std::string>()(card.layers == 0 ? op.type
+                                                : layer          ? layerWord(*layer)
+                                                                 : layerWord(layerContext(), op));
     return card;
 }
 

@@ -3,6 +3,7 @@
 #include "layout/view/group_summary.h"
 #include "layout/view/layer_words.h"
 #include "model/base/progress.h"
+#include "model/shapes/costs.h"
 
 #include <mutex>
 #include <unordered_map>
@@ -31,6 +32,12 @@ public:
     [[nodiscard]] const Captions& captions() const { return m_captions; }
 
     [[nodiscard]] Payload payload(OpId op) const { return m_payloads[op]; }
+
+    /// The layer that the op stands for or is a part of, or null.
+    [[nodiscard]] const Layer* layerOf(OpId op) const { return m_layers.contains(op) ? m_layers.at(op) : nullptr; }
+
+    /// As the inspector counts them.
+    [[nodiscard]] std::int64_t parametersOf(OpId op) const { return m_parameters[op].value; }
 
     [[nodiscard]] LayerContext layerContext() const { return {m_graph, m_captions, m_payloads}; }
 
@@ -86,6 +93,9 @@ private:
     ViewOptions m_options;
     Captions m_captions;
     std::vector<Payload> m_payloads;
+    std::vector<Figure> m_parameters;
+    /// They point into the captions.
+    std::unordered_map<OpId, const Layer*> m_layers;
     Folding m_folding;
     std::vector<Item> m_items;
     std::vector<ItemId> m_cards;

@@ -50,7 +50,7 @@ struct Item {
     int childCount = 0;
     /// The longest path through its children of the main role, in boxes.
     int rows = 1;
-    /// Its ops on the data path, and how many of those are convolutions or products.
+    /// Its ops on the data path, and how many of those are convolutions, products or recurrent layers.
     int dataOps = 0;
     int layers = 0;
     /// Equal for items whose data paths have the same ops and sizes.

@@ -127,6 +127,12 @@ std::string layerWord(const LayerContext& context, const Op& op)
     return tells && op.kind == OpKind::Node && !op.is({"Min", "Prod"}) ? usualWord(op.type) : "";
 }
 
+std::string layerWord(const Layer& layer)
+{
+    return cat(layer.isStateful ? "Stateful " : "", layerKindName(layer.kind),
+               layer.units > 0 ? cat(' ', layer.units) : "");
+}
+
 std::string formWord(std::string_view form)
 {
     return usualWord(form);

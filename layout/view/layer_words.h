@@ -18,6 +18,9 @@ struct LayerContext {
 /// `Conv2D 3×3/2, 64`, `Dense 10`, `ReLU`, `Add` for two branches. Empty for an op that says nothing about a model's
 /// build, such as a Reshape or the adding of a bias.
 [[nodiscard]] std::string layerWord(const LayerContext& context, const Op& op);
+/// `Stateful LSTM 16`.
+[[nodiscard]] std::string layerWord(const Layer& layer);
+
 /// `GELU` for the named form `gelu`.
 [[nodiscard]] std::string formWord(std::string_view form);
 } // namespace graft

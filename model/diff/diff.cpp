@@ -8,11 +8,13 @@
 #include "model/diff/saver_diff.h"
 #include "model/diff/value_diff.h"
 #include "model/graph/names.h"
+#include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/name_lookup.h"
 #include "model/state/resource_flow.h"
 #include "model/state/variable_names.h"
 #include "model/state/variables.h"
+#include "model/walk/walk.h"
 
 #include <google/protobuf/util/message_differencer.h>
 
@@ -30,24 +32,38 @@ struct StoredPair {
     OpSet ignored;
 };
 
-/// Keras draws a new seed for each layer that could drop out, though no signature reads it.
-OpSet unreadSeedsOf(const Model& model)
+/// The variables that no signature reads, and whose values say nothing: Keras draws a new seed for each layer that
+/// could drop out, and keeps a second copy of each weight.
+OpSet idleVariablesOf(const Model& model)
 {
-    const ResourceFlow flow(model);
-    const Accesses served = flow.accessesOf(servedOps(model));
-    OpSet seeds;
+    const ModelState state(model);
+    OpSet served = servedOps(model);
+    for (const std::string& key : signatureKeys(model))
+        served = unionOf(std::move(served), servedOps(model, key));
+    std::set<ResourceId> read;
+    std::set<int> readObjects;
+    for (const auto& [resource, access] : state.flow().accessesOf(served)) {
+        if (access.reads) {
+            read.insert(resource);
+            readObjects.insert(state.binding(resource).object);
+        }
+    }
+    readObjects.erase(noObject);
+    OpSet idle;
     for (const auto& [variable, name] : shownVariableNames(model))
-        if (const auto access = served.find(flow.carriedBy({variable, 0}));
-            name.find("seed_generator_state") != std::string::npos && (access == served.end() || !access->second.reads))
-            seeds.insert(variable);
-    return seeds;
+        if (const ResourceId resource = state.flow().carriedBy({variable, 0});
+            resource != noResource && !read.contains(resource) &&
+            (name.find("seed_generator_state") != std::string::npos ||
+             readObjects.contains(state.binding(resource).object)))
+            idle.insert(variable);
+    return idle;
 }
 
 std::optional<StoredPair> openCheckpoints(const Model& a, const Model& b, ModelDiff& diff)
 {
     try {
         if (a.values && b.values && a.values != b.values)
-            return StoredPair{StoredVariables(a), StoredVariables(b), unreadSeedsOf(b)};
+            return StoredPair{StoredVariables(a), StoredVariables(b), idleVariablesOf(b)};
     } catch (const Error& error) {
         diff.warnings.push_back(cat("the stored variables were not compared: ", error.what()));
     }

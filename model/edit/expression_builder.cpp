@@ -55,7 +55,7 @@ Tensor addExpression(PatchBuilder& patch, const Term& expression, ExpressionPlac
 
 void ExpressionBuilder::begin(const Op& beside, ExpressionPlace place)
 {
-    m_stem = beside.name;
+    m_stem = place.scope.empty() ? beside.name + '_' : place.scope.ends_with('/') ? place.scope : place.scope + '/';
     m_device = beside.device;
     m_place = std::move(place);
     m_read.clear();
@@ -83,7 +83,7 @@ Op ExpressionBuilder::build(const Term& expression, ExpressionPlace place)
 Tensor ExpressionBuilder::add(const Term& expression, ExpressionPlace place)
 {
     Op last = build(expression, std::move(place));
-    last.name = cat(m_stem, '_', last.type);
+    last.name = m_stem + last.type;
     const OpId id = m_rewriter.add(std::move(last), m_place.beside);
     m_added.insert(id);
     return {id, 0};
@@ -211,7 +211,7 @@ Tensor ExpressionBuilder::asFloat(Tensor tensor, DType type)
 
 Tensor ExpressionBuilder::addOp(Op op, int port)
 {
-    op.name = cat(m_stem, '_', op.type);
+    op.name = m_stem + op.type;
     addWaits(op, false);
     const OpId id = m_rewriter.add(std::move(op), m_place.beside);
     m_added.insert(id);

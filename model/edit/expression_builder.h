@@ -18,6 +18,8 @@ struct ExpressionPlace {
     DType resultType = tf::DT_INVALID;
     /// The step whose files `load` reads.
     const StepInput* step = nullptr;
+    /// If it is given, they are named after their types in this scope instead.
+    std::string scope = {};
 };
 
 /// Adds the ops of expressions through a rewriter. It surveys the graph once, and is good until the next commit.

@@ -184,13 +184,13 @@ Tensor behindIdentities(const Graph& graph, Tensor tensor)
     return tensor;
 }
 
-std::vector<std::string> servingPath(const Model& model)
+std::vector<std::string> servingPath(const Model& model, const std::string& start)
 {
     std::vector<std::string> path;
     if (model.library.functions().empty())
         return path;
     std::set<const Function*> seen;
-    for (std::string name;;) {
+    for (std::string name = start;;) {
         const Function* inner = wrappedFunction(model, model.graph(name), endsOf(model, name).outputs);
         if (!inner || !seen.insert(inner).second)
             return path;

@@ -110,7 +110,7 @@ private:
 [[nodiscard]] Tensor behindIdentities(const Graph& graph, Tensor tensor);
 
 /// The functions from the top level down to the computation behind the serving signature, past calls that only wrap
-/// another. Empty if the top level is the computation.
-[[nodiscard]] std::vector<std::string> servingPath(const Model& model);
+/// another. Empty if the top level is the computation. With `start`, those below that function.
+[[nodiscard]] std::vector<std::string> servingPath(const Model& model, const std::string& start = {});
 
 } // namespace graft

@@ -79,6 +79,11 @@ std::vector<OpId> addedOutputs(const Model& model)
     return added;
 }
 
+bool isSaversFileName(const Model& model, OpId id)
+{
+    return model.meta && model.top.find(splitPort(model.meta->saver_def().filename_tensor_name()).first) == id;
+}
+
 Ends endsOf(const Model& model, std::string_view function)
 {
     const Graph& graph = model.graph(function);
@@ -97,11 +102,9 @@ Ends endsOf(const Model& model, std::string_view function)
     for (const OpId id : model.outputs ? addedOutputs(model) : likelyResults(graph, roles))
         if (!model.outputs || !graph.op(id).inputs.empty())
             addOutput({id, 0});
-    const OpId saversFile =
-        model.meta ? graph.find(splitPort(model.meta->saver_def().filename_tensor_name()).first) : noOp;
     for (const OpId id : graph.nodes())
-        if (id != saversFile &&
-            (isPlaceholder(graph.op(id)) || (graph.op(id).type == "PlaceholderWithDefault" && roles[id] == Role::Main)))
+        if (graph.op(id).has(Trait::Feedable) && (isPlaceholder(graph.op(id)) || roles[id] == Role::Main) &&
+            !isSaversFileName(model, id))
             ends.inputs.push_back({{id, 0}});
     std::ranges::stable_partition(ends.inputs, [&](const End& end) { return roles[end.tensor.op] == Role::Main; });
     return ends;

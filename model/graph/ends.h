@@ -39,6 +39,9 @@ struct HeldOutputs {
 /// Sorted by key, with the parts of sparse and composite tensors. Names that are not in the graph are left out.
 [[nodiscard]] Ends signatureEnds(const Graph& graph, const tf::SignatureDef& signature);
 
+/// Whether loaders feed this top-level op the path of the checkpoint.
+[[nodiscard]] bool isSaversFileName(const Model& model, OpId id);
+
 /// A function's arguments and results. For the top level, the serving signature's tensors; without a signature,
 /// the Placeholders and the held outputs, or else the likely results, best guess first.
 [[nodiscard]] Ends endsOf(const Model& model, std::string_view function = {});

@@ -8,7 +8,7 @@
 
 // A result is an op that carries data and that the model's own computation does not read. Sizes and gradients count
 // only under a name that someone chose. A training graph ends in its loss, so there the prediction is looked for too:
-// the last op before the labels join in. Labels are the inputs that reach no layer.
+// the last op before the labels join in. Labels are the inputs that reach no layer, and are no flags.
 
 namespace graft {
 namespace {
@@ -132,7 +132,8 @@ private:
             const auto reachesLayer = [&](const Use& use) {
                 return isOnPath(use.op) && (beforeLayer.contains(use.op) || isProduct(m_graph.op(use.op)));
             };
-            return isDataSource(m_graph.op(tensor.op)) && std::ranges::none_of(m_graph.uses(tensor), reachesLayer);
+            return isDataSource(m_graph.op(tensor.op)) && m_graph.dtype(tensor) != tf::DT_BOOL &&
+                   std::ranges::none_of(m_graph.uses(tensor), reachesLayer);
         };
         OpSet afterLayer;
         for (const OpId id : m_order) {

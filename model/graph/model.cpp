@@ -16,16 +16,26 @@ namespace {
 constexpr int maxDefinitionWidth = 2048;
 }
 
+std::string_view plainFunctionName(std::string_view name)
+{
+    constexpr std::string_view prefix = "__inference_";
+    const std::size_t last = name.find_last_not_of("0123456789");
+    const bool isTraced =
+        name.starts_with(prefix) && last > prefix.size() && name[last] == '_' && last + 1 < name.size();
+    return isTraced ? name.substr(prefix.size(), last - prefix.size()) : name;
+}
+
 std::string Model::functionMeantBy(const std::string& name) const
 {
     const auto stemOf = [](std::string_view whole) {
         return whole.substr(0, whole.find_last_not_of("0123456789") + 1);
     };
-    if (stemOf(name) == name || library.find(name))
+    if (name.empty() || library.find(name))
         return name;
     std::vector<std::string> alike;
     for (const FunctionPtr& function : library.functions())
-        if (stemOf(function->name()) == stemOf(name))
+        if (stemOf(name) == name ? plainFunctionName(function->name()) == name
+                                 : stemOf(function->name()) == stemOf(name))
             alike.push_back(function->name());
     return alike.size() == 1 ? alike[0] : name;
 }
@@ -90,6 +100,15 @@ Reach reachOf(const Model& model, const Graph& graph)
         }
     }
     return reach;
+}
+
+std::int64_t reachedOpCount(const Model& model)
+{
+    std::int64_t count = std::ssize(model.top.nodes());
+    for (const std::string& name :
+         model.library.functions().empty() ? std::set<std::string>() : reachOf(model, model.top).functions)
+        count += std::ssize(model.graph(name).nodes());
+    return count;
 }
 
 tf::OpList strippedOpList(const Model& model)

@@ -112,7 +112,8 @@ struct Model : ModelParts {
 
     /// The body of that function, or the top level for an empty name. Throws a Refusal that suggests names.
     [[nodiscard]] const Graph& graph(std::string_view function) const;
-    /// The name itself or, if the library lacks it, that of the one function which differs only in its last number.
+    /// The name itself or, if the library lacks it, that of the one function which differs only in its last number, or
+    /// which has this plain name.
     [[nodiscard]] std::string functionMeantBy(const std::string& name) const;
 
     /// From the built-in table, the library or the file's own op list, in this order. Null if none has it.
@@ -122,6 +123,9 @@ struct Model : ModelParts {
     [[nodiscard]] int producer() const { return graphHeader->versions().producer(); }
 };
 
+/// The Python function's name, without what tracing adds: `serve` for `__inference_serve_1321`.
+[[nodiscard]] std::string_view plainFunctionName(std::string_view name);
+
 /// What a graph needs, following every reference to a function.
 struct Reach {
     std::set<std::string> functions;
@@ -130,6 +134,8 @@ struct Reach {
 };
 
 [[nodiscard]] Reach reachOf(const Model& model, const Graph& graph);
+/// A model's one count of ops: those of the top level, and of the functions that it reaches.
+[[nodiscard]] std::int64_t reachedOpCount(const Model& model);
 
 /// The definitions of the op types that the top level reaches, sorted. An unknown type has only its name.
 [[nodiscard]] tf::OpList strippedOpList(const Model& model);

@@ -40,6 +40,12 @@ std::deque<Form> readForms()
     return forms;
 }
 
+const std::deque<Form>& allForms()
+{
+    static const std::deque<Form> all = readForms();
+    return all;
+}
+
 const Form* findNamedForm(std::string_view name)
 {
     const auto found = std::ranges::find(namedForms(), name, &Form::name);
@@ -68,10 +74,9 @@ void requireBuildable(const Term& term, const std::vector<std::string>& names, s
 
 const std::vector<const Form*>& namedForms()
 {
-    static const std::deque<Form> all = readForms();
     static const std::vector<const Form*> named = [] {
         std::vector<const Form*> forms;
-        for (const Form& form : all)
+        for (const Form& form : allForms())
             if (!form.name.starts_with('_'))
                 forms.push_back(&form);
         return forms;
@@ -82,6 +87,11 @@ const std::vector<const Form*>& namedForms()
 Pattern readPattern(std::string_view text)
 {
     return parsePattern(text, "pattern", {}, findNamedForm);
+}
+
+Pattern readInnerPattern(std::string_view text)
+{
+    return parsePattern(text, "pattern", {}, [](std::string_view name) { return formNamed(allForms(), name); });
 }
 
 Pattern readExpression(std::string_view text, const std::vector<std::string>& names)

@@ -7,6 +7,8 @@ namespace graft {
 
 /// These know those forms, and throw PatternError.
 [[nodiscard]] Pattern readPattern(std::string_view text);
+/// This one also knows the forms that users cannot type.
+[[nodiscard]] Pattern readInnerPattern(std::string_view text);
 /// It may use only these names, and those that it gives with `@`. They are the first of the result's.
 [[nodiscard]] Pattern readExpression(std::string_view text, const std::vector<std::string>& names);
 

@@ -150,17 +150,35 @@ Cost storageCost(const Op& op, bool constantsAreParameters)
     return cost;
 }
 
+/// Training uses it, and the main path does not.
+bool servesOptimiser(const Graph& graph, std::span<const Role> roles, OpId variable)
+{
+    bool isTrained = false;
+    for (std::vector<OpId> readers{variable}; !readers.empty();) {
+        const OpId reader = readers.back();
+        readers.pop_back();
+        for (const Use& use : graph.uses(reader)) {
+            if (reader == variable && graph.op(use.op).has(Trait::GivesVariableValue))
+                readers.push_back(use.op);
+            else if (roles[use.op] == Role::Main && !graph.op(use.op).has(Trait::WritesVariable))
+                return false;
+            isTrained = isTrained || roles[use.op] == Role::Training;
+        }
+    }
+    return isTrained;
+}
+
 std::vector<Cost> costsWithin(const Graph& graph, const Shapes& shapes)
 {
     const std::vector<OpId> nodes = graph.nodes();
-    const bool isFrozen = std::ranges::none_of(nodes, [&](OpId id) { return isVariable(graph.op(id)); });
+    const std::vector<Figure> parameters = parameterCounts(graph, rolesOf(graph));
     const LoopFrames frames(graph);
     std::vector<Cost> costs(graph.idLimit());
     BodyTotals totals;
     for (const OpId id : nodes) {
         const Op& op = graph.op(id);
         if (isVariable(op) || isConst(op))
-            costs[id] = storageCost(op, isFrozen);
+            costs[id] = {parameters[id], storageCost(op, false).bytes};
         else
             costs[id].multiplyAdds = multiplyAddsOf(graph, id, shapes, totals);
         if (costs[id].multiplyAdds.value > 0 && frames.inputFrame(id) != LoopFrames::root)
@@ -190,30 +208,6 @@ std::vector<OpId> opsToCount(const Model& model)
         return shared != unsharedName &&
                !seen.emplace(op.attr("container").s(), shared.empty() ? op.name : shared).second;
     });
-    return ops;
-}
-
-/// All but the variables that an optimiser keeps for itself: training uses them, and the main path does not.
-std::vector<OpId> opsOutsideOptimisers(const Graph& graph)
-{
-    const std::vector<Role> roles = rolesOf(graph);
-    const auto servesOptimiser = [&](OpId variable) {
-        bool isTrained = false;
-        for (std::vector<OpId> holders{variable}; !holders.empty();) {
-            const OpId holder = holders.back();
-            holders.pop_back();
-            for (const Use& use : graph.uses(holder)) {
-                if (holder == variable && graph.op(use.op).has(Trait::GivesVariableValue))
-                    holders.push_back(use.op);
-                else if (roles[use.op] == Role::Main && !graph.op(use.op).has(Trait::WritesVariable))
-                    return false;
-                isTrained = isTrained || roles[use.op] == Role::Training;
-            }
-        }
-        return isTrained;
-    };
-    std::vector<OpId> ops = graph.nodes();
-    std::erase_if(ops, [&](OpId id) { return isVariable(graph.op(id)) && servesOptimiser(id); });
     return ops;
 }
 
@@ -253,6 +247,17 @@ Cost& Cost::operator+=(const Cost& other)
     return *this;
 }
 
+std::vector<Figure> parameterCounts(const Graph& graph, std::span<const Role> roles)
+{
+    const std::vector<OpId> ops = graph.ops();
+    const bool isFrozen = std::ranges::none_of(ops, [&](OpId id) { return standsForVariable(graph.op(id)); });
+    std::vector<Figure> counts(graph.idLimit());
+    for (const OpId id : ops)
+        if (const Op& op = graph.op(id); isFrozen ? isConst(op) : isVariable(op) && !servesOptimiser(graph, roles, id))
+            counts[id] = storageCost(op, isFrozen).parameters;
+    return counts;
+}
+
 std::vector<Cost> costsOf(const Model& model, std::string_view function, const Shapes& shapes)
 {
     std::vector<Cost> costs = costsWithin(model.graph(function), shapes);
@@ -260,8 +265,6 @@ std::vector<Cost> costsOf(const Model& model, std::string_view function, const S
     // As at the top level, constants are no parameters where there are variables.
     const bool isFrozen =
         std::ranges::none_of(captured, [&](const auto& entry) { return isVariable(model.top.op(entry.second)); });
-    for (Cost& cost : isFrozen ? std::span<Cost>() : costs)
-        cost.parameters = {};
     OpSet counted;
     for (const auto& [argument, weight] : captured)
         if (counted.insert(weight))
@@ -271,13 +274,8 @@ std::vector<Cost> costsOf(const Model& model, std::string_view function, const S
 
 Cost graphCost(const Model& model, std::string_view function, std::span<const Cost> costs)
 {
-    if (!function.empty())
+    if (!function.empty() || servingSignatureKey(model).empty())
         return totalCost(costs);
-    if (servingSignatureKey(model).empty()) {
-        Cost total = totalCost(costs);
-        total.parameters = totalCost(costs, opsOutsideOptimisers(model.top)).parameters;
-        return total;
-    }
     const std::vector<OpId> ops = opsToCount(model);
     Cost total = totalCost(costs, ops);
     if (std::ranges::none_of(ops, [&](OpId id) { return isVariable(model.top.op(id)); }))

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/graph/roles.h"
 #include "model/shapes/shapes.h"
 
 #include <span>
@@ -24,6 +25,9 @@ struct Cost {
 
     Cost& operator+=(const Cost& other);
 };
+
+/// Indexed by op id: the parameters of the graph's own ops. An optimiser's variables have none.
+[[nodiscard]] std::vector<Figure> parameterCounts(const Graph& graph, std::span<const Role> roles);
 
 /// Indexed by op id. `shapes` are those of the same graph. In a function, a variable or a constant of the top level
 /// counts at the first argument that stands for it.

@@ -1,11 +1,13 @@
 #include "model/state/captions.h"
 
+#include "model/base/text.h"
 #include "model/graph/argument_origins.h"
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
 #include "model/shapes/shapes.h"
+#include "model/state/method_list.h"
 #include "model/state/serving.h"
 #include "model/state/variable_names.h"
 
@@ -123,11 +125,29 @@ Tensor cardOfOutput(const Graph& graph, const End& output)
     return output.tensor;
 }
 
+/// Without a signature: those of the top level, or of a method's function, by their ops' names.
+KeysByTensor namesOfEnds(const Model& model, const std::string& function)
+{
+    const Graph& graph = model.graph(function);
+    KeysByTensor keys;
+    for (int results = 0; const OpId id : graph.ops()) {
+        const Op& op = graph.op(id);
+        if (isDataResult(op))
+            keys[{id, 0}] = {function.empty() ? op.name : cat("output_", results++), false, {}};
+        else if (function.empty() ? isPlaceholder(op) && !isSaversFileName(model, id)
+                                  : op.kind == OpKind::Argument && !standsForVariable(op))
+            keys[{id, 0}] = {op.name, true, {}};
+    }
+    return keys;
+}
+
 KeysByTensor signatureKeysIn(const Model& model, const std::string& function)
 {
     std::vector<std::string> signatures = signatureKeys(model);
     std::ranges::stable_partition(
         signatures, [first = servingSignatureKey(model)](const std::string& key) { return key == first; });
+    if (signatures.empty() && (function.empty() || function == mainMethodFunction(model)))
+        return namesOfEnds(model, function);
     KeysByTensor keys;
     for (const std::string& signature : signatures) {
         const Ends ends = signatureEnds(model.top, model.meta->signature_def().at(signature));
@@ -163,6 +183,13 @@ const SignatureKey* Captions::keyOfEnd(const Graph& graph, OpId op) const
     const auto found = keys.find({op, 0});
     return found != keys.end() && (graph.op(op).kind != OpKind::Node || isPlaceholder(graph.op(op))) ? &found->second
                                                                                                      : nullptr;
+}
+
+Captions captionsForDrawing(const Model& model, const std::string& function)
+{
+    Captions captions = captionsOf(model, function);
+    captions.layers = findLayers(model, function);
+    return captions;
 }
 
 Captions captionsOf(const Model& model, std::string_view function)

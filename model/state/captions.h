@@ -1,5 +1,6 @@
 #pragma once
 #include "model/graph/model.h"
+#include "model/pattern/layers.h"
 
 #include <map>
 
@@ -43,6 +44,8 @@ struct Captions {
     std::map<Tensor, SignatureKey> keys;
     /// For other arguments, the names of what reaches them.
     std::map<OpId, std::string> origins;
+    /// Only where the graph is to be drawn.
+    std::vector<Layer> layers;
     /// Only for a graph that is put together from several. By id: the file's ops that each stands for.
     std::vector<std::vector<OpSource>> sources;
 
@@ -54,6 +57,8 @@ struct Captions {
     bool operator==(const Captions&) const = default;
 };
 
+/// With its layers.
+[[nodiscard]] Captions captionsForDrawing(const Model& model, const std::string& function);
 /// Where signatures differ, the default one's keys hold. A function that a signature runs from several places gets no
 /// keys, for its arguments are something else each time.
 [[nodiscard]] Captions captionsOf(const Model& model, std::string_view function);

@@ -1,6 +1,8 @@
 #include "model/state/method_list.h"
 
 #include "model/base/text.h"
+#include "model/graph/calls.h"
+#include "model/graph/ends.h"
 #include "model/state/object_graph.h"
 
 namespace graft {
@@ -78,6 +80,18 @@ std::vector<TracedMethod> tracedMethodsOf(const Model& model)
         }
     }
     return traced;
+}
+
+std::string mainMethodFunction(const Model& model)
+{
+    const std::vector<TracedMethod> methods =
+        servingSignatureKey(model).empty() ? tracedMethodsOf(model) : std::vector<TracedMethod>();
+    if (methods.empty())
+        return {};
+    const auto called = std::ranges::find(methods, "__call__", &TracedMethod::path);
+    const std::string& function = (called == methods.end() ? methods.front() : *called).function;
+    const std::vector<std::string> below = servingPath(model, function);
+    return below.empty() ? function : below.back();
 }
 
 Refusal lackOfSignature(const Model& model)

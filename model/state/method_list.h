@@ -25,6 +25,10 @@ struct TracedMethod {
 /// Those that give something, in the same order. Empty for a model without an object graph.
 [[nodiscard]] std::vector<TracedMethod> tracedMethodsOf(const Model& model);
 
+/// For a model without a signature: the function that holds what `__call__`, or else its first method, computes. Else
+/// empty.
+[[nodiscard]] std::string mainMethodFunction(const Model& model);
+
 /// For a step that needs to know the outputs. It names the way out that fits the model.
 [[nodiscard]] Refusal lackOfSignature(const Model& model);
 } // namespace graft

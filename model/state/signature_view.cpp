@@ -15,65 +15,100 @@
 
 namespace graft {
 namespace {
+/// The Results and the functions that are drawn in place get their ids in blocks of this size.
+constexpr OpId idBlockSize = 1024;
+
+/// The outputs that get a Result. Where an object graph has no signature, the top level computes nothing.
+Ends endsToShow(const Model& model)
+{
+    constexpr std::size_t mostWithoutSignature = 32;
+    const bool hasSignature = !servingSignatureKey(model).empty();
+    if (!hasSignature && model.meta && model.meta->has_object_graph_def())
+        return {};
+    Ends ends = endsOf(model);
+    if (!hasSignature && ends.outputs.size() > mostWithoutSignature)
+        return {};
+    for (End& output : hasSignature ? std::span<End>() : ends.outputs)
+        output.key =
+            output.tensor.port == 0 ? opName(model.top, output.tensor.op) : tensorName(model.top, output.tensor);
+    return ends;
+}
+
 class SignatureViewBuilder {
 public:
     explicit SignatureViewBuilder(const Model& model)
         : m_model(model)
-        , m_ends(endsOf(model))
-        , m_served(opsBehind(model.top, m_ends))
+        , m_ends(endsToShow(model))
         , m_records(model.top.records())
-        , m_sources(m_records.size())
     {
-        for (const OpId id : model.top.nodes()) {
-            m_sources[id] = {{{}, opName(model.top, id)}};
-            m_names.insert(model.top.op(id).name);
-        }
-        countCalls(model.top, m_served.ids());
-        for (const std::string& function : functionsRunBy(model, m_served))
-            countCalls(model.graph(function), model.graph(function).nodes());
     }
 
-    std::optional<SignatureView> build()
+    SignatureView build()
     {
-        for (OpId id = 0; id < std::ssize(m_records); ++id)
-            if (m_records[id] && (id < m_model.top.idLimit() ? m_served.contains(id) : isWrapping(*m_records[id])))
-                if (const Function* callee = calleeToShow(*m_records[id]))
-                    expand(id, *callee);
-        if ((m_hidden.empty() && !m_model.meta->has_object_graph_def()) || m_ends.outputs.empty())
-            return std::nullopt;
-        const auto meta = std::make_shared<tf::MetaGraphDef>(*m_model.meta);
-        for (const std::string& key : hideTwins())
-            meta->mutable_signature_def()->at(key) = m_model.meta->signature_def().at(servingSignatureKey(m_model));
-        const OpId firstResult = startBlock();
+        if (!m_model.library.functions().empty() || m_model.meta)
+            m_served = opsBehind(m_model.top, m_ends);
+        if (!m_model.library.functions().empty())
+            expandCalls();
+        const bool mayHaveTwins = m_model.meta && m_model.meta->has_object_graph_def() && !m_ends.outputs.empty();
+        const Words twins = mayHaveTwins ? hideTwins() : Words();
+        const OpId firstOutput = startBlock();
         for (const End& output : m_ends.outputs) {
             Op result{.kind = OpKind::Result, .name = output.key, .type = dataResultType, .inputs = {output.tensor}};
             result.attrs.set("T", typeAttr(baseType(m_model.top.dtype(output.tensor))));
             m_records.push_back(std::make_shared<const Op>(std::move(result)));
         }
-        m_sources.resize(m_records.size());
-        for (OpId id = 0; id < std::ssize(m_records); ++id)
-            if (m_records[id] && !m_hidden.contains(id))
+        std::vector<OpChange> changes;
+        for (OpId id = 0; id < std::ssize(m_records); ++id) {
+            if (m_hidden.contains(id))
+                m_records[id] = nullptr;
+            else if (m_records[id] && !m_hidden.empty())
                 rewire(id);
-        for (const OpId id : m_hidden.ids()) {
-            m_records[id] = nullptr;
-            std::ranges::move(std::exchange(m_sources[id], {}), std::back_inserter(m_sources[firstResult]));
+            if (const OpPtr before = m_model.top.record(id); before != m_records[id])
+                changes.push_back({id, before, m_records[id]});
         }
-        listOpsOfOtherCalls();
-
-        SignatureView view{m_model, std::move(m_offsets), std::move(m_sources)};
-        view.model.top = Graph(m_records);
-        mapMetaReferences(*meta, [&](const MetaReference& reference) {
-            const auto [name, port] = splitPort(reference.name);
-            const Tensor tensor{m_model.top.find(name), port.value_or(0)};
-            return m_standIns.contains(tensor) && view.model.top.contains(standInFor(tensor).op)
-                       ? tensorName(view.model.top, standInFor(tensor))
-                       : reference.name;
-        });
-        view.model.meta = meta;
+        SignatureView view{m_model, m_offsets, reachedOpCount(m_model), m_ends.outputs.empty() ? noOp : firstOutput};
+        view.model.top.apply(changes, Direction::Forward);
+        followWithEnds(view.model, twins);
         return view;
     }
 
 private:
+    void expandCalls()
+    {
+        countCalls(m_model.top, m_served.ids());
+        for (const std::string& function : functionsRunBy(m_model, m_served))
+            countCalls(m_model.graph(function), m_model.graph(function).nodes());
+        for (OpId id = 0; id < std::ssize(m_records); ++id)
+            if (m_records[id] && (id < m_model.top.idLimit() ? m_served.contains(id) : isWrapping(*m_records[id])))
+                if (const Function* callee = calleeToShow(*m_records[id]))
+                    expand(id, *callee);
+    }
+
+    /// Makes the signatures, or the held outputs, name what stands for their tensors.
+    void followWithEnds(Model& shown, const Words& twins) const
+    {
+        const std::string key = servingSignatureKey(m_model);
+        if (key.empty() && !m_ends.outputs.empty()) {
+            HeldOutputs held{.tensors = {}, .start = shown.top};
+            for (const End& output : m_ends.outputs)
+                held.tensors.push_back(standInFor(output.tensor));
+            shown.outputs = std::make_shared<const HeldOutputs>(std::move(held));
+        }
+        if (!m_model.meta || (m_hidden.empty() && twins.empty()))
+            return;
+        const auto meta = std::make_shared<tf::MetaGraphDef>(*m_model.meta);
+        for (const std::string& twin : twins)
+            meta->mutable_signature_def()->at(twin) = m_model.meta->signature_def().at(key);
+        mapMetaReferences(*meta, [&](const MetaReference& reference) {
+            const auto [name, port] = splitPort(reference.name);
+            const Tensor tensor{m_model.top.find(name), port.value_or(0)};
+            return m_standIns.contains(tensor) && shown.top.contains(standInFor(tensor).op)
+                       ? tensorName(shown.top, standInFor(tensor))
+                       : reference.name;
+        });
+        shown.meta = meta;
+    }
+
     void countCalls(const Graph& graph, const std::vector<OpId>& ops)
     {
         for (const OpId id : ops)
@@ -101,10 +136,9 @@ private:
     /// Leaves a gap before the ids that come next, so that they stay the same when an edit adds a few ops.
     OpId startBlock()
     {
-        constexpr std::size_t blockSize = 1024;
         constexpr std::size_t mostBlocks = 64;
         if (m_offsets.size() < mostBlocks)
-            m_records.resize((m_records.size() / blockSize + 1) * blockSize);
+            m_records.resize((m_records.size() / idBlockSize + 1) * idBlockSize);
         return static_cast<OpId>(m_records.size());
     }
 
@@ -115,7 +149,6 @@ private:
         const std::vector<Tensor> passed = m_records[call]->dataInputs();
         const OpId offset = m_offsets[callee.name()] = startBlock();
         m_records.resize(offset + body.idLimit());
-        m_sources.resize(m_records.size());
         std::vector<Tensor> outside(body.idLimit());
         for (std::size_t at = 0; at < passed.size(); ++at)
             outside[ends.arguments[at]] = passed[at];
@@ -139,7 +172,6 @@ private:
             else
                 copy.name = freeName(copy.name);
             m_records[offset + id] = std::make_shared<const Op>(std::move(copy));
-            m_sources[offset + id] = {{callee.name(), opName(body, id)}};
         }
         for (int port = 0; const OpId result : ends.results)
             m_standIns[{call, port++}] = placeOf(body.op(result).inputs[0]);
@@ -149,36 +181,17 @@ private:
     std::string freeName(const std::string& wanted)
     {
         std::string name = wanted;
-        while (!m_names.insert(name).second)
+        while (m_model.top.find(name) != noOp || !m_names.insert(name).second)
             name = cat(wanted, '#', 1 + ++m_suffixes[wanted]);
         return name;
-    }
-
-    /// An op that runs functions stands for their ops too. Of several that run one, the first does.
-    void listOpsOfOtherCalls()
-    {
-        std::set<std::string> listed;
-        for (OpId id = 0; id < std::ssize(m_records); ++id) {
-            std::vector<Callee> pending = m_records[id] && (id >= m_model.top.idLimit() || m_served.contains(id))
-                                              ? calleesOf(m_model, *m_records[id])
-                                              : std::vector<Callee>();
-            while (!pending.empty()) {
-                const std::string function = std::move(pending.back().function);
-                pending.pop_back();
-                const Graph& body = m_model.graph(function);
-                for (const OpId inner : listed.insert(function).second ? body.nodes() : std::vector<OpId>()) {
-                    m_sources[id].push_back({function, opName(body, inner)});
-                    std::ranges::move(calleesOf(m_model, body.op(inner)), std::back_inserter(pending));
-                }
-            }
-        }
     }
 
     /// Signatures that compute the same would show the model twice. Returns their keys.
     Words hideTwins()
     {
         Words twins;
-        for (const std::string& key : signatureKeys(m_model)) {
+        const Words keys = signatureKeys(m_model);
+        for (const std::string& key : keys.size() > 1 ? keys : Words()) {
             const Ends twin = signatureEnds(m_model.top, m_model.meta->signature_def().at(key));
             if (!sameComputation({m_model, m_ends}, {m_model, twin}, Depth::Functions))
                 continue;
@@ -220,25 +233,19 @@ private:
     std::map<std::string, int> m_callCounts;
     /// By id in the view.
     std::vector<OpPtr> m_records;
-    std::vector<std::vector<OpSource>> m_sources;
     std::map<std::string, OpId> m_offsets;
+    /// Of the ops that come from functions.
     std::set<std::string> m_names;
     std::map<std::string, int> m_suffixes;
-    /// The calls, and the ops that only hand their results on. They count with the first output.
+    /// The calls, and the ops that only hand their results on.
     OpSet m_hidden;
     std::map<Tensor, Tensor> m_standIns;
 };
 } // namespace
 
-std::optional<SignatureView> signatureViewOf(const Model& model)
+ViewPtr signatureViewOf(const Model& model)
 {
-    return servingSignatureKey(model).empty() ? std::nullopt : SignatureViewBuilder(model).build();
-}
-
-std::optional<SignatureView> viewOfTopLevel(const Model& model)
-{
-    return model.meta && model.meta->has_object_graph_def() && servingPath(model).empty() ? signatureViewOf(model)
-                                                                                          : std::nullopt;
+    return std::make_shared<const SignatureView>(SignatureViewBuilder(model).build());
 }
 
 OpId SignatureView::idOf(const std::string& function, OpId op) const
@@ -249,8 +256,36 @@ OpId SignatureView::idOf(const std::string& function, OpId op) const
 
 OpInModel SignatureView::sourceOf(OpId id) const
 {
-    const bool isInner =
-        model.top.op(id).kind == OpKind::Node && !sources[id].empty() && !sources[id][0].function.empty();
-    return isInner ? OpInModel{sources[id][0].function, id - offsets.at(sources[id][0].function)} : OpInModel{{}, id};
+    for (const auto& [function, offset] : offsets)
+        if (id >= offset && id < offset + model.graph(function).idLimit())
+            return {function, id - offset};
+    return {{}, id};
+}
+
+std::vector<std::vector<OpSource>> sourcesOf(const SignatureView& view, const Model& file)
+{
+    const Graph& shown = view.model.top;
+    std::vector<std::vector<OpSource>> sources(shown.idLimit());
+    std::set<std::string> listed;
+    const auto list = [&](const std::string& function, OpId owner) {
+        const Graph& graph = file.graph(function);
+        for (const OpId op : graph.nodes()) {
+            const OpId id = owner == noOp ? view.idOf(function, op) : owner;
+            sources[id == noOp ? view.firstOutput : id].push_back({function, opName(graph, op)});
+        }
+    };
+    list({}, noOp);
+    for (const auto& [function, offset] : view.offsets) {
+        listed.insert(function);
+        list(function, noOp);
+    }
+    // Of several ops that run one function, the first stands for it.
+    const OpSet served = walkBackward(shown, shown.ops(OpKind::Result), {.control = true});
+    for (const OpId id : shown.nodes())
+        if (id >= file.top.idLimit() || served.contains(id))
+            for (const std::string& function : functionsRunBy(view.model, OpSet(std::array{id})))
+                if (listed.insert(function).second)
+                    list(function, id);
+    return sources;
 }
 } // namespace graft

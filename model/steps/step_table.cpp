@@ -7,6 +7,7 @@
 #include "model/steps/branches/pin.h"
 #include "model/steps/calls/inline.h"
 #include "model/steps/calls/through_calls.h"
+#include "model/steps/expressions/decode_images.h"
 #include "model/steps/expressions/insert.h"
 #include "model/steps/expressions/rewrite.h"
 #include "model/steps/expressions/set_type.h"
@@ -15,6 +16,7 @@
 #include "model/steps/state/expose_state.h"
 #include "model/steps/state/freeze.h"
 #include "model/steps/state/serve_method.h"
+#include "model/steps/state/set_classes.h"
 #include "model/steps/state/set_value.h"
 #include "model/steps/state/signature_steps.h"
 #include "model/steps/targets/adapt.h"
@@ -25,6 +27,7 @@
 #include "model/steps/wiring/const.h"
 #include "model/steps/wiring/cut.h"
 #include "model/steps/wiring/delete.h"
+#include "model/steps/wiring/discard.h"
 #include "model/steps/wiring/edges.h"
 #include "model/steps/wiring/extract.h"
 #include "model/steps/wiring/import.h"
@@ -41,7 +44,8 @@ const StepTable& allSteps()
             bypassStep(),        deleteStep(),       renameStep(),      constStep(),       setShapeStep(),
             inlineStep(),        freezeStep(),       setValueStep(),    simplifyStep(),    compressStep(),
             rewriteStep(),       insertStep(),       setTypeStep(),     adaptStep(),       setBatchStep(),
-            channelsFirstStep(), forInferenceStep(), exposeStateStep(), serveMethodStep(),
+            channelsFirstStep(), forInferenceStep(), exposeStateStep(), serveMethodStep(), discardStep(),
+            setClassesStep(),    decodeImagesStep(),
         };
         for (const auto family : {addingSteps, wiringSteps, attrSteps, joiningSteps, portabilitySteps, signatureSteps})
             std::ranges::move(family(), std::back_inserter(all));

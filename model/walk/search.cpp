@@ -2,8 +2,10 @@
 
 #include "model/base/name_filter.h"
 #include "model/base/text.h"
+#include "model/graph/names.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace graft {
 namespace {
@@ -38,15 +40,21 @@ std::string fieldText(const Op& op, int field)
     return cat(key, '=', attrText(*value));
 }
 
-SearchIndex::SearchIndex(const Model& model, const Progress& progress) : m_pages(1)
+SearchIndex::SearchIndex(const Model& model, const Progress& progress, const std::set<std::string>& skipped)
+    : m_pages(1)
 {
     for (const FunctionPtr& function : model.library.functions())
-        m_pages.push_back({function->name()});
+        if (!skipped.contains(function->name()))
+            m_pages.push_back({function->name()});
     for (Page& page : m_pages) {
         const Graph& graph = model.graph(page.function);
         page.ops = graph.ops();
+        std::unordered_set<std::string_view> scopes;
         for (const OpId id : page.ops) {
             progress.throwIfCancelled();
+            for (std::string_view scope = graph.op(id).kind == OpKind::Node ? scopePrefix(graph.op(id).name) : "";
+                 !scope.empty() && scopes.insert(scope).second; scope = scopePrefix(scope.substr(0, scope.size() - 1)))
+                page.scopes.emplace_back(page.starts.size() - 1, scope.size());
             appendSearchText(page.text, graph.op(id));
             page.starts.push_back(page.text.size());
         }
@@ -73,12 +81,17 @@ std::vector<SearchHit> SearchIndex::find(const std::string& wanted, bool isRegex
         }
         return std::nullopt;
     };
-    constexpr int ranksPerGraph = 4;
+    constexpr int ranksPerGraph = 5;
+    constexpr int scopeRank = 1;
     const auto rankOf = [&](std::string_view name) {
-        return name == needle ? 0 : name.ends_with(needle) ? 1 : matches(name) ? 2 : 3;
+        return name == needle ? 0 : name.ends_with(needle) ? 2 : matches(name) ? 3 : 4;
     };
     std::array<std::vector<SearchHit>, 2 * ranksPerGraph> ranked;
     for (const Page& page : m_pages) {
+        for (const auto& [index, length] : page.scopes)
+            if (page.function == first &&
+                matches(baseName(std::string_view(page.text).substr(page.starts[index], length - 1))))
+                ranked[scopeRank].push_back({&page.function, page.ops[index], 0, length});
         for (std::size_t index = 0; index < page.ops.size(); ++index) {
             progress.throwIfCancelled();
             const auto text =
@@ -88,6 +101,7 @@ std::vector<SearchHit> SearchIndex::find(const std::string& wanted, bool isRegex
                     .push_back({&page.function, page.ops[index], *field});
         }
     }
+    std::ranges::stable_sort(ranked[scopeRank], {}, &SearchHit::scopeLength);
     for (const std::vector<SearchHit>& later : std::span(ranked).subspan(1))
         ranked[0].insert(ranked[0].end(), later.begin(), later.end());
     return std::move(ranked[0]);

@@ -1,6 +1,7 @@
 #include "ui/actions/edit_actions.h"
 
 #include "model/base/text.h"
+#include "model/steps/step_table.h"
 #include "model/steps/wiring/clipboard.h"
 #include "ui/actions/selection_words.h"
 #include "ui/dialogs/command_bar.h"
@@ -37,17 +38,40 @@ void pasteOps(ActionContext& context)
 
 void deleteSelection(ActionContext& context)
 {
+    if (const OpId op = context.selection().singleOp(); !context.workspace.focus.outputShownBy(op).empty()) {
+        context.workspace.focus.applyStep({"remove-output", context.graph().op(op).name});
+        return;
+    }
     const std::vector<OpId> ops = opsWithParameters(context);
     const Words names = selectedNames(context, ops);
     const OpSet doomed(ops);
-    const bool isRead = std::ranges::any_of(ops, [&](OpId op) {
-        return std::ranges::any_of(context.graph().uses(op),
-                                   [&](const Use& use) { return !use.isControl() && !doomed.contains(use.op); });
-    });
-    if (isRead)
+    const Graph& graph = context.graph();
+    const Focus& focus = context.workspace.focus;
+    // An output's card is no op of the file.
+    const auto staysAndReads = [&](const Use& use) {
+        return !use.isControl() && !doomed.contains(use.op) &&
+               !(focus.function().empty() && isOutputCard(graph, use.op));
+    };
+    const auto ask = [&context, names] {
         askStep(context.workspace, &context.window, "Delete", "delete", {{"OP", joinWords(names)}});
-    else
+    };
+    if (std::ranges::none_of(ops, [&](OpId op) { return std::ranges::any_of(graph.uses(op), staysAndReads); })) {
         context.workspace.focus.applyStep(stepOf("delete", names));
+        return;
+    }
+    if (selectedScopes(context).empty()) {
+        ask();
+        return;
+    }
+    // Layers that keep the shape leave no gap to ask about.
+    const Gesture bypass = Gesture::of(bypassOfSelection(context), {.function = focus.function()});
+    context.spareJob().run(
+        "Deleting",
+        [bypass, model = focus.snapshot()](const Progress& progress) {
+            return runSteps(allSteps(), *model, bypass.steps, bypass.options, progress).size();
+        },
+        [&context, bypass](std::size_t /*stepCount*/) { context.workspace.document.apply(bypass); },
+        [ask](const Diagnostic& /*refusal*/) { ask(); });
 }
 
 void growSelection(ActionContext& context)

@@ -12,7 +12,9 @@
 #include "model/steps/step_table.h"
 #include "ui/actions/action_context.h"
 #include "ui/actions/simplify_actions.h"
+#include "ui/dialogs/classes_dialog.h"
 #include "ui/dialogs/finish_output_dialog.h"
+#include "ui/dialogs/inference_dialog.h"
 #include "ui/dialogs/optimise_dialog.h"
 #include "ui/dialogs/prepare_input_dialog.h"
 #include "ui/dialogs/prompts.h"
@@ -23,16 +25,6 @@
 
 namespace graft {
 namespace {
-void inlineAllCalls(Workspace& workspace)
-{
-    // From among the model's layers, the calls that matter are those that wrap them.
-    const std::vector<std::string> serving = servingPath(workspace.focus.model());
-    if (std::ranges::count(serving, workspace.focus.function()) > 0)
-        workspace.document.apply(Gesture::of({"inline"}));
-    else
-        workspace.focus.applyStep({"inline"});
-}
-
 void askModelToAppend(ActionContext& context)
 {
     askModelToRead(&context.window, "Append Model", [&context](const std::string& path) {
@@ -89,9 +81,12 @@ void addWholeModelSteps(ActionContext& context)
                  [&] { askOutputFinish(workspace, &context.window); }});
     actions.add({"model.channels", "Put &Channels First…", "", "Take and give pictures with their channels first",
                  asking("Put Channels First", "channels-first")});
-    actions.add({"model.inference", "Remove &Training Behaviour…", "",
-                 "Pin training flags, and remove dropout, noise and augmentation",
-                 asking("Remove Training Behaviour", "for-inference")});
+    actions.add({"model.inference", "Make Inference Grap&h…", "",
+                 "Turn a training graph into one for inference: pin its flags, remove dropout, and freeze it",
+                 [&] { askInferenceGraph(workspace, &context.window); }});
+    actions.add({"model.classes", "Change C&lasses…", "",
+                 "Give a classifier fewer classes, or new ones from .npy files",
+                 [&] { askClasses(workspace, &context.window); }});
     actions.add({"model.state", "E&xpose State…", "",
                  "Turn what the model remembers between calls into inputs and outputs",
                  asking("Expose State", "expose-state"), hasSignatures});
@@ -115,7 +110,7 @@ void addWholeModelSteps(ActionContext& context)
     actions.add({"model.freeze", "&Freeze…", "", "Turn variables into constants with their stored values",
                  asking("Freeze", "freeze")});
     actions.add({"model.inline", "In&line All Calls", "", "Replace every call by its function's body",
-                 [&] { inlineAllCalls(workspace); },
+                 [&] { workspace.focus.applyStep({"inline"}); },
                  [&] { return !workspace.focus.model().library.functions().empty(); }});
     actions.add({"model.batch", "Set Batc&h Size…", "", "Fix or open the first size of every input",
                  asking("Set Batch Size", "set-batch")});

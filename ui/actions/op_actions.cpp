@@ -99,12 +99,8 @@ void addOpActions(ActionContext& context)
     actions.add({"op.constant", "Add Co&nstant…", "", "Add a Const",
                  [&, window] { askStep(workspace, window, "Add Constant", "const"); }});
     actions.add(
-        {"op.bypass", "&Bypass", "", "Remove the ops or the scope, and let their consumers read their input",
-         [&] {
-             const Selection& selection = context.selection();
-             workspace.focus.applyStep(stepOf("bypass", selection.isScope() ? Words{"--block", selection.group}
-                                                                            : selectedNames(context, selection.ops)));
-         },
+        {"op.bypass", "&Bypass", "", "Remove the ops or the layers, and let their consumers read their input",
+         [&] { workspace.focus.applyStep(bypassOfSelection(context)); },
          [&, hasOps] { return hasOps() && (!selectedOp(context) || !selectedOp(context)->dataInputs().empty()); }});
     actions.add({"op.rename", "R&ename…", "F2", "Rename the op or the scope, and every reference to it",
                  [&, window] {

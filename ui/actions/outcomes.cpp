@@ -4,50 +4,44 @@
 #include "model/graph/calls.h"
 #include "model/proto/containers.pb.h"
 #include "ui/actions/action_context.h"
+#include "ui/actions/cut_off.h"
 #include "ui/dialogs/forecast.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 
 namespace graft {
 namespace {
-/// What now stands for other tensors, or else the ops added at the top level, if they are few.
+/// What now stands for other tensors, or else the ops that were added, if they are few.
 std::vector<OpId> newcomersOf(const Focus& focus, std::span<const StepOutcome> outcomes)
 {
     constexpr std::size_t mostSelected = 2000;
     std::vector<OpId> standIns;
-    std::vector<OpId> added;
-    for (const StepOutcome& outcome : outcomes) {
+    for (const StepOutcome& outcome : outcomes)
         for (const auto& [from, to] : outcome.report.moved)
             standIns.push_back(focus.graph().find(splitPort(to).first));
-        for (const OpChange& change : outcome.patch.ops)
-            if (!change.before && focus.function().empty())
-                added.push_back(change.id);
-        const Function* before = outcome.patch.before.library.find(focus.function());
-        for (const OpId op : before ? focus.graph().ops() : std::vector<OpId>())
-            if (!before->body.contains(op))
-                added.push_back(op);
-    }
+    std::vector<OpId> added = focus.graph().nodes();
+    std::erase_if(added, [&](OpId op) { return focus.formerGraph().contains(op); });
     // What inlining adds is not new to the user.
-    const std::vector<OpId> ops = focus.wasMovedByEdit() ? std::vector<OpId>() : OpSet(added).ids();
+    const std::vector<OpId> ops = focus.wasMovedByEdit() ? std::vector<OpId>() : added;
     std::erase(standIns, noOp);
     return !standIns.empty() ? standIns : ops.size() <= mostSelected ? ops : std::vector<OpId>();
 }
 
-/// How many callers an edit of the function in focus reaches. The wrappers of the model's layers count as one.
+/// How many callers an edit of the function in focus reaches.
 std::int64_t callersReached(const Focus& focus, std::span<const StepOutcome> outcomes)
 {
     const Function* edited = focus.model().library.find(focus.function());
-    if (!edited || outcomes.front().patch.before.library.find(focus.function()) == edited)
-        return 0;
-    const bool isTheModel =
-        focus.model().meta && focus.model().meta->has_object_graph_def() && focus.path() == servingPath(focus.model());
-    return isTheModel ? 1 : std::ssize(callersOf(focus.model(), focus.function()));
+    const bool isEdited = edited && outcomes.front().patch.before.library.find(focus.function()) != edited;
+    return isEdited && !focus.view()->offsets.contains(focus.function())
+               ? std::ssize(callersOf(focus.model(), focus.function()))
+               : 0;
 }
 
 bool changesSignatures(const StepOutcome& outcome)
 {
     const std::string& name = outcome.step.words[0];
-    return name == "add-output" || name == "append" || name == "extract";
+    return name == "add-output" || name == "append" || name == "extract" || name == "expose-state" ||
+           name == "decode-images" || (name == "insert" && std::ranges::count(outcome.step.words, "--scope") > 0);
 }
 
 void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
@@ -74,7 +68,7 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
     if (!path.empty())
         context.workspace.walk.spotlight("The path that the warning speaks of.", path);
     std::vector<std::string> lines;
-    if (std::ranges::any_of(outcomes, changesSignatures) && focus.model().meta)
+    if (std::ranges::any_of(outcomes, changesSignatures) && !servingSignatureKey(focus.model()).empty())
         lines.push_back(signatureLines(focus.model()));
     else if (!moves.empty())
         lines.push_back(listSome(moves, 4));
@@ -83,10 +77,13 @@ void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
             lines.push_back(asSentence(toQt(join(outcome.report.summary, "; "))).toStdString());
     std::erase(lines, "");
     lines.insert(lines.end(), warnings.begin(), warnings.end());
+    const Tone tone = warnings.empty() ? Tone::Info : Tone::Warning;
     if (lines.empty())
         context.banner.hide();
     else
-        context.banner.post(warnings.empty() ? Tone::Info : Tone::Warning, toQt(join(lines, "\n")));
+        context.banner.post(tone, toQt(join(lines, "\n")));
+    if (path.empty())
+        offerToRemoveCutOff(context, tone, context.banner.text());
 }
 } // namespace
 

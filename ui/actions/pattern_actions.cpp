@@ -19,7 +19,8 @@ void insertAfter(ActionContext& context)
 {
     Words consumers;
     for (const Edge& edge : context.selection().edges)
-        consumers.push_back(opName(context.graph(), edge.consumer));
+        if (context.workspace.focus.outputShownBy(edge.consumer).empty())
+            consumers.push_back(opName(context.graph(), edge.consumer));
     const std::vector<Tensor> results = resultsOfSelection(context.workspace.focus);
     if (results.empty())
         context.banner.post(Tone::Info, "The selection has no result.");

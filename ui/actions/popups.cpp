@@ -51,7 +51,8 @@ void connectEdge(ActionContext& context, Tensor source, OpId target, QPoint glob
     const std::vector<Tensor> inputs = op.dataInputs();
     Focus& focus = context.workspace.focus;
     if (inputs.size() == 1) {
-        focus.applyStep(setInput(0));
+        const std::string output = focus.outputShownBy(target);
+        focus.applyStep(output.empty() ? setInput(0) : Words{"move-output", output, tensorName(graph, source)});
         return;
     }
     QMenu* menu = transientMenu(context);
@@ -79,7 +80,7 @@ void openOp(ActionContext& context, OpId op, QPoint globalPosition)
     } else if (!callees.empty()) {
         QMenu* menu = transientMenu(context);
         for (const Callee& callee : callees)
-            menu->addAction(plainCaption(cat(callee.label, ": ", callee.function)),
+            menu->addAction(plainCaption(cat(callee.label, ": ", plainFunctionName(callee.function))),
                             [&focus, callee] { focus.enter(callee.function); });
         menu->popup(globalPosition);
     } else {

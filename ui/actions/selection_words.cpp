@@ -1,5 +1,8 @@
 #include "ui/actions/selection_words.h"
 
+#include "model/walk/walk.h"
+#include "ui/document/data_flow.h"
+
 namespace graft {
 std::vector<OpId> opsWithParameters(const ActionContext& context)
 {
@@ -33,6 +36,21 @@ Words selectedNames(const ActionContext& context, std::span<const OpId> ops)
     return names;
 }
 
+Words selectedScopes(const ActionContext& context)
+{
+    const Selection& selection = context.selection();
+    if (selection.isScope() || selection.singleOp() != noOp)
+        return selection.isScope() ? Words{selection.group} : Words();
+    const Focus& focus = context.workspace.focus;
+    const Graph& graph = context.graph();
+    const OpSet fed = opsFedByInputs(*focus.shown(), focus.function());
+    const OpSet chosen = intersection(OpSet(selection.ops), fed);
+    std::vector<OpId> others = fed.ids();
+    std::erase_if(others, [&](OpId id) { return chosen.contains(id); });
+    const Words names = widestScopesOf(graph, chosen.ids(), others);
+    return std::ranges::all_of(names, [](const std::string& name) { return name.ends_with('/'); }) ? names : Words();
+}
+
 std::string selectedTensor(const ActionContext& context)
 {
     const Selection& selection = context.selection();
@@ -48,6 +66,14 @@ const Op* selectedOp(const ActionContext& context)
 {
     const OpId op = context.selection().singleOp();
     return op != noOp && context.graph().op(op).kind == OpKind::Node ? &context.graph().op(op) : nullptr;
+}
+
+Words bypassOfSelection(const ActionContext& context)
+{
+    Words step{"bypass"};
+    for (const std::string& scope : selectedScopes(context))
+        step.insert(step.end(), {"--block", scope});
+    return step.size() > 1 ? step : stepOf("bypass", selectedNames(context, context.selection().ops));
 }
 
 Words stepOf(std::string name, Words arguments)

@@ -29,12 +29,12 @@ void Breadcrumbs::gather()
     Focus& focus = m_workspace.focus;
     m_crumbs.clear();
     for (std::size_t length = 0; length <= focus.path().size(); ++length)
-        m_crumbs.push_back(
-            {length == 0 ? fileLabel(m_workspace.document.path()) : "ƒ " + labelText(focus.path()[length - 1]),
-             [&focus, path = Focus::Path(focus.path().begin(), focus.path().begin() + length)] {
-                 focus.showPath(path);
-                 focus.select({});
-             }});
+        m_crumbs.push_back({length == 0 ? fileLabel(m_workspace.document.path())
+                                        : "ƒ " + labelText(plainFunctionName(focus.path()[length - 1])),
+                            [&focus, path = Focus::Path(focus.path().begin(), focus.path().begin() + length)] {
+                                focus.showPath(path);
+                                focus.select({});
+                            }});
     const ScenePtr scene = m_workspace.picture.scene();
     const std::vector<BoxId> boxes = scene ? boxesOf(*scene, focus.selection()) : std::vector<BoxId>();
     const std::size_t firstBox = m_crumbs.size();

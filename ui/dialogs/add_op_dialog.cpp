@@ -121,12 +121,25 @@ std::vector<Words> AddOpDialog::steps() const
     for (const auto& [key, field] : m_attrs)
         if (!field->text().isEmpty())
             add.insert(add.end(), {"--attr", cat(key, '=', field->text().toStdString())});
-    const Graph& graph = workspace().focus.graph();
-    if (m_tensor.empty() || graph.uses(resolveTensor(graph, m_tensor)).empty())
-        return {add};
+    std::vector<Words> steps{add};
+    const Focus& focus = workspace().focus;
+    const Graph& graph = focus.graph();
     Words reroute{"reroute", cat(m_tensor, '=', name)};
-    for (const std::string& consumer : m_consumers)
-        reroute.insert(reroute.end(), {"--only", consumer});
-    return {add, reroute};
+    bool hasReaders = false;
+    for (const Use& use : m_tensor.empty() ? std::vector<Use>() : graph.uses(resolveTensor(graph, m_tensor))) {
+        const std::string consumer = opName(graph, use.op);
+        if (!m_consumers.empty() && std::ranges::count(m_consumers, consumer) == 0)
+            continue;
+        if (const std::string output = focus.outputShownBy(use.op); !output.empty()) {
+            steps.push_back({"move-output", output, name});
+            continue;
+        }
+        hasReaders = true;
+        if (!m_consumers.empty())
+            reroute.insert(reroute.end(), {"--only", consumer});
+    }
+    if (hasReaders)
+        steps.insert(steps.begin() + 1, reroute);
+    return steps;
 }
 } // namespace graft

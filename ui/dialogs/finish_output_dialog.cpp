@@ -2,6 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/edit/step_input.h"
+#include "model/graph/ends.h"
+#include "model/graph/names.h"
 #include "ui/dialogs/end_choice.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/dialogs/prompts.h"
@@ -9,7 +11,6 @@
 #include <QCheckBox>
 #include <QFormLayout>
 #include <QLineEdit>
-#include <QPushButton>
 #include <QSpinBox>
 #include <QVBoxLayout>
 
@@ -23,11 +24,7 @@ public:
     {
         auto* form = new QFormLayout;
         body().addLayout(form);
-        auto* choose = new QPushButton("C&hoose…");
-        choose->setAutoDefault(false);
-        auto* file = new QHBoxLayout;
-        file->addWidget(m_labels);
-        file->addWidget(choose);
+        addFileButton(*m_labels, {"Text (*.txt)"});
         m_count->setSpecialValueText("None");
         m_count->setMaximum(100'000);
         m_count->setAccessibleName("Top classes");
@@ -36,11 +33,7 @@ public:
         form->addRow("O&utput", m_output);
         form->addRow("", m_hasSoftmax);
         form->addRow("&Top classes", m_count);
-        form->addRow("Labels", file);
-        connect(choose, &QPushButton::clicked, this, [this] {
-            askFileToRead(this, "Labels", {"Text (*.txt)"},
-                          [this](const std::string& path) { m_labels->setText(toQt(path)); });
-        });
+        form->addRow("&Labels", m_labels);
         connect(m_output, &QComboBox::currentIndexChanged, this, &FinishOutputDialog::previewSoon);
         connect(m_hasSoftmax, &QCheckBox::toggled, this, &FinishOutputDialog::previewSoon);
         connect(m_count, &QSpinBox::valueChanged, this, &FinishOutputDialog::previewSoon);
@@ -61,23 +54,29 @@ private:
             throw Refusal(cat("the output has only ", classes, " classes"));
         if (m_hasSoftmax->isChecked() && output.opType == "Softmax")
             throw Refusal("this output is a softmax already");
-        const std::string scores = m_hasSoftmax->isChecked() ? "Softmax(x)" : "x";
-        const std::string top = cat("TopKV2(", scores, ", ", count, ')');
+        // Each step reads the op that the one before has added, so nothing is computed twice.
+        const Model& model = workspace().focus.model();
+        const bool hasKeys = !servingSignatureKey(model).empty();
+        const std::string scope = freeScope(workspace().focus.flat()->top, "finish");
         std::vector<Words> steps;
-        const auto add = [&](const char* key, const std::string& formula) {
-            steps.push_back({"add-output", output.name, key, "--as", formula});
+        const auto add = [&](const std::string& tensor, const char* key, const std::string& formula) {
+            steps.push_back({"add-output", tensor, key});
+            if (!formula.empty())
+                steps.back().insert(steps.back().end(), {"--as", formula, "--scope", scope});
         };
-        if (m_hasSoftmax->isChecked())
-            add("probabilities", scores);
+        std::string scores = output.name;
+        if (m_hasSoftmax->isChecked()) {
+            add(scores, "probabilities", "Softmax(x)");
+            scores = hasKeys ? scope + "/Softmax" : "probabilities";
+        }
         if (count > 0) {
-            add("top_scores", top);
-            add("top_classes", top + ":1");
+            add(scores, "top_scores", cat("TopKV2(x, ", count, ')'));
+            add(scope + "/TopKV2:1", "top_classes", {});
         }
         if (!labels.empty()) {
             requireOneForEach(labels, classes);
-            add("top_labels", cat("GatherV2(load(\"",
-                                  QString(m_labels->text()).replace('\\', "\\\\").replace('"', "\\\"").toStdString(),
-                                  "\"), ", top, ":1, 0)"));
+            const QString quoted = QString(m_labels->text()).replace('\\', "\\\\").replace('"', "\\\"");
+            add(scope + "/TopKV2:1", "top_labels", cat("GatherV2(load(\"", quoted.toStdString(), "\"), x, 0)"));
         }
         if (steps.empty())
             throw Refusal("choose what is to be added behind the output");

@@ -10,7 +10,10 @@
 #include "model/state/signature_view.h"
 #include "model/values/dtype.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/focus.h"
 #include "ui/painting/lettering.h"
+
+#include <ranges>
 
 namespace graft {
 namespace {
@@ -21,6 +24,8 @@ Forecast changesInGraph(const Graph& before, const Graph& after)
     Forecast forecast{.highlightTitle = changedOpsTitle};
     std::array<int, 3> counts{};
     for (OpId op = 0; op < std::max(before.idLimit(), after.idLimit()); ++op) {
+        if ((before.contains(op) && isOutputCard(before, op)) || (after.contains(op) && isOutputCard(after, op)))
+            continue;
         const bool stays = before.contains(op) && after.contains(op);
         if (stays ? &before.op(op) == &after.op(op) || !differsBeyondShapes(before.op(op), after.op(op))
                   : before.contains(op) == after.contains(op))
@@ -37,20 +42,15 @@ Forecast changesInGraph(const Graph& before, const Graph& after)
     return forecast;
 }
 
-/// The ops that are at the top level afterwards. They are matched by name, as inlining gives them other ids.
-/// An argument counts if one of them reads it.
-std::vector<OpId> survivorsOf(const Graph& before, const Graph& top)
+/// The ops that are on screen afterwards. They are matched by name, as inlining gives them other ids.
+std::vector<OpId> survivorsOf(const Graph& before, const Graph& after)
 {
     std::vector<OpId> ops = before.nodes();
     std::erase_if(ops, [&](OpId id) {
-        const OpId namesake = top.find(before.op(id).name);
-        return namesake == noOp || top.op(namesake).type != before.op(id).type;
+        const OpId namesake = after.find(before.op(id).name);
+        return namesake == noOp || after.op(namesake).type != before.op(id).type;
     });
-    const OpSet nodes(ops);
-    for (const OpId argument : before.ops(OpKind::Argument))
-        if (std::ranges::any_of(before.uses(argument), [&](const Use& use) { return nodes.contains(use.op); }))
-            ops.push_back(argument);
-    return OpSet(ops).ids();
+    return ops;
 }
 
 std::string servedParameters(const Model& model, const Progress& progress)
@@ -61,57 +61,43 @@ std::string servedParameters(const Model& model, const Progress& progress)
 
 std::string sizeOfResult(const Model& model, const Model& edited, const Progress& progress)
 {
-    const OpSet served = servedOps(edited);
-    std::int64_t running = served.size();
-    for (const std::string& function : functionsRunBy(edited, served))
-        running += std::ssize(edited.graph(function).nodes());
     const std::string before = servedParameters(model, progress);
     const std::string after = servedParameters(edited, progress);
-    std::string text = cat("The model then runs ", counted(running, "op"), ", with ", after, " parameters",
-                           before == after ? "" : cat(" (now ", before, ')'), '.');
-    if (edited.meta && model.origin.capabilities.holdsState)
-        if (const auto saved = std::ssize(deriveForSaving(edited, model.origin.capabilities).model.top.nodes());
-            saved != running)
-            text += cat(" Saved, with what loads it, its top level has ", counted(saved, "op"), '.');
-    return text;
-}
-
-bool isRunByDefault(const Model& model, const std::string& function)
-{
-    return functionsRunBy(model, servedOps(model)).contains(function);
+    return cat("The model then has ", counted(reachedOpCount(edited), "op"), ", with ", after, " parameters",
+               before == after ? "" : cat(" (now ", before, ')'), '.');
 }
 } // namespace
 
-Forecast forecastOf(const Model& model, const std::string& function, std::span<const StepOutcome> outcomes,
-                    const Progress& progress)
+Forecast forecastOf(const Model& model, const SignatureView& view, const std::string& function,
+                    std::span<const StepOutcome> outcomes, const Progress& progress)
 {
     const auto hasStep = [&](std::string_view name) {
         return std::ranges::any_of(outcomes, [&](const StepOutcome& outcome) { return outcome.step.words[0] == name; });
     };
     const Model edited = withOutcomes(model, outcomes);
-    const auto onScreen = [&](const Model& each) {
-        const std::optional<SignatureView> view = function.empty() ? viewOfTopLevel(each) : std::nullopt;
-        return (view ? view->model : each).graph(function);
-    };
-    const Graph before = onScreen(model);
-    const bool isLeft = !function.empty() && (!edited.library.find(function) ||
-                                              (isRunByDefault(model, function) && !isRunByDefault(edited, function)));
+    const ViewPtr next = signatureViewOf(edited);
+    const Graph& before = view.model.graph(function);
+    const bool inlines = function.empty() ? next->offsets != view.offsets : !edited.library.find(function);
     Forecast forecast{.highlightTitle = changedOpsTitle};
     if (hasStep("extract"))
-        forecast = {survivorsOf(before, edited.top), "What would be kept.",
+        forecast = {survivorsOf(before, next->model.top), "What would be kept.",
                     toQt(sizeOfResult(model, edited, progress))};
-    else if (hasStep("append") || hasStep("for-inference") || hasStep("expose-state"))
+    else if (inlines || hasStep("append") || hasStep("for-inference") || hasStep("set-classes"))
         forecast.text = toQt(sizeOfResult(model, edited, progress));
-    else if (isLeft)
-        forecast.text = "The ops of this function move to the top level, under the same names.";
     else if (!function.empty() && edited.library.find(function) == model.library.find(function))
         forecast.text = changesInGraph(model.top, edited.top).text;
     else
-        forecast = changesInGraph(before, onScreen(edited));
-
-    for (const StepOutcome& outcome : outcomes)
-        if (!outcome.report.summary.empty())
-            forecast.text += '\n' + asSentence(labelText(listSome(outcome.report.summary, 8)));
+        forecast = changesInGraph(before, next->model.graph(function));
+    for (const StepOutcome& outcome : outcomes) {
+        constexpr std::size_t mostLines = 8;
+        const Words& summary = outcome.report.summary;
+        for (const std::string& line : summary | std::views::take(mostLines))
+            forecast.text += '\n' + asSentence(labelText(line));
+        if (summary.size() > mostLines)
+            forecast.text += toQt(cat(" And ", summary.size() - mostLines, " more."));
+        if (summary.empty() && outcome.step.words[0] == "for-inference")
+            forecast.text += "\nThere is no training flag, dropout or noise.";
+    }
     if (const std::string lines = signatureLines(edited); !lines.empty() && lines != signatureLines(model))
         forecast.text += '\n' + toQt(lines);
     if (const QString warnings = warningSummary(outcomes, 1); !warnings.isEmpty())

@@ -194,7 +194,7 @@ void PatternDialog::showMatches(std::vector<MatchesInGraph> found, const QString
                 const bool isHere = m_workspace.focus.shownOp(each.function, match.result.op) != noOp;
                 const std::string place = isHere                  ? ""
                                           : each.function.empty() ? " at the top level"
-                                                                  : " in " + each.function;
+                                                                  : cat(" in ", plainFunctionName(each.function));
                 auto* item =
                     new QListWidgetItem(labelText(opName(m_model->graph(each.function), match.result.op) + place));
                 item->setCheckState(Qt::Checked);

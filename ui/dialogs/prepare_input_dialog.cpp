@@ -1,6 +1,7 @@
 #include "ui/dialogs/prepare_input_dialog.h"
 
 #include "model/base/text.h"
+#include "model/graph/names.h"
 #include "ui/dialogs/end_choice.h"
 #include "ui/dialogs/preview_dialog.h"
 
@@ -37,7 +38,8 @@ public:
         auto* scaling = new QComboBox;
         for (const Scaling& each : scalings)
             scaling->addItem(each.label);
-        m_given->addItems({"Numbers, as before", "Bytes (uint8)", "One JPEG or PNG file"});
+        m_given->addItems(
+            {"Numbers, as before", "Bytes (uint8)", "One JPEG or PNG file", "A batch of JPEG or PNG files"});
         const auto addRow = [&](const QString& label, QWidget* field) {
             field->setAccessibleName(QString(label).remove('&'));
             form->addRow(label, field);
@@ -56,8 +58,9 @@ public:
             m_isBgr->setChecked(scalings[index].isBgr);
         });
         connect(m_given, &QComboBox::currentIndexChanged, this, [this](int index) {
-            m_resizes->setChecked(m_resizes->isChecked() || index == Encoded);
-            m_hasChannelsFirst->setEnabled(index != Encoded);
+            m_resizes->setChecked(m_resizes->isChecked() || index >= Encoded);
+            m_resizes->setEnabled(index != EncodedBatch);
+            m_hasChannelsFirst->setEnabled(index < Encoded);
         });
         for (const QComboBox* list : std::initializer_list<const QComboBox*>{m_input, m_given})
             connect(list, &QComboBox::currentIndexChanged, this, &PrepareInputDialog::previewSoon);
@@ -69,16 +72,31 @@ public:
     }
 
 private:
-    enum Given : std::uint8_t { Numbers, Bytes, Encoded };
+    enum Given : std::uint8_t { Numbers, Bytes, Encoded, EncodedBatch };
 
     std::string functionOfSteps() const override { return {}; }
 
     std::vector<Words> steps() const override
     {
+        if (m_given->currentIndex() != EncodedBatch) {
+            const std::optional<Words> step = insertion(m_given->currentIndex());
+            if (!step)
+                throw Refusal("choose what is to be done to the input");
+            return {*step};
+        }
+        // Decoding comes before all else, so it is put in last.
+        std::vector<Words> steps{{"decode-images", m_input->chosen().name}};
+        if (const std::optional<Words> step = insertion(Numbers))
+            steps.insert(steps.begin(), *step);
+        return steps;
+    }
+
+    /// Nothing if the input would stay as it is.
+    std::optional<Words> insertion(int given) const
+    {
         const auto& [name, dtype, taken, opType] = m_input->chosen();
-        const int given = m_given->currentIndex();
-        const bool turns = m_hasChannelsFirst->isChecked() && given != Encoded;
-        const bool resizes = m_resizes->isChecked();
+        const bool turns = m_hasChannelsFirst->isChecked() && m_hasChannelsFirst->isEnabled();
+        const bool resizes = m_resizes->isChecked() && m_resizes->isEnabled();
         if ((given == Encoded || turns || resizes || m_isBgr->isChecked()) &&
             (!taken || taken->size() != 4 || taken->back() < 1 || taken->back() > 4))
             throw Refusal("this input is not known to be a batch of pictures with the channels last");
@@ -102,14 +120,15 @@ private:
         if (type != dtype)
             formula = cat("Cast(", formula, ", DstT=", dtypeName(dtype), ')');
         if (formula == "x")
-            throw Refusal("choose what is to be done to the input");
+            return std::nullopt;
         if (turns)
             std::rotate(shape->begin() + 1, shape->end() - 1, shape->end());
-        return {{"insert", name, formula, "--dtype",
-                 dtypeName(given == Numbers ? dtype
-                           : given == Bytes ? tf::DT_UINT8
-                                            : tf::DT_STRING),
-                 "--shape", shapeText(given == Encoded ? Shape(Dims()) : shape)}};
+        Words step{"insert", name, formula, "--scope", freeScope(workspace().focus.flat()->top, "prepare")};
+        if (given != Numbers)
+            step.insert(step.end(), {"--dtype", dtypeName(given == Bytes ? tf::DT_UINT8 : tf::DT_STRING)});
+        if (given == Encoded || shape != taken)
+            step.insert(step.end(), {"--shape", shapeText(given == Encoded ? Shape(Dims()) : shape)});
+        return step;
     }
 
     /// `type` is that of the formula, before and after.

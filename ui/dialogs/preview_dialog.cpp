@@ -90,14 +90,16 @@ void PreviewDialog::preview()
         m_verdict->setPalette(palette());
         return;
     }
-    m_line->setText(labelText(join(tried, ";  ", [](const Step& step) { return step.text(); })));
-    const auto work = [model = m_workspace.focus.snapshot(), shown = m_workspace.focus.graph(),
+    m_line->setText(labelText(
+        join(tried, ";  ", [this](const Step& step) { return readableText(m_workspace.focus.model(), step); })));
+    const auto work = [model = m_workspace.focus.snapshot(), view = m_workspace.focus.view(),
                        function = m_workspace.focus.function(), home = functionOfSteps(), tried,
                        query](const Progress& progress) {
         Forecast forecast =
-            forecastOf(*model, function, runSteps(allSteps(), *model, tried, {home}, progress), progress);
+            forecastOf(*model, *view, function, runSteps(allSteps(), *model, tried, {home}, progress), progress);
         if (query)
-            forecast.highlighted = unionOf(OpSet(forecast.highlighted), runWalk(shown, *query)).ids();
+            forecast.highlighted =
+                unionOf(OpSet(forecast.highlighted), runWalk(view->model.graph(function), *query)).ids();
         return forecast;
     };
     const auto show = [this](Forecast forecast) {

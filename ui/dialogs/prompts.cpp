@@ -4,12 +4,15 @@
 #include "model/base/text.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
+#include "ui/widgets/icons.h"
 #include "ui/widgets/name_edit.h"
 
+#include <QAction>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QRegularExpression>
@@ -104,6 +107,17 @@ void askFileToWrite(QWidget* parent, const QString& title, const QString& sugges
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->selectFile(suggestion);
     dialog->open();
+}
+
+void addFileButton(QLineEdit& field, const QStringList& filters, bool isCheckpoint)
+{
+    QAction* browse = field.addAction(lineIcon("open"), QLineEdit::TrailingPosition);
+    browse->setToolTip("Choose a file");
+    QObject::connect(browse, &QAction::triggered, &field, [&field, filters, isCheckpoint] {
+        askFileToRead(field.window(), "Choose a File", filters, [&field, isCheckpoint](const std::string& path) {
+            field.setText(toQt(isCheckpoint ? path.substr(0, path.rfind('.')) : path));
+        });
+    });
 }
 
 void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices,

@@ -2,6 +2,8 @@
 #include "model/base/words.h"
 #include "ui/widgets/banner.h"
 
+class QLineEdit;
+
 namespace graft {
 class Focus;
 
@@ -16,6 +18,9 @@ void askFolder(QWidget* parent, const QString& title, PathAnswer answer);
 /// A name without an extension gets the first of the chosen filter, if that has one.
 void askFileToWrite(QWidget* parent, const QString& title, const QString& suggestion, const QStringList& filters,
                     PathAnswer answer);
+
+/// Gives the field a button that fills it with a file's path; for a checkpoint, with the prefix of any of its files.
+void addFileButton(QLineEdit& field, const QStringList& filters, bool isCheckpoint = false);
 
 /// What Enter chooses.
 enum class DefaultChoice : std::uint8_t { First, Cancel };

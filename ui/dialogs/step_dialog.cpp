@@ -5,7 +5,6 @@
 #include "model/steps/step_table.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/dialogs/prompts.h"
-#include "ui/widgets/icons.h"
 #include "ui/widgets/name_edit.h"
 #include "ui/widgets/pattern_edit.h"
 
@@ -81,15 +80,8 @@ private:
         edit->setToolTip(toQt(parameter.help));
         if (namesTensor || namesOp)
             names->allowPicking(namesTensor);
-        if (parameter.takes == Takes::File || parameter.takes == Takes::Checkpoint) {
-            QAction* browse = edit->addAction(lineIcon("open"), QLineEdit::TrailingPosition);
-            browse->setToolTip("Choose a file");
-            connect(browse, &QAction::triggered, this, [this, edit, isPrefix = parameter.takes == Takes::Checkpoint] {
-                askFileToRead(this, "Choose a File", {}, [edit, isPrefix](const std::string& path) {
-                    edit->setText(toQt(isPrefix ? path.substr(0, path.rfind('.')) : path));
-                });
-            });
-        }
+        if (parameter.takes == Takes::File || parameter.takes == Takes::Checkpoint)
+            addFileButton(*edit, {}, parameter.takes == Takes::Checkpoint);
         connect(edit, &QLineEdit::textChanged, this, &StepDialog::previewSoon);
         return edit;
     }

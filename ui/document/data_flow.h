@@ -7,4 +7,7 @@ namespace graft {
 
 /// What the selected ops or edges give, in file order. A layer's weights do not count if it also gives something else.
 [[nodiscard]] std::vector<Tensor> resultsOfSelection(const Focus& focus);
+
+/// For each of the ops, once: the widest scope around it that has none of the others, or else its own name.
+[[nodiscard]] Words widestScopesOf(const Graph& graph, std::span<const OpId> ops, std::span<const OpId> others);
 } // namespace graft

@@ -1,7 +1,10 @@
 #include "ui/document/descriptions.h"
 
 #include "model/base/text.h"
+#include "model/graph/names.h"
 #include "model/graph/ports.h"
+#include "model/state/name_lookup.h"
+#include "model/state/serving.h"
 #include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 
@@ -31,6 +34,23 @@ std::string costSummary(const Cost& cost)
     if (cost.multiplyAdds.value > 0)
         parts.push_back(figureText(cost.multiplyAdds) + " multiply-adds");
     return join(parts, ", ");
+}
+
+std::string readableText(const Model& model, Step step)
+{
+    const Ends ends = servingSignatureKey(model).empty() ? Ends() : endsOf(model);
+    for (std::string_view previous; std::string & word : step.words) {
+        const std::string plain(plainFunctionName(word));
+        if (previous == "--function" && model.functionMeantBy(plain) == word)
+            word = plain;
+        for (const std::vector<End>* side : {&ends.inputs, &ends.outputs})
+            for (const End& end : *side)
+                if (word == tensorName(model.top, end.tensor) && !hasName(model.top, end.key) &&
+                    tensorWithKey(model, end.key) == end.tensor)
+                    word = end.key;
+        previous = word;
+    }
+    return step.text();
 }
 
 QString plainTip(const QString& text)

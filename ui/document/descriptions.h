@@ -12,6 +12,9 @@ namespace graft {
 /// `1,234 parameters, at least 5,678 multiply-adds`. Empty if it costs nothing.
 [[nodiscard]] std::string costSummary(const Cost& cost);
 
+/// The step, with keys for the signature's tensors, and with plain names for functions. It means the same.
+[[nodiscard]] std::string readableText(const Model& model, Step step);
+
 /// Plain text for a tooltip, which would otherwise take it for HTML.
 [[nodiscard]] QString plainTip(const QString& text);
 /// Plain text for a menu or a button, which would otherwise take `&` for a mnemonic.

@@ -4,6 +4,7 @@
 #include "model/formats/model_search.h"
 #include "model/formats/save_plan.h"
 #include "model/steps/step_table.h"
+#include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 
 #include <QDir>
@@ -32,7 +33,6 @@ PastWork readGraphLabelled(const Holder& holder, const std::string& label, int i
         return work;
     return readDocument(holder.path, {.choice = index, .member = holder.member}, progress);
 }
-
 } // namespace
 
 class Document::Command : public QUndoCommand {
@@ -44,7 +44,7 @@ public:
     {
         for (const StepOutcome& outcome : m_outcomes)
             m_gesture.steps.push_back(outcome.step);
-        setText(labelText(join(m_gesture.steps, "; ", [](const Step& step) { return step.text(); })));
+        setText(labelText(join(m_gesture.steps, "; ", [&](const Step& step) { return readableText(model, step); })));
     }
 
     void redo() override
@@ -130,25 +130,35 @@ void Document::restore(const std::string& path, std::optional<FileFormat> format
                        std::function<PastWork(const Progress&)> read)
 {
     enqueue([this, path, format, read = std::move(read)] {
-        const auto done = [this, path, format](PastWork work) {
+        const auto readWithView = [read](const Progress& progress) {
+            PastWork work = read(progress);
+            Model present = work.start;
+            for (const PastWork::Entry& entry : std::span(work.gestures).first(work.index))
+                present = withOutcomes(std::move(present), entry.outcomes);
+            return std::pair(std::move(work), signatureViewOf(present));
+        };
+        const auto done = [this, path, format](std::pair<PastWork, ViewPtr> result) {
+            PastWork& work = result.first;
             Q_EMIT aboutToOpen();
             m_path = work.path.value_or(path);
             m_format = format.value_or(work.start.origin.format);
-            takeOver(std::move(work));
+            takeOver(std::move(work), std::move(result.second));
             Q_EMIT opened();
             Q_EMIT changed();
             startNext();
         };
-        m_job.run("Opening " + fileLabel(path), read, done, std::bind_front(&Document::fail, this));
+        m_job.run("Opening " + fileLabel(path), readWithView, done, std::bind_front(&Document::fail, this));
     });
 }
 
-void Document::takeOver(PastWork work)
+void Document::takeOver(PastWork work, ViewPtr view)
 {
     disconnect(&m_history, &QUndoStack::indexChanged, this, &Document::publish);
     m_history.clear();
     m_model = std::move(work.start);
     m_opened = std::make_shared<const Model>(m_model);
+    m_view = {work.index, std::move(view)};
+    m_otherView = {-1, nullptr};
     m_stamp = work.stamp;
     m_hasSecuredStart = false;
     for (PastWork::Entry& entry : work.gestures)
@@ -173,16 +183,19 @@ void Document::apply(Gesture gesture)
 void Document::runGesture(const Gesture& gesture)
 {
     const auto work = [model = m_snapshot, gesture](const Progress& progress) {
-        return runSteps(allSteps(), *model, gesture.steps, {gesture.options.function, gesture.options.force, false},
-                        progress);
+        std::vector<StepOutcome> outcomes = runSteps(
+            allSteps(), *model, gesture.steps, {gesture.options.function, gesture.options.force, false}, progress);
+        ViewPtr view = signatureViewOf(withOutcomes(*model, outcomes));
+        return std::pair(std::move(outcomes), std::move(view));
     };
-    const auto done = [this, model = m_snapshot, gesture](std::vector<StepOutcome> outcomes) {
+    const auto done = [this, model = m_snapshot, gesture](std::pair<std::vector<StepOutcome>, ViewPtr> result) {
         // An undo came in between, so the patches no longer fit.
         if (model != m_snapshot) {
             runGesture(gesture);
             return;
         }
-        auto* command = new Command(m_model, std::move(outcomes), gesture.options.force);
+        auto* command = new Command(m_model, std::move(result.first), gesture.options.force);
+        m_otherView = {m_history.index() + 1, std::move(result.second)};
         m_isPushing = true;
         m_history.push(command);
         m_isPushing = false;
@@ -281,6 +294,9 @@ void Document::publish()
 {
     // Views may still look at the former snapshot as they follow.
     const ModelPtr before = std::exchange(m_snapshot, std::make_shared<const Model>(m_model));
+    std::swap(m_view, m_otherView);
+    if (m_view.first != m_history.index())
+        m_view = {m_history.index(), signatureViewOf(m_model)};
     Q_EMIT changed();
 }
 

@@ -2,6 +2,7 @@
 #include "model/edit/run_steps.h"
 #include "model/formats/load.h"
 #include "model/formats/save_plan.h"
+#include "model/state/signature_view.h"
 #include "ui/document/file_stamp.h"
 #include "ui/document/job.h"
 
@@ -78,6 +79,9 @@ public:
 
     [[nodiscard]] const ModelPtr& snapshot() const { return m_snapshot; }
 
+    /// Of the snapshot.
+    [[nodiscard]] const ViewPtr& view() const { return m_view.second; }
+
     [[nodiscard]] const ModelPtr& asOpened() const { return m_opened; }
 
     /// A file, a SavedModel's folder or an archive. For a folder of models, it is the one that was taken.
@@ -125,11 +129,15 @@ private:
     void fail(const Diagnostic& failure);
     void runGesture(const Gesture& gesture);
     void secureStartOnce();
-    void takeOver(PastWork work);
+    void takeOver(PastWork work, ViewPtr view);
     void publish();
 
     Model m_model;
     ModelPtr m_snapshot = std::make_shared<const Model>();
+    /// Each with its index in the history. The other one is of the state before, or of one that is being pushed, so
+    /// that only a longer jump has to build a view on this thread.
+    std::pair<int, ViewPtr> m_view{0, std::make_shared<const SignatureView>()};
+    std::pair<int, ViewPtr> m_otherView{-1, nullptr};
     ModelPtr m_opened;
     std::string m_path;
     FileFormat m_format;

@@ -2,23 +2,18 @@
 
 #include "model/base/sort_distinct.h"
 #include "model/graph/calls.h"
+#include "model/graph/ends.h"
+#include "model/state/method_list.h"
 #include "model/state/name_lookup.h"
 #include "model/walk/walk.h"
 
 namespace graft {
 namespace {
-/// How many functions of the path the default signature runs, each called by the one before.
-std::size_t servedLength(const Model& model, const Focus::Path& path)
+/// Where a model opens: at the top level, unless only its methods compute anything.
+Focus::Path openingPath(const Model& model)
 {
-    for (std::size_t at = 0; at < path.size(); ++at) {
-        const Graph& caller = model.graph(at == 0 ? "" : path[at - 1]);
-        const auto callsIt = [&](OpId id) {
-            return std::ranges::count(calleesOf(model, caller.op(id)), path[at], &Callee::function) > 0;
-        };
-        if (std::ranges::none_of(at == 0 ? servedOps(model).ids() : caller.nodes(), callsIt))
-            return at;
-    }
-    return path.size();
+    const std::string function = mainMethodFunction(model);
+    return function.empty() ? Focus::Path() : Focus::Path{function};
 }
 
 /// What has the same names in another graph.
@@ -43,6 +38,8 @@ std::vector<Tensor> Selection::tensors(const Graph& graph) const
         return {found.begin(), found.end()};
     if (!results.empty())
         return results;
+    if (ops.size() == 1 && isDataResult(graph.op(ops[0])))
+        return graph.op(ops[0]).dataInputs();
     std::vector<Tensor> outputs = boundaryOf(graph, OpSet(ops)).outputs;
     if (outputs.empty() && ops.size() == 1 && graph.portCount(ops[0]) > 0)
         outputs.push_back({ops[0], 0});
@@ -58,87 +55,92 @@ std::vector<OpOrTensor> Selection::seeds(const Graph& graph) const
     std::vector<OpOrTensor> seeds;
     seeds.reserve(chosen.size());
     for (const OpId op : chosen)
-        seeds.push_back({op});
+        seeds.push_back({isOutputCard(graph, op) ? graph.op(op).inputs[0].op : op});
     if (ops.empty())
         for (const Tensor tensor : tensors(graph))
             seeds.push_back({tensor.op, tensor.port});
     return seeds;
 }
 
+bool isOutputCard(const Graph& graph, OpId op)
+{
+    return isDataResult(graph.op(op)) && !graph.op(op).dataInputs().empty();
+}
+
 Focus::Focus(Document& document) : m_document(document)
 {
+    takeView();
     connect(&document, &Document::opened, this, [this] {
-        m_path = servingPath(model());
+        m_path = openingPath(model());
         m_selection = {};
         m_followed = snapshot();
-        makeView();
-        m_departures.clear();
+        takeView();
     });
     connect(&document, &Document::changed, this, &Focus::followEdit);
 }
 
-void Focus::makeView()
+void Focus::takeView()
 {
-    std::optional<SignatureView> view = viewOfTopLevel(model());
-    m_view = view ? std::make_shared<const SignatureView>(std::move(*view)) : nullptr;
-    m_shown = m_view ? ModelPtr(m_view, &m_view->model) : nullptr;
+    m_view = m_document.view();
+    m_flat = ModelPtr(m_view, &m_view->model);
 }
 
 OpId Focus::shownOp(const std::string& function, OpId op) const
 {
-    return m_view && m_path.empty() ? m_view->idOf(function, op) : function == this->function() ? op : noOp;
+    if (!m_path.empty())
+        return function == this->function() ? op : noOp;
+    const OpId id = m_view->idOf(function, op);
+    const bool isDrawn = function.empty() || m_view->offsets.contains(function);
+    const bool isHidden = id == noOp && isDrawn && model().graph(function).contains(op) &&
+                          model().graph(function).op(op).kind == OpKind::Node;
+    return isHidden ? m_view->firstOutput : id;
 }
 
 OpInModel Focus::fileOp(OpId shown) const
 {
-    return m_view && m_path.empty() ? m_view->sourceOf(shown) : OpInModel{function(), shown};
+    return m_path.empty() ? m_view->sourceOf(shown) : OpInModel{function(), shown};
+}
+
+std::string Focus::outputShownBy(OpId op) const
+{
+    if (!m_path.empty() || !graph().contains(op) || !isOutputCard(graph(), op))
+        return {};
+    const std::string& name = graph().op(op).name;
+    for (const End& end : servingSignatureKey(model()).empty() ? std::vector<End>() : endsOf(model()).outputs)
+        if (end.key == name)
+            return tensorName(model().top, end.tensor);
+    return name;
 }
 
 void Focus::followEdit()
 {
     const ModelPtr before = std::exchange(m_followed, snapshot());
-    const std::shared_ptr<const SignatureView> viewBefore = m_view;
+    const ViewPtr viewBefore = m_view;
     const std::string left = function();
-    if (before != snapshot())
-        makeView();
+    m_formerGraph = m_flat->graph(left);
+    takeView();
     if (before && before != snapshot())
         m_path = pathAfterEdit(*before);
-    const auto offsetsOf = [](const auto& view) { return view ? view->offsets : std::map<std::string, OpId>(); };
-    m_wasMovedByEdit = before && (function() != left || (left.empty() && offsetsOf(m_view) != offsetsOf(viewBefore)));
+    m_wasMovedByEdit = function() != left || (left.empty() && m_view->offsets != viewBefore->offsets);
     if (m_wasMovedByEdit)
-        m_selection = namesakesOf(m_selection, (viewBefore ? viewBefore->model : *before).graph(left), graph());
+        m_selection = namesakesOf(m_selection, m_formerGraph, graph());
     announce();
     if (m_wasMovedByEdit && !m_selection.isEmpty())
         Q_EMIT revealRequested(true);
 }
 
-// The view stays with the model's layers. It leaves a function that the edit took out of the default signature, or that
-// has become just a part of it, and comes back when that is undone.
 Focus::Path Focus::pathAfterEdit(const Model& before)
 {
-    if (m_path.empty() && m_departures.empty())
-        return {};
-    Path serving = servingPath(model());
-    Path path = m_path;
-    while (!m_departures.empty() && m_departures.back().serving == serving &&
-           servedLength(model(), m_departures.back().from) == m_departures.back().from.size()) {
-        if (path == m_departures.back().to)
-            path = m_departures.back().from;
-        m_departures.pop_back();
-    }
-    if (path != m_path)
-        return path;
-
-    const Path servingBefore = servingPath(before);
-    const bool isCutOff = servedLength(model(), path) < servedLength(before, path);
-    const bool isOutgrown = path == servingBefore && serving.size() < path.size();
-    if (isCutOff || isOutgrown) {
-        m_departures.push_back({path, serving, servingBefore});
-        return serving;
-    }
-    path.erase(std::ranges::find_if(path, [this](const std::string& name) { return !model().library.find(name); }),
-               path.end());
-    return path;
+    if (m_path == openingPath(before))
+        return openingPath(model());
+    // The view leaves a function that the edit has taken out of what the model computes.
+    const auto isRun = [](const Model& each, const std::string& name) {
+        return functionsRunBy(each, servedOps(each)).contains(name);
+    };
+    const auto isLeft = [&](const std::string& name) {
+        return !model().library.find(name) || (isRun(before, name) && !isRun(model(), name));
+    };
+    return {m_path.begin(), std::ranges::find_if(m_path, isLeft)};
 }
 
 void Focus::announce()
@@ -188,7 +190,7 @@ void Focus::bringIntoSight(Selection selection)
 void Focus::goTo(const std::string& function, OpId op)
 {
     if (shownOp(function, op) == noOp)
-        enter(m_view && m_view->idOf(function, op) != noOp ? "" : function);
+        enter(m_view->idOf(function, op) != noOp ? "" : function);
     if (const OpId id = shownOp(function, op); id != noOp)
         goTo({{id}});
 }
@@ -218,6 +220,8 @@ void Focus::enter(const std::string& function)
             tail.insert(tail.begin(), m_path.begin(), known + 1);
             break;
         }
+        if (name != function && m_view->offsets.contains(name))
+            break;
         tail.insert(tail.begin(), name);
         const std::vector<Caller> callers = callersOf(model(), name);
         if (callers.empty())

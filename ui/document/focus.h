@@ -23,7 +23,7 @@ struct Selection {
 
     [[nodiscard]] bool isScope() const { return group.ends_with('/'); }
 
-    /// What the edges carry; without edges, a group's results, or what leaves the ops.
+    /// What the edges carry; without edges, a group's results, what an output gives, or what leaves the ops.
     [[nodiscard]] std::vector<Tensor> tensors(const Graph& graph) const;
     /// The ops, or those that compute a group's results; without ops, what the edges carry.
     [[nodiscard]] std::vector<OpOrTensor> seeds(const Graph& graph) const;
@@ -31,12 +31,15 @@ struct Selection {
     bool operator==(const Selection&) const = default;
 };
 
+/// Whether the op only shows an output of the model or of a function, and is none of the file's.
+[[nodiscard]] bool isOutputCard(const Graph& graph, OpId op);
+
 /// Where in the model the user is: in which graph, and at what. All views share it.
 class Focus : public QObject {
     Q_OBJECT
 
 public:
-    /// Function names, from the top level down.
+    /// Function names, from the top level down, without those on the way that are drawn in place.
     using Path = std::vector<std::string>;
 
     explicit Focus(Document& document);
@@ -45,15 +48,27 @@ public:
 
     [[nodiscard]] const Model& model() const { return *snapshot(); }
 
-    /// The same as it is on screen, where the top level may be a SignatureView. Ids in a Selection are of this one.
-    [[nodiscard]] const ModelPtr& shown() const { return m_shown ? m_shown : snapshot(); }
+    [[nodiscard]] const ViewPtr& view() const { return m_view; }
+
+    /// The view's model.
+    [[nodiscard]] const ModelPtr& flat() const { return m_flat; }
+
+    /// The model of the graph on screen: that one at the top level, and the file's in a function. Ids in a Selection
+    /// are of it.
+    [[nodiscard]] const ModelPtr& shown() const { return m_path.empty() ? m_flat : snapshot(); }
+
+    /// The graph that was on screen before the last edit, undo or redo.
+    [[nodiscard]] const Graph& formerGraph() const { return m_formerGraph; }
 
     [[nodiscard]] const Graph& graph() const { return shown()->graph(function()); }
 
-    /// The id on screen of one of the file's ops, or noOp.
+    /// The id on screen of one of the file's ops, or noOp. What the view hides counts with its first output.
     [[nodiscard]] OpId shownOp(const std::string& function, OpId op) const;
     /// The reverse.
     [[nodiscard]] OpInModel fileOp(OpId shown) const;
+
+    /// For the card of an output of the model: the name by which steps know that output. Else empty.
+    [[nodiscard]] std::string outputShownBy(OpId op) const;
 
     [[nodiscard]] const Path& path() const { return m_path; }
 
@@ -63,7 +78,7 @@ public:
     /// It always refers to ops and edges that the graph has.
     [[nodiscard]] const Selection& selection() const { return m_selection; }
 
-    /// Whether the last edit, undo or redo moved the view to another graph, as one does that inlines the function.
+    /// Whether the last edit, undo or redo gave the ops on screen other ids, as one does that inlines their function.
     [[nodiscard]] bool wasMovedByEdit() const { return m_wasMovedByEdit; }
 
     void select(Selection selection);
@@ -92,15 +107,8 @@ Q_SIGNALS:
     void covered(const QRect& screen);
 
 private:
-    /// A move that an edit forced, with the serving path of the model before it.
-    struct Departure {
-        Path from;
-        Path to;
-        Path serving;
-    };
-
     void followEdit();
-    void makeView();
+    void takeView();
     [[nodiscard]] Path pathAfterEdit(const Model& before);
     void announce();
     void dropWhatIsGone(Selection& selection) const;
@@ -110,10 +118,9 @@ private:
     Selection m_selection;
     /// The model that the path and the selection refer to, while a change is being taken in.
     ModelPtr m_followed;
-    /// Both are null where the top level is shown as it is.
-    std::shared_ptr<const SignatureView> m_view;
-    ModelPtr m_shown;
-    std::vector<Departure> m_departures;
+    ViewPtr m_view;
+    ModelPtr m_flat;
+    Graph m_formerGraph;
     bool m_wasMovedByEdit = false;
 };
 } // namespace graft

@@ -73,8 +73,8 @@ QString windowLine(const Diagnostic& diagnostic)
 QString asSentence(QString text)
 {
     // Only words of Graft's own are capitalised, never a name at the start.
-    for (const char* opening :
-         {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "these ", "it ", "its ", "dropped "})
+    for (const char* opening : {"cannot ", "there ", "the ", "no ", "a ", "an ", "this ", "these ", "it ", "its ",
+                                "dropped ", "took ", "removed ", "all ", "choose ", "name ", "tick "})
         if (text.startsWith(opening))
             text[0] = text[0].toUpper();
     return text.endsWith('.') || text.endsWith('?') || text.endsWith("?)") ? text : text + '.';

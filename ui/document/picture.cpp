@@ -10,7 +10,7 @@ namespace {
 HierarchyPtr hierarchyFor(const Model& model, const std::string& function, const ViewOptions& options,
                           const ScenePtr& former, const Progress& progress)
 {
-    Captions captions = captionsOf(model, function);
+    Captions captions = captionsForDrawing(model, function);
     if (former && former->graph().hasSameRecords(model.graph(function)) && former->hierarchy->options() == options &&
         former->hierarchy->captions() == captions)
         return former->hierarchy;

@@ -6,16 +6,15 @@
 namespace graft {
 namespace {
 /// The op itself, and the same in the view if that draws its function in place.
-std::vector<OpInModel> placesOf(const std::optional<SignatureView>& view, const OpInModel& op)
+std::vector<OpInModel> placesOf(const SignatureView& view, const OpInModel& op)
 {
-    const OpId shown = view && !op.function.empty() ? view->idOf(op.function, op.op) : noOp;
+    const OpId shown = op.function.empty() ? noOp : view.idOf(op.function, op.op);
     return shown == noOp ? std::vector{op} : std::vector<OpInModel>{op, {{}, shown}};
 }
 } // namespace
 
-RunNumbers::RunNumbers(RunResult run, const Model& model) : result(std::move(run))
+RunNumbers::RunNumbers(RunResult run, const SignatureView& view) : result(std::move(run))
 {
-    const std::optional<SignatureView> view = viewOfTopLevel(model);
     const auto weightOf = [](const Figures& figures) {
         return std::pair(!figures.isFinite(), std::fmax(0, std::fmax(-figures.min, figures.max)));
     };
@@ -44,11 +43,10 @@ const GraphNumbers& RunNumbers::in(const std::string& function) const
     return found == byFunction.end() ? none : found->second;
 }
 
-Verdict::Verdict(Comparison found, const Model& baseline, const Model& model)
+Verdict::Verdict(Comparison found, const Model& baseline, const Model& model, const SignatureView& view)
     : comparison(std::move(found))
     , text(toQt(verdictOf(comparison, baseline, model)))
 {
-    const std::optional<SignatureView> view = viewOfTopLevel(model);
     for (const auto& [place, difference] : comparison.tensors) {
         for (const auto& [function, op] : placesOf(view, {place.function, place.tensor.op})) {
             double& largest = differences[function][op];

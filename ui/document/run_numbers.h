@@ -1,6 +1,7 @@
 #pragma once
 #include "model/run/compare.h"
 #include "model/run/run.h"
+#include "model/state/signature_view.h"
 
 namespace graft {
 /// What a run found in one graph. Where a function ran several times, the call with the most to show stands for all.
@@ -13,7 +14,7 @@ struct GraphNumbers {
 
 /// A run's result, sorted for the views. The top level's ids are those on screen.
 struct RunNumbers {
-    RunNumbers(RunResult run, const Model& model);
+    RunNumbers(RunResult run, const SignatureView& view);
 
     /// Empty for a graph that did not run.
     [[nodiscard]] const GraphNumbers& in(const std::string& function) const;
@@ -24,7 +25,7 @@ struct RunNumbers {
 
 /// A comparison, sorted for the views.
 struct Verdict {
-    Verdict(Comparison found, const Model& baseline, const Model& model);
+    Verdict(Comparison found, const Model& baseline, const Model& model, const SignatureView& view);
 
     Comparison comparison;
     /// One sentence.

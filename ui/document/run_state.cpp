@@ -85,12 +85,12 @@ void RunState::run(const std::function<void()>& then)
 {
     using Result = std::variant<std::shared_ptr<const RunNumbers>, RunProblem>;
     const ModelPtr model = m_document.snapshot();
-    const auto work = [model, python = m_python, limits = m_limits, key = signature,
+    const auto work = [model, view = m_document.view(), python = m_python, limits = m_limits, key = signature,
                        given = feeds](const Progress& progress) {
         return attempt([&] {
             const RunOptions options{feedsFor(*model, key, given), key, {}, true, true};
             PythonTask task(*python, limits, progress);
-            return std::make_shared<const RunNumbers>(runModel(task, *model, options), *model);
+            return std::make_shared<const RunNumbers>(runModel(task, *model, options), *view);
         });
     };
     m_runJob.run("Running the model", work, [this, model, then](Result result) {
@@ -125,14 +125,15 @@ void RunState::compare(const std::function<void()>& then)
 {
     using Result = std::variant<std::shared_ptr<const Verdict>, RunProblem>;
     const ModelPtr model = m_document.snapshot();
-    const auto work = [model, baseline = m_baseline, name = m_baselineName.toStdString(), python = m_python,
-                       limits = m_limits, key = signature, given = feeds,
+    const auto work = [model, view = m_document.view(), baseline = m_baseline, name = m_baselineName.toStdString(),
+                       python = m_python, limits = m_limits, key = signature, given = feeds,
                        all = comparesAllTensors](const Progress& progress) {
         return attempt([&] {
             const CompareOptions options{
                 feedsFor(*model, key, given), key, defaultTolerance, all, {name, "this model"}};
             PythonTask task(*python, limits, progress);
-            return std::make_shared<const Verdict>(compareModels(task, *baseline, *model, options), *baseline, *model);
+            return std::make_shared<const Verdict>(compareModels(task, *baseline, *model, options), *baseline, *model,
+                                                   *view);
         });
     };
     m_verifyJob.run("Verifying", work, [this, model, then](Result result) {

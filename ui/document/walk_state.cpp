@@ -30,7 +30,8 @@ WalkResult resultOf(const Graph& graph, OpSet ops)
 {
     WalkResult result{std::make_shared<const OpSet>(std::move(ops))};
     result.listed = result.ops->ids();
-    result.boundary = boundaryOf(graph, *result.ops);
+    std::erase_if(result.listed, [&](OpId id) { return isOutputCard(graph, id); });
+    result.boundary = boundaryOf(graph, OpSet(result.listed));
     return result;
 }
 } // namespace
@@ -98,7 +99,7 @@ void WalkState::spotlight(QString title, std::vector<OpId> ops, std::vector<OpId
 
 void WalkState::followGraph()
 {
-    const Model& model = *m_focus.shown();
+    const Model& model = *m_focus.flat();
     std::erase_if(m_queries,
                   [&](const auto& entry) { return !entry.first.empty() && !model.library.find(entry.first); });
     for (auto& [function, query] : m_queries)
@@ -127,7 +128,7 @@ void WalkState::recompute()
         Q_EMIT resultChanged();
     };
     if (stated.hasSeeds()) {
-        const auto work = [model = m_focus.shown(), here, start, stated,
+        const auto work = [model = start.empty() ? m_focus.flat() : m_focus.shown(), here, start, stated,
                            through = m_throughCalls](const Progress& progress) {
             const Graph& graph = model->graph(here);
             if (!through)

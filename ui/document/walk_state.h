@@ -8,7 +8,7 @@ namespace graft {
 struct WalkResult {
     /// Null if there is no walk.
     std::shared_ptr<const OpSet> ops;
-    /// In file order; for a path, in its order.
+    /// In file order; for a path, in its order. The cards of outputs are left out.
     std::vector<OpId> listed = {};
     Boundary boundary = {};
     /// How many other graphs it reaches through calls.

@@ -113,8 +113,8 @@ void ChangesPanel::showChanges()
         std::vector<std::string> details = difference.details;
         if (kind == Renamed)
             details.push_back("was " + difference.otherName);
-        if (!difference.function.empty())
-            details.push_back("in " + difference.function);
+        if (!difference.function.empty() && !m_workspace.focus.view()->offsets.contains(difference.function))
+            details.push_back(cat("in ", plainFunctionName(difference.function)));
         const std::array colours{theme.added, theme.error, theme.warning, theme.warning, theme.border};
         return {{labelText(difference.name), QString(changeKindNames[kind == Shapes ? Changed : kind]).toLower(),
                  labelText(join(details, ";  "))},

@@ -45,6 +45,7 @@ void Inspector::refresh()
 {
     const Focus& focus = m_workspace.focus;
     Inspected inspected{focus.shown(),
+                        focus.view()->opCount,
                         focus.function(),
                         focus.selection(),
                         m_workspace.analysis.shapes(),

@@ -43,6 +43,8 @@ using PropertyList = std::vector<PropertySection>;
 /// All that a property list is made from. It is a snapshot, so that lists can be made in the background.
 struct Inspected {
     ModelPtr model;
+    /// Of the whole file.
+    std::int64_t opCount = 0;
     std::string function;
     Selection selection;
     std::shared_ptr<const Shapes> shapes;

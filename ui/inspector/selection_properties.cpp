@@ -42,8 +42,8 @@ PropertySection graphInputSection(const Inspected& inspected, std::vector<End> e
     section.addSome(ends.size(), [&](std::size_t index) {
         const OpId op = ends[index].tensor.op;
         PropertyRow row = inspected.tensorRow(ends[index].key, ends[index].tensor);
-        row.value = tensorName(graph, ends[index].tensor);
-        if (const SignatureKey* key = captions.keyOfEnd(graph, op); key && row.label.empty())
+        if (const SignatureKey* key = captions.keyOfEnd(graph, op);
+            key && row.label.empty() && key->name != graph.op(op).name)
             row.label = key->name;
         if (row.label.empty())
             row.label = captions.origins.contains(op) ? captions.origins.at(op) : graph.op(op).type;
@@ -117,7 +117,7 @@ PropertySection callerSection(const Model& model, const std::string& function)
     section.addSome(callers.size(), [&](std::size_t index) -> PropertyRow {
         const Caller& caller = callers[index];
         return {caller.callee.label, model.graph(caller.function).op(caller.op).name,
-                caller.function.empty() ? "top level" : caller.function,
+                caller.function.empty() ? "top level" : std::string(plainFunctionName(caller.function)),
                 [caller](Focus& focus) { focus.goTo(caller.function, caller.op); }};
     });
     return section;
@@ -131,7 +131,7 @@ PropertyList graphProperties(const Inspected& inspected)
     if (!inspected.function.empty())
         about.rows.push_back({"Name", inspected.function});
     about.rows.push_back({"Format", describeFormat(model.origin.format)});
-    about.rows.push_back({"Ops", withCommas(std::ssize(nodes))});
+    about.rows.push_back({"Ops", withCommas(inspected.function.empty() ? inspected.opCount : std::ssize(nodes))});
     if (inspected.function.empty() && !model.library.functions().empty())
         about.rows.push_back({"Functions", withCommas(std::ssize(model.library.functions()))});
     if (const auto& weights = inspected.captions.weights; !inspected.function.empty() && !weights.empty()) {

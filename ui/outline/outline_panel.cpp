@@ -3,10 +3,12 @@
 #include "model/base/text.h"
 #include "model/pattern/find.h"
 #include "model/pattern/forms.h"
+#include "model/pattern/layers.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/outline/outline_view.h"
 #include "ui/painting/lettering.h"
+#include "ui/painting/theme.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/rows_view.h"
@@ -21,8 +23,12 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include <ranges>
+
 namespace graft {
 namespace {
+const std::string topLevelName;
+
 /// Whether it starts as `Type(` does, which no name can.
 bool isPattern(const QString& text)
 {
@@ -33,15 +39,38 @@ bool isPattern(const QString& text)
 /// The last op of each match. The hits point into the model.
 std::vector<SearchHit> hitsOfPattern(const Model& model, const std::string& text, const Progress& progress)
 {
-    static const std::string topLevel;
     const Pattern pattern = readPattern(text);
     std::vector<SearchHit> hits;
     for (const auto& [function, matches] : findMatches(model, pattern, {}, progress))
         for (const Match& match : matches)
-            hits.push_back({function.empty() ? &topLevel : &model.library.find(function)->name(), match.result.op});
+            hits.push_back({function.empty() ? &topLevelName : &model.library.find(function)->name(), match.result.op});
     if (const std::string doubt = hits.empty() ? doubtAbout(model, pattern) : ""; !doubt.empty())
         throw Refusal(doubt);
     return hits;
+}
+
+/// The name of a form or of a kind of layer, such as gelu or lstm, finds what computes it.
+std::vector<SearchHit> hitsOfLayers(const Model& model, const std::string& word, const Progress& progress)
+{
+    if (std::ranges::count(namedForms(), word, &Form::name) > 0)
+        return hitsOfPattern(model, word + "(x)", progress);
+    const auto isNamed = [&](LayerKind kind) { return lowerCase(layerKindName(kind)) == word; };
+    std::vector<SearchHit> hits;
+    if (std::ranges::any_of(allLayerKinds, isNamed))
+        for (const Layer& layer : findLayers(model))
+            if (isNamed(layer.kind))
+                hits.push_back({&topLevelName, layer.op});
+    return hits;
+}
+
+/// A hit in the graph on screen.
+Selection selectionOfHit(const Graph& graph, const SearchHit& hit)
+{
+    if (hit.scopeLength == 0)
+        return {{hit.op}};
+    Selection scope{.ops = graph.nodes(), .group = graph.op(hit.op).name.substr(0, hit.scopeLength)};
+    std::erase_if(scope.ops, [&](OpId id) { return !graph.op(id).name.starts_with(scope.group); });
+    return scope;
 }
 } // namespace
 
@@ -59,7 +88,8 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     m_field->setObjectName("search");
     m_field->setAccessibleName("Search");
     m_field->setPlaceholderText("Search");
-    m_field->setToolTip("Finds names, op types, attrs and devices, or a pattern such as gelu(x), in functions too");
+    m_field->setToolTip(
+        "Finds layers, names, op types, attrs and devices, or a pattern such as gelu(x), in functions too");
     // The stock button searches the icon themes, which would be a tenth of the time to start.
     QAction* clear = m_field->addAction(lineIcon("clear"), QLineEdit::TrailingPosition);
     clear->setToolTip("Clear the search (Esc)");
@@ -100,8 +130,13 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     connect(m_field, &QLineEdit::textChanged, this, &OutlinePanel::search);
     connect(m_regex, &QAction::toggled, this, &OutlinePanel::search);
     connect(selectAll, &QToolButton::clicked, this, &OutlinePanel::selectAllHits);
-    connect(m_hits, &RowsView::chosen, this,
-            [this](int row) { m_workspace.focus.goTo(*m_findings.hits[row].function, m_findings.hits[row].op); });
+    connect(m_hits, &RowsView::chosen, this, [this](int row) {
+        Focus& focus = m_workspace.focus;
+        if (const SearchHit hit = m_findings.hits[row]; hit.scopeLength > 0 && *hit.function == focus.function())
+            focus.goTo(selectionOfHit(focus.graph(), hit));
+        else
+            focus.goTo(*hit.function, hit.op);
+    });
     connect(&workspace.document, &Document::changed, this, &OutlinePanel::reindex);
     if (workspace.document.isOpen())
         reindex();
@@ -139,8 +174,10 @@ void OutlinePanel::reindex()
 {
     m_searchJob.cancel();
     showFindings({}, {});
-    const auto work = [model = m_workspace.focus.snapshot()](const Progress& progress) {
-        return Findings{model, std::make_shared<const SearchIndex>(*model, progress)};
+    const auto work = [model = m_workspace.focus.flat(), view = m_workspace.focus.view()](const Progress& progress) {
+        const auto drawn = std::views::keys(view->offsets);
+        return Findings{model,
+                        std::make_shared<const SearchIndex>(*model, progress, std::set(drawn.begin(), drawn.end()))};
     };
     m_indexJob.run({}, work, [this](Findings empty) {
         showFindings(std::move(empty), {});
@@ -161,17 +198,16 @@ void OutlinePanel::search()
             return Findings{none.model, none.index, hitsOfPattern(*none.model, wanted, progress)};
         if (wanted.empty())
             return Findings(none);
-        // The name of a form, such as gelu, finds what computes it before what is called so.
-        const bool namesForm = !isRegex && std::ranges::count(namedForms(), lowerCase(wanted), &Form::name) > 0;
         Findings found{none.model, none.index,
-                       namesForm ? hitsOfPattern(*none.model, lowerCase(wanted) + "(x)", progress)
-                                 : std::vector<SearchHit>()};
+                       isRegex ? std::vector<SearchHit>() : hitsOfLayers(*none.model, lowerCase(wanted), progress)};
         std::set<OpInModel> listed;
         for (const SearchHit& hit : found.hits)
             listed.insert({*hit.function, hit.op});
-        std::ranges::copy_if(
-            none.index->find(wanted, isRegex, first, progress), std::back_inserter(found.hits),
-            [&](const SearchHit& hit) { return listed.empty() || !listed.contains({*hit.function, hit.op}); });
+        std::ranges::copy_if(none.index->find(wanted, isRegex, first, progress), std::back_inserter(found.hits),
+                             [&](const SearchHit& hit) {
+                                 return listed.empty() || hit.scopeLength > 0 ||
+                                        !listed.contains({*hit.function, hit.op});
+                             });
         return found;
     };
     const auto done = [this](Findings findings) {
@@ -189,8 +225,11 @@ void OutlinePanel::showFindings(Findings findings, const QString& summary)
     m_hits->setRows(std::ssize(m_findings.hits), [this](int row) -> RowCells {
         const SearchHit& hit = m_findings.hits[row];
         const Op& op = m_findings.model->graph(*hit.function).op(hit.op);
+        if (hit.scopeLength > 0)
+            return {{labelText(op.name.substr(0, hit.scopeLength - 1)), "scope"},
+                    swatchIcon(Theme::from(palette()).border)};
         const bool isHere = m_workspace.focus.shownOp(*hit.function, hit.op) != noOp;
-        const std::string place = hit.function->empty() ? "top level" : *hit.function;
+        const std::string_view place = hit.function->empty() ? "top level" : plainFunctionName(*hit.function);
         return {{labelText(op.name), labelText(hit.field > 0 ? fieldText(op, hit.field)
                                                : isHere      ? op.type
                                                              : cat("in ", place))},
@@ -203,7 +242,8 @@ void OutlinePanel::selectAllHits()
 
     Selection selection;
     for (const SearchHit& hit : m_findings.hits)
-        selection.ops.push_back(m_workspace.focus.shownOp(*hit.function, hit.op));
+        if (hit.scopeLength == 0)
+            selection.ops.push_back(m_workspace.focus.shownOp(*hit.function, hit.op));
     m_workspace.focus.select(std::move(selection));
 }
 } // namespace graft

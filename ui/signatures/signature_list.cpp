@@ -7,45 +7,26 @@
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
+#include "model/shapes/shapes.h"
+#include "model/state/method_list.h"
 #include "model/values/dtype.h"
 
 namespace graft {
 namespace {
+/// A longer list would stall the window.
+constexpr std::size_t mostEndsWithoutKeys = 500;
+
 std::vector<ListedEnd> listEnds(const Graph& graph, const std::vector<End>& ends)
 {
     std::vector<ListedEnd> listed(ends.size());
     std::ranges::transform(ends, listed.begin(), [&](const End& end) {
-        return ListedEnd{end.key, cat(dtypeName(graph.dtype(end.tensor)), ' ', shapeText(end.declaredShape)),
-                         tensorName(graph, end.tensor)};
+        return ListedEnd{
+            end.key.empty()
+                ? nameOf(graph, {end.tensor.op, end.tensor.port > 0 ? std::optional(end.tensor.port) : std::nullopt})
+                : end.key,
+            cat(dtypeName(graph.dtype(end.tensor)), ' ', shapeText(end.declaredShape)), tensorName(graph, end.tensor)};
     });
     return listed;
-}
-
-/// A tensor in a function's body.
-struct InnerTensor {
-    const Function* function = nullptr;
-    Tensor tensor = {};
-};
-
-/// The argument that takes the tensor, if a call is all that reads it.
-InnerTensor argumentTaking(const Model& model, const Graph& graph, Tensor tensor)
-{
-    const std::vector<Use> uses = graph.uses(tensor);
-    const Function* callee = uses.size() == 1 ? plainCallee(model, graph.op(uses[0].op)) : nullptr;
-    const std::vector<OpId> arguments = callee ? callee->body.ops(OpKind::Argument) : std::vector<OpId>();
-    return callee && uses[0].slot < std::ssize(arguments) ? InnerTensor{callee, {arguments[uses[0].slot], 0}}
-                                                          : InnerTensor();
-}
-
-/// What the function returns for the tensor, if a call gives it.
-InnerTensor resultGiving(const Model& model, const Graph& graph, Tensor tensor)
-{
-    const Function* callee = plainCallee(model, graph.op(tensor.op));
-    const std::vector<OpId> results = callee ? resultsOf(*callee) : std::vector<OpId>();
-    if (tensor.port >= std::ssize(results) || results[tensor.port] == noOp)
-        return {};
-    const std::vector<Tensor> returned = callee->body.op(results[tensor.port]).dataInputs();
-    return returned.empty() ? InnerTensor() : InnerTensor{callee, behindIdentities(callee->body, returned[0])};
 }
 } // namespace
 
@@ -55,6 +36,16 @@ std::vector<ListedSignature> listSignatures(const Model& model)
     std::ranges::stable_partition(
         keys, [first = servingSignatureKey(model)](const std::string& key) { return key == first; });
     std::vector<ListedSignature> signatures;
+    if (keys.empty() && mainMethodFunction(model).empty()) {
+        Ends ends = endsOf(model);
+        const Shapes shapes = shapesOf(model, {});
+        for (std::vector<End>* side : {&ends.inputs, &ends.outputs}) {
+            side->resize(std::min(side->size(), mostEndsWithoutKeys));
+            for (End& end : *side)
+                end.declaredShape = shapes.of(end.tensor);
+        }
+        signatures.push_back({{}, {}, listEnds(model.top, ends.inputs), listEnds(model.top, ends.outputs)});
+    }
     for (const std::string& key : keys) {
         const Ends ends = signatureEnds(model.top, model.meta->signature_def().at(key));
         signatures.push_back(
@@ -63,36 +54,18 @@ std::vector<ListedSignature> listSignatures(const Model& model)
     return signatures;
 }
 
-OpInModel opBehindEnd(const Model& model, const std::string& tensor, bool isInput)
+OpId cardOfEnd(const Model& shown, const std::string& signature, const ListedEnd& end, bool isInput)
 {
-    const auto [name, port] = splitPort(tensor);
-    Tensor reached{model.top.find(name), port.value_or(0)};
-    std::string function;
-    const std::vector<std::string> path = servingPath(model);
-    for (std::size_t depth = 0; reached.op != noOp && depth < path.size(); ++depth) {
-        const InnerTensor inner = (isInput ? argumentTaking : resultGiving)(model, model.graph(function), reached);
-        if (!inner.function)
-            break;
-        function = inner.function->name();
-        reached = inner.tensor;
-    }
-    return {function, reached.op};
-}
-
-std::vector<Words> stepsToRemoveOutput(std::span<const ListedSignature> signatures, const std::string& signature,
-                                       const std::string& output)
-{
-    std::vector<Words> steps;
-    for (const ListedSignature& each : signatures) {
-        if (each.key != signature && std::ranges::count(each.twins, signature) == 0)
-            continue;
-        Words& words = steps.emplace_back(Words{"set-signature", each.key});
-        for (const ListedEnd& end : each.inputs)
-            words.insert(words.end(), {"--input", cat(end.key, '=', end.tensor)});
-        for (const ListedEnd& end : each.outputs)
-            if (end.key != output)
-                words.insert(words.end(), {"--output", cat(end.key, '=', end.tensor)});
-    }
-    return steps;
+    const Graph& graph = shown.top;
+    if (signature.empty() && isInput)
+        return graph.find(splitPort(end.tensor).first);
+    const Ends ends =
+        signature.empty() ? endsOf(shown) : signatureEnds(graph, shown.meta->signature_def().at(signature));
+    const std::vector<End>& side = isInput ? ends.inputs : ends.outputs;
+    const auto keyed = std::ranges::find(side, end.key, &End::key);
+    for (const OpId result : isInput ? std::vector<OpId>() : graph.ops(OpKind::Result))
+        if (graph.op(result).name == end.key && (keyed == side.end() || graph.op(result).inputs[0] == keyed->tensor))
+            return result;
+    return keyed == side.end() ? graph.find(splitPort(end.tensor).first) : keyed->tensor.op;
 }
 } // namespace graft

@@ -23,14 +23,9 @@ struct ListedSignature {
     bool operator==(const ListedSignature&) const = default;
 };
 
-/// The default one first.
+/// The default one first. A model without any has one with an empty key, whose ends go by their names.
 [[nodiscard]] std::vector<ListedSignature> listSignatures(const Model& model);
 
-/// The op behind a top-level tensor, as people know the model: past the calls that only wrap its layers.
-/// Its `op` is noOp if there is no such tensor.
-[[nodiscard]] OpInModel opBehindEnd(const Model& model, const std::string& tensor, bool isInput);
-
-/// The steps that take an output from a signature and from its twins.
-[[nodiscard]] std::vector<Words> stepsToRemoveOutput(std::span<const ListedSignature> signatures,
-                                                     const std::string& signature, const std::string& output);
+/// In the top level of a SignatureView. noOp if it is gone.
+[[nodiscard]] OpId cardOfEnd(const Model& shown, const std::string& signature, const ListedEnd& end, bool isInput);
 } // namespace graft

@@ -1,6 +1,7 @@
 #include "ui/signatures/signatures_panel.h"
 
 #include "model/base/text.h"
+#include "model/graph/summary.h"
 #include "ui/dialogs/signature_dialogs.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
@@ -57,8 +58,10 @@ SignaturesPanel::SignaturesPanel(Workspace& workspace, QWidget* parent)
         const ListedSignature* chosen = rowOf(selectedItem()).signature;
         askOutput(m_workspace, window(), chosen && chosen != m_signatures.data() ? chosen->key : "");
     });
-    connect(addSignature, &QPushButton::clicked, this,
-            [this] { askSignature(m_workspace, window(), m_signatures.empty() ? "serving_default" : ""); });
+    connect(addSignature, &QPushButton::clicked, this, [this] {
+        askSignature(m_workspace, window(),
+                     servingSignatureKey(m_workspace.focus.model()).empty() ? "serving_default" : "");
+    });
     enableButtons();
     if (workspace.document.isOpen())
         readSignatures();
@@ -102,7 +105,7 @@ void SignaturesPanel::showSignatures(std::vector<ListedSignature> signatures)
     std::set<std::string> shown;
     for (const ListedSignature& signature : m_signatures) {
         const QString twins = signature.twins.empty() ? "" : labelText("twin of " + join(signature.twins, ", "));
-        auto* item = new QTreeWidgetItem({labelText(signature.key), twins});
+        auto* item = new QTreeWidgetItem({signature.key.empty() ? "No signature" : labelText(signature.key), twins});
         item->setFont(0, bold);
         item->setSizeHint(0, {0, fontMetrics().height() + 10});
         item->setToolTip(0, plainTip(item->text(0)));
@@ -126,9 +129,9 @@ void SignaturesPanel::addEnds(QTreeWidgetItem* parent, const ListedSignature& si
     auto* heading = new QTreeWidgetItem(parent, {areInputs ? "Inputs" : "Outputs"});
     heading->setFlags(Qt::NoItemFlags);
     for (const ListedEnd& end : areInputs ? signature.inputs : signature.outputs) {
-        auto* item = new QTreeWidgetItem(parent, {toQt(end.key), toQt(end.type) + '\n' + labelText(end.tensor)});
+        auto* item = new QTreeWidgetItem(parent, {toQt(end.key), toQt(end.type)});
         item->setFlags(item->flags() | Qt::ItemIsEditable);
-        item->setSizeHint(1, {0, 2 * fontMetrics().lineSpacing() + 8});
+        item->setSizeHint(1, {0, fontMetrics().lineSpacing() + 8});
         for (const int column : {0, 1})
             item->setToolTip(column, plainTip(toQt(cat(end.key, '\n', end.type, '\n', end.tensor))));
         m_rows[item] = {&signature, &end, areInputs};
@@ -139,10 +142,14 @@ void SignaturesPanel::enableButtons()
 {
     const Row row = rowOf(selectedItem());
     m_addOutput->setEnabled(!m_signatures.empty());
-    m_remove->setText(row.end ? "Remove Output" : row.signature ? "Remove Signature" : "Remove");
-    m_remove->setEnabled(row.signature && (!row.end || (!row.isInput && row.signature->outputs.size() > 1)));
-    m_hint->setText(m_signatures.empty() ? "This model has no signature. A SavedModel needs one to be served."
-                                         : "Double-click a key to rename it.");
+    const bool isSignature = !row.end && row.signature && !row.signature->key.empty();
+    m_remove->setText(row.end ? "Remove Output" : isSignature ? "Remove Signature" : "Remove");
+    m_remove->setEnabled(isSignature || (row.end && !row.isInput && row.signature->outputs.size() > 1));
+    m_hint->setText(
+        m_signatures.empty() ? "This model has no signature. Model > Serve a Python Method makes one."
+        : m_signatures[0].key.empty()
+            ? "Callers use these names. Double-click one to rename it. A SavedModel needs a signature to be served."
+            : "Double-click a key to rename it.");
 }
 
 QTreeWidgetItem* SignaturesPanel::selectedItem() const
@@ -160,14 +167,8 @@ void SignaturesPanel::goToOp(const QTreeWidgetItem* item)
 {
     if (const Row row = rowOf(item); row.end) {
         Focus& focus = m_workspace.focus;
-        auto [function, op] = opBehindEnd(focus.model(), row.end->tensor, row.isInput);
-        // A view hides the call that gives an output, and has a card for it instead.
-        for (const OpId result : row.isInput || focus.shown()->top.contains(op)
-                                     ? std::vector<OpId>()
-                                     : focus.shown()->top.ops(OpKind::Result))
-            if (focus.shown()->top.op(result).name == row.end->key)
-                op = result;
-        focus.goTo(function, op);
+        if (row.signature->key.empty() || std::ranges::count(signatureKeys(focus.model()), row.signature->key) > 0)
+            focus.goTo({}, cardOfEnd(*focus.flat(), row.signature->key, *row.end, row.isInput));
     }
 }
 
@@ -179,7 +180,7 @@ void SignaturesPanel::renameKey(QTreeWidgetItem* item)
     const std::string key = item->text(0).trimmed().toStdString();
     // The row shows the model, so it changes only if the step is accepted.
     item->setText(0, toQt(row.end->key));
-    Words step{"rename-key"};
+    Words step{row.signature->key.empty() ? "rename" : "rename-key"};
     if (row.signature != m_signatures.data())
         step.insert(step.end(), {"--signature", row.signature->key});
     if (key.starts_with("--") || row.end->key.starts_with("--"))
@@ -191,8 +192,13 @@ void SignaturesPanel::renameKey(QTreeWidgetItem* item)
 void SignaturesPanel::removeSelected()
 {
     const Row row = rowOf(selectedItem());
-    m_workspace.document.apply(row.end
-                                   ? Gesture::ofAll(stepsToRemoveOutput(m_signatures, row.signature->key, row.end->key))
-                                   : Gesture::of({"remove-signature", row.signature->key}));
+    Words step{row.end ? "remove-output" : "remove-signature"};
+    if (row.end && row.signature != m_signatures.data())
+        step.insert(step.end(), {"--signature", row.signature->key});
+    const std::string& key = row.end ? row.end->key : row.signature->key;
+    if (key.starts_with("--"))
+        step.emplace_back("--");
+    step.push_back(key);
+    m_workspace.document.apply(Gesture::of(std::move(step)));
 }
 } // namespace graft

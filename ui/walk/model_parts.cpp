@@ -3,6 +3,7 @@
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/state/name_lookup.h"
+#include "model/state/serving.h"
 #include "model/walk/query.h"
 #include "ui/document/data_flow.h"
 
@@ -17,6 +18,14 @@ std::set<Tensor> dataEntering(const Graph& graph, const OpSet& ops, const OpSet&
             if (fed.contains(input.op) && !ops.contains(input.op))
                 entering.insert(input);
     return entering;
+}
+
+/// A signature's tensor keeps its key only if it is named by that, or as the top level has it.
+std::string nameOfOutput(const Focus& focus, const End& output)
+{
+    const Model& model = focus.model();
+    const std::optional<Tensor> own = focus.function().empty() ? tensorWithKey(model, output.key) : std::nullopt;
+    return own ? tensorName(model.top, *own) : tensorName(focus.graph(), output.tensor);
 }
 } // namespace
 
@@ -44,28 +53,12 @@ Extraction partFromSelection(const Focus& focus)
     std::erase_if(stops, [&](Tensor stop) { return kept.contains(stop.op); });
     stops.merge(dataEntering(graph, kept, fed));
 
-    Extraction part{.targets = outputsAmong(focus, kept)};
+    Extraction part;
+    for (const End& output : endsOf(*focus.shown(), focus.function()).outputs)
+        if (kept.contains(output.tensor.op))
+            part.targets.push_back(nameOfOutput(focus, output));
     for (const Tensor stop : stops)
         part.stops.push_back(tensorName(graph, stop));
     return part;
-}
-
-Words outputsAmong(const Focus& focus, const OpSet& ops)
-{
-    const Model& model = *focus.shown();
-    const std::vector<End> outputs = endsOf(model, focus.function()).outputs;
-    Words names;
-    for (const End& output : outputs)
-        if (ops.contains(output.tensor.op))
-            names.push_back(tensorName(focus.graph(), output.tensor));
-    if (focus.function().empty() || names.size() < outputs.size() || focus.path() != servingPath(model))
-        return names;
-
-    // The signature's own tensors keep their keys.
-    Words served;
-    for (const End& output : endsOf(model).outputs)
-        served.push_back(tensorName(model.top, output.tensor));
-    const auto isAmbiguous = [&](const std::string& name) { return hasName(focus.graph(), name); };
-    return std::ranges::any_of(served, isAmbiguous) ? names : served;
 }
 } // namespace graft

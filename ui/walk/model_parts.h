@@ -14,7 +14,4 @@ struct Extraction {
 /// The selected ops, or the readers of the selected edge, and all that follows: a head. Whatever else it takes from the
 /// part before, such as a skip connection, is a stop too.
 [[nodiscard]] Extraction partFromSelection(const Focus& focus);
-
-/// The names by which to keep those of the graph's outputs that these ops give.
-[[nodiscard]] Words outputsAmong(const Focus& focus, const OpSet& ops);
 } // namespace graft

@@ -7,6 +7,16 @@
 #include "ui/document/descriptions.h"
 
 namespace graft {
+namespace {
+/// The command line walks in one graph of the file: that of the first seed.
+std::string functionOfWalk(const Workspace& workspace)
+{
+    const WalkQuery& query = workspace.walk.query();
+    return query.hasSeeds() ? workspace.focus.fileOp((query.from.empty() ? query.to : query.from)[0].op).function
+                            : workspace.focus.function();
+}
+} // namespace
+
 std::vector<OpOrTensor> endsMatching(const Graph& graph, const std::string& text)
 {
     if (graph.find(splitPort(text).first) != noOp)
@@ -15,7 +25,7 @@ std::vector<OpOrTensor> endsMatching(const Graph& graph, const std::string& text
     const bool wantsTensors = text.find(':') != std::string::npos && text.find("(?:") == std::string::npos;
     std::vector<OpOrTensor> ends;
     for (const OpId op : graph.ops()) {
-        if (!wantsTensors && pattern.matches(graph.op(op).name))
+        if (!wantsTensors && !isOutputCard(graph, op) && pattern.matches(graph.op(op).name))
             ends.push_back({op});
         for (int port = 0; wantsTensors && port < graph.portCount(op); ++port)
             if (pattern.matches(tensorName(graph, {op, port})))
@@ -42,13 +52,9 @@ Extraction extractionOf(const Workspace& workspace)
     Extraction part;
     for (const OpOrTensor& target : query.to)
         part.targets.push_back(nameOf(graph, target));
-    if (query.to.empty() || query.unite) {
+    if (query.to.empty() || query.unite)
         for (const Tensor output : result.boundary.outputs)
             part.targets.push_back(tensorName(graph, output));
-        // A function's results are read by ops of the walk, so they are not on its boundary.
-        if (!focus.function().empty())
-            std::ranges::move(outputsAmong(focus, *result.ops), std::back_inserter(part.targets));
-    }
     const OpSet fed = opsFedByInputs(*focus.shown(), focus.function());
     std::set<Tensor> stops(query.stops.begin(), query.stops.end());
     for (const OpOrTensor& seed : query.unite ? std::vector<OpOrTensor>() : query.from)
@@ -64,8 +70,8 @@ Extraction extractionOf(const Workspace& workspace)
 std::string walkCommandLine(const Workspace& workspace)
 {
     Words words{"graft", "walk", workspace.document.path()};
-    if (!workspace.focus.function().empty())
-        words.insert(words.end(), {"--function", workspace.focus.function()});
+    if (const std::string function = functionOfWalk(workspace); !function.empty())
+        words.insert(words.end(), {"--function", function});
     std::ranges::move(walkWords(workspace.focus.graph(), workspace.walk.query()), std::back_inserter(words));
     return joinWords(words);
 }
@@ -80,7 +86,7 @@ QString walkSummary(const Workspace& workspace)
     if (!result.ops)
         return "Select an op, and press F to see what depends on it, or B to see what it needs. S stops at an edge.";
     const std::string cost = costSummary(totalCost(*workspace.analysis.costs(), result.listed));
-    return toQt(cat(counted(result.ops->size(), "op"), cost.empty() ? "" : ", ", cost,
+    return toQt(cat(counted(std::ssize(result.listed), "op"), cost.empty() ? "" : ", ", cost,
                     result.otherGraphs > 0 ? cat(". It goes on in ", counted(result.otherGraphs, "other graph")) : "",
                     '.'));
 }

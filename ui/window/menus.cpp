@@ -45,7 +45,7 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "op.before op.after op.insert op.output "
         "| op.rename op.type op.shape op.attr op.device op.control op.uncontrol | op.enter op.inline op.value");
     add(bar, "&Model",
-        "model.prepare model.finish model.channels model.state | model.inference "
+        "model.prepare model.finish model.classes model.channels model.state | model.inference "
         "model.optimise model.batch model.adapt model.unneeded model.prune | model.import model.append model.freeze "
         "model.inline model.bypass "
         "| model.outputs model.method model.signature model.unsign "

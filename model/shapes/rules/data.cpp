@@ -87,6 +87,15 @@ void addDataRules(RuleTable& table)
         context.set(0, broadcastShapes(context.in(0), context.in(1)));
     });
     table.add("StringJoin", stringJoinRule);
+    table.add("MapDefun", [](ShapeContext& context) {
+        const Shape& batch = context.atLeast(0, 1);
+        for (int port = 0; const tf::TensorShapeProto& item : context.op().attr("output_shapes").list().shape()) {
+            Shape shape = shapeFromProto(item);
+            if (shape)
+                shape->insert(shape->begin(), batch ? batch->front() : unknownDim);
+            context.set(port++, std::move(shape));
+        }
+    });
     table.add("StringSplit StringSplitV2", "[?] -> [?,2] [?] [2]");
     table.add("StringNGrams", "_ [S] -> [?] [S]");
     table.add("UnicodeDecode UnicodeDecodeWithOffsets", [](ShapeContext& context) {

@@ -66,7 +66,9 @@ void insertExpression(PatchBuilder& patch, const StepInput& input)
     const DType type = baseType(evidentType(graph, tensor));
     if (changesInput)
         changeInput(patch, tensor.op, input);
-    const Tensor result = addExpression(patch, expression.root, {tensor.op, {tensor}, {tensor}, {}, type, &input});
+    const Tensor result =
+        addExpression(patch, expression.root,
+                      {tensor.op, {tensor}, {tensor}, {}, type, &input, input.optional("--scope").value_or("")});
     for (const Use& use : uses)
         patch.setInput(use, result);
     patch.standsFor(tensor, result);
@@ -84,7 +86,9 @@ StepKind insertStep()
               {"EXPR", Arity::One, "In which x is the tensor, such as Mul(x, 0.5).", {}, Takes::Expression},
               {"--dtype", Arity::Optional, "For an input: its new dtype, which the expression converts.", "T"},
               {"--shape", Arity::Optional, "For an input: its new shape.", "S"},
-              {"--only", Arity::Any, "Change only this consumer, or those in this scope.", "OP", Takes::Op}}},
+              {"--only", Arity::Any, "Change only this consumer, or those in this scope.", "OP", Takes::Op},
+              {"--scope", Arity::Optional, "Put the new ops in this scope. By default they are named after the tensor.",
+               "S"}}},
             insertExpression,
             WorksIn::WholeModel};
 }

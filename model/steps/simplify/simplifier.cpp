@@ -272,15 +272,6 @@ private:
 };
 } // namespace
 
-std::int64_t reachedOpCount(const Model& model)
-{
-    std::int64_t count = std::ssize(model.top.nodes());
-    for (const std::string& name :
-         model.library.functions().empty() ? std::set<std::string>() : reachOf(model, model.top).functions)
-        count += std::ssize(model.graph(name).nodes());
-    return count;
-}
-
 PassTally simplify(PatchBuilder& patch, const SimplifyOptions& options)
 {
     // A function with several callers counts once as it is, but may shrink in each place that it is copied to.

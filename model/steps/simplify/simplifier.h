@@ -53,6 +53,4 @@ using PassTally = std::array<std::int64_t, allPasses.size()>;
 /// Runs the passes on the patch's graph, and on the functions that it still runs, until none applies. It commits.
 PassTally simplify(PatchBuilder& patch, const SimplifyOptions& options);
 
-/// The ops at the top level and in the functions that it reaches.
-[[nodiscard]] std::int64_t reachedOpCount(const Model& model);
 } // namespace graft

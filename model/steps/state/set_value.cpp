@@ -68,26 +68,14 @@ std::set<StoredName> namesOfAllCopies(const ModelState& state, ResourceId variab
     return names;
 }
 
-void setVariable(PatchBuilder& patch, OpId id, const StepInput& input)
+void storeVariable(PatchBuilder& patch, OpId id, const std::string& name, const tf::TensorProto& value, bool resizes)
 {
     const Model& model = patch.original();
-    const std::string name = input.one("NAME");
     const StoredVariables stored(model);
-    const tf::TensorProto old = stored.read(id, patch.progress());
     const ModelState state(model);
     const ResourceId variable = state.flow().madeAt({id, 0});
     if (state.binding(variable).wasInitialised)
         throw Refusal(cat("the init op assigns to ", name, " after restoring, so its stored value does not count"));
-    const tf::TensorProto value = input.has("--at")
-                                      ? withElement(old, input)
-                                      : input.value(input.one("VALUE"), input.dtype("--dtype").value_or(old.dtype()));
-    const bool resizes = dimsOf(value) != dimsOf(old);
-    Diagnostic mismatch{cat(name, " is ", dtypeName(old.dtype()), ' ', shapeText(dimsOf(old)), ", and the value is ",
-                            dtypeName(value.dtype()), ' ', shapeText(dimsOf(value)))};
-    if (value.dtype() == old.dtype())
-        mismatch.remedy = {"change its shape with", {"--resize"}};
-    if (value.dtype() != old.dtype() || (resizes && !input.has("--resize")))
-        throw Refusal(std::move(mismatch));
     std::set<StoredName> names = namesOfAllCopies(state, variable);
     names.insert(*stored.nameOf(id));
     if (resizes && std::ranges::any_of(names, [](const StoredName& each) { return !each.slice.empty(); }))
@@ -104,6 +92,23 @@ void setVariable(PatchBuilder& patch, OpId id, const StepInput& input)
     }
 }
 
+void setVariable(PatchBuilder& patch, OpId id, const StepInput& input)
+{
+    const std::string name = input.one("NAME");
+    const tf::TensorProto old = readVariable(patch.original(), id, patch.progress());
+    const tf::TensorProto value = input.has("--at")
+                                      ? withElement(old, input)
+                                      : input.value(input.one("VALUE"), input.dtype("--dtype").value_or(old.dtype()));
+    const bool resizes = dimsOf(value) != dimsOf(old);
+    Diagnostic mismatch{cat(name, " is ", dtypeName(old.dtype()), ' ', shapeText(dimsOf(old)), ", and the value is ",
+                            dtypeName(value.dtype()), ' ', shapeText(dimsOf(value)))};
+    if (value.dtype() == old.dtype())
+        mismatch.remedy = {"change its shape with", {"--resize"}};
+    if (value.dtype() != old.dtype() || (resizes && !input.has("--resize")))
+        throw Refusal(std::move(mismatch));
+    storeVariable(patch, id, name, value, resizes);
+}
+
 void setValue(PatchBuilder& patch, const StepInput& input)
 {
     const auto [function, id] = storedValueNamed(patch.model(), patch.function(), input.one("NAME"));
@@ -118,6 +123,15 @@ void setValue(PatchBuilder& patch, const StepInput& input)
                           ", not a Const or a stored variable (pin makes any tensor a constant)"));
 }
 } // namespace
+
+void replaceValue(PatchBuilder& patch, const OpInModel& place, tf::TensorProto value)
+{
+    patch.enter(place.function);
+    if (const Op& op = patch.graph().op(place.op); isConst(op))
+        patch.edit(place.op).attrs.set("value", makeConst({}, std::move(value)).attr("value"));
+    else
+        storeVariable(patch, place.op, std::string(op.name), value, true);
+}
 
 StepKind setValueStep()
 {

@@ -64,14 +64,22 @@ void setSignature(PatchBuilder& patch, const StepInput& input)
     patch.partTwins();
 }
 
+ExpressionPlace placeBehind(Tensor source, const StepInput& input)
+{
+    return {.beside = source.op,
+            .bindings = {source},
+            .formerInputs = {source},
+            .step = &input,
+            .scope = input.optional("--scope").value_or("")};
+}
+
 /// Without a signature, an output is an op that callers fetch by its name.
 void addNamedOutput(PatchBuilder& patch, const StepInput& input)
 {
     const Tensor source = resolveTensor(patch.graph(), input.one("TENSOR"));
     Rewriter rewriter(patch);
-    Op output = ExpressionBuilder(rewriter).build(
-        readExpression(input.optional("--as").value_or("x"), {"x"}).root,
-        {.beside = source.op, .bindings = {source}, .formerInputs = {source}, .step = &input});
+    Op output = ExpressionBuilder(rewriter).build(readExpression(input.optional("--as").value_or("x"), {"x"}).root,
+                                                  placeBehind(source, input));
     output.name = input.one("KEY");
     patch.add(std::move(output));
 }
@@ -90,8 +98,7 @@ void addOutput(PatchBuilder& patch, const StepInput& input)
     if (input.has("--as")) {
         const Tensor source = resolveTensor(patch.graph(), name);
         const Tensor result =
-            addExpression(patch, readExpression(input.one("--as"), {"x"}).root,
-                          {.beside = source.op, .bindings = {source}, .formerInputs = {source}, .step = &input});
+            addExpression(patch, readExpression(input.one("--as"), {"x"}).root, placeBehind(source, input));
         patch.commit();
         name = tensorName(patch.graph(), result);
     }
@@ -109,6 +116,47 @@ void setOutputs(PatchBuilder& patch, const StepInput& input)
     for (const std::string& name : input.all("X"))
         outputs.push_back(resolveName(patch.graph(), name).tensor());
     chooseOutputs(patch, std::move(outputs));
+}
+
+void removeOutput(PatchBuilder& patch, const StepInput& input)
+{
+    const Model& model = patch.original();
+    const std::string name = input.one("KEY");
+    const bool hasKeys = !servingSignatureKey(model).empty() || input.has("--signature");
+    const std::string key = hasKeys ? chosenSignature(model, input.optional("--signature")) : "";
+    std::vector<End> rest =
+        (hasKeys ? signatureEnds(model.top, model.meta->signature_def().at(key)) : endsOf(model)).outputs;
+    const Tensor named = hasKeys ? Tensor() : resolveTensor(model.top, name);
+    if (std::erase_if(rest, [&](const End& end) { return hasKeys ? end.key == name : end.tensor == named; }) == 0)
+        throw Refusal(cat(name, " is no output"));
+    if (rest.empty())
+        throw Refusal(cat(name, " is the only output"));
+    std::vector<Tensor> tensors(rest.size());
+    std::ranges::transform(rest, tensors.begin(), &End::tensor);
+    if (hasKeys)
+        patch.editMeta().mutable_signature_def()->at(key).mutable_outputs()->erase(name);
+    else
+        chooseOutputs(patch, std::move(tensors));
+}
+
+void moveOutput(PatchBuilder& patch, const StepInput& input)
+{
+    const Graph& graph = patch.graph();
+    const Tensor old = resolveTensor(graph, input.one("OLD"));
+    const Tensor now = resolveTensor(graph, input.one("NEW"));
+    const std::vector<End> outputs = endsOf(patch.model()).outputs;
+    if (std::ranges::count(outputs, old, &End::tensor) == 0)
+        throw Refusal(cat(input.one("OLD"), " is no output"));
+    if (const LoopFrames frames(graph); frames.outputFrame(now.op) != LoopFrames::root)
+        throw Refusal(
+            cat(input.one("NEW"), " is ", frames.describe(frames.outputFrame(now.op)), ", so it cannot be fetched"));
+    std::vector<Tensor> tensors(outputs.size());
+    std::ranges::transform(outputs, tensors.begin(),
+                           [&](const End& end) { return end.tensor == old ? now : end.tensor; });
+    if (servingSignatureKey(patch.model()).empty())
+        chooseOutputs(patch, std::move(tensors));
+    else
+        redirectOutputs(patch, {{old, now}});
 }
 
 void renameKey(PatchBuilder& patch, const StepInput& input)
@@ -170,8 +218,22 @@ std::vector<StepKind> signatureSteps()
                {"KEY", Arity::One, "Its key."},
                {"--as", Arity::Optional, "Fetch this expression of the tensor x, such as Softmax(x).", "EXPR",
                 Takes::Expression},
+               {"--scope", Arity::Optional, "Put the ops of that expression in this scope.", "S"},
                signature}},
              addOutput,
+             WorksIn::TopLevel},
+            {{"remove-output",
+              "Takes an output from the model. Its ops stay.",
+              "remove-output logits",
+              {{"KEY", Arity::One, "Its key; without a signature, its tensor."}, signature}},
+             removeOutput,
+             WorksIn::TopLevel},
+            {{"move-output",
+              "Makes an output give another tensor. In a signature it keeps its key.",
+              "move-output scores head/Softmax",
+              {{"OLD", Arity::One, "The output.", {}, Takes::Tensor},
+               {"NEW", Arity::One, "What it is to give.", {}, Takes::Tensor}}},
+             moveOutput,
              WorksIn::TopLevel},
             {{"set-outputs",
               "Says what the outputs of a model without a signature are, for later steps too.",

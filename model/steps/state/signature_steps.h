@@ -2,6 +2,6 @@
 #include "model/edit/step_kind.h"
 
 namespace graft {
-/// set-signature, add-output, rename-key and remove-signature.
+/// The steps that change signatures, and the outputs of a model without any.
 [[nodiscard]] std::vector<StepKind> signatureSteps();
 } // namespace graft

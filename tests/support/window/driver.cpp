@@ -1,6 +1,7 @@
 #include "tests/support/window/driver.h"
 
 #include "model/base/text.h"
+#include "model/graph/names.h"
 #include "model/platform/files.h"
 
 #include <QAbstractButton>
@@ -53,7 +54,9 @@ void Driver::settle() const
 BoxId Driver::box(const std::string& name) const
 {
     for (BoxId id = 0; id < std::ssize(scene().boxes); ++id)
-        if (scene().hierarchy->key(scene().boxes[id].item) == name)
+        if (const Item& item = scene().itemOf(id); (item.op != noOp && isOutputCard(scene().graph(), item.op)
+                                                        ? opName(scene().graph(), item.op)
+                                                        : scene().hierarchy->key(scene().boxes[id].item)) == name)
             return id;
     throw std::runtime_error("no box shows " + name);
 }
@@ -198,8 +201,9 @@ QString Driver::labels() const
 
 QString Driver::highlighted() const
 {
-    const auto& ops = workspace().walk.result().ops;
-    return ops ? namesOf(graph(), *ops) : QString();
+    std::vector<OpId> ops = workspace().walk.result().listed;
+    std::erase_if(ops, [this](OpId op) { return isOutputCard(graph(), op); });
+    return namesOf(graph(), OpSet(ops));
 }
 
 QString Driver::selected() const

@@ -23,7 +23,7 @@ public:
 
     void settle() const;
 
-    /// The box of an op, or of a scope written with its slash.
+    /// The box of an op, of a scope written with its slash, or of an output as `KEY#result`.
     [[nodiscard]] BoxId box(const std::string& name) const;
     /// On the canvas: the middle of a box's title.
     [[nodiscard]] QPoint pointOn(const std::string& name) const;

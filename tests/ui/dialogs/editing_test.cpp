@@ -128,7 +128,7 @@ private Q_SLOTS:
         session.user.press("I");
         session.user.type("Tanh");
         session.user.press("Return");
-        QCOMPARE(session.user.history(), "add Tanh Tanh --input z:0");
+        QCOMPARE(session.user.history(), "add Tanh Tanh --input z:0; move-output z Tanh");
     }
 
     void contextMenuOffersWhatApplies()

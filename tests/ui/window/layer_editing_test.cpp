@@ -84,28 +84,27 @@ private Q_SLOTS:
     {
         const ExportSession session;
         const Driver& user = session.user;
-        QCOMPARE(session.focus().function(), "layer");
         user.click("relu/Relu");
         user.press("Shift+O");
         VERIFY_CONTAINS(user.labels(), "Outputs: relu (float32 [2]), y");
         user.press("Return");
-        QCOMPARE(user.history(), "add-output relu/Relu:0 relu --function layer");
+        QCOMPARE(user.history(), "add-output relu/Relu:0 relu");
         const Model model = session.saved();
         QCOMPARE(keysOf(model, "serving_default"), "x > relu y");
         QCOMPARE(keysOf(model, "serve"), "x > relu y");
         QCOMPARE(storedText(model, "dense/kernel"), "2 3");
     }
 
-    void theViewFollowsInlinedLayersAndGoesBackOnUndo()
+    void theSelectionOutlastsInliningAndItsUndo()
     {
         const ExportSession session;
         const Driver& user = session.user;
         user.click("relu/Relu");
         user.press("Shift+O Return");
-        for (const char* function : {"", "layer", ""}) {
-            QCOMPARE(session.focus().function(), function);
+        for (const char* action : {"edit.undo", "edit.redo", "edit.undo"}) {
+            QCOMPARE(session.focus().function(), "");
             QCOMPARE(user.selected(), "relu/Relu");
-            user.trigger(*function == '\0' ? "edit.undo" : "edit.redo");
+            user.trigger(action);
         }
     }
 
@@ -119,7 +118,7 @@ private Q_SLOTS:
         user.settle();
         VERIFY_CONTAINS(user.labels(), "Inputs: x (uint8");
         user.press("Return");
-        QCOMPARE(user.history(), "insert x:0 'Cast(x, DstT=float32) / 255' --dtype uint8 --shape '[2]'");
+        QCOMPARE(user.history(), "insert x:0 'Cast(x, DstT=float32) / 255' --scope prepare --dtype uint8");
         const auto drawn = [&] {
             const OpSet before = walkBackward(user.graph(), std::array{user.graph().find("relu/Relu")}, {});
             return toQt(join(before.ids(), " ", [&](OpId id) { return user.graph().op(id).type; }));
@@ -183,12 +182,17 @@ private Q_SLOTS:
         const Driver& user = session.user;
         user.click("relu/Relu");
         user.press("Shift+B");
-        QCOMPARE(user.highlighted(), "a v dense/read dense/mul relu/Relu");
+        QCOMPARE(user.highlighted(), "w x dense/read dense/mul relu/Relu");
         const QString preview = user.labels();
         user.press("Return");
         const Model model = session.saved();
         VERIFY_CONTAINS(preview, "with 2 parameters");
-        VERIFY_CONTAINS(preview, QString("its top level has %1 ops").arg(model.top.nodes().size()));
+        user.press("Esc");
+        user.workspace().focus.select({});
+        user.press("Ctrl+3");
+        const QString count = QString::number(reachedOpCount(session.focus().model()));
+        VERIFY_CONTAINS(preview, "then has " + count + " ops");
+        VERIFY_CONTAINS(user.rowsOf("Inspector"), "Ops\t" + count + '\n');
         QCOMPARE(toQt(tensorName(model.top, endsOf(model).outputs.at(0).tensor)), "relu/Relu:0");
         QCOMPARE(model.top.find("head/mul"), noOp);
     }
@@ -201,7 +205,7 @@ private Q_SLOTS:
         user.press("Shift+F");
         VERIFY_CONTAINS(user.labels(), "Inputs: dense_mul (float32 [2])");
         user.press("Return");
-        QCOMPARE(user.history(), "extract --to c:0 --stop dense/mul:0 --function layer");
+        QCOMPARE(user.history(), "extract --to c:0 --stop dense/mul:0");
         const Model model = session.saved();
         QCOMPARE(keysOf(model, "serving_default"), "dense_mul > y");
         QCOMPARE(model.top.find("w"), noOp);
@@ -232,7 +236,7 @@ private Q_SLOTS:
         const Driver& user = session.user;
         clickSignatureRow(user, "y");
         VERIFY_CONTAINS(user.rowsOf("Signatures"), "serve\ttwin of serving_default");
-        QCOMPARE(user.selected(), "head/mul");
+        QCOMPARE(user.selected(), "y#result");
         user.press("F2");
         user.type("scores");
         user.press("Return");
@@ -250,7 +254,7 @@ private Q_SLOTS:
     {
         ExportSession session;
         clickSignatureRow(session.user, "x");
-        QCOMPARE(session.user.selected(), "a");
+        QCOMPARE(session.user.selected(), "x");
         session.user.press("F2 Backspace Return");
         VERIFY_CONTAINS(session.window.banner().text(), "a key cannot be empty");
         VERIFY_CONTAINS(session.user.rowsOf("Signatures"), "Inputs\nx\tfloat32");
@@ -279,7 +283,6 @@ private Q_SLOTS:
         const ExportSession session;
         const Driver& user = session.user;
         user.trigger("model.signature");
-        QCOMPARE(session.focus().function(), "layer");
         static_cast<QLineEdit&>(user.widget("Output")).setText("hidden=relu/Relu");
         user.press("Return");
         QCOMPARE(keysOf(session.saved(), "serving_default"), "x > hidden");
@@ -332,8 +335,10 @@ private Q_SLOTS:
         const Driver& user = session.user;
         const QString file = session.folder.filePath("new.npy");
         writeNpy(file.toStdString(),
-                 Elements(*valueOf(session.focus().model(), "layer", user.graph().find("head/scale"))), {});
-        session.select("v");
+                 Elements(*valueOf(session.focus().model(), "layer",
+                                   session.focus().model().graph("layer").find("head/scale"))),
+                 {});
+        session.select("w");
         user.press("V");
         user.pushButton("Replace from");
         user.chooseFile(file);

@@ -58,12 +58,10 @@ private Q_SLOTS:
     {
         const LayeredSession session;
         const Driver& user = session.user;
-        QCOMPARE(user.workspace().focus.function(), "layers");
+        QCOMPARE(user.workspace().focus.function(), "");
+        QVERIFY(user.graph().find("dense_1/add") != noOp);
         VERIFY_CONTAINS(session.textOf(user.box("dense_1/")), "|dense/kernel ⟨3×2⟩|dense/bias float16 ⟨2⟩");
-        VERIFY_CONTAINS(session.textOf(user.box("scale_1/mul")), "|factor ⟨scalar⟩");
         VERIFY_CONTAINS(session.outlineRows("dense_1"), "|dense/kernel ⟨3×2⟩|dense/bias float16 ⟨2⟩|");
-        QCOMPARE(session.outlineRows("scale_1/mul"), "|factor ⟨scalar⟩|");
-        VERIFY_CONTAINS(user.rowsOf("Inspector"), "Weights\t3 tensors");
         for (const QString& shown : {session.outlineRows(), user.rowsOf("Inspector")})
             QVERIFY2(!shown.contains("resource") && !shown.contains("scale_y"), qPrintable(shown));
         user.click("dense_1/");
@@ -93,7 +91,7 @@ private Q_SLOTS:
         const QPointF point = rowRect(user.scene().boxes[box].rect, user.scene().faceOf(box), 1).center();
         user.workspace().focus.select(hitAt(user.scene(), point, 1).selection(user.scene()));
         user.settle();
-        QCOMPARE(user.selected(), "matmul_resource");
+        QCOMPARE(user.selected(), "dense/kernel_1");
         VERIFY_CONTAINS(user.rowsOf("Inspector"), "Weight\nName\tdense/kernel\nType\tfloat32 [3,2]");
         QCOMPARE(static_cast<QAbstractItemView&>(user.widget("Outline")).currentIndex().data(), "dense/kernel");
     }
@@ -102,6 +100,9 @@ private Q_SLOTS:
     {
         const LayeredSession session;
         const Driver& user = session.user;
+        QCOMPARE(user.graph().find("NoOp"), noOp);
+        user.workspace().focus.enter("layers");
+        user.settle();
         QCOMPARE(user.scene().boxOf(user.graph().find("NoOp")), user.box("Identity"));
         QCOMPARE(session.outlineRows("Identity"), "|NoOp NoOp|");
     }
@@ -110,15 +111,11 @@ private Q_SLOTS:
     {
         const LayeredSession session;
         const Driver& user = session.user;
-        VERIFY_CONTAINS(session.textOf(user.box("inputs")), "Input|features|int32");
+        VERIFY_CONTAINS(session.textOf(user.box("serving_default_in")), "Input|features|int32");
         VERIFY_CONTAINS(session.textOf(user.scene().boxOf(user.graph().ops(OpKind::Result)[0])), "Output|scores|");
         VERIFY_CONTAINS(session.outlineRows(), "|features int32 input|");
         VERIFY_CONTAINS(session.outlineRows(), "|scores output|");
-        VERIFY_CONTAINS(user.rowsOf("Inspector"), "Inputs\nfeatures\tinputs:0\nOutputs\nscores\tscale_1/mul:0\n");
-        user.workspace().focus.showPath({});
-        user.settle();
-        VERIFY_CONTAINS(session.textOf(user.box("serve_in")), "Input|features|serve_in");
-        VERIFY_CONTAINS(session.textOf(user.box("serve")), "|output scores|");
+        VERIFY_CONTAINS(user.rowsOf("Inspector"), "Inputs\nfeatures\tfeatures\nOutputs\nscores\tscale_1/mul:0\n");
     }
 
     void anEdgeNamesADtypeOtherThanFloat32()
@@ -139,7 +136,7 @@ private Q_SLOTS:
     {
         QTest::addColumn<bool>("folds");
         QTest::addColumn<QString>("count");
-        QTest::newRow("with the constant that is folded in from outside") << true << "8";
+        QTest::newRow("with the constant and the variables that are folded in from outside") << true << "10";
         QTest::newRow("without parameter rows") << false << "7";
     }
 
@@ -161,7 +158,7 @@ private Q_SLOTS:
     {
         const LayeredSession session;
         const Driver& user = session.user;
-        for (const Focus::Path& path : {user.workspace().focus.path(), Focus::Path()}) {
+        for (const Focus::Path& path : {Focus::Path{"layers"}, Focus::Path()}) {
             user.workspace().focus.showPath(path);
             user.settle();
             VERIFY_CONTAINS(user.rowsOf("Inspector"), "Parameters\t8\n");

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "model/edit/step_kind.h"
+
+namespace graft {
+[[nodiscard]] StepKind discardStep();
+} // namespace graft
