@@ -78,8 +78,8 @@ void Expansion::keepInSight(const Hierarchy& before, const Hierarchy& after)
         return false;
     };
     for (ItemId id = 1; id < after.itemCount(); id = isOpen(after, id) ? id + 1 : after.item(id).end)
-        if (after.item(id).kind != ItemKind::Card && !isOpen(after, id) && !known.contains(after.key(id)) &&
-            hidesBoxes(id))
+        if (after.item(id).kind != ItemKind::Card && after.item(id).role == after.item(rootItem).role &&
+            !isOpen(after, id) && !known.contains(after.key(id)) && hidesBoxes(id))
             setOpen(after, id, true);
 }
 } // namespace graft

@@ -113,7 +113,7 @@ void describeCard(const Hierarchy& hierarchy, ItemId id, Face& face)
     const SignatureKey* end = captions.keyOfEnd(hierarchy.graph(), opId);
     const std::string_view name = shownName(hierarchy, id);
     const bool repeatsType = QByteArrayView(name).compare(op.type, Qt::CaseInsensitive) == 0;
-    if (end || (hierarchy.options().names && !repeatsType))
+    if (end || (hierarchy.options().names && !repeatsType && !isCallName(name)))
         face.subtitle = name;
     if (const auto origin = captions.origins.find(opId); origin != captions.origins.end())
         face.rows.push_back({RowKind::Note, origin->second});

@@ -4,6 +4,7 @@
 #include "layout/view/disjoint_sets.h"
 #include "model/base/sort_distinct.h"
 #include "model/base/text.h"
+#include "model/graph/names.h"
 #include "model/platform/two_cores.h"
 
 #include <algorithm>
@@ -256,7 +257,7 @@ std::string_view Hierarchy::shortName(ItemId id) const
     ItemId scope = item(id).parent;
     while (scope != noItem && item(scope).kind != ItemKind::Scope)
         scope = item(scope).parent;
-    return item(id).name.substr(scope <= rootItem ? 0 : item(scope).name.size() + 1);
+    return scope <= rootItem ? withoutCallScopes(item(id).name) : item(id).name.substr(item(scope).name.size() + 1);
 }
 
 std::string Hierarchy::key(ItemId id) const

@@ -1,5 +1,7 @@
 #include "layout/view/item.h"
 
+#include "model/graph/names.h"
+
 #include <QVarLengthArray>
 
 #include <algorithm>
@@ -25,7 +27,9 @@ public:
 
     void addCard(const Item& card, bool withScopes)
     {
-        add(card, withScopes && m_graph.op(card.op).kind != OpKind::Result ? scopeAround(card.name) : rootItem);
+        // The calls that once wrapped the model get no box, just as before they were inlined.
+        const std::size_t start = card.role == Role::Main ? card.name.size() - withoutCallScopes(card.name).size() : 0;
+        add(card, withScopes && m_graph.op(card.op).kind != OpKind::Result ? scopeAround(card.name, start) : rootItem);
     }
 
     DraftTree finish()
@@ -50,11 +54,12 @@ private:
         return m_tree.nodes[parent].children.emplace_back(m_tree.nodes.size() - 1);
     }
 
-    int scopeAround(std::string_view name)
+    /// Scopes that end before `start` are passed over.
+    int scopeAround(std::string_view name, std::size_t start)
     {
         QVarLengthArray<std::string_view, 8> missing;
         int scope = rootItem;
-        for (std::size_t slash = name.rfind('/'); slash != std::string_view::npos && slash > 0;
+        for (std::size_t slash = name.rfind('/'); slash != std::string_view::npos && slash > start;
              slash = name.rfind('/', slash - 1)) {
             if (const auto found = m_scopes.find(name.substr(0, slash)); found != m_scopes.end()) {
                 scope = found->second;

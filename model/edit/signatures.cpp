@@ -4,6 +4,7 @@
 #include "model/edit/held_outputs.h"
 #include "model/edit/patch_builder.h"
 #include "model/edit/stale_shapes.h"
+#include "model/edit/twins.h"
 #include "model/graph/names.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
@@ -20,6 +21,8 @@ void feedNewPlaceholders(PatchBuilder& patch, const std::string& key, tf::Signat
     const std::vector<OpId> unfed = unfedPlaceholders(graph, signatureEnds(graph, signature));
     if (unfed.empty())
         return;
+    // Of twins, only the default one is spoken of.
+    const bool isTwin = std::ranges::count(twinsOf(before, servingSignatureKey(before)), key) > 0;
     const OpSet known(unfedPlaceholders(before.top, signatureEnds(before.top, before.meta->signature_def().at(key))));
     for (const OpId id : unfed) {
         if (known.contains(id) && isPlaceholder(before.top.op(id)))
@@ -30,7 +33,8 @@ void feedNewPlaceholders(PatchBuilder& patch, const std::string& key, tf::Signat
         while (signature.inputs().contains(name))
             name += '_';
         (*signature.mutable_inputs())[name] = tensorInfoOf(graph, {id, 0}, storedShape(op, 0, before.producer()));
-        patch.warn(cat("signature ", key, " now needs ", op.name, ", and has it as the new input ", name));
+        if (!isTwin)
+            patch.warn(cat("signature ", key, " now needs ", op.name, ", and has it as the new input ", name));
     }
 }
 

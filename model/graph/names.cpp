@@ -165,6 +165,20 @@ std::string_view baseName(std::string_view name)
     return name.substr(name.rfind('/') + 1);
 }
 
+bool isCallName(std::string_view name)
+{
+    name = name.substr(0, name.find_last_not_of("_0123456789") + 1);
+    return name == "StatefulPartitionedCall" || name == "PartitionedCall";
+}
+
+std::string_view withoutCallScopes(std::string_view name)
+{
+    for (std::size_t slash = name.find('/'); slash != name.npos && isCallName(name.substr(0, slash));
+         slash = name.find('/'))
+        name.remove_prefix(slash + 1);
+    return name;
+}
+
 std::string_view scopePrefix(std::string_view name)
 {
     return name.substr(0, name.rfind('/') + 1);

@@ -38,6 +38,10 @@ struct OpOrTensor {
 
 /// The part after the last slash.
 [[nodiscard]] std::string_view baseName(std::string_view name);
+/// Whether TensorFlow has named it after a call: `StatefulPartitionedCall_1`.
+[[nodiscard]] bool isCallName(std::string_view name);
+/// Without the outer scopes that inlining names after such calls.
+[[nodiscard]] std::string_view withoutCallScopes(std::string_view name);
 /// The part up to and with the last slash; empty if there is none.
 [[nodiscard]] std::string_view scopePrefix(std::string_view name);
 } // namespace graft

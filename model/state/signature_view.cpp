@@ -1,6 +1,7 @@
 #include "model/state/signature_view.h"
 
 #include "model/base/text.h"
+#include "model/graph/branches.h"
 #include "model/graph/calls.h"
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
@@ -45,10 +46,10 @@ public:
 
     SignatureView build()
     {
-        if (!m_model.library.functions().empty() || m_model.meta)
-            m_served = opsBehind(m_model.top, m_ends);
         if (!m_model.library.functions().empty())
             expandCalls();
+        if (!m_ends.outputs.empty())
+            hideInlinedWrappers();
         const bool mayHaveTwins = m_model.meta && m_model.meta->has_object_graph_def() && !m_ends.outputs.empty();
         const Words twins = mayHaveTwins ? hideTwins() : Words();
         const OpId firstOutput = startBlock();
@@ -75,13 +76,34 @@ public:
 private:
     void expandCalls()
     {
-        countCalls(m_model.top, m_served.ids());
-        for (const std::string& function : functionsRunBy(m_model, m_served))
+        const OpSet served = opsBehind(m_model.top, m_ends);
+        countCalls(m_model.top, served.ids());
+        for (const std::string& function : functionsRunBy(m_model, served))
             countCalls(m_model.graph(function), m_model.graph(function).nodes());
         for (OpId id = 0; id < std::ssize(m_records); ++id)
-            if (m_records[id] && (id < m_model.top.idLimit() ? m_served.contains(id) : isWrapping(*m_records[id])))
+            if (m_records[id] && (id < m_model.top.idLimit() ? served.contains(id) : isWrapping(*m_records[id])))
                 if (const Function* callee = calleeToShow(*m_records[id]))
                     expand(id, *callee);
+    }
+
+    /// What handed a function's results on stays hidden once that function is inlined.
+    void hideInlinedWrappers()
+    {
+        const bool hasObjects = m_model.meta && m_model.meta->has_object_graph_def();
+        for (const OpId id : m_model.top.nodes()) {
+            const Op& op = m_model.top.op(id);
+            if (!op.has(Trait::PassesInputs) && !isNoOp(op))
+                continue;
+            const std::string_view name = withoutCallScopes(op.name);
+            const bool isOfCall = hasObjects || name.size() < op.name.size();
+            const std::string_view stem = name.substr(0, name.find_last_not_of("_0123456789") + 1);
+            const bool handsOn = isNoOp(op) ? !m_model.top.uses(id).empty() : !isBranchPivot(m_model.top, id);
+            if (!handsOn || !(isCallName(name) || (isOfCall && stem == op.type)))
+                continue;
+            for (int port = 0; const Tensor input : op.dataInputs())
+                m_standIns[{id, port++}] = input;
+            m_hidden.insert(id);
+        }
     }
 
     /// Makes the signatures, or the held outputs, name what stands for their tensors.
@@ -189,20 +211,32 @@ private:
     /// Signatures that compute the same would show the model twice. Returns their keys.
     Words hideTwins()
     {
+        const Graph& top = m_model.top;
         Words twins;
-        const Words keys = signatureKeys(m_model);
-        for (const std::string& key : keys.size() > 1 ? keys : Words()) {
-            const Ends twin = signatureEnds(m_model.top, m_model.meta->signature_def().at(key));
-            if (!sameComputation({m_model, m_ends}, {m_model, twin}, Depth::Functions))
+        OpSet own;
+        std::vector<OpId> staying;
+        for (const std::string& key : signatureKeys(m_model)) {
+            const Ends ends = signatureEnds(top, m_model.meta->signature_def().at(key));
+            std::vector<OpId> ops = opsBehind(top, ends).ids();
+            std::ranges::transform(ends.inputs, std::back_inserter(ops), [](const End& end) { return end.tensor.op; });
+            if (key == servingSignatureKey(m_model) ||
+                !sameComputation({m_model, m_ends}, {m_model, ends}, Depth::Functions)) {
+                staying.insert(staying.end(), ops.begin(), ops.end());
                 continue;
+            }
             twins.push_back(key);
-            const std::vector<OpId> ops = walkBackward(m_model.top, opsBehind(m_model.top, twin).ids(), {}).ids();
-            const OpSet own(ops);
-            for (const OpId id : ops)
-                if (!m_served.contains(id) && std::ranges::count(m_ends.inputs, Tensor{id, 0}, &End::tensor) == 0 &&
-                    std::ranges::all_of(m_model.top.uses(id), [&](const Use& use) { return own.contains(use.op); }))
-                    m_hidden.insert(id);
+            own = unionOf(std::move(own), OpSet(ops));
         }
+        // With what an inlined twin computes from its own inputs, and leaves unread.
+        const OpSet shared(staying);
+        std::vector<OpId> inputs = own.ids();
+        std::erase_if(inputs, [&](OpId id) { return shared.contains(id) || !isPlaceholder(top.op(id)); });
+        own = walkBackward(top, unionOf(std::move(own), walkForward(top, inputs, {})).ids(), {});
+        std::ranges::copy_if(top.ops(), std::back_inserter(staying), [&](OpId id) { return !own.contains(id); });
+        const OpSet kept = walkBackward(top, staying, {});
+        for (const OpId id : own.ids())
+            if (!kept.contains(id))
+                m_hidden.insert(id);
         return twins;
     }
 
@@ -229,7 +263,6 @@ private:
 
     const Model& m_model;
     Ends m_ends;
-    OpSet m_served;
     std::map<std::string, int> m_callCounts;
     /// By id in the view.
     std::vector<OpPtr> m_records;

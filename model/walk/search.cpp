@@ -2,6 +2,7 @@
 
 #include "model/base/name_filter.h"
 #include "model/base/text.h"
+#include "model/graph/data_path.h"
 #include "model/graph/names.h"
 
 #include <algorithm>
@@ -50,9 +51,12 @@ SearchIndex::SearchIndex(const Model& model, const Progress& progress, const std
         const Graph& graph = model.graph(page.function);
         page.ops = graph.ops();
         std::unordered_set<std::string_view> scopes;
+        const std::vector<Payload> payloads = payloadsOf(graph);
         for (const OpId id : page.ops) {
             progress.throwIfCancelled();
-            for (std::string_view scope = graph.op(id).kind == OpKind::Node ? scopePrefix(graph.op(id).name) : "";
+            for (std::string_view scope = graph.op(id).kind == OpKind::Node && payloads[id] == Payload::Data
+                                              ? scopePrefix(graph.op(id).name)
+                                              : "";
                  !scope.empty() && scopes.insert(scope).second; scope = scopePrefix(scope.substr(0, scope.size() - 1)))
                 page.scopes.emplace_back(page.starts.size() - 1, scope.size());
             appendSearchText(page.text, graph.op(id));

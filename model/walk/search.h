@@ -9,7 +9,7 @@ struct SearchHit {
     OpId op = noOp;
     /// Which field matched: 0 for the name, 1 for the type, 2 for the device, and then the attrs in their order.
     int field = 0;
-    /// For a hit that is a scope, of which `op` is the first op: the length of its name, with the slash.
+    /// For a hit that is a scope, in which `op` lies: the length of its name, with the slash.
     std::size_t scopeLength = 0;
 };
 
@@ -37,7 +37,7 @@ private:
         std::vector<OpId> ops = {};
         /// Where each op's lines start, and then where the last's end.
         std::vector<std::size_t> starts = {0};
-        /// For each scope: the place of its first op in `ops`, and the length of its name.
+        /// For each scope that data flows through: the place of such an op in `ops`, and the length of its name.
         std::vector<std::pair<std::size_t, std::size_t>> scopes = {};
     };
 

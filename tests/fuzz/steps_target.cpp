@@ -74,6 +74,11 @@ constexpr std::array sampleSteps{
     "expose-state",
     "channels-first x",
     "for-inference",
+    "discard net/ a",
+    "set-classes y --keep 0,1-2",
+    "decode-images x",
+    "move-output y a",
+    "remove-output y",
 };
 
 /// Whatever word a step takes for a path, it finds these bytes there, and never a file of this computer.

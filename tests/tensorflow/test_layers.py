@@ -58,6 +58,16 @@ def test_attention_and_a_vectoriser_are_called_that(graft):
     assert {"Text vectoriser", "Attention"} <= set(words_of(graft, export(graft, keras.Model(x, hidden))))
 
 
+@pytest.mark.parametrize("step", ["inline", "freeze", "simplify", "expose-state", "add-output output_0 again"])
+def test_the_layers_stay_in_the_picture_after_inlining(graft, step):
+    x = keras.Input((3, 4), batch_size=1)
+    hidden = keras.layers.LSTM(6, stateful=step == "expose-state")(x)
+    path = export(graft, keras.Model(x, keras.layers.Dense(2)(keras.layers.Dense(5)(hidden))))
+    words = words_of(graft, edited(graft, path, step))
+    assert {"Input", "Output", "LSTM 6"} <= set(words)
+    assert not any(word.startswith("StatefulPartitionedCall") or word == "NoOp" for word in words)
+
+
 def test_a_highway_layer_is_no_gru(graft):
     x = keras.Input((4,))
     gate = keras.layers.Dense(4, activation="sigmoid")(x)

@@ -124,15 +124,16 @@ BoxId groupBoxOf(const Scene& scene, const Selection& selection)
     return noBox;
 }
 
+Selection selectionOfGroup(const Hierarchy& hierarchy, ItemId group)
+{
+    const std::span<const OpId> ops = hierarchy.opsOf(group);
+    return {{ops.begin(), ops.end()}, {}, hierarchy.key(group), hierarchy.resultsOf(group)};
+}
+
 Selection selectionOf(const Scene& scene, BoxId box)
 {
-    if (scene.itemOf(box).kind == ItemKind::Card)
-        return {{scene.itemOf(box).op}};
-    const std::span<const OpId> ops = scene.hierarchy->opsOf(scene.boxes[box].item);
-    return {{ops.begin(), ops.end()},
-            {},
-            scene.hierarchy->key(scene.boxes[box].item),
-            scene.hierarchy->resultsOf(scene.boxes[box].item)};
+    return scene.itemOf(box).kind == ItemKind::Card ? Selection{{scene.itemOf(box).op}}
+                                                    : selectionOfGroup(*scene.hierarchy, scene.boxes[box].item);
 }
 
 std::vector<BoxId> boxesOf(const Scene& scene, const Selection& selection)

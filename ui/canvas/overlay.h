@@ -39,6 +39,7 @@ private:
 
 /// The box of the selected scope or stack, or noBox.
 [[nodiscard]] BoxId groupBoxOf(const Scene& scene, const Selection& selection);
+[[nodiscard]] Selection selectionOfGroup(const Hierarchy& hierarchy, ItemId group);
 /// What selecting the box selects.
 [[nodiscard]] Selection selectionOf(const Scene& scene, BoxId box);
 /// The boxes that show the selection, without repeats.

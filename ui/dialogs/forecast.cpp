@@ -50,6 +50,10 @@ std::vector<OpId> survivorsOf(const Graph& before, const Graph& after)
         const OpId namesake = after.find(before.op(id).name);
         return namesake == noOp || after.op(namesake).type != before.op(id).type;
     });
+    const OpSet nodes(ops);
+    std::ranges::copy_if(before.ops(OpKind::Result), std::back_inserter(ops), [&](OpId id) {
+        return isOutputCard(before, id) && nodes.contains(before.op(id).inputs[0].op);
+    });
     return ops;
 }
 

@@ -119,14 +119,17 @@ void Picture::layOutAgain()
     const bool isEdited =
         m_scene && !isSameGraph && m_shownSubject == subject() && m_scene->hierarchy->options().scopes;
     const auto work = [this, model, edited = isEdited ? m_scene->hierarchy : nullptr, function = m_focus.function(),
-                       options = m_options, chosen = expansion(), former = m_beforeEdit, earlier = m_shownRoutes,
-                       metrics = *m_metrics,
+                       isRenumbered = m_shownOffsets != m_focus.view()->offsets, options = m_options,
+                       chosen = expansion(), former = m_beforeEdit, earlier = m_shownRoutes, metrics = *m_metrics,
                        known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
         constexpr int fewItems = 120;
         const HierarchyPtr hierarchy = known ? known : hierarchyFor(*model, function, options, former.scene, progress);
         const bool isSmallWalk = options.only && hierarchy->itemCount() <= fewItems;
         Expansion used = chosen ? *chosen : isSmallWalk ? Expansion{true} : firstViewOf(*hierarchy).expansion;
-        if (chosen && edited)
+        // Inlining gives the layers other ids, and may give them other names.
+        if (chosen && edited && isRenumbered && !used.openByDefault)
+            used.exceptions.merge(firstViewOf(*hierarchy).expansion.exceptions);
+        else if (chosen && edited)
             used.keepInSight(*edited, *hierarchy);
         if (former.scene && hierarchy == former.scene->hierarchy && used == former.expansion)
             return former;
@@ -134,7 +137,10 @@ void Picture::layOutAgain()
         auto scene = std::make_shared<const Scene>(layOut(hierarchy, used, metrics, m_placer, progress, &routes));
         return Layout{std::move(scene), used, std::move(routes)};
     };
-    m_job.run("Laying out", work, [this, model](Layout layout) { show(std::move(layout), model); });
+    m_job.run("Laying out", work, [this, model, offsets = m_focus.view()->offsets](Layout layout) {
+        m_shownOffsets = offsets;
+        show(std::move(layout), model);
+    });
 }
 
 void Picture::show(Layout layout, const ModelPtr& model)

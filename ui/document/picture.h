@@ -69,6 +69,7 @@ private:
     ScenePtr m_scene;
     /// What the scene was made from.
     ModelPtr m_shownModel;
+    std::map<std::string, OpId> m_shownOffsets;
     Subject m_shownSubject;
     Expansion m_shownExpansion;
     std::shared_ptr<const Routes> m_shownRoutes;

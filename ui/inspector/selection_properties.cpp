@@ -8,6 +8,7 @@
 #include "model/graph/ports.h"
 #include "model/graph/summary.h"
 #include "model/proto/containers.pb.h"
+#include "model/state/method_list.h"
 #include "model/walk/walk.h"
 #include "ui/document/descriptions.h"
 #include "ui/inspector/op_properties.h"
@@ -46,7 +47,9 @@ PropertySection graphInputSection(const Inspected& inspected, std::vector<End> e
             key && row.label.empty() && key->name != graph.op(op).name)
             row.label = key->name;
         if (row.label.empty())
-            row.label = captions.origins.contains(op) ? captions.origins.at(op) : graph.op(op).type;
+            row.label = captions.origins.contains(op)           ? captions.origins.at(op)
+                        : graph.op(op).kind == OpKind::Argument ? "argument"
+                                                                : graph.op(op).type;
         return row;
     });
     return section;
@@ -129,7 +132,9 @@ PropertyList graphProperties(const Inspected& inspected)
     const std::vector<OpId> nodes = inspected.graph().nodes();
     PropertySection about{inspected.function.empty() ? "Model" : "Function"};
     if (!inspected.function.empty())
-        about.rows.push_back({"Name", inspected.function});
+        about.rows.push_back({"Name", inspected.function == mainMethodFunction(model)
+                                          ? std::string(plainFunctionName(inspected.function))
+                                          : inspected.function});
     about.rows.push_back({"Format", describeFormat(model.origin.format)});
     about.rows.push_back({"Ops", withCommas(inspected.function.empty() ? inspected.opCount : std::ssize(nodes))});
     if (inspected.function.empty() && !model.library.functions().empty())

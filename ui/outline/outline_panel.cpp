@@ -4,6 +4,7 @@
 #include "model/pattern/find.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/layers.h"
+#include "ui/canvas/overlay.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/outline/outline_view.h"
@@ -63,12 +64,17 @@ std::vector<SearchHit> hitsOfLayers(const Model& model, const std::string& word,
     return hits;
 }
 
-/// A hit in the graph on screen.
-Selection selectionOfHit(const Graph& graph, const SearchHit& hit)
+/// For a scope of the graph on screen: its ops, with the weights that its box holds.
+Selection selectionOfScope(const Workspace& workspace, const SearchHit& hit)
 {
-    if (hit.scopeLength == 0)
-        return {{hit.op}};
-    Selection scope{.ops = graph.nodes(), .group = graph.op(hit.op).name.substr(0, hit.scopeLength)};
+    const Graph& graph = workspace.focus.graph();
+    const std::string name = graph.op(hit.op).name.substr(0, hit.scopeLength);
+    if (workspace.picture.isUpToDate()) {
+        const Hierarchy& hierarchy = *workspace.picture.scene()->hierarchy;
+        if (const ItemId item = itemAround(hierarchy, hit.op, name); item != noItem)
+            return selectionOfGroup(hierarchy, item);
+    }
+    Selection scope{.ops = graph.nodes(), .group = name};
     std::erase_if(scope.ops, [&](OpId id) { return !graph.op(id).name.starts_with(scope.group); });
     return scope;
 }
@@ -133,7 +139,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     connect(m_hits, &RowsView::chosen, this, [this](int row) {
         Focus& focus = m_workspace.focus;
         if (const SearchHit hit = m_findings.hits[row]; hit.scopeLength > 0 && *hit.function == focus.function())
-            focus.goTo(selectionOfHit(focus.graph(), hit));
+            focus.goTo(selectionOfScope(m_workspace, hit));
         else
             focus.goTo(*hit.function, hit.op);
     });

@@ -190,10 +190,7 @@ Selection OutlineTree::selectionOf(int id) const
 {
     if (opOf(id) != noOp)
         return {{opOf(id)}};
-    if (node(id).item == noItem)
-        return {};
-    const std::span<const OpId> ops = m_hierarchy->opsOf(node(id).item);
-    return {{ops.begin(), ops.end()}, {}, key(id), m_hierarchy->resultsOf(node(id).item)};
+    return node(id).item == noItem ? Selection() : selectionOfGroup(*m_hierarchy, node(id).item);
 }
 
 int OutlineTree::nodeOf(const Selection& selection) const
