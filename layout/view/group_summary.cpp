@@ -6,6 +6,7 @@
 #include "model/base/text.h"
 #include "model/base/words.h"
 #include "model/graph/branches.h"
+#include "model/graph/names.h"
 #include "model/graph/op.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/matcher.h"
@@ -301,9 +302,9 @@ GroupSummary summariseGroup(const Hierarchy& hierarchy, ItemId id)
         std::vector<std::string> names;
         for (const ItemId member : members | std::views::take(2 * mostLines))
             if (const std::string_view name = withoutNumber(hierarchy.shortName(member));
-                std::ranges::count(names, name) == 0)
+                std::ranges::count(names, name) == 0 && !isCallName(name))
                 names.emplace_back(name);
-        return {{lineOfEntries(names)}};
+        return {names.empty() ? Words() : Words{lineOfEntries(names)}};
     }
     if (group.role != Role::Main)
         return {};

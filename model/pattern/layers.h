@@ -4,7 +4,8 @@
 
 namespace graft {
 enum class LayerKind : std::uint8_t { Lstm, Gru, Attention, TextVectoriser };
-constexpr std::array allLayerKinds{LayerKind::Lstm, LayerKind::Gru, LayerKind::Attention, LayerKind::TextVectoriser};
+inline constexpr std::array allLayerKinds{LayerKind::Lstm, LayerKind::Gru, LayerKind::Attention,
+                                          LayerKind::TextVectoriser};
 
 /// A layer that takes more than a named form to tell: it spans a loop, or its ops vary too much.
 struct Layer {
