@@ -4,9 +4,11 @@ install(FILES desktop/graft.xml DESTINATION ${share}/mime/packages)
 install(FILES desktop/graft.bash DESTINATION ${share}/bash-completion/completions RENAME graft)
 install(FILES icons/graft.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
 
-# Graft looks for it beside the layout helper.
-configure_file(runner/graft_runner.py ${PROJECT_BINARY_DIR}/graft_runner.py COPYONLY)
-install(FILES runner/graft_runner.py DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/graft)
+# Graft looks for them beside the layout helper.
+foreach(runner graft_runner.py graft_consumers.py graft_runner.js)
+    configure_file(runner/${runner} ${PROJECT_BINARY_DIR}/${runner} COPYONLY)
+    install(FILES runner/${runner} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/graft)
+endforeach()
 
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/graft.1.gz)
 add_custom_command(OUTPUT ${manual} DEPENDS desktop/graft.1

@@ -8,6 +8,7 @@
 #include "app/commands/edit.h"
 #include "app/commands/find.h"
 #include "app/commands/info.h"
+#include "app/commands/reduce.h"
 #include "app/commands/render.h"
 #include "app/commands/run.h"
 #include "app/commands/select.h"
@@ -18,8 +19,8 @@
 namespace graft {
 std::vector<Command> allCommands()
 {
-    return {infoCommand(),    selectCommand(),   findCommand(),    walkCommand(),   dependsCommand(),
-            tensorsCommand(), valueCommand(),    checkCommand(),   diffCommand(),   renderCommand(),
-            editCommand(),    runModelCommand(), compareCommand(), convertCommand()};
+    return {infoCommand(),    selectCommand(),   findCommand(),    walkCommand(),    dependsCommand(),
+            tensorsCommand(), valueCommand(),    checkCommand(),   diffCommand(),    renderCommand(),
+            editCommand(),    runModelCommand(), compareCommand(), convertCommand(), reduceCommand()};
 }
 } // namespace graft

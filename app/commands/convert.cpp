@@ -1,19 +1,39 @@
 #include "app/commands/convert.h"
 
 #include "app/commands/running.h"
+#include "app/commands/writing.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/edit/run_steps.h"
 #include "model/formats/save_plan.h"
 #include "model/formats/saved_model_format.h"
 #include "model/run/convert.h"
+#include "model/shapes/shapes.h"
+#include "model/steps/step_table.h"
 
 namespace graft {
 namespace {
+void printEnds(const Model& model, const std::string& signature, Output out)
+{
+    const Program program(model, signature);
+    const Shapes shapes = shapesOf(model);
+    const auto print = [&](const char* side, const NamedTensor& end, const Shape& shape) {
+        out << side << (end.isKeyed ? end.name : keyForEnd(model.top, end.tensor)) << "  "
+            << dtypeName(baseType(model.top.dtype(end.tensor))) << ' ' << shapeText(shape) << '\n';
+    };
+    for (const Input& input : program.inputs())
+        if (input.isKeyed || !input.hasDefault)
+            print("input   ", input, input.shape);
+    for (const NamedTensor& output : program.outputs())
+        print("output  ", output, shapes.of(output.tensor));
+}
+
 int runConvert(const Arguments& arguments, Console console)
 {
     const std::string file = arguments.one("FILE");
     const std::string out = arguments.one("-o");
     const bool toLite = isLitePath(out);
+    const CompareOptions verifying = verifyOptions(arguments, true);
     const TaskLimits limits = taskLimits(arguments);
     std::optional<Model> model;
     if (!isKerasFile(file)) {
@@ -25,17 +45,25 @@ int runConvert(const Arguments& arguments, Console console)
         throw UsageError("a Keras file becomes a SavedModel, so OUT must have no extension, or end in .tflite");
     }
 
-    Python python(pythonOptions(arguments));
-    PythonTask task(python, limits);
+    Runners runners(pythonOptions(arguments));
+    RunTask task(runners, limits);
     if (!model)
         model = loadKerasFile(task, file);
+    Words extraction{"extract"};
+    for (const std::string& target : arguments.all("--to"))
+        extraction.insert(extraction.end(), {"--to", target});
+    const Model part =
+        arguments.has("--to") ? withOutcomes(*model, runSteps(allSteps(), *model, {{extraction}})) : *model;
     if (toLite) {
-        convertToLite(task, *model, arguments.one("--signature"), out);
+        writeLiteFile(task, *model, part, arguments, console);
     } else {
-        const SavePlan plan = planSave(*model, out, {&savedModelFormat()});
+        const SavePlan plan = planSave(part, out, {&savedModelFormat()});
+        if (arguments.has("--verify"))
+            verifyPlan(task, *model, plan, verifying, console);
         plan.write();
         printOutcome(plan.saving(), console);
     }
+    printEnds(part, verifying.signature, console.out);
     return exitDone;
 }
 } // namespace
@@ -43,7 +71,8 @@ int runConvert(const Arguments& arguments, Console console)
 Command convertCommand()
 {
     std::vector<Parameter> parameters = withFile(
-        withPython({{"-o,--output", Arity::One, "A SavedModel folder, or a name that ends in .tflite.", "OUT"}}));
+        withVerifying({{"-o,--output", Arity::One, "A SavedModel folder, or a name that ends in .tflite.", "OUT"},
+                       {"--to", Arity::Any, "An output. Default: the model's own.", "X"}}));
     parameters[0].help = "A .keras or Keras .h5 file; for .tflite, any model.";
     std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "--function"; });
     return {{"convert", "Has your TensorFlow make a SavedModel of a Keras file, or TensorFlow Lite of any model.",

@@ -1,6 +1,7 @@
 #include "app/commands/edit.h"
 
 #include "app/commands/running.h"
+#include "app/commands/writing.h"
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/conflict_watch.h"
@@ -9,8 +10,11 @@
 #include "model/formats/format_table.h"
 #include "model/formats/load.h"
 #include "model/formats/save_plan.h"
+#include "model/run/convert.h"
 #include "model/run/verify.h"
 #include "model/steps/step_table.h"
+
+#include <ranges>
 
 namespace graft {
 namespace {
@@ -39,35 +43,15 @@ FormatChoice formatChoice(const Arguments& arguments)
     return choice;
 }
 
-std::vector<Parameter> verifyParameters()
+/// That of the last `adapt`, if Graft can run it.
+const Runtime* consumerOf(std::span<const Step> steps)
 {
-    return withFeeds({toleranceParameter()});
-}
-
-CompareOptions verifyOptions(const Arguments& arguments)
-{
-    for (const Parameter& parameter : verifyParameters())
-        // A script may well give the same Python to every call.
-        if (arguments.has(parameter.name) && !arguments.has("--verify") && parameter.name != "--python")
-            throw UsageError(parameter.name + " is for --verify");
-    CompareOptions options = compareOptions(arguments);
-    // Here it says where the steps work.
-    options.feeds.function.clear();
-    return options;
-}
-
-void verifyBeforeSaving(const Model& original, const SavePlan& plan, const CompareOptions& options,
-                        const Arguments& arguments, Console console)
-{
-    Python python(pythonOptions(arguments));
-    PythonTask task(python, taskLimits(arguments));
-    try {
-        const SaveVerdict verdict = verifySaving(task, original, plan, options);
-        printNotes(verdict.notes, console);
-        console.err << "graft: verified: " << verdict.summary << '\n';
-    } catch (const Refusal& refusal) {
-        throw Refusal(refusal.within("nothing was saved: "));
-    }
+    for (const Step& step : std::views::reverse(steps))
+        if (step.words.at(0) == "adapt")
+            return findConsumer(
+                parseArguments(allSteps().kind("adapt").syntax, {step.words.begin() + 1, step.words.end()})
+                    .one("TARGET"));
+    return nullptr;
 }
 
 /// A later step may mend a shape conflict, so only one that is left at the end counts.
@@ -86,20 +70,33 @@ int runEdit(const Arguments& arguments, Console console)
 {
     const std::vector<Step> steps = stepsInOrder(arguments);
     const FormatChoice choice = formatChoice(arguments);
-    const CompareOptions verifying = verifyOptions(arguments);
-    const Model original = openFile(arguments, console);
     const std::string out = arguments.one("-o");
-    const FileFormat format = formatFor(original, out, choice);
+    const bool toLite = isLitePath(out) && !choice.type;
+    CompareOptions verifying = verifyOptions(arguments, toLite);
+    const Model original = openFile(arguments, console);
+    const FileFormat format = toLite ? FileFormat() : formatFor(original, out, choice);
+
     const std::vector<StepOutcome> outcomes =
         runSteps(allSteps(), original, steps, {arguments.one("--function"), arguments.has("--force")});
     const Consent consent = arguments.has("--force") ? Consent::Forced : Consent::None;
     if (consent == Consent::None)
         refuseConflicts(outcomes);
-    const SavePlan plan = planSave(withOutcomes(original, outcomes), out, format);
-    // An objection comes at once, and not after TensorFlow has run.
-    if (arguments.has("--verify") && (consent == Consent::Forced || plan.saving().objections.empty()))
-        verifyBeforeSaving(original, plan, verifying, arguments, console);
-    plan.write(consent);
+    const Model edited = withOutcomes(original, outcomes);
+    Runners runners(pythonOptions(arguments));
+    std::optional<SavePlan> plan;
+    if (toLite) {
+        RunTask task(runners, taskLimits(arguments));
+        writeLiteFile(task, original, edited, arguments, console);
+    } else {
+        plan = planSave(edited, out, format);
+        // An objection comes at once, and not after TensorFlow has run.
+        if (arguments.has("--verify") && (consent == Consent::Forced || plan->saving().objections.empty())) {
+            RunTask task(runners, taskLimits(arguments));
+            verifying.host.consumer = consumerOf(steps);
+            verifyPlan(task, original, *plan, verifying, console);
+        }
+        plan->write(consent);
+    }
 
     for (const StepOutcome& outcome : outcomes) {
         for (const auto& [from, to] : outcome.report.moved)
@@ -109,7 +106,8 @@ int runEdit(const Arguments& arguments, Console console)
         for (const Diagnostic& warning : outcome.report.warnings)
             console.err << "graft: warning: " << outcome.step.words[0] << ": " << warning << '\n';
     }
-    printOutcome(plan.saving(), console);
+    if (plan)
+        printOutcome(plan->saving(), console);
     return exitDone;
 }
 } // namespace
@@ -122,16 +120,15 @@ Command editCommand()
         return cat("  ", usageLine(syntax), "\n      ", syntax.summary, '\n');
     };
     std::vector<Parameter> parameters{
-        {"-o,--output", Arity::One, writableSuffixes() + ", or no extension for a SavedModel.", "OUT"},
+        {"-o,--output", Arity::One, writableSuffixes() + ", .tflite, or no extension for a SavedModel.", "OUT"},
         {"-e,--step", Arity::Any, "A step.", "STEP"},
         {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
         {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},
         {"--text", Arity::Flag, "Write text."},
-        {"--force", Arity::Flag, "Let a step add errors, and save where that loses something."},
-        {"--verify", Arity::Flag, "Save only if TensorFlow runs the result, with the same outputs."}};
-    std::ranges::move(verifyParameters(), std::back_inserter(parameters));
+        {"--force", Arity::Flag, "Let a step add errors, and save where that loses something."}};
     return {{"edit", "Applies steps, all or none, and saves. With no step it converts.",
-             "edit model.pb -o head.pb -e 'extract --to logits --stop decode'", withFile(std::move(parameters))},
+             "edit model.pb -o head.pb -e 'extract --to logits --stop decode'",
+             withFile(withVerifying(std::move(parameters)))},
             runEdit,
             "\nSteps (each also takes --function NAME):\n" + join(allSteps().kinds(), "", describe)};
 }

@@ -31,6 +31,8 @@ QJsonObject runJson(const Model& model, const RunOptions& options, const RunResu
     for (const RunOutput& output : result.outputs)
         outputs.insert(toQt(output.name), figuresJson(output.figures));
     QJsonObject json{{"results", outputs}};
+    if (result.milliseconds)
+        json.insert("milliseconds", *result.milliseconds);
     if (options.all) {
         QJsonArray tensors;
         for (const auto& [place, figures, held] : result.tensors) {
@@ -78,6 +80,8 @@ void printRun(const Model& model, const RunOptions& options, const RunResult& re
         out << '\n';
     for (const RunOutput& output : result.outputs)
         printOutput(output, out);
+    if (result.milliseconds)
+        out << "\nOne call takes " << briefNumber(*result.milliseconds) << " ms.\n";
     if (result.firstNonFinite)
         out << "\nThe first NaN or Inf comes from " << opText(model, *result.firstNonFinite) << ".\n";
     if (options.profile)
@@ -88,14 +92,24 @@ void printRun(const Model& model, const RunOptions& options, const RunResult& re
 
 int runRun(const Arguments& arguments, Console console)
 {
-    const RunOptions options{feedOptions(arguments), arguments.one("--signature"), arguments.all("--fetch"),
-                             arguments.has("--all"), arguments.has("--profile")};
+    const std::optional<int> repeats = parseNumber<int>(arguments.optional("--repeat").value_or("0"));
+    if (!repeats || (arguments.has("--repeat") && *repeats < 1))
+        throw UsageError("--repeat takes a whole number from 1");
+    const RunOptions options{feedOptions(arguments),
+                             arguments.one("--signature"),
+                             arguments.all("--fetch"),
+                             arguments.has("--all"),
+                             arguments.has("--profile"),
+                             hostOf(arguments, "FILE"),
+                             *repeats};
     const TaskLimits limits = taskLimits(arguments);
-    const Model model = openFile(arguments, console);
+    Model model = options.host.file.empty() ? openFile(arguments, console) : Model();
     if (arguments.has("-o"))
         requireReplaceableFile(arguments.one("-o"));
-    Python python(pythonOptions(arguments));
-    PythonTask task(python, limits);
+    Runners runners(pythonOptions(arguments));
+    RunTask task(runners, limits);
+    if (!options.host.file.empty())
+        model = endsOfLiteFile(task, options.host.file);
     const RunResult result = runModel(task, model, options);
     if (arguments.has("-o")) {
         NamedValues values;
@@ -115,11 +129,13 @@ int runRun(const Arguments& arguments, Console console)
 Command runModelCommand()
 {
     return {
-        {"run", "Runs the model in your TensorFlow. Inputs that are not fed are random.",
+        {"run", "Runs the model in your TensorFlow, or in a consumer. Inputs that are not fed are random.",
          "run model.pb --feed image=@cat.jpg --all",
          withFile(withFeeds({{"--fetch", Arity::Any, "Instead of the outputs: a tensor, also in a function.", "TENSOR"},
                              {"--all", Arity::Flag, "Also give the figures of every tensor, and the first NaN."},
                              {"--profile", Arity::Flag, "Also give each op's time."},
+                             runtimeParameter(),
+                             {"--repeat", Arity::Optional, "Also give the median time of so many more calls.", "N"},
                              {"-o,--output", Arity::Optional, "Write the results to this file.", "OUT.npz"},
                              {"--json", Arity::Flag, "Print JSON."}}))},
         runRun};

@@ -3,29 +3,32 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/graph/names.h"
+#include "model/run/convert.h"
 
 namespace graft {
 std::vector<Parameter> withPython(std::vector<Parameter> own)
 {
-    own.insert(
-        own.end(),
-        {{"--signature", Arity::Optional, "Default: serving_default, or else the first.", "KEY"},
-         {"--timeout", Arity::Optional, "Stop TensorFlow after this time. Default: 300.", "SECONDS"},
-         {"--python", Arity::Optional, "A Python with TensorFlow. Default: GRAFT_PYTHON, or else python3.", "PATH"},
-         {"--import", Arity::Any, "Import this module first, for its custom ops.", "MODULE"},
-         {"--load-library", Arity::Any, "Load this library of custom ops first.", "PATH"},
-         {"--trust", Arity::Flag, "Let the model write and read files, reach the network and call Python."}});
+    own.insert(own.end(),
+               {{"--signature", Arity::Optional, "Default: serving_default, or else the first.", "KEY"},
+                {"--timeout", Arity::Optional, "Stop after this time. Default: 300.", "SECONDS"},
+                {"--python", Arity::Any, "A Python with TensorFlow or OpenCV. Default: GRAFT_PYTHON, or else python3.",
+                 "PATH"},
+                {"--import", Arity::Any, "Import this module first, for its custom ops.", "MODULE"},
+                {"--load-library", Arity::Any, "Load this library of custom ops first.", "PATH"},
+                {"--trust", Arity::Flag, "Let the model write and read files, reach the network and call Python."}});
     return own;
 }
 
 std::vector<Parameter> withFeeds(std::vector<Parameter> own)
 {
-    own.insert(own.end(),
-               {{"--feed", Arity::Any, "A literal, @x.npy, @picture.png, or for a string @file.", "NAME=VALUE"},
-                {"--feeds", Arity::Optional, "Read feeds from this file.", "IN.npz"},
-                {"--save-feeds", Arity::Optional, "Write the feeds that were used.", "OUT.npz"},
-                {"--shape", Arity::Any, "The shape of a random input.", "NAME=SHAPE"},
-                {"--seed", Arity::Optional, "Chooses the random inputs. Default: 0.", "N"}});
+    own.insert(
+        own.end(),
+        {{"--feed", Arity::Any, "A literal, @x.npy, @picture.png, or for a string @file.", "NAME=VALUE"},
+         {"--feeds", Arity::Optional, "Read feeds from this file.", "IN.npz"},
+         {"--save-feeds", Arity::Optional, "Write the feeds that were used.", "OUT.npz"},
+         {"--shape", Arity::Any, "The shape of a random input.", "NAME=SHAPE"},
+         {"--seed", Arity::Optional, "Chooses the random inputs. Default: 0.", "N"},
+         {"--samples", Arity::Optional, "Real inputs: each picture, .npy or .npz file in it is one.", "FOLDER"}});
     return withPython(std::move(own));
 }
 
@@ -34,9 +37,25 @@ Parameter toleranceParameter()
     return {"--tolerance", Arity::Optional, "The largest difference that counts as equal. Default: 1e-4.", "T"};
 }
 
+Parameter runtimeParameter()
+{
+    return {"--in", Arity::Optional, "Run it in tflite, tfjs or opencv. A .tflite file implies the first.", "RUNTIME"};
+}
+
+Host hostOf(const Arguments& arguments, const std::string& parameter)
+{
+    const std::string path = arguments.one(parameter);
+    const Runtime* consumer = arguments.has("--in") ? &consumerNamed(arguments.one("--in")) : nullptr;
+    if (!isLitePath(path))
+        return {consumer};
+    if (consumer && consumer != &liteRuntime())
+        throw UsageError(cat(path, " runs only in ", liteRuntime().name), {"leave out", {"--in"}});
+    return {&liteRuntime(), path};
+}
+
 PythonOptions pythonOptions(const Arguments& arguments)
 {
-    return {arguments.one("--python"), arguments.all("--import"), arguments.all("--load-library")};
+    return {join(arguments.all("--python"), ":"), arguments.all("--import"), arguments.all("--load-library")};
 }
 
 TaskLimits taskLimits(const Arguments& arguments)
@@ -54,7 +73,8 @@ FeedOptions feedOptions(const Arguments& arguments)
     FeedOptions options{.values = arguments.pairs("--feed"),
                         .fromFile = arguments.one("--feeds"),
                         .toFile = arguments.one("--save-feeds"),
-                        .function = arguments.one("--function")};
+                        .function = arguments.declares("--function") ? arguments.one("--function") : "",
+                        .samples = arguments.one("--samples")};
     for (const auto& [name, shape] : arguments.pairs("--shape"))
         options.shapes.emplace_back(name, parseShape(shape));
     const auto seed = parseNumber<std::int64_t>(arguments.optional("--seed").value_or("0"));

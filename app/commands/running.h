@@ -10,6 +10,10 @@ namespace graft {
 /// The same, with those that give feeds in between.
 [[nodiscard]] std::vector<Parameter> withFeeds(std::vector<Parameter> own);
 [[nodiscard]] Parameter toleranceParameter();
+[[nodiscard]] Parameter runtimeParameter();
+
+/// Where the file of that parameter runs. It has a file only for a `.tflite` one, which is no model to open.
+[[nodiscard]] Host hostOf(const Arguments& arguments, const std::string& parameter);
 
 /// These throw UsageError.
 [[nodiscard]] PythonOptions pythonOptions(const Arguments& arguments);

@@ -87,7 +87,7 @@ MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
     m_settings.restoreLayout(*window);
     window->workspace().run.setPython(m_settings.python());
     connect(&window->workspace().run, &RunState::pythonChanged, this,
-            [this, window] { m_settings.setPython(window->workspace().run.python()->options()); });
+            [this, window] { m_settings.setPython(window->workspace().run.runners()->options()); });
     connect(window, &QObject::destroyed, this, [this, window] { std::erase(m_windows, window); });
     connect(window, &MainWindow::openRequested, this, [this, window](const QString& path) { open(path, window); });
     connect(window, &MainWindow::quitRequested, this, &WindowManager::quit);

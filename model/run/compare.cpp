@@ -2,258 +2,333 @@
 
 #include "model/base/text.h"
 #include "model/edit/run_steps.h"
+#include "model/edit/twins.h"
 #include "model/graph/names.h"
-#include "model/run/pairing.h"
+#include "model/graph/summary.h"
+#include "model/run/feed_values.h"
+#include "model/run/first_difference.h"
 #include "model/run/run.h"
-#include "model/run/run_failure.h"
+#include "model/run/samples.h"
 #include "model/state/bindings.h"
 #include "model/steps/step_table.h"
+#include "model/values/elements.h"
 #include "model/walk/walk.h"
 
 #include <QJsonArray>
 
+#include <cmath>
+#include <numeric>
 #include <ranges>
 
-// The first model runs first, and the second is fed from what that run left in the child. Only if outputs differ is
-// more done: the first runs again, to see whether it agrees with itself, and then both run with every tensor fetched.
+// Trials end at the first that shows a difference. Only then is more done: the first model runs again, to see whether
+// it agrees with itself, and the place where the two part is looked for.
 
 namespace graft {
 namespace {
-std::optional<Input> inputIfThere(const Program& program, const std::string& name, const std::string& function)
+using Outcome = Comparison::Outcome;
+
+/// Whether the trial would give these inputs anything that the trials before it have not.
+bool isOfUse(const Trial& trial, const std::vector<Input>& guesses)
 {
-    try {
-        return program.findInput(name, function);
-    } catch (const Refusal&) {
-        return std::nullopt;
-    }
+    const auto flags = std::ranges::count_if(guesses, isFlag);
+    const auto hasIntegers = [](const Input& input) {
+        return elementKind(input.dtype) == ElementKind::Signed || elementKind(input.dtype) == ElementKind::Unsigned;
+    };
+    if (trial.flags != Trial::Flags::False)
+        return flags > (trial.flags == Trial::Flags::Mixed ? 1 : 0);
+    return trial.integers > 2 ? std::ranges::any_of(guesses, hasIntegers) : flags < std::ssize(guesses);
 }
-} // namespace
 
-/// What is paired, and what the second model is to be fed.
-class Comparer::Plan {
+/// Compares one signature.
+class Comparer {
 public:
-    Plan(PythonTask& task, const Program& first, const Program& second, std::uint64_t seed)
-        : feeders{Feeder(task, first, seed), Feeder(task, second, seed)}
-        , secondInputs(feeders[1].openInputs(tensorsOf(second.outputs())))
-        , pairing(first, second, secondInputs)
+    Comparer(RunTask& task, const Model& first, const Model& second, const std::string& signature,
+             const CompareOptions& options)
+        : m_pair(task, first, second, signature, options)
+        , m_options(options)
+        , m_seen(m_pair.pairing().outputs().size())
     {
+        constexpr int callsWithState = 3;
+        for (const OutputPair& output : m_pair.pairing().outputs())
+            m_result.outputs.push_back({output.name});
+        for (const int which : {0, 1})
+            if (const Program& program = m_pair.side(which).program;
+                !m_pair.isRebatched() && writesState(program, tensorsOf(program.outputs())))
+                m_calls = callsWithState;
     }
 
-    std::array<Feeder, 2> feeders;
-    std::vector<Input> secondInputs;
-    Pairing pairing;
-    /// What the user gave for a paired input of the second, for the case that the first's value does not fit it.
-    std::multimap<Tensor, Given> givenToSecond;
-    Words unsharedInputs;
+    Comparison run(bool takesSamples)
+    {
+        if (takesSamples)
+            runSamples();
+        else
+            runTrials();
+        if (m_result.isEqual() && m_options.all && m_pair.hasEqualBatches())
+            findFirstDifference(m_pair, 1, m_pair.gaps(), m_result);
+        m_result.milliseconds = m_pair.side(1).run.milliseconds;
+        addNotes();
+        return std::move(m_result);
+    }
+
+private:
+    /// What the calls of one round gave. It ends at the first that differs.
+    struct Finding {
+        Round round;
+        std::vector<Gap> gaps = {};
+        Words unshared = {};
+
+        [[nodiscard]] Difference largest() const
+        {
+            return std::accumulate(gaps.begin(), gaps.end(), Difference(0),
+                                   [](Difference worst, const Gap& gap) { return worseOf(worst, gap.difference); });
+        }
+    };
+
+    /// Nothing if the first model does not run it, or if the second cannot take it as it took the rounds before.
+    std::optional<Finding> attempt(Round round)
+    {
+        std::optional<Finding> finding;
+        for (; round.call < m_calls && (!finding || isWithin(finding->largest(), m_options.tolerance)); ++round.call) {
+            try {
+                m_pair.runFirst(round);
+            } catch (const RunFailure& failure) {
+                if (failure.kind() != RunFailure::Kind::Refused)
+                    throw;
+                saveFeeds(!m_failure && m_roundsRun == 0);
+                m_failure = m_failure.value_or(blamingGuesses(failure, m_pair.side(0).feeds));
+                m_lastFailure = failure.what();
+                return finding;
+            }
+            Words unshared = m_pair.feedSecond(round);
+            if (!unshared.empty() && m_roundsRun > 0 && !m_hasUnshared)
+                return std::nullopt;
+            m_hasUnshared = !unshared.empty();
+            saveFeeds(m_roundsRun++ == 0);
+            m_pair.runSecond(round);
+            std::vector<Gap> gaps = m_pair.gaps();
+            for (std::size_t at = 0; finding && at < gaps.size(); ++at)
+                gaps[at].difference = worseOf(gaps[at].difference, finding->gaps[at].difference);
+            finding = Finding{round, std::move(gaps), std::move(unshared)};
+            noteEvidence();
+        }
+        return finding;
+    }
+
+    void saveFeeds(bool isDue)
+    {
+        if (isDue && !m_options.feeds.toFile.empty())
+            writeFeeds(m_pair.task(), m_pair.side(0).feeds, m_options.feeds.toFile);
+    }
+
+    void take(const Finding& finding)
+    {
+        for (std::size_t at = 0; at < finding.gaps.size(); ++at)
+            m_result.outputs[at].difference = worseOf(m_result.outputs[at].difference, finding.gaps[at].difference);
+    }
+
+    void runTrials()
+    {
+        std::vector<Input> guesses;
+        for (const Trial& trial : allTrials) {
+            const bool isPlain = &trial == allTrials.data();
+            if (!isPlain && !isOfUse(trial, guesses))
+                continue;
+            const std::optional<Finding> finding = attempt({{m_options.feeds.seed, &trial}});
+            if (isPlain)
+                guesses = m_pair.sharedGuesses();
+            if (finding && !isWithin(finding->largest(), m_options.tolerance) && !explain(*finding))
+                continue;
+            if (finding)
+                take(*finding);
+            if (!m_result.isEqual()) {
+                m_result.occasion =
+                    cat(isPlain ? "" : trial.name,
+                        finding->round.call == 0 ? "" : cat(isPlain ? "" : ", in ", "call ", finding->round.call + 1));
+                return;
+            }
+        }
+        if (m_roundsRun == 0)
+            throw RunFailure(*m_failure);
+        m_result.culprits = outputsWithoutEvidence(guesses);
+        if (!m_result.culprits.empty())
+            m_result.outcome = Outcome::NoEvidence;
+    }
+
+    void runSamples()
+    {
+        Words unfit;
+        std::optional<Finding> worst;
+        std::vector<std::pair<double, int>> agreements(m_result.outputs.size());
+        for (const std::string& path : samplesIn(m_options.feeds.samples)) {
+            std::optional<Finding> finding;
+            try {
+                finding = attempt({{m_options.feeds.seed}, path});
+            } catch (const RunFailure&) {
+                throw;
+            } catch (const MissingRuntime&) {
+                throw;
+            } catch (const Error& error) {
+                m_lastFailure = error.what();
+            }
+            if (!finding) {
+                unfit.push_back(
+                    cat(baseName(path), " (", std::exchange(m_lastFailure, "the other model cannot take it"), ')'));
+                continue;
+            }
+            ++m_result.samples;
+            take(*finding);
+            for (std::size_t at = 0; at < agreements.size(); ++at)
+                if (const std::optional<double> share = finding->gaps[at].agreement)
+                    agreements[at] = {agreements[at].first + *share, agreements[at].second + 1};
+            if (!worst || (worst->largest() && !isWithin(finding->largest(), *worst->largest())))
+                worst = finding;
+        }
+        if (!unfit.empty())
+            m_result.notes.push_back(unfitSamplesNote(unfit, m_result.samples));
+        for (std::size_t at = 0; at < agreements.size(); ++at)
+            if (agreements[at].second > 0)
+                m_result.outputs[at].agreement = agreements[at].first / agreements[at].second;
+        m_result.worstSample = worst->round.sample;
+        if (!isWithin(worst->largest(), m_options.tolerance))
+            explain(attempt({worst->round.draw, worst->round.sample}).value_or(*worst));
+    }
+
+    /// Sets the outcome for a round that has just differed. False if that round says nothing, and is to be left out.
+    bool explain(const Finding& finding)
+    {
+        if (!finding.unshared.empty()) {
+            m_result.outcome = Outcome::Unpaired;
+            m_result.culprits = finding.unshared;
+            return true;
+        }
+        const Finding itself{finding.round, m_pair.gapsOfFirstToItself(finding.round)};
+        const bool isUnsteady = !isWithin(itself.largest(), m_options.tolerance);
+        if (isUnsteady && finding.round.draw.trial->flags != Trial::Flags::False) {
+            m_result.notes.push_back(cat("With ", finding.round.draw.trial->name, ", ", m_options.labels[0],
+                                         " differs from itself, so that was not compared."));
+            return false;
+        }
+        saveFeeds(true);
+        m_result.outcome = isUnsteady ? Outcome::Unsteady : Outcome::Different;
+        // A single call would not bring the state about, nor has a tensor a partner in a batch of another size.
+        if (m_options.findsFirstDifference && finding.round.call == 0 && (isUnsteady || m_pair.hasEqualBatches()))
+            findFirstDifference(m_pair, isUnsteady ? 0 : 1, (isUnsteady ? itself : finding).gaps, m_result);
+        return true;
+    }
+
+    void noteEvidence()
+    {
+        for (std::size_t at = 0; const OutputPair& output : m_pair.pairing().outputs()) {
+            const std::optional<Figures>& figures = m_pair.side(0).run.figuresOf(output.inFirst);
+            Seen& seen = m_seen[at++];
+            if (!figures || elementCount(figures->dims) == 0 ||
+                (figures->dtype != tf::DT_STRING && std::isnan(figures->min)))
+                continue;
+            seen.hasVaried = seen.hasVaried || !figures->digest || (seen.digest && seen.digest != figures->digest);
+            seen.isFlat = figures->min == figures->max;
+            seen.digest = figures->digest;
+        }
+    }
+
+    Words outputsWithoutEvidence(const std::vector<Input>& guesses) const
+    {
+        const Graph& graph = m_pair.side(0).program.graph();
+        std::vector<OpId> seeds;
+        for (const Input& input : guesses)
+            if (!isFlag(input))
+                seeds.push_back(input.tensor.op);
+        const OpSet dependent = walkForward(graph, seeds, {.admits = [&](OpId id) {
+                                                return !graph.op(id).has(Trait::MeasuresInput) &&
+                                                       !graph.op(id).is({"ZerosLike", "OnesLike"});
+                                            }});
+        Words names;
+        for (std::size_t at = 0; const OutputPair& output : m_pair.pairing().outputs()) {
+            const Seen& seen = m_seen[at++];
+            // A lone round can show only that an output is not one number throughout.
+            const bool isEvidence = seen.hasVaried || (m_roundsRun == 1 && seen.digest && !seen.isFlat);
+            if (dependent.contains(output.inFirst.op) && !isEvidence)
+                names.push_back(output.name);
+        }
+        return names;
+    }
+
+    void addNotes()
+    {
+        const auto& [first, second] = m_options.labels;
+        const Pairing& pairing = m_pair.pairing();
+        Words& notes = m_result.notes;
+        for (int which = 0; which < 2; ++which)
+            if (const Words& lone = pairing.loneOutputs()[which]; !lone.empty())
+                notes.push_back(cat("Only ", m_options.labels[which], " has ", listSome(lone), '.'));
+        for (const OutputPair& pair : pairing.outputs())
+            if (pair.hasMoved)
+                notes.push_back(cat(pair.name, " is no longer the same output. It is compared with ",
+                                    m_pair.side(0).program.flat().describe(pair.inFirst.op), " of ", first, '.'));
+        if (const int count = std::max(m_pair.side(0).run.initialValues, m_pair.side(1).run.initialValues); count > 0)
+            notes.push_back(initialValuesNote(count));
+    }
+
+    /// What one output of the first model has been, in the calls in which it had a finite element.
+    struct Seen {
+        std::optional<std::int64_t> digest;
+        bool hasVaried = false;
+        bool isFlat = false;
+    };
+
+    ModelPair m_pair;
+    const CompareOptions& m_options;
+    std::vector<Seen> m_seen;
+    Comparison m_result;
+    int m_calls = 1;
+    int m_roundsRun = 0;
+    bool m_hasUnshared = false;
+    /// The first time that the first model did not run, and the cause of the last.
+    std::optional<RunFailure> m_failure;
+    std::string m_lastFailure;
 };
 
-Difference Comparison::largest() const
+/// Beyond the default one: those that both have, and that compute something else.
+Words otherSignatures(const Model& first, const Model& second)
 {
-    double largest = 0;
-    for (const OutputDifference& output : outputs) {
-        if (!output.difference)
-            return std::nullopt;
-        largest = std::max(largest, *output.difference);
-    }
-    return largest;
+    const std::string usual = servingSignatureKey(first);
+    const Words theirs = signatureKeys(second);
+    const std::array twins{twinsOf(first, usual), twinsOf(second, usual)};
+    Words keys = signatureKeys(first);
+    std::erase_if(keys, [&](const std::string& key) {
+        return key == usual || std::ranges::count(theirs, key) == 0 ||
+               (std::ranges::count(twins[0], key) > 0 && std::ranges::count(twins[1], key) > 0);
+    });
+    return keys;
 }
 
-Comparer::Comparer(PythonTask& task, const Model& first, const Model& second, CompareOptions options)
-    : m_task(task)
-    , m_options(std::move(options))
-    , m_sides{Side{Program(first, m_options.signature, {}, task.progress())},
-              Side{Program(second, m_options.signature, {}, task.progress())}}
-    , m_plan(std::make_unique<Plan>(task, m_sides[0].program, m_sides[1].program, m_options.feeds.seed))
+void addSignature(RunTask& task, const Model& first, const Model& second, const std::string& key,
+                  CompareOptions options, Comparison& whole)
 {
-    if (m_plan->pairing.outputs().empty())
-        throw UsageError(cat("no output of ", m_options.labels[1], " can be paired with one of ", m_options.labels[0],
-                             ", by key or by name"));
-}
-
-Comparer::~Comparer() = default;
-
-SessionRun Comparer::run(int which, const char* slot, std::span<const Tensor> fetches)
-{
+    options.all = false;
+    options.feeds.toFile.clear();
+    Comparison part;
     try {
-        return runSession(m_task, m_sides[which].program, slot, m_sides[which].feeds, fetches);
+        part = Comparer(task, first, second, key, options).run(false);
     } catch (const RunFailure& failure) {
-        RunFailure labelled(failure.kind(), failure.within(cat("in ", m_options.labels[which], ", ")),
-                            which == 1 ? failure.op() : std::nullopt);
-        labelled.untrusted = failure.untrusted;
-        throw RunFailure(labelled);
+        if (failure.diagnostic().code != "made-up-feeds")
+            throw;
+        whole.notes.push_back(cat("The signature ", key, " was not compared: ", failure.diagnostic().cause));
+        return;
     }
+    for (OutputDifference& output : part.outputs)
+        whole.outputs.push_back({cat(key, '/', output.name), output.difference});
+    if (part.isEqual() || (!whole.isEqual() && part.outcome != Outcome::Different))
+        return;
+    whole.outcome = part.outcome;
+    whole.culprits.clear();
+    for (const std::string& name : part.culprits)
+        whole.culprits.push_back(cat(key, '/', name));
+    whole.occasion = cat("the signature ", key, part.occasion.empty() ? "" : " and ", part.occasion);
+    whole.firstDifference = part.firstDifference;
+    whole.firstDifferenceInFirst = part.firstDifferenceInFirst;
+    whole.tensors = std::move(part.tensors);
 }
-
-void Comparer::runFirst()
-{
-    const Program& first = m_sides[0].program;
-    auto& [firstFeeder, secondFeeder] = m_plan->feeders;
-    const std::map<Tensor, Tensor>& paired = m_plan->pairing.inputs();
-    for (const auto& [name, given] : givenFeeds(m_task, m_options.feeds)) {
-        const std::string& function = m_options.feeds.function;
-        const std::optional<Input> inSecond = inputIfThere(m_sides[1].program, name, function);
-        std::optional<Input> inFirst = inSecond ? inputIfThere(first, name, function) : first.findInput(name, function);
-        if (inSecond && paired.contains(inSecond->tensor)) {
-            m_plan->givenToSecond.emplace(inSecond->tensor, given);
-            if (!inFirst)
-                inFirst = first.asInput(paired.at(inSecond->tensor));
-        } else if (inSecond) {
-            secondFeeder.give(*inSecond, given);
-        }
-        if (inFirst)
-            firstFeeder.give(*inFirst, given);
-    }
-
-    std::vector<Tensor> fetches;
-    for (const OutputPair& pair : m_plan->pairing.outputs())
-        fetches.push_back(pair.inFirst);
-    for (const Input& input : m_plan->secondInputs) {
-        if (!paired.contains(input.tensor))
-            continue;
-        fetches.push_back(paired.at(input.tensor));
-        firstFeeder.suggestShape(first.asInput(fetches.back()), input.shape);
-    }
-    m_sides[0].feeds = firstFeeder.finish(fetches);
-    if (!m_options.feeds.toFile.empty())
-        writeFeeds(m_task, m_sides[0].feeds, m_options.feeds.toFile);
-    m_sides[0].run = run(0, "first", fetches);
-}
-
-void Comparer::runSecond()
-{
-    Feeder& feeder = m_plan->feeders[1];
-    const SessionRun& firstRun = m_sides[0].run;
-    for (const Input& input : m_plan->secondInputs) {
-        const auto pair = m_plan->pairing.inputs().find(input.tensor);
-        const std::optional<Figures> figures =
-            pair == m_plan->pairing.inputs().end() ? std::nullopt : firstRun.figuresOf(pair->second);
-        // Where neither is fed, each has its own default.
-        if (input.hasDefault && figures && !m_sides[0].feeds.contains(pair->second) &&
-            m_sides[0].program.asInput(pair->second).hasDefault)
-            continue;
-        if (figures && accepts(input.dtype, figures->dtype) && compatible(input.shape, figures->dims)) {
-            feeder.give(input, firstRun.valueOf(pair->second));
-            continue;
-        }
-        for (auto [given, end] = m_plan->givenToSecond.equal_range(input.tensor); given != end; ++given)
-            feeder.give(input, given->second);
-        if (!input.hasDefault)
-            m_plan->unsharedInputs.push_back(input.name);
-    }
-    std::vector<Tensor> fetches = tensorsOf(m_sides[1].program.outputs());
-    for (const OutputPair& pair : m_plan->pairing.outputs())
-        fetches.push_back(pair.inSecond);
-    m_sides[1].feeds = feeder.finish(fetches);
-    m_sides[1].run = run(1, "second", fetches);
-}
-
-/// Compares the first model's tensors with those of side `which`, and finds where the `differing` outputs start to.
-void Comparer::compareTensors(int which, const std::vector<Tensor>& differing, Comparison& comparison)
-{
-    const auto computed = [&](const Side& side) {
-        return side.program.tensorsComputedFor(side.run.fetches, fedTensors(side.feeds));
-    };
-    const std::vector<Tensor> all = computed(m_sides[0]);
-    const std::set<Tensor> inFirst(all.begin(), all.end());
-    std::array<std::vector<Tensor>, 2> fetches;
-    for (const Tensor tensor : computed(m_sides[which])) {
-        const std::optional<Tensor> partner = which == 0 ? tensor : m_plan->pairing.partnerOf(tensor);
-        if (partner && inFirst.contains(*partner)) {
-            fetches[0].push_back(*partner);
-            fetches[1].push_back(tensor);
-        }
-    }
-    for (const OutputPair& pair : m_plan->pairing.outputs()) {
-        fetches[0].push_back(pair.inFirst);
-        fetches[1].push_back(which == 0 ? pair.inFirst : pair.inSecond);
-    }
-    const std::array runs{run(0, "first in full", fetches[0]), run(which, "second in full", fetches[1])};
-    std::vector<std::pair<HeldValue, HeldValue>> pairs;
-    pairs.reserve(fetches[0].size());
-    for (std::size_t index = 0; index < fetches[0].size(); ++index)
-        pairs.emplace_back(runs[0].valueOf(fetches[0][index]), runs[1].valueOf(fetches[1][index]));
-    const std::vector<Difference> differences = differencesOf(m_task, pairs);
-    m_task.ask("forget", {{"slots", QJsonArray{runs[0].slot, runs[1].slot}}});
-
-    const FlatModel& flat = m_sides[which].program.flat();
-    std::map<Tensor, Difference> byTensor;
-    for (std::size_t index = 0; index < differences.size(); ++index)
-        byTensor[fetches[1][index]] = differences[index];
-    // A difference that a later op makes good again, as when a batch norm is folded, is not what is looked for.
-    WalkLimits limits{.stops = fedTensors(m_sides[which].feeds)};
-    for (const auto& [tensor, difference] : byTensor) {
-        if (isWithin(difference, m_options.tolerance))
-            limits.stops.insert(tensor);
-        if (const std::optional<OpInModel> source = flat.sourceOf(tensor.op);
-            source && which == 1 && runs[1].figuresOf(tensor))
-            comparison.tensors.emplace_back(TensorInModel{source->function, {source->op, tensor.port}}, difference);
-    }
-    std::vector<OpId> seeds(differing.size());
-    std::ranges::transform(differing, seeds.begin(), &Tensor::op);
-    const OpSet suspects = walkBackward(flat.graph(), seeds, limits);
-    for (const Tensor tensor : fetches[1]) {
-        if (suspects.contains(tensor.op) && !isWithin(byTensor[tensor], m_options.tolerance) &&
-            flat.sourceOf(tensor.op)) {
-            comparison.firstDifference = flat.sourceOf(tensor.op);
-            return;
-        }
-    }
-}
-
-void Comparer::addNotes(Comparison& comparison) const
-{
-    const auto& [first, second] = m_options.labels;
-    for (int which = 0; which < 2; ++which)
-        if (const Words& lone = m_plan->pairing.loneOutputs()[which]; !lone.empty())
-            comparison.notes.push_back(cat("Only ", m_options.labels[which], " has ", listSome(lone), '.'));
-    for (const OutputPair& pair : m_plan->pairing.outputs())
-        if (pair.hasMoved)
-            comparison.notes.push_back(cat(pair.name, " is no longer the same output. It is compared with ",
-                                           m_sides[0].program.flat().describe(pair.inFirst.op), " of ", first, '.'));
-    if (!m_plan->unsharedInputs.empty())
-        comparison.notes.push_back(cat("No value of ", first, " fits ", listSome(m_plan->unsharedInputs), " of ",
-                                       second, ", so the two had different inputs."));
-    if (const int count = std::max(m_sides[0].run.initialValues, m_sides[1].run.initialValues); count > 0)
-        comparison.notes.push_back(initialValuesNote(count));
-    for (const OutputPair& pair : m_plan->pairing.outputs())
-        if (const std::optional<Figures>& figures = m_sides[0].run.figuresOf(pair.inFirst);
-            figures && figures->nans > 0)
-            comparison.notes.push_back(cat("In ", first, ", ", pair.name, " holds NaN, which hides differences."));
-}
-
-Comparison Comparer::compare()
-{
-    const std::vector<OutputPair>& outputs = m_plan->pairing.outputs();
-    const auto differencesFrom = [&](const SessionRun& other, Tensor OutputPair::* tensor,
-                                     std::vector<Tensor>& differing) {
-        std::vector<std::pair<HeldValue, HeldValue>> pairs;
-        pairs.reserve(outputs.size());
-        for (const OutputPair& pair : outputs)
-            pairs.emplace_back(m_sides[0].run.valueOf(pair.inFirst), other.valueOf(pair.*tensor));
-        const std::vector<Difference> differences = differencesOf(m_task, pairs);
-        for (std::size_t index = 0; index < outputs.size(); ++index)
-            if (!isWithin(differences[index], m_options.tolerance))
-                differing.push_back(outputs[index].*tensor);
-        return differences;
-    };
-    Comparison comparison;
-    std::vector<Tensor> differing;
-    for (std::size_t index = 0;
-         const Difference difference : differencesFrom(m_sides[1].run, &OutputPair::inSecond, differing))
-        comparison.outputs.push_back({outputs[index++].name, difference});
-    comparison.isEqual = differing.empty();
-    addNotes(comparison);
-
-    std::vector<Tensor> unsteady;
-    if (!comparison.isEqual)
-        differencesFrom(run(0, "first again", m_sides[0].run.fetches), &OutputPair::inFirst, unsteady);
-    comparison.differsFromItself = !unsteady.empty();
-    if (comparison.differsFromItself)
-        compareTensors(0, unsteady, comparison);
-    else if (!comparison.isEqual || m_options.all)
-        compareTensors(1, differing, comparison);
-    return comparison;
-}
+} // namespace
 
 Model withLayoutOf(const Model& edited, Model original)
 {
@@ -269,22 +344,16 @@ Model withLayoutOf(const Model& edited, Model original)
     return original;
 }
 
-Comparison compareModels(PythonTask& task, const Model& first, const Model& second, const CompareOptions& options)
+Comparison compareModels(RunTask& task, const Model& first, const Model& second, const CompareOptions& options)
 {
     const Model likeSecond = withLayoutOf(second, first);
-    Comparer comparer(task, likeSecond, second, options);
-    comparer.runFirst();
-    comparer.runSecond();
-    return comparer.compare();
-}
-
-std::string verdictOf(const Comparison& comparison, const Model& first, const Model& second)
-{
-    if (comparison.isEqual)
-        return cat("Outputs unchanged (", briefNumber(*comparison.largest(), 1), ')');
-    const std::optional<OpInModel>& op = comparison.firstDifference;
-    const Model& model = comparison.differsFromItself ? first : second;
-    const std::string from = op ? cat(" from ", opName(model.graph(op->function), op->op), " on") : "";
-    return comparison.differsFromItself ? "The model differs from itself between runs" + from : "Outputs differ" + from;
+    Comparison comparison =
+        Comparer(task, likeSecond, second, options.signature, options).run(!options.feeds.samples.empty());
+    for (const std::string& key :
+         options.signature.empty() && !options.host.consumer ? otherSignatures(first, second) : Words())
+        if (comparison.outcome != Outcome::Different)
+            addSignature(task, likeSecond, second, key, options, comparison);
+    task.ask("forget", {{"slots", QJsonArray{"first in full", "second in full"}}});
+    return comparison;
 }
 } // namespace graft

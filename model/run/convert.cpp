@@ -11,7 +11,9 @@
 #include "model/proto/containers.pb.h"
 #include "model/run/failure_place.h"
 #include "model/run/held_value.h"
+#include "model/run/samples.h"
 #include "model/run/trust.h"
+#include "model/steps/simplify/compress.h"
 #include "model/steps/step_table.h"
 
 #include <QFileInfo>
@@ -25,7 +27,7 @@ bool isHdf5File(const std::string& path)
     return startOfFile(path, 4) == "\x89HDF";
 }
 
-QJsonObject askConverter(PythonTask& task, const char* converter, const char* method, const QJsonObject& arguments)
+QJsonObject askConverter(RunTask& task, const char* converter, const char* method, const QJsonObject& arguments)
 {
     try {
         return task.ask(method, arguments);
@@ -48,9 +50,7 @@ Model withSignatureOfEnds(const Model& model, const Progress& progress)
         throw Refusal("it has no output to convert (add a signature with set-signature)");
     Words words{"set-signature", "serving_default"};
     const auto add = [&](const char* option, const NamedTensor& end) {
-        static const QRegularExpression unusable("[^A-Za-z0-9_]");
-        const std::string key = toQt(model.top.op(end.tensor.op).name).replace(unusable, "_").toStdString();
-        words.insert(words.end(), {option, cat(key, '=', end.name)});
+        words.insert(words.end(), {option, cat(keyForEnd(model.top, end.tensor), '=', end.name)});
     };
     for (const Input& input : program.inputs())
         if (!input.hasDefault)
@@ -58,6 +58,32 @@ Model withSignatureOfEnds(const Model& model, const Progress& progress)
     for (const NamedTensor& output : program.outputs())
         add("--output", output);
     return withOutcomes(model, runSteps(allSteps(), model, {{words}}, {.warnOfShapes = false}, progress));
+}
+
+/// For each sample that fits, up to a number that is enough to calibrate on: its values by key.
+std::vector<Feeds> calibrationFeeds(RunTask& task, const Program& program, const LiteOptions& options)
+{
+    constexpr std::size_t mostSamples = 200;
+    const Words paths = samplesIn(options.int8Samples);
+    const std::vector<Tensor> outputs = tensorsOf(program.outputs());
+    std::vector<Feeds> feeds;
+    Words unfit;
+    for (std::size_t at = 0; at < paths.size(); at += (paths.size() + mostSamples - 1) / mostSamples) {
+        Feeder feeder(task, program, {});
+        try {
+            for (const auto& [input, given] : readSample(task, program, feeder.openInputs(outputs), paths[at]))
+                feeder.give(input, given);
+            feeds.push_back(feeder.finish(outputs));
+        } catch (const MissingRuntime&) {
+            throw;
+        } catch (const Error& error) {
+            unfit.push_back(cat(baseName(paths[at]), " (", error.what(), ')'));
+        }
+    }
+    if (const std::string note = unfit.empty() ? "" : unfitSamplesNote(unfit, std::ssize(feeds));
+        !note.empty() && options.notes)
+        options.notes->push_back(note);
+    return feeds;
 }
 } // namespace
 
@@ -74,7 +100,7 @@ bool isLitePath(const std::string& path)
     return lowerCase(path).ends_with(".tflite");
 }
 
-Model loadKerasFile(PythonTask& task, const std::string& path)
+Model loadKerasFile(RunTask& task, const std::string& path)
 {
     // Keras goes by the name.
     const QString named = toQt(task.newPath(isHdf5File(path) ? ".h5" : ".keras"));
@@ -93,9 +119,9 @@ Model loadKerasFile(PythonTask& task, const std::string& path)
     return loadModel(out, {}, task.progress());
 }
 
-void convertToLite(PythonTask& task, const Model& model, const std::string& signature, const std::string& path)
+std::string convertToLite(RunTask& task, const Model& model, const LiteOptions& options)
 {
-    requireReplaceableFile(path);
+    const std::string& signature = options.signature;
     const bool needsSignature = signature.empty() && servingSignatureKey(model).empty();
     const std::string folder = task.newPath();
     const SavePlan plan = planSave(needsSignature ? withSignatureOfEnds(model, task.progress()) : model, folder,
@@ -106,10 +132,23 @@ void convertToLite(PythonTask& task, const Model& model, const std::string& sign
     requireHarmless(task.limits(), program, setupFor(program, ops), ops);
     requireHarmlessObjects(task.limits(), program.source(), program.signature());
     const QJsonArray tags = jsonList(program.source().meta->meta_info_def().tags());
-    const std::string out = task.newPath(".tflite");
-    askConverter(
-        task, "TensorFlow Lite's converter", "convert_to_lite",
-        {{"path", toQt(folder)}, {"tags", tags}, {"signature", toQt(program.signature())}, {"out", toQt(out)}});
-    deliverFile(out, path);
+    const std::vector<Feeds> calibration =
+        options.int8Samples.empty() ? std::vector<Feeds>() : calibrationFeeds(task, program, options);
+    QJsonArray samples;
+    for (const Feeds& feeds : calibration) {
+        QJsonObject sample;
+        for (const auto& [tensor, feed] : feeds)
+            sample.insert(toQt(feed.name), feed.value.json());
+        samples.append(sample);
+    }
+    std::string out = task.newPath(".tflite");
+    askConverter(task, "TensorFlow Lite's converter", "convert_to_lite",
+                 {{"path", toQt(folder)},
+                  {"tags", tags},
+                  {"signature", toQt(program.signature())},
+                  {"weights", toQt(compressionOf(model))},
+                  {"samples", samples},
+                  {"out", toQt(out)}});
+    return out;
 }
 } // namespace graft

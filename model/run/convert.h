@@ -1,5 +1,5 @@
 #pragma once
-#include "model/run/python.h"
+#include "model/run/runners.h"
 
 namespace graft {
 /// Whether it is a `.keras` archive or an HDF5 file, whatever its name.
@@ -10,9 +10,18 @@ namespace graft {
 
 /// Has Keras export the model for inference. The result's files are the task's, so save it before the task ends.
 /// Throws a RunFailure, also for a layer that is not trusted to run.
-[[nodiscard]] Model loadKerasFile(PythonTask& task, const std::string& path);
+[[nodiscard]] Model loadKerasFile(RunTask& task, const std::string& path);
 
-/// Writes the signature, or else the likely outputs, as a TensorFlow Lite file of built-in ops. An empty key means the
-/// default one. On any failure the path is as it was.
-void convertToLite(PythonTask& task, const Model& model, const std::string& signature, const std::string& path);
+struct LiteOptions {
+    /// Empty for the default one.
+    std::string signature = {};
+    /// If it is given, the file computes in integers, calibrated on the samples in this folder.
+    std::string int8Samples = {};
+    /// Takes a sentence on samples that did not fit.
+    Words* notes = nullptr;
+};
+
+/// Converts the signature, or else the model's outputs, to a TensorFlow Lite file of built-in ops in the task's folder,
+/// and returns its path. Compressed weights stay small.
+[[nodiscard]] std::string convertToLite(RunTask& task, const Model& model, const LiteOptions& options = {});
 } // namespace graft

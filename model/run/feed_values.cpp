@@ -10,6 +10,8 @@
 #include "model/values/small_floats.h"
 #include "model/values/tensor_text.h"
 
+#include <QFile>
+
 #include <bit>
 #include <random>
 
@@ -98,6 +100,27 @@ tf::TensorProto stringFor(const Input& input, const std::string& text)
     return tensor;
 }
 
+std::mt19937_64 generatorFor(const Input& input, const Draw& draw)
+{
+    const auto trial = draw.trial - allTrials.data();
+    const std::string key =
+        cat(draw.seed, ' ', input.name, trial + draw.variation > 0 ? cat(' ', trial, ' ', draw.variation) : "");
+    std::seed_seq seeds(key.begin(), key.end());
+    return std::mt19937_64(seeds);
+}
+
+tf::TensorProto randomFiles(const Input& input, const Draw& draw,
+                            const std::function<std::string(std::mt19937_64&)>& make)
+{
+    std::mt19937_64 random = generatorFor(input, draw);
+    const Dims dims = randomShapeOf(input, draw.trial->examples);
+    tf::TensorProto tensor = emptyTensor(tf::DT_STRING, dims);
+    for (std::int64_t left = *elementCount(dims); left > 0; --left)
+        tensor.add_string_val(make(random));
+    return tensor;
+}
+} // namespace
+
 tf::TensorProto valueFromFile(const Input& input, const std::string& path)
 {
     const std::string bytes = readFile(path);
@@ -117,7 +140,6 @@ tf::TensorProto valueFromFile(const Input& input, const std::string& path)
     tensor.set_tensor_content(pixels->values.data(), pixels->values.size());
     return tensor;
 }
-} // namespace
 
 tf::TensorProto valueFittedTo(const Input& input, tf::TensorProto value)
 {
@@ -136,44 +158,90 @@ tf::TensorProto valueFromText(const Input& input, const std::string& text)
         return valueFittedTo(input, valueFromFile(input, text.substr(1)));
     if (input.dtype == tf::DT_STRING && !text.starts_with('[') && !text.starts_with('"'))
         return stringFor(input, text);
+    if (text.find('.') != std::string::npos && !parseNumber<double>(text) && QFile::exists(toQt(text)))
+        throw UsageError(cat("write @ before the name of a file, as in @", text));
     const tf::TensorProto value =
         parseTensor(text, input.dtype == tf::DT_INVALID ? std::nullopt : std::optional(input.dtype));
     const bool isOneString = input.dtype == tf::DT_STRING && value.tensor_shape().dim().empty();
     return isOneString ? stringFor(input, value.string_val(0)) : valueFittedTo(input, value);
 }
 
-Dims randomShapeOf(const Input& input)
+Dims randomShapeOf(const Input& input, int examples)
 {
     constexpr std::int64_t openSize = 32;
     Dims dims = input.shape.value_or(input.likelyShape);
     for (std::size_t axis = 0; axis < dims.size(); ++axis)
         if (dims[axis] == unknownDim)
-            dims[axis] = axis == 0 ? 1 : openSize;
+            dims[axis] = axis == 0 ? examples : openSize;
     return dims;
 }
 
-tf::TensorProto randomValue(const Input& input, std::uint64_t seed)
+tf::TensorProto randomValue(const Input& input, const Draw& draw)
 {
-    const std::string key = cat(seed, ' ', input.name);
-    std::seed_seq seeds(key.begin(), key.end());
-    std::mt19937_64 random(seeds);
-    const Dims dims = randomShapeOf(input);
+    const Trial& trial = *draw.trial;
+    std::mt19937_64 random = generatorFor(input, draw);
+    const Dims dims = randomShapeOf(input, trial.examples);
     tf::TensorProto tensor = emptyTensor(input.dtype, dims);
     const ElementKind kind = elementKind(input.dtype);
     // No more bits than the dtype has, or rounding could give 1.
     const int bits = !isSmallFloat(input.dtype) ? 24 : elementSize(input.dtype) == 2 ? 8 : 2;
-    const auto fraction = [&] { return std::ldexp(static_cast<double>(random() >> (64 - bits)), -bits); };
+    const auto real = [&] {
+        return trial.least +
+               (trial.most - trial.least) * std::ldexp(static_cast<double>(random() >> (64 - bits)), -bits);
+    };
+    const auto below = [&](int limit) { return static_cast<int>(((random() >> 32) * limit) >> 32); };
     for (std::int64_t left = *elementCount(dims); left > 0; --left) {
         if (kind == ElementKind::String) {
             std::string& word = *tensor.add_string_val();
             std::generate_n(std::back_inserter(word), 4, [&] { return static_cast<char>('a' + random() % 26); });
         } else if (isInexact(kind)) {
-            const double real = fraction();
-            appendReal(tensor, {real, kind == ElementKind::Complex ? fraction() : 0});
+            const double first = real();
+            appendReal(tensor, {first, kind == ElementKind::Complex ? real() : 0});
+        } else if (kind == ElementKind::Bool) {
+            appendInteger(tensor, !dims.empty() || trial.flags == Trial::Flags::Mixed ? below(2)
+                                  : trial.flags == Trial::Flags::True                 ? 1
+                                                                                      : 0);
         } else {
-            appendInteger(tensor, kind == ElementKind::Bool && dims.empty() ? 0 : static_cast<int>(random() >> 63));
+            appendInteger(tensor,
+                          below(input.dtype == tf::DT_UINT8 ? std::max(trial.integers, static_cast<int>(trial.most))
+                                                            : trial.integers));
         }
     }
     return tensor;
+}
+
+tf::TensorProto randomPictureFiles(const Input& input, const Draw& draw)
+{
+    return randomFiles(input, draw, [](std::mt19937_64& random) {
+        constexpr std::int64_t side = 32;
+        Pixels pixels{{side, side, 3}, std::vector<std::uint8_t>(side * side * 3)};
+        const std::uint64_t brightest = 64 + random() % 192;
+        std::ranges::generate(pixels.values, [&] { return random() % brightest; });
+        return encodePng(pixels);
+    });
+}
+
+tf::TensorProto randomSoundFiles(const Input& input, const Draw& draw)
+{
+    return randomFiles(input, draw, [](std::mt19937_64& random) {
+        // One second of one channel, in 16 bits.
+        constexpr std::uint32_t rate = 16000;
+        std::string file;
+        const auto append = [&](std::uint32_t number, int size) {
+            file.append(reinterpret_cast<const char*>(&number), size);
+        };
+        file += "RIFF";
+        append(36 + 2 * rate, 4);
+        file += "WAVEfmt ";
+        for (const auto& [number, size] :
+             {std::pair(16U, 4), {1, 2}, {1, 2}, {rate, 4}, {2 * rate, 4}, {2, 2}, {16, 2}})
+            append(number, size);
+        file += "data";
+        append(2 * rate, 4);
+        const std::uint32_t loudest = 64U << (random() % 9);
+        for (std::uint32_t sample = 0; sample < rate; ++sample)
+            append(random() % (2 * loudest) - loudest, 2);
+        return file;
+    });
 }
 } // namespace graft

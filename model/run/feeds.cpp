@@ -6,6 +6,7 @@
 #include "model/proto/containers.pb.h"
 #include "model/run/feed_values.h"
 #include "model/run/setup.h"
+#include "model/state/name_lookup.h"
 #include "model/walk/walk.h"
 
 namespace graft {
@@ -23,17 +24,37 @@ tf::TensorProto namingInput(const Input& input, const Make& make)
     }
 }
 
-bool isParsedAsExample(const Graph& graph, Tensor tensor)
+/// What a string input is decoded as.
+enum class Content : std::uint8_t { Words, Examples, Pictures, Sound };
+
+Content contentOf(const Model& model, Tensor tensor)
 {
+    const auto readBy = [](const Op& op) {
+        return op.has(Trait::ParsesExamples)                                    ? Content::Examples
+               : op.is({"DecodeImage", "DecodeJpeg", "DecodePng", "DecodeGif"}) ? Content::Pictures
+               : op.is({"DecodeWav"})                                           ? Content::Sound
+                                                                                : Content::Words;
+    };
+    const Graph& graph = model.top;
+    // A loop over the files takes them as a list.
     const WalkLimits onlyStrings{.admits = [&](OpId id) {
-        return graph.dtype({id, 0}) == tf::DT_STRING || graph.op(id).has(Trait::ParsesExamples);
+        return graph.dtype({id, 0}) == tf::DT_STRING || graph.op(id).type.starts_with("TensorList") ||
+               graph.op(id).has(Trait::UsesPerRunResource) || isEnter(graph.op(id));
     }};
-    return std::ranges::any_of(walkForward(graph, {&tensor.op, 1}, onlyStrings).ids(),
-                               [&](OpId id) { return graph.op(id).has(Trait::ParsesExamples); });
+    OpSet readers;
+    for (const OpId id : walkForward(graph, {&tensor.op, 1}, onlyStrings).ids())
+        readers = unionOf(std::move(readers), OpSet(graph.consumers(id, false)));
+    Content content = Content::Words;
+    for (const OpId id : readers.ids())
+        content = std::max(content, readBy(graph.op(id)));
+    for (const std::string& function : functionsRunBy(model, readers))
+        for (const OpId id : model.graph(function).nodes())
+            content = std::max(content, readBy(model.graph(function).op(id)));
+    return content;
 }
 } // namespace
 
-std::vector<std::pair<std::string, Given>> givenFeeds(PythonTask& task, const FeedOptions& options)
+std::vector<std::pair<std::string, Given>> givenFeeds(RunTask& task, const FeedOptions& options)
 {
     std::vector<std::pair<std::string, Given>> given(options.shapes.begin(), options.shapes.end());
     if (!options.fromFile.empty())
@@ -51,7 +72,22 @@ std::set<Tensor> fedTensors(const Feeds& feeds)
     return tensors;
 }
 
-void writeFeeds(PythonTask& task, const Feeds& feeds, const std::string& path)
+RunFailure blamingGuesses(const RunFailure& failure, const Feeds& feeds)
+{
+    Words guessed;
+    for (const auto& [tensor, feed] : feeds)
+        if (feed.isMadeUp)
+            guessed.push_back(feed.name);
+    Diagnostic diagnostic = failure.diagnostic();
+    if (guessed.empty() || diagnostic.remedy || failure.kind() != RunFailure::Kind::Refused)
+        return failure;
+    diagnostic.remedy = {cat("Graft made up ", listSome(guessed), ", which may be the cause, so give real values with"),
+                         {"--feed", "--samples"}};
+    diagnostic.code = "made-up-feeds";
+    return {failure.kind(), std::move(diagnostic), failure.op()};
+}
+
+void writeFeeds(RunTask& task, const Feeds& feeds, const std::string& path)
 {
     NamedValues values;
     for (const auto& [tensor, feed] : feeds)
@@ -133,10 +169,15 @@ std::vector<Input> Feeder::openInputs(std::span<const Tensor> fetches) const
 tf::TensorProto Feeder::madeUpValue(const Input& input) const
 {
     Input wanted = narrowed(input);
-    const bool isExample = input.dtype == tf::DT_STRING && isParsedAsExample(m_program.graph(), input.tensor);
+    const Draw& draw = m_ownDraws.contains(input.tensor) ? m_ownDraws.at(input.tensor) : m_draw;
+    const Content content =
+        input.dtype == tf::DT_STRING ? contentOf(m_program.flat().model(), input.tensor) : Content::Words;
+    if (content == Content::Pictures || content == Content::Sound)
+        return (content == Content::Sound ? randomSoundFiles : randomPictureFiles)(wanted, draw);
+    const bool isExample = content == Content::Examples;
     if (isExample && !wanted.shape)
         wanted.shape = Dims{1};
-    tf::TensorProto value = randomValue(wanted, m_seed);
+    tf::TensorProto value = randomValue(wanted, draw);
     // The empty string is an Example without features, and a word is none.
     if (isExample)
         std::ranges::for_each(*value.mutable_string_val(), &std::string::clear);
@@ -148,6 +189,7 @@ Feeds Feeder::finish(std::span<const Tensor> fetches)
     for (const Input& input : openInputs(fetches)) {
         if (!input.hasDefault || m_shaped.contains(input.tensor)) {
             give(input, HeldValue(m_task, namingInput(input, [&] { return madeUpValue(input); })));
+            m_feeds.at(input.tensor).isMadeUp = true;
         } else if (input.isKeyed) {
             const auto& defaults = m_program.source().meta->signature_def().at(m_program.signature()).defaults();
             if (defaults.contains(input.name))

@@ -1,6 +1,8 @@
 #pragma once
 #include "model/run/held_value.h"
 #include "model/run/program.h"
+#include "model/run/run_failure.h"
+#include "model/run/trial.h"
 
 #include <variant>
 
@@ -16,31 +18,32 @@ struct FeedOptions {
     std::uint64_t seed = 0;
     /// Where names are looked up first.
     std::string function;
+    /// A folder of real inputs, or empty.
+    std::string samples = {};
 };
 
 /// What the user gave for an input: text, an array of a file, or only a shape.
 using Given = std::variant<std::string, ValuePtr, Shape>;
 /// All that the options give, by name. A later entry wins over an earlier one.
-[[nodiscard]] std::vector<std::pair<std::string, Given>> givenFeeds(PythonTask& task, const FeedOptions& options);
+[[nodiscard]] std::vector<std::pair<std::string, Given>> givenFeeds(RunTask& task, const FeedOptions& options);
 
 struct Feed {
     std::string name;
     HeldValue value;
+    /// Graft chose the value, and not the user.
+    bool isMadeUp = false;
 };
 
 using Feeds = std::map<Tensor, Feed>;
 [[nodiscard]] std::set<Tensor> fedTensors(const Feeds& feeds);
-void writeFeeds(PythonTask& task, const Feeds& feeds, const std::string& path);
+/// A failure of a run with these feeds, which says so if Graft made some of them up.
+[[nodiscard]] RunFailure blamingGuesses(const RunFailure& failure, const Feeds& feeds);
+void writeFeeds(RunTask& task, const Feeds& feeds, const std::string& path);
 
 /// Collects the feeds of one program. Errors name the input.
 class Feeder {
 public:
-    Feeder(PythonTask& task, const Program& program, std::uint64_t seed)
-        : m_task(task)
-        , m_program(program)
-        , m_seed(seed)
-    {
-    }
+    Feeder(RunTask& task, const Program& program, Draw draw) : m_task(task), m_program(program), m_draw(draw) {}
 
     void give(const Input& input, const Given& given);
 
@@ -48,6 +51,9 @@ public:
 
     /// A random value takes its open sizes from this shape, if that fits.
     void suggestShape(const Input& input, const Shape& shape);
+
+    /// A random value for this input is drawn in another way than the rest.
+    void setDraw(Tensor input, Draw draw) { m_ownDraws[input] = draw; }
 
     /// The inputs that these fetches need and that have no value yet, those with a default included.
     [[nodiscard]] std::vector<Input> openInputs(std::span<const Tensor> fetches) const;
@@ -58,9 +64,10 @@ private:
     [[nodiscard]] Input narrowed(Input input) const;
     [[nodiscard]] tf::TensorProto madeUpValue(const Input& input) const;
 
-    PythonTask& m_task;
+    RunTask& m_task;
     const Program& m_program;
-    std::uint64_t m_seed;
+    Draw m_draw;
+    std::map<Tensor, Draw> m_ownDraws;
     Feeds m_feeds;
     std::map<Tensor, Shape> m_shapes;
     /// Those that were given a shape, and so are fed even if they have a default.

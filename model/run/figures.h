@@ -14,6 +14,8 @@ struct Figures {
     double mean = NAN;
     std::int64_t nans = 0;
     std::int64_t infinities = 0;
+    /// Equal for tensors that hold the same, however often they repeat one example. Only where it was asked for.
+    std::optional<std::int64_t> digest = {};
 
     [[nodiscard]] bool isFinite() const { return nans == 0 && infinities == 0; }
 };

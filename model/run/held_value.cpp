@@ -11,7 +11,7 @@
 
 namespace graft {
 namespace {
-ValuePtr takeTensorFile(PythonTask& task, const std::string& path)
+ValuePtr takeTensorFile(RunTask& task, const std::string& path)
 {
     const auto tensor = std::make_shared<tf::TensorProto>();
     if (!QFile::exists(toQt(path)) || !tensor->ParseFromString(readFile(path, task.progress())))
@@ -21,17 +21,31 @@ ValuePtr takeTensorFile(PythonTask& task, const std::string& path)
 }
 } // namespace
 
-HeldValue::HeldValue(const char* slot, int run, int index) : m_json(QJsonArray{slot, run, index}) {}
+HeldValue::HeldValue(const std::string& slot, int run, int index) : m_json(QJsonArray{toQt(slot), run, index}) {}
 
-HeldValue::HeldValue(PythonTask& task, const tf::TensorProto& tensor)
+HeldValue::HeldValue(RunTask& task, tf::TensorProto tensor)
 {
     const std::string path = task.newPath();
     writeMessage(path, tensor, Encoding::Binary, false, task.progress());
     m_json = toQt(path);
+    m_local = ValuePtr(new tf::TensorProto(std::move(tensor)), [file = toQt(path)](const tf::TensorProto* own) {
+        QFile::remove(file);
+        delete own;
+    });
 }
 
-ValuePtr fetchValue(PythonTask& task, const HeldValue& value)
+HeldValue::HeldValue(const std::vector<std::pair<HeldValue, int>>& rows)
 {
+    QJsonArray list;
+    for (const auto& [value, row] : rows)
+        list.append(QJsonArray{value.json(), row});
+    m_json = QJsonObject{{"rows", list}};
+}
+
+ValuePtr fetchValue(RunTask& task, const HeldValue& value)
+{
+    if (value.local())
+        return value.local();
     const std::string path = task.newPath();
     task.ask("write_tensor", {{"value", value.json()}, {"path", toQt(path)}});
     return takeTensorFile(task, path);
@@ -45,7 +59,7 @@ void deliverFile(const std::string& written, const std::string& path)
     });
 }
 
-void writeNpz(PythonTask& task, const NamedValues& values, const std::string& path)
+void writeNpz(RunTask& task, const NamedValues& values, const std::string& path)
 {
     QJsonObject byName;
     for (const auto& [name, value] : values)
@@ -55,7 +69,7 @@ void writeNpz(PythonTask& task, const NamedValues& values, const std::string& pa
     deliverFile(written, path);
 }
 
-std::map<std::string, ValuePtr> readNpz(PythonTask& task, const std::string& path)
+std::map<std::string, ValuePtr> readNpz(RunTask& task, const std::string& path)
 {
     if (!HeldFile::open(path, 0) || !startOfFile(path, 2).starts_with("PK"))
         throw FileError(cat("cannot read ", path, ": it is not an .npz file"));
@@ -76,17 +90,23 @@ std::map<std::string, ValuePtr> readNpz(PythonTask& task, const std::string& pat
     return values;
 }
 
-std::vector<Difference> differencesOf(PythonTask& task, const std::vector<std::pair<HeldValue, HeldValue>>& pairs)
+std::vector<Gap> gapsBetween(RunTask& task, const std::vector<std::pair<HeldValue, HeldValue>>& pairs)
 {
     QJsonArray list;
     for (const auto& [first, second] : pairs)
         list.append(QJsonArray{first.json(), second.json()});
-    const QJsonArray answers = task.ask("differences", {{"pairs", list}}).value("differences").toArray();
-    if (answers.size() != list.size())
+    const QJsonObject answer = task.ask("differences", {{"pairs", list}});
+    const QJsonArray differences = answer.value("differences").toArray();
+    const QJsonArray agreements = answer.value("agreements").toArray();
+    if (differences.size() != list.size())
         task.rejectAnswer();
-    std::vector<Difference> differences;
-    for (const QJsonValueConstRef answer : answers)
-        differences.push_back(answer.isDouble() ? Difference(answer.toDouble()) : std::nullopt);
-    return differences;
+    const auto number = [](const QJsonValue& value) {
+        return value.isDouble() ? std::optional(value.toDouble()) : std::nullopt;
+    };
+    std::vector<Gap> gaps;
+    gaps.reserve(pairs.size());
+    for (qsizetype at = 0; at < list.size(); ++at)
+        gaps.push_back({number(differences.at(at)), number(agreements.at(at))});
+    return gaps;
 }
 } // namespace graft

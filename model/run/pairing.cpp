@@ -40,6 +40,9 @@ void takePairsByKeyOrName(const Graph& a, std::vector<End>& first, const Graph& 
     takePairs(first, second, hasSameKey, take);
     takePairs(
         first, second,
+        [&](const End& x, const End& y) { return !x.isKeyed && y.isKeyed && keyForEnd(a, x.tensor) == y.name; }, take);
+    takePairs(
+        first, second,
         [&](const End& x, const End& y) {
             return x.tensor.port == y.tensor.port && a.op(x.tensor.op).name == b.op(y.tensor.op).name;
         },

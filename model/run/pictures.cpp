@@ -85,4 +85,12 @@ std::optional<Pixels> decodePicture(std::string_view bytes, const Shape& shape)
         pixels.values[index] = pixels.values[index - count / batch];
     return pixels;
 }
+
+std::string encodePng(const Pixels& pixels)
+{
+    QBuffer buffer;
+    QImage(pixels.values.data(), pixels.dims[1], pixels.dims[0], 3 * pixels.dims[1], QImage::Format_RGB888)
+        .save(&buffer, "PNG");
+    return buffer.data().toStdString();
+}
 } // namespace graft

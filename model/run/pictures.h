@@ -11,4 +11,7 @@ struct Pixels {
 /// Resized to the shape's height and width; an open one stays the picture's. Nothing if the bytes are no picture.
 /// Throws a Refusal if the picture is damaged, or if no picture has such a shape.
 [[nodiscard]] std::optional<Pixels> decodePicture(std::string_view bytes, const Shape& shape);
+
+/// For rows, columns and three channels.
+[[nodiscard]] std::string encodePng(const Pixels& pixels);
 } // namespace graft

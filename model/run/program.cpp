@@ -12,6 +12,8 @@
 #include "model/state/stored_names.h"
 #include "model/walk/walk.h"
 
+#include <QRegularExpression>
+
 namespace graft {
 namespace {
 std::string signatureToRun(const Model& model, const std::string& asked)
@@ -113,6 +115,14 @@ FlatModel flattenToRun(const Model& source, const std::string& signature, const 
     return {model, roots, source.top.idLimit(), progress};
 }
 } // namespace
+
+std::string keyForEnd(const Graph& graph, Tensor tensor)
+{
+    static const QRegularExpression unusable("[^A-Za-z0-9_]");
+    return toQt(tensor.port == 0 ? graph.op(tensor.op).name : tensorName(graph, tensor))
+        .replace(unusable, "_")
+        .toStdString();
+}
 
 std::vector<Input> inputsOf(const Model& model, const std::string& signature)
 {

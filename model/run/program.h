@@ -13,6 +13,9 @@ struct NamedTensor {
     bool isKeyed = false;
 };
 
+/// The key by which a converted file knows an input or an output that had none.
+[[nodiscard]] std::string keyForEnd(const Graph& graph, Tensor tensor);
+
 template <typename Named>
 [[nodiscard]] std::vector<Tensor> tensorsOf(const std::vector<Named>& ends)
 {

@@ -2,6 +2,9 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/graph/names.h"
+#include "model/run/loop_checks.h"
+#include "model/run/samples.h"
 #include "model/run/session.h"
 #include "model/walk/walk.h"
 
@@ -14,7 +17,9 @@ TensorInModel placeOf(const FlatModel& flat, Tensor tensor)
 }
 
 /// `tensors` has producers first, so the first op with a NaN or an Inf has none among its inputs.
-void traceNonFinite(const FlatModel& flat, const SessionRun& run, std::span<const Tensor> tensors, RunResult& result)
+/// Returns the tensor that it starts at.
+std::optional<Tensor> traceNonFinite(const FlatModel& flat, const SessionRun& run, std::span<const Tensor> tensors,
+                                     RunResult& result)
 {
     const Graph& graph = flat.graph();
     OpSet finite;
@@ -35,8 +40,9 @@ void traceNonFinite(const FlatModel& flat, const SessionRun& run, std::span<cons
         for (const OpId id : reached.ids())
             if (const std::optional<OpInModel> source = flat.sourceOf(id))
                 result.spoiled.insert(*source);
-        return;
+        return tensor;
     }
+    return std::nullopt;
 }
 
 void noteTensors(const FlatModel& flat, const SessionRun& run, std::span<const Tensor> tensors, RunResult& result)
@@ -52,7 +58,6 @@ void noteTensors(const FlatModel& flat, const SessionRun& run, std::span<const T
             result.arguments.push_back(
                 {{argument.function, {argument.op, 0}}, *run.figuresOf(passed), run.valueOf(passed)});
     }
-    traceNonFinite(flat, run, tensors, result);
 }
 
 std::vector<OpTime> timesOf(const FlatModel& flat, const SessionRun& run)
@@ -79,7 +84,7 @@ std::string initialValuesNote(int count)
                " initial value", count == 1 ? "." : "s.");
 }
 
-RunResult runModel(PythonTask& task, const Model& model, const RunOptions& options)
+RunResult runModel(RunTask& task, const Model& model, const RunOptions& options)
 {
     constexpr std::int64_t mostElementsSent = 1 << 16;
     const Program program(model, options.signature, options.fetches, task.progress());
@@ -90,9 +95,19 @@ RunResult runModel(PythonTask& task, const Model& model, const RunOptions& optio
         throw Refusal("it has no output that can be run", {"name a tensor with", {"--fetch"}});
     std::vector<Tensor> fetches = tensorsOf(outputs);
 
-    Feeder feeder(task, program, options.feeds.seed);
+    if (options.host.consumer && (options.all || options.profile))
+        throw UsageError(cat(options.host.consumer->name, " shows neither inner tensors nor their times"),
+                         {"leave out", {"--all", "--profile"}});
+    RunResult result;
+    Feeder feeder(task, program, {options.feeds.seed});
     for (const auto& [name, given] : givenFeeds(task, options.feeds))
         feeder.give(program.findInput(name, options.feeds.function), given);
+    if (!options.feeds.samples.empty()) {
+        const std::string first = samplesIn(options.feeds.samples)[0];
+        for (const auto& [input, given] : readSample(task, program, feeder.openInputs(fetches), first))
+            feeder.give(input, given);
+        result.notes.push_back(cat("The results are those of the first sample, ", baseName(first), '.'));
+    }
     const Feeds feeds = feeder.finish(fetches);
     // Those of a run that fails are the ones to look at.
     if (!options.feeds.toFile.empty())
@@ -100,10 +115,15 @@ RunResult runModel(PythonTask& task, const Model& model, const RunOptions& optio
     const std::vector<Tensor> tensors =
         options.all ? program.tensorsComputedFor(fetches, fedTensors(feeds)) : std::vector<Tensor>();
     fetches.insert(fetches.end(), tensors.begin(), tensors.end());
-    const SessionRun run =
-        runSession(task, program, "shown", feeds, fetches, options.profile ? Timing::On : Timing::Off);
+    SessionRun run;
+    try {
+        run = loadIn(options.host, task, program, "first")
+                  ->run(feeds, fetches, {.slot = "shown", .profiles = options.profile, .repeats = options.repeats});
+    } catch (const RunFailure& failure) {
+        throw blamingGuesses(failure, feeds);
+    }
 
-    RunResult result;
+    result.milliseconds = run.milliseconds;
     for (const NamedTensor& output : outputs) {
         const std::optional<Figures>& figures = run.figuresOf(output.tensor);
         if (!figures && !options.fetches.empty())
@@ -118,6 +138,12 @@ RunResult runModel(PythonTask& task, const Model& model, const RunOptions& optio
                                   isSmall ? fetchValue(task, held) : nullptr});
     }
     noteTensors(program.flat(), run, tensors, result);
+    if (const std::optional<Tensor> first = traceNonFinite(program.flat(), run, tensors, result)) {
+        if (const std::optional<OpInModel> inner = firstNonFiniteInLoop(task, program, feeds, *first)) {
+            result.firstNonFinite = inner;
+            result.spoiled.insert(*inner);
+        }
+    }
     result.times = timesOf(program.flat(), run);
     if (run.initialValues > 0)
         result.notes.push_back(initialValuesNote(run.initialValues));

@@ -1,4 +1,5 @@
 #pragma once
+#include "model/run/consumer.h"
 #include "model/run/feeds.h"
 #include "model/run/figures.h"
 
@@ -12,6 +13,9 @@ struct RunOptions {
     /// Also looks at every tensor on the way.
     bool all = false;
     bool profile = false;
+    Host host = {};
+    /// How many further calls are timed.
+    int repeats = 0;
 };
 
 struct RunOutput {
@@ -47,14 +51,16 @@ struct RunResult {
     /// The first op that made a NaN or an Inf, and the ops that this spread to.
     std::optional<OpInModel> firstNonFinite;
     std::set<OpInModel> spoiled;
+    /// The median of the timed calls.
+    std::optional<double> milliseconds;
     /// The slowest first.
     std::vector<OpTime> times;
     /// Sentences on what the user may not expect.
     Words notes;
 };
 
-/// Throws a RunFailure, NoTensorFlow, or another Error for options that do not fit the model.
-[[nodiscard]] RunResult runModel(PythonTask& task, const Model& model, const RunOptions& options);
+/// Throws a RunFailure, MissingRuntime, or another Error for options that do not fit the model.
+[[nodiscard]] RunResult runModel(RunTask& task, const Model& model, const RunOptions& options);
 
 /// A sentence for a run in which so many variables had no stored values.
 [[nodiscard]] std::string initialValuesNote(int count);

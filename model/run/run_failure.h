@@ -1,13 +1,14 @@
 #pragma once
 #include "model/base/error.h"
+#include "model/run/runtime.h"
 #include "model/state/variable_names.h"
 
 namespace graft {
-/// A model that TensorFlow did not run, or that Graft would not let it run.
+/// A model that a runtime did not run, or that Graft would not let it run.
 class RunFailure : public Refusal {
 public:
     enum class Kind {
-        /// TensorFlow answered with an error.
+        /// It answered with an error.
         Refused,
         /// The child died, ran out of time or answered nonsense.
         Lost,
@@ -37,9 +38,18 @@ private:
     std::optional<OpInModel> m_op;
 };
 
-/// The Python is missing, or has no TensorFlow. The message says how to get one.
-class NoTensorFlow : public FileError {
+/// No program that was tried has the runtime. The message says how to get it.
+class MissingRuntime : public FileError {
 public:
-    using FileError::FileError;
+    MissingRuntime(const Runtime& runtime, Diagnostic diagnostic)
+        : FileError(std::move(diagnostic))
+        , m_runtime(&runtime)
+    {
+    }
+
+    [[nodiscard]] const Runtime& runtime() const { return *m_runtime; }
+
+private:
+    const Runtime* m_runtime;
 };
 } // namespace graft

@@ -10,6 +10,8 @@
 #include "model/proto/messages.h"
 #include "model/run/failure_place.h"
 #include "model/run/trust.h"
+#include "model/state/name_lookup.h"
+#include "model/state/resource_flow.h"
 #include "model/walk/walk.h"
 
 #include <QJsonArray>
@@ -71,7 +73,7 @@ QJsonArray addFetches(Graph& graph, std::span<const Tensor> fetches, const Feeds
     return list;
 }
 
-QJsonObject pathsOfOwnFiles(PythonTask& task, const Model& model, const Setup& setup)
+QJsonObject pathsOfOwnFiles(RunTask& task, const Model& model, const Setup& setup)
 {
     QJsonObject paths;
     if (setup.checkpoint.op != noOp)
@@ -89,7 +91,7 @@ QJsonObject pathsOfOwnFiles(PythonTask& task, const Model& model, const Setup& s
     return paths;
 }
 
-std::optional<Figures> figuresFrom(PythonTask& task, const QJsonValue& answer)
+std::optional<Figures> figuresFrom(RunTask& task, const QJsonValue& answer)
 {
     if (answer.isNull())
         return std::nullopt;
@@ -102,6 +104,8 @@ std::optional<Figures> figuresFrom(PythonTask& task, const QJsonValue& answer)
                     answer["mean"].toDouble(NAN),
                     answer["nan"].toInteger(),
                     answer["inf"].toInteger()};
+    if (answer["digest"].isDouble())
+        figures.digest = answer["digest"].toInteger();
     for (const QJsonValueConstRef size : answer["shape"].toArray())
         figures.dims.push_back(size.toInteger());
     return figures;
@@ -120,55 +124,131 @@ std::map<OpId, std::int64_t> timesFrom(const FlatModel& flat, const QJsonObject&
     }
     return times;
 }
-} // namespace
 
-SessionRun runSession(PythonTask& task, const Program& program, const char* slot, const Feeds& feeds,
-                      std::span<const Tensor> fetches, Timing timing)
+/// Whether any op, in functions too, has state of its own beyond variables and tables.
+bool mayKeepOtherState(const Model& model, const OpSet& ops)
 {
-    SessionRun run;
-    run.slot = slot;
-    run.number = task.newRunNumber();
-    for (const Tensor tensor : fetches)
-        run.addFetch(tensor);
-    const OpSet ops = program.opsNeededBy(fetches, fedTensors(feeds));
-    const Setup setup = setupFor(program, ops);
-    requireHarmless(task.limits(), program, setup, ops);
-    run.initialValues = std::ssize(setup.initialValues);
+    const auto keepsState = [](const Op& op) {
+        return op.isStateful() && (!op.definition || findAttrDef(*op.definition, "seed") || isDataSource(op));
+    };
+    for (const std::string& function : functionsRunBy(model, ops))
+        if (const Graph& body = model.graph(function);
+            std::ranges::any_of(body.nodes(), [&](OpId id) { return keepsState(body.op(id)); }))
+            return true;
+    return std::ranges::any_of(ops.ids(), [&](OpId id) { return keepsState(model.top.op(id)); });
+}
 
-    Model model = program.flat().model();
-    model.top = withSeededInitialValues(model.top, setup);
-    const QJsonArray fetched = addFetches(model.top, run.fetches, feeds);
-    const std::string graphFile = task.newPath(".pb");
-    writeMessage(graphFile, *graphDefOf(model), Encoding::Binary, false, task.progress());
-    QJsonArray stages;
-    for (const std::vector<OpId>& stage : setup.stages)
-        stages.append(jsonList(opNames(model.top, stage)));
-    QJsonObject fed;
-    for (const auto& [tensor, feed] : feeds)
-        fed.insert(toQt(tensorName(model.top, tensor)), feed.value.json());
+class TensorFlowModel : public LoadedModel {
+public:
+    TensorFlowModel(RunTask& task, const Program& program, std::string name, std::function<void(Model&)> change)
+        : m_task(task)
+        , m_program(program)
+        , m_name(std::move(name))
+        , m_change(std::move(change))
+    {
+    }
 
-    QJsonObject answer;
+    SessionRun run(const Feeds& feeds, std::span<const Tensor> fetches, const CallOptions& options) override
+    {
+        SessionRun run;
+        for (const Tensor tensor : fetches)
+            run.addFetch(tensor);
+        const std::pair wanted(run.fetches, fedTensors(feeds));
+        const std::string graphFile = m_loaded == wanted ? "" : prepare(run.fetches, feeds);
+        QJsonObject fed;
+        for (const auto& [tensor, feed] : feeds)
+            fed.insert(toQt(tensorName(m_program.graph(), tensor)), feed.value.json());
+        const int number = m_task.newRunNumber();
+        QJsonObject request = m_request;
+        for (const auto& [key, value] :
+             std::initializer_list<std::pair<const char*, QJsonValue>>{{"slot", toQt(options.slot)},
+                                                                       {"number", number},
+                                                                       {"graph", toQt(graphFile)},
+                                                                       {"restart", m_isStateful && !options.continues},
+                                                                       {"feeds", fed},
+                                                                       {"profile", options.profiles},
+                                                                       {"digests", options.digests},
+                                                                       {"repeats", options.repeats}})
+            request.insert(key, value);
+        m_loaded.reset();
+        const QJsonObject answer = ask(request);
+        m_loaded = wanted;
+        if (!graphFile.empty())
+            QFile::remove(toQt(graphFile));
+        const QJsonArray figures = answer.value("figures").toArray();
+        if (figures.size() != std::ssize(run.fetches))
+            m_task.rejectAnswer();
+        for (const QJsonValueConstRef each : figures) {
+            run.values.emplace_back(options.slot, number, run.figures.size());
+            run.figures.push_back(figuresFrom(m_task, each));
+        }
+        run.microseconds = timesFrom(m_program.flat(), answer.value("times").toObject());
+        if (options.repeats > 0)
+            run.milliseconds = answer.value("milliseconds").toDouble();
+        run.initialValues = m_initialValues;
+        return run;
+    }
+
+private:
+    /// Writes the graph for these fetches, and returns its path.
+    std::string prepare(std::span<const Tensor> fetches, const Feeds& feeds)
+    {
+        const OpSet ops = m_program.opsNeededBy(fetches, fedTensors(feeds));
+        const Setup setup = setupFor(m_program, ops);
+        requireHarmless(m_task.limits(), m_program, setup, ops);
+        m_initialValues = std::ssize(setup.initialValues);
+        // Seeded random numbers and queues, too, go on from call to call.
+        m_isStateful = writesState(m_program, fetches) || mayKeepOtherState(m_program.flat().model(), ops);
+
+        Model model = m_program.flat().model();
+        if (m_change)
+            m_change(model);
+        model.top = withSeededInitialValues(model.top, setup);
+        const QJsonArray fetched = addFetches(model.top, fetches, feeds);
+        std::string graphFile = m_task.newPath(".pb");
+        writeMessage(graphFile, *graphDefOf(model), Encoding::Binary, false, m_task.progress());
+        QJsonArray stages;
+        for (const std::vector<OpId>& stage : setup.stages)
+            stages.append(jsonList(opNames(model.top, stage)));
+        m_request = {{"model", toQt(m_name)},
+                     {"setup", stages},
+                     {"paths", pathsOfOwnFiles(m_task, model, setup)},
+                     {"fetches", fetched}};
+        return graphFile;
+    }
+
+    QJsonObject ask(const QJsonObject& request)
     try {
-        answer = task.ask("run", {{"slot", slot},
-                                  {"number", run.number},
-                                  {"graph", toQt(graphFile)},
-                                  {"setup", stages},
-                                  {"feeds", fed},
-                                  {"paths", pathsOfOwnFiles(task, model, setup)},
-                                  {"fetches", fetched},
-                                  {"profile", timing == Timing::On}});
+        return m_task.ask("run", request);
     } catch (const RunFailure& failure) {
         if (failure.kind() != RunFailure::Kind::Refused)
             throw;
-        throw placeFailure(program.flat(), failure.what());
+        throw placeFailure(m_program.flat(), failure.what());
     }
-    QFile::remove(toQt(graphFile));
-    const QJsonArray figures = answer.value("figures").toArray();
-    if (figures.size() != fetched.size())
-        task.rejectAnswer();
-    for (const QJsonValueConstRef each : figures)
-        run.figures.push_back(figuresFrom(task, each));
-    run.microseconds = timesFrom(program.flat(), answer.value("times").toObject());
-    return run;
+
+    RunTask& m_task;
+    const Program& m_program;
+    std::string m_name;
+    std::function<void(Model&)> m_change;
+    /// The fetches and the feeds for which the child has the graph.
+    std::optional<std::pair<std::vector<Tensor>, std::set<Tensor>>> m_loaded;
+    QJsonObject m_request;
+    int m_initialValues = 0;
+    bool m_isStateful = false;
+};
+} // namespace
+
+std::unique_ptr<LoadedModel> loadInTensorFlow(RunTask& task, const Program& program, std::string name,
+                                              std::function<void(Model&)> change)
+{
+    return std::make_unique<TensorFlowModel>(task, program, std::move(name), std::move(change));
+}
+
+bool writesState(const Program& program, std::span<const Tensor> fetches)
+{
+    const Model& model = program.flat().model();
+    const OpSet ops = program.opsNeededBy(fetches, {});
+    return std::ranges::any_of(ResourceFlow(model).accessesOf(ops),
+                               [](const auto& each) { return each.second.writes; });
 }
 } // namespace graft

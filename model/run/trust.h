@@ -1,6 +1,6 @@
 #pragma once
-#include "model/run/python.h"
 #include "model/run/run_failure.h"
+#include "model/run/runners.h"
 #include "model/run/setup.h"
 
 namespace graft {

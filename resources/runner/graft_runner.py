@@ -1,4 +1,4 @@
-"""Graft's child process: it loads, runs and converts models in the user's own TensorFlow.
+"""Graft's child process: it loads, runs and converts models in the user's own TensorFlow, or runs them in OpenCV.
 
 Each line on standard input is a JSON request, whose key "do" names a method of Runner and whose other keys are that
 method's arguments. Each is answered by one line: the method's result, or {"error": TEXT}. The program knows nothing of
@@ -21,12 +21,17 @@ import signal
 import sys
 import threading
 import zipfile
+import zlib
 from collections import Counter
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+sys.dont_write_bytecode = True
+import graft_consumers  # noqa: E402
+
 if TYPE_CHECKING:
     Answer = dict[str, Any]
-# A tensor in a request is the path of a serialised TensorProto, or [slot, run number, index] for one that is held.
+# A tensor in a request is the path of a serialised TensorProto, [slot, run number, index] for one that is held, or
+# {"rows": [[tensor, row], ...]} for a batch of those rows.
 Value = Any
 
 
@@ -65,6 +70,25 @@ def figures_of(array: Any, dtype: Any) -> Answer:
     return {**figures, "min": float(least), "max": float(most), "mean": finite_or_none(numbers.mean(dtype=np.float64))}
 
 
+def digest_of(array: Any) -> int:
+    """Equal for arrays that hold the same, however often they repeat one example."""
+    import numpy as np
+
+    if array.ndim > 0 and array.size > 0 and (array == array[:1]).all():
+        array = array[0:1]
+    return zlib.crc32(repr(array.tolist()).encode() if array.dtype.kind == "O" else np.ascontiguousarray(array).tobytes())
+
+
+def agreement_of(first: Any, second: Any) -> float | None:
+    """For scores along the last axis: the share of the examples in which the same one is highest."""
+    if first is None or second is None or first.shape != second.shape or first.ndim == 0 or first.size == 0:
+        return None
+    a, b = numbers_of(first), numbers_of(second)
+    if a is None or b is None or a.dtype.kind != "f" or a.shape[-1] < 2:
+        return None
+    return float((a.argmax(-1) == b.argmax(-1)).mean())
+
+
 def difference_of(first: Any, second: Any) -> float | None:
     """The largest absolute difference over the first's largest magnitude. None if no tolerance could cover it."""
     import numpy as np
@@ -87,8 +111,15 @@ def difference_of(first: Any, second: Any) -> float | None:
             return None
         a, b = a[finite], b[finite]
     wide = np.result_type(a, b, np.float32)
-    gap, scale = float(np.abs(np.subtract(a, b, dtype=wide)).max(initial=0)), float(np.abs(a).max(initial=0))
-    return 0.0 if gap == 0 else finite_or_none(gap / scale) if scale > 0 else None
+    gaps, sizes = np.abs(np.subtract(a, b, dtype=wide)), np.abs(a).astype(np.float64)
+    # Beside a mask of -1e9, any difference would look small.
+    huge = sizes >= 1e6
+    of_huge = 0.0
+    if huge.any() and not huge.all():
+        of_huge = float((gaps[huge] / sizes[huge]).max())
+        gaps, sizes = gaps[~huge], sizes[~huge]
+    gap, scale = float(gaps.max(initial=0)), float(sizes.max(initial=0))
+    return finite_or_none(max(of_huge, gap / scale if gap > 0 else 0.0)) if gap == 0 or scale > 0 else None
 
 
 def unsafe_layers_in(config: Any) -> list[Answer]:
@@ -116,22 +147,30 @@ class Runner:
     def __init__(self) -> None:
         # By slot: the number of the last run there, and its tensors. None stands for one on a branch not taken.
         self.held: dict[str, tuple[int, list[Any]]] = {}
+        # By name: an imported graph, and a session on it.
+        self.loaded: dict[str, tuple[Any, Any]] = {}
+        self.consumer: graft_consumers.Consumer | None = None
 
-    def start(self, modules: list[str], libraries: list[str]) -> Answer:
+    def start(self, runtime: str, modules: list[str], libraries: list[str]) -> Answer:
         try:
-            import tensorflow as tf
+            tf = importlib.import_module("cv2" if runtime == "opencv" else "tensorflow")
         except ImportError as error:
             return {"error": str(error), "missing": True}
+        if runtime == "opencv":
+            return {"version": tf.__version__}
         for module in modules:
             importlib.import_module(module)
         for library in libraries:
             tf.load_op_library(os.path.abspath(library))
-        return {"tensorflow": tf.__version__}
+        return {"version": tf.__version__}
 
     def _array(self, value: Value) -> Any:
+        import numpy as np
         import tensorflow as tf
         from tensorflow.core.framework.tensor_pb2 import TensorProto
 
+        if isinstance(value, dict):
+            return np.concatenate([self._array(part)[row : row + 1] for part, row in value["rows"]])
         if isinstance(value, str):
             with open(value, "rb") as file:
                 return tf.make_ndarray(TensorProto.FromString(file.read()))
@@ -150,45 +189,71 @@ class Runner:
 
     def run(
         self,
+        model: str,
         slot: str,
         number: int,
         graph: str,
+        restart: bool,
         setup: list[list[str]],
         feeds: dict[str, Value],
         paths: dict[str, str],
         fetches: list[list[str]],
         profile: bool,
+        digests: bool,
+        repeats: int,
     ) -> Answer:
-        """Runs each group of ops in `setup`, and then the fetches, in a new session on the CPU.
+        """Runs the fetches on the CPU, in the session that is loaded under the name `model`.
 
-        A fetch is a tensor, and may be followed by another that is zero only if the first was really computed.
+        A `graph` that is not empty is loaded there first. For that, or to `restart`, each group of ops in `setup` runs
+        in a new session. A fetch is a tensor, and may be followed by another that is zero only if the first was really
+        computed.
         """
         import tensorflow.compat.v1 as tf1
 
         self.held.pop(slot, None)
-        config = tf1.ConfigProto(allow_soft_placement=True, device_count={"GPU": 0})
-        # Optimisers would fuse and rename ops, and take longer than one run does.
-        config.graph_options.rewrite_options.disable_meta_optimizer = True
-        config.graph_options.optimizer_options.opt_level = tf1.OptimizerOptions.L0
+        fed_paths = {tensor: os.fsencode(path) for tensor, path in paths.items()}
+        if graph or restart:
+            imported, session = self.loaded.pop(model, (None, None))
+            if session:
+                session.close()
+            if graph:
+                with open(graph, "rb") as file, tf1.Graph().as_default() as imported:
+                    tf1.import_graph_def(tf1.GraphDef.FromString(file.read()), name="")
+            config = tf1.ConfigProto(allow_soft_placement=True, device_count={"GPU": 0})
+            # Optimisers would fuse and rename ops, and take longer than one run does.
+            config.graph_options.rewrite_options.disable_meta_optimizer = True
+            config.graph_options.optimizer_options.opt_level = tf1.OptimizerOptions.L0
+            self.loaded[model] = imported, tf1.Session(graph=imported, config=config)
+            for targets in setup:
+                self.loaded[model][1].run(targets, fed_paths)
+        imported, session = self.loaded[model]
         options = tf1.RunOptions(trace_level=tf1.RunOptions.SOFTWARE_TRACE) if profile else None
         trace = tf1.RunMetadata()
-        with open(graph, "rb") as file, tf1.Graph().as_default() as imported:
-            tf1.import_graph_def(tf1.GraphDef.FromString(file.read()), name="")
         dtypes = [imported.get_tensor_by_name(fetch[0]).dtype for fetch in fetches]
         wanted = [[] if dtype in (tf1.resource, tf1.variant) else fetch for fetch, dtype in zip(fetches, dtypes)]
-        with tf1.Session(graph=imported, config=config) as session:
-            fed_paths = {tensor: os.fsencode(path) for tensor, path in paths.items()}
-            for targets in setup:
-                session.run(targets, fed_paths)
-            fed = {**fed_paths, **{tensor: self._array(value) for tensor, value in feeds.items()}}
-            results = session.run(wanted, fed, options, trace)
+        fed = {**fed_paths, **{tensor: self._array(value) for tensor, value in feeds.items()}}
+        results = session.run(wanted, fed, options, trace)
         arrays = self._hold(slot, number, [got[0] if got and not any(got[1:]) else None for got in results])
         times: Counter[str] = Counter()
         for device in trace.step_stats.dev_stats:
             for node in device.node_stats:
                 times[node.node_name] += node.all_end_rel_micros
         figures = [None if array is None else figures_of(array, dtype) for array, dtype in zip(arrays, dtypes)]
-        return {"figures": figures, "times": times}
+        for each, array in zip(figures, arrays):
+            if each and digests:
+                each["digest"] = digest_of(array)
+        milliseconds = graft_consumers.median_milliseconds(lambda: session.run(wanted, fed), repeats)
+        return {"figures": figures, "times": times, "milliseconds": milliseconds}
+
+    def consume(self, runtime: str, path: str, restart: bool, **call: Any) -> Answer:
+        """Calls the file in a consumer, which keeps it loaded unless it is to `restart`."""
+        if restart or not self.consumer or self.consumer.path != path:
+            self.consumer = None
+            self.consumer = (graft_consumers.OpenCv if runtime == "opencv" else graft_consumers.Lite)(path)
+        return self.consumer.answer(**call)
+
+    def describe_lite(self, path: str) -> Answer:
+        return graft_consumers.Lite(path).ends()
 
     def load_in_session(
         self, slot: str, number: int, path: str, tags: list[str], feeds: dict[str, Value], fetches: list[str]
@@ -229,11 +294,18 @@ class Runner:
         return {}
 
     def differences(self, pairs: list[list[Value]]) -> Answer:
-        return {"differences": [difference_of(self._array(first), self._array(second)) for first, second in pairs]}
+        arrays = [(self._array(first), self._array(second)) for first, second in pairs]
+        return {
+            "differences": [difference_of(*pair) for pair in arrays],
+            "agreements": [agreement_of(*pair) for pair in arrays],
+        }
 
     def forget(self, slots: list[str]) -> Answer:
+        """Drops the tensors in those slots, and every session."""
         for slot in slots:
             self.held.pop(slot, None)
+        while self.loaded:
+            self.loaded.popitem()[1][1].close()
         return {}
 
     def write_tensor(self, value: Value, path: str) -> Answer:
@@ -302,10 +374,21 @@ class Runner:
             tf.saved_model.save(model, out)
         return {}
 
-    def convert_to_lite(self, path: str, tags: list[str], signature: str, out: str) -> Answer:
+    def convert_to_lite(
+        self, path: str, tags: list[str], signature: str, weights: str, samples: list[dict[str, Value]], out: str
+    ) -> Answer:
+        """With `samples`, it computes in integers. Otherwise `weights` may be float16 or uint8."""
         import tensorflow as tf
 
         converter = tf.lite.TFLiteConverter.from_saved_model(path, signature_keys=[signature], tags=set(tags))
+        if samples or weights:
+            converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        if samples:
+            converter.representative_dataset = lambda: (
+                {key: self._array(value) for key, value in sample.items()} for sample in samples
+            )
+        elif weights == "float16":
+            converter.target_spec.supported_types = [tf.float16]
         with open(out, "wb") as file:
             file.write(converter.convert())
         return {}

@@ -22,7 +22,7 @@ answer_run() {
 }
 while read -r line; do
     case $(part do '"([a-z_]+)"') in
-    start) echo '{"tensorflow":"2.99"}' ;;
+    start) echo '{"version":"2.99"}' ;;
     run) echo >> "$home/runs"; source "$home/on_run" ;;
     differences) echo "{\"differences\":[$(repeat "$(grep -o '\[\["' <<<"$line" | wc -l)" "$(<"$home/difference")")]}" ;;
     write_tensor) printf '\x08\x01\x12\x04\x12\x02\x08\x02\x22\x08\0\0\x80\xbf\0\0\x40\x40' > "$(part path '"([^"]+)"')"; echo '{}' ;;

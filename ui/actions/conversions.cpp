@@ -21,7 +21,7 @@ namespace graft {
 namespace {
 struct Conversion {
     QString title;
-    std::function<void(PythonTask&)> work;
+    std::function<void(RunTask&)> work;
     std::function<void()> done;
     TaskLimits limits = {};
 };
@@ -29,10 +29,10 @@ struct Conversion {
 /// A problem is told with a way to mend it and try again, where there is one.
 void startConversion(ActionContext& context, const Conversion& conversion)
 {
-    const auto work = [python = context.workspace.run.python(), convert = conversion.work,
+    const auto work = [runners = context.workspace.run.runners(), convert = conversion.work,
                        limits = conversion.limits](const Progress& progress) {
         return attempt([&] {
-            PythonTask task(*python, limits, progress);
+            RunTask task(*runners, limits, progress);
             convert(task);
             return true;
         });
@@ -57,7 +57,7 @@ void startConversion(ActionContext& context, const Conversion& conversion)
             std::vector<Choice> choices{{"Close"}};
             if (problem->kind == RunProblem::Kind::NotTrusted)
                 choices.insert(choices.begin(), {"Trust and Convert", trusting});
-            else if (problem->kind == RunProblem::Kind::NoTensorFlow)
+            else if (problem->kind == RunProblem::Kind::NeedsPython)
                 choices.insert(choices.begin(), {"Choose Python…", choosing});
             context.banner.post(Tone::Error, problem->message.simplified(), std::move(choices));
         });
@@ -70,7 +70,7 @@ const Format& usualFormatOf(const AdaptedCopy& copy)
 }
 
 /// Lite's converter is given a private copy, so the plan for that target is only for verifying.
-SavePlan planAdapted(PythonTask& task, const AdaptedCopy& copy, const std::string& path)
+SavePlan planAdapted(RunTask& task, const AdaptedCopy& copy, const std::string& path)
 {
     const Format& usual = usualFormatOf(copy);
     if (copy.target->family == TargetFamily::Lite)
@@ -91,14 +91,14 @@ void writeAdapted(ActionContext& context, const AdaptedCopy& copy, const std::st
     const bool isLite = copy.target->family == TargetFamily::Lite;
     const QString title = toQt("Exporting for " + copy.target->name);
     const auto prepare = [copy, path, isLite, prepared, original = context.workspace.focus.snapshot(),
-                          feeds = run.feedsOf(*copy.model)](PythonTask& task) {
+                          feeds = run.feedsOf(*copy.model)](RunTask& task) {
         prepared->plan = planAdapted(task, copy, path);
         if (copy.verifies)
             prepared->verifyNotes = verifySaving(task, *original, *prepared->plan,
                                                  {feeds, {}, defaultTolerance, false, {"the open model", "the copy"}})
                                         .notes;
         if (isLite)
-            convertToLite(task, *copy.model, {}, path);
+            deliverFile(convertToLite(task, *copy.model), path);
     };
     const auto report = [&context, copy, path, prepared](const Diagnostics& notes) {
         QStringList lines{toQt(cat("Exported for ", copy.target->name, " to ", path,
@@ -155,7 +155,7 @@ void exportForTarget(ActionContext& context)
 void offerKerasConversion(ActionContext& context, const std::string& path, const PathAnswer& converted)
 {
     const auto convertTo = [&context, path, converted](const std::string& folder) {
-        const auto work = [path, folder](PythonTask& task) {
+        const auto work = [path, folder](RunTask& task) {
             const SavePlan plan = planSave(loadKerasFile(task, path), folder, {&savedModelFormat()}, task.progress());
             // The model's files end with the task, so there is no time to ask.
             if (std::ranges::count(plan.saving().warnings, "replaces-values", &Diagnostic::code) > 0)
@@ -178,8 +178,8 @@ void offerKerasConversion(ActionContext& context, const std::string& path, const
 void exportLite(ActionContext& context, const std::string& path)
 {
     const RunState& run = context.workspace.run;
-    const auto work = [path, model = context.workspace.focus.snapshot(), signature = run.signature](PythonTask& task) {
-        convertToLite(task, *model, signature, path);
+    const auto work = [path, model = context.workspace.focus.snapshot(), signature = run.signature](RunTask& task) {
+        deliverFile(convertToLite(task, *model, {signature}), path);
     };
     startConversion(context,
                     {"Converting to TensorFlow Lite", work,

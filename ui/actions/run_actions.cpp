@@ -49,7 +49,9 @@ void goToFirstNonFinite(ActionContext& context)
 std::optional<OpInModel> partingOp(const Workspace& workspace)
 {
     const std::shared_ptr<const Verdict>& verdict = workspace.run.verdict();
-    return verdict && !verdict->comparison.differsFromItself ? verdict->comparison.firstDifference : std::nullopt;
+    return verdict && verdict->comparison.outcome == Comparison::Outcome::Different
+               ? verdict->comparison.firstDifference
+               : std::nullopt;
 }
 
 void goToFirstDifference(Workspace& workspace)
@@ -93,7 +95,7 @@ void addRunColourings(ActionContext& context)
         const auto toggle = [&overlay, &run, colouring] {
             overlay.setColouring(overlay.colouring() == colouring ? Colouring::Category : colouring);
             // Equal outputs need no look at the tensors on the way.
-            if (run.comparesAllTensors && run.verdict() && run.verdict()->comparison.isEqual &&
+            if (run.comparesAllTensors && run.verdict() && run.verdict()->comparison.isEqual() &&
                 run.verdict()->differences.empty())
                 run.verifyAgain();
         };

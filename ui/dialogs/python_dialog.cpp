@@ -15,15 +15,15 @@
 namespace graft {
 void askPython(RunState& run, QWidget* parent, std::function<void()> then)
 {
-    const PythonOptions options = run.python()->options();
+    const PythonOptions options = run.runners()->options();
     auto* dialog = new QDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle("Choose Python");
     dialog->setMinimumWidth(560);
     auto* form = new QFormLayout(dialog);
-    form->addRow(
-        plainLabel(QString("Graft runs models in your own Python, which needs TensorFlow 2. To install it:\n") +
-                   tensorFlowInstallCommand));
+    form->addRow(plainLabel(QString("Graft runs models in your own Python, which needs TensorFlow 2. If OpenCV is in "
+                                    "another, name both, with a colon between. To install TensorFlow:\n") +
+                            tensorFlowRuntime().installCommand));
     const auto addField = [&](const char* label, const std::string& text, const QString& hint,
                               const std::function<std::string(const QLineEdit&, const std::string&)>& withFile) {
         auto* field = new QLineEdit(toQt(text));
@@ -43,7 +43,7 @@ void askPython(RunState& run, QWidget* parent, std::function<void()> then)
         form->addRow(label, row);
         return field;
     };
-    QLineEdit* program = addField("Python", options.program, toQt(Python().program()),
+    QLineEdit* program = addField("Python", options.program, toQt(Runners().program()),
                                   [](const QLineEdit&, const std::string& path) { return path; });
     QLineEdit* modules = addField("Modules", joinWords(options.modules), "for custom ops, such as tensorflow_text", {});
     QLineEdit* libraries =

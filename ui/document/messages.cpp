@@ -27,6 +27,7 @@ std::string windowAdvice(const Diagnostic& diagnostic)
         {"unfit-for-target", "File > Export For adapts it"},
         {"--all-functions", "Model > Bypass by Type can reach those too"},
         {"--cut", "bypass instead, or choose in the Delete dialog what becomes of the consumers"},
+        {"made-up-feeds", "Graft made inputs up, which may be the cause, so give real ones in the Run panel"},
         {"--fetch", "select a tensor first"},
         {"--import", "for a custom op, name its module or library in Run > Choose Python"},
         {"--python", "name a Python that has TensorFlow in Run > Choose Python"},

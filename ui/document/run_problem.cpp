@@ -1,7 +1,7 @@
 #include "ui/document/run_problem.h"
 
 #include "model/base/text.h"
-#include "model/run/python.h"
+#include "model/run/runners.h"
 #include "ui/document/document.h"
 #include "ui/document/messages.h"
 
@@ -16,10 +16,12 @@ RunProblem::RunProblem(const Error& error)
         const auto nameOf = [](const auto& source) { return fileLabel(source->path).toStdString(); };
         if (!untrusted.empty())
             message += toQt(cat(" To allow that, trust ", join(untrusted, " and ", nameOf), '.'));
-    } else if (dynamic_cast<const NoTensorFlow*>(&error)) {
-        kind = Kind::NoTensorFlow;
-        message = QString("No TensorFlow was found: %1.\n\nChoose a Python that has it, or install it with:\n%2")
-                      .arg(toQt(error.diagnostic().cause), tensorFlowInstallCommand);
+    } else if (const auto* missing = dynamic_cast<const MissingRuntime*>(&error)) {
+        const Runtime& runtime = missing->runtime();
+        kind = runtime.runsInNode ? Kind::Other : Kind::NeedsPython;
+        message = toQt(cat("No ", runtime.name, " was found: ", error.diagnostic().cause, ".\n\n",
+                           runtime.runsInNode ? "Install" : "Choose a Python that has it, or install", " it with:\n",
+                           runtime.installCommand));
     }
 }
 } // namespace graft

@@ -8,7 +8,7 @@
 namespace graft {
 /// Why TensorFlow did not do what it was asked, in the window's words.
 struct RunProblem {
-    enum class Kind : std::uint8_t { Other, NoTensorFlow, NotTrusted };
+    enum class Kind : std::uint8_t { Other, NeedsPython, NotTrusted };
 
     explicit RunProblem(const Error& error);
 

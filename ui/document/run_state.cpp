@@ -40,10 +40,10 @@ RunState::RunState(JobBoard& jobs, Document& document) : m_document(document), m
 
 void RunState::setPython(PythonOptions options)
 {
-    if (options == m_python->options())
+    if (options == m_runners->options())
         return;
     cancel();
-    m_python = std::make_shared<Python>(std::move(options));
+    m_runners = std::make_shared<Runners>(std::move(options));
     m_numbers = nullptr;
     m_problem.reset();
     Q_EMIT pythonChanged();
@@ -85,11 +85,11 @@ void RunState::run(const std::function<void()>& then)
 {
     using Result = std::variant<std::shared_ptr<const RunNumbers>, RunProblem>;
     const ModelPtr model = m_document.snapshot();
-    const auto work = [model, view = m_document.view(), python = m_python, limits = m_limits, key = signature,
+    const auto work = [model, view = m_document.view(), runners = m_runners, limits = m_limits, key = signature,
                        given = feeds](const Progress& progress) {
         return attempt([&] {
             const RunOptions options{feedsFor(*model, key, given), key, {}, true, true};
-            PythonTask task(*python, limits, progress);
+            RunTask task(*runners, limits, progress);
             return std::make_shared<const RunNumbers>(runModel(task, *model, options), *view);
         });
     };
@@ -126,12 +126,12 @@ void RunState::compare(const std::function<void()>& then)
     using Result = std::variant<std::shared_ptr<const Verdict>, RunProblem>;
     const ModelPtr model = m_document.snapshot();
     const auto work = [model, view = m_document.view(), baseline = m_baseline, name = m_baselineName.toStdString(),
-                       python = m_python, limits = m_limits, key = signature, given = feeds,
+                       runners = m_runners, limits = m_limits, key = signature, given = feeds,
                        all = comparesAllTensors](const Progress& progress) {
         return attempt([&] {
             const CompareOptions options{
                 feedsFor(*model, key, given), key, defaultTolerance, all, {name, "this model"}};
-            PythonTask task(*python, limits, progress);
+            RunTask task(*runners, limits, progress);
             return std::make_shared<const Verdict>(compareModels(task, *baseline, *model, options), *baseline, *model,
                                                    *view);
         });
@@ -167,12 +167,12 @@ std::function<QStringList(const SavePlan&, const Progress&)> RunState::checkForS
 {
     if (!m_alwaysVerifies)
         return [](const SavePlan&, const Progress&) { return QStringList(); };
-    return [baseline = m_baseline, name = m_baselineName.toStdString(), python = m_python, limits = m_limits,
+    return [baseline = m_baseline, name = m_baselineName.toStdString(), runners = m_runners, limits = m_limits,
             key = signature, given = feeds](const SavePlan& plan, const Progress& progress) {
         const auto result = attempt([&] {
             const CompareOptions options{
                 feedsFor(plan.snapshot(), key, given), key, defaultTolerance, false, {name, "this model"}};
-            PythonTask task(*python, limits, progress);
+            RunTask task(*runners, limits, progress);
             return verifySaving(task, *baseline, plan, options);
         });
         const RunProblem* problem = std::get_if<RunProblem>(&result);
@@ -192,8 +192,8 @@ QString RunState::verdictText() const
 
 std::function<ValuePtr(const Progress&)> RunState::reader(HeldValue value) const
 {
-    return [python = m_python, value = std::move(value)](const Progress& progress) {
-        PythonTask task(*python, {}, progress);
+    return [runners = m_runners, value = std::move(value)](const Progress& progress) {
+        RunTask task(*runners, {}, progress);
         return fetchValue(task, value);
     };
 }

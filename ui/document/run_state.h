@@ -12,7 +12,7 @@ class RunState : public QObject {
 public:
     RunState(JobBoard& jobs, Document& document);
 
-    [[nodiscard]] const std::shared_ptr<Python>& python() const { return m_python; }
+    [[nodiscard]] const std::shared_ptr<Runners>& runners() const { return m_runners; }
 
     /// Ends the one before, and with it the values of the last run.
     void setPython(PythonOptions options);
@@ -82,7 +82,7 @@ private:
     void begin(std::function<void()> again);
 
     Document& m_document;
-    std::shared_ptr<Python> m_python = std::make_shared<Python>();
+    std::shared_ptr<Runners> m_runners = std::make_shared<Runners>();
     TaskLimits m_limits;
     bool m_alwaysVerifies = false;
     ModelPtr m_baseline;

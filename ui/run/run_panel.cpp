@@ -142,13 +142,13 @@ void RunPanel::refresh()
 {
     const RunState& run = m_workspace.run;
     m_progress->setVisible(run.isRunning() || run.isVerifying());
-    m_python->setText({}, toQt(run.python()->program()));
+    m_python->setText({}, toQt(run.runners()->program()));
     const std::optional<RunProblem>& problem = run.problem();
     m_problemBox->setVisible(problem.has_value());
     if (problem) {
         m_problem->setText(breakable(problem->message));
         m_trust->setVisible(problem->kind == RunProblem::Kind::NotTrusted);
-        m_choosePython->setVisible(problem->kind == RunProblem::Kind::NoTensorFlow);
+        m_choosePython->setVisible(problem->kind == RunProblem::Kind::NeedsPython);
         m_goToProblem->setVisible(problem->op.has_value());
     }
     showVerdict();
@@ -162,7 +162,7 @@ void RunPanel::showVerdict()
     if (const std::shared_ptr<const Verdict>& verdict = run.verdict()) {
         lines += "Against " + run.baselineName() + ':';
         const std::vector<OutputDifference>& outputs = verdict->comparison.outputs;
-        for (const auto& [name, difference] : std::span(outputs).first(std::min(mostListed, outputs.size())))
+        for (const auto& [name, difference, agreement] : std::span(outputs).first(std::min(mostListed, outputs.size())))
             lines += "   " + labelText(cat(name, ": ", difference ? briefNumber(*difference, 2) : "not equal"));
         for (const std::string& note : verdict->comparison.notes)
             lines += labelText(note);

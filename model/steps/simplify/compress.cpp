@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "model/eval/evaluate.h"
 #include "model/graph/calls.h"
+#include "model/shapes/shapes.h"
 
 #include <cfloat>
 #include <cmath>
@@ -122,6 +123,26 @@ void compress(PatchBuilder& patch, const StepInput& input)
                        " elements or more (freeze variables first)"));
 }
 } // namespace
+
+std::string compressionOf(const Model& model)
+{
+    std::map<std::string, std::int64_t> elements;
+    for (const std::string& function : functionsReachedFrom(model, {""})) {
+        const Graph& graph = model.graph(function);
+        for (const OpId id : graph.nodes()) {
+            const Op& op = graph.op(id);
+            const std::int64_t count = isConst(op) ? elementCount(storedShape(op, 0, 0)).value_or(0) : 0;
+            if (count < fewestCompressed || graph.uses(id).empty())
+                continue;
+            const Op& reader = graph.op(graph.uses(id)[0].op);
+            const bool isWidened = reader.type == "Cast" && reader.attr("SrcT").type() == tf::DT_HALF;
+            elements[reader.type == "Dequantize" ? "uint8" : isWidened ? "float16" : ""] += count;
+        }
+    }
+    return elements.empty()
+               ? ""
+               : std::ranges::max_element(elements, {}, [](const auto& each) { return each.second; })->first;
+}
 
 StepKind compressStep()
 {

@@ -13,9 +13,9 @@ using namespace graft;
 using namespace graft::test;
 
 namespace {
-RunResult runNegation(Python& python, const TaskLimits& limits = {}, const Progress& progress = {})
+RunResult runNegation(Runners& runners, const TaskLimits& limits = {}, const Progress& progress = {})
 {
-    PythonTask task(python, limits, progress);
+    RunTask task(runners, limits, progress);
     return runModel(task, modelFrom("x = Placeholder[shape=[2]]; y = Neg(x)"), {});
 }
 } // namespace
@@ -29,10 +29,10 @@ private Q_SLOTS:
     {
         const ScriptedPython script;
         {
-            Python python({script.program()});
+            Runners runners({script.program()});
             QCOMPARE(script.starts(), 0);
-            QCOMPARE(figuresText(runNegation(python).outputs.at(0).figures), "float32 [2]: -1 to 3, mean 1");
-            std::ignore = runNegation(python);
+            QCOMPARE(figuresText(runNegation(runners).outputs.at(0).figures), "float32 [2]: -1 to 3, mean 1");
+            std::ignore = runNegation(runners);
             QCOMPARE(script.starts(), 1);
             QCOMPARE(script.survivors(), 1);
         }
@@ -64,47 +64,47 @@ private Q_SLOTS:
         const QFETCH(QString, onRun);
         const QFETCH(QString, message);
         const ScriptedPython script(onRun.toStdString());
-        Python python({script.program()});
+        Runners runners({script.program()});
         const double seconds = onRun == "hang" ? 2 : 100;
-        VERIFY_CONTAINS(errorOf([&] { std::ignore = runNegation(python, {seconds}); }), message);
+        VERIFY_CONTAINS(errorOf([&] { std::ignore = runNegation(runners, {seconds}); }), message);
         script.setOnRun("answer_run");
-        QCOMPARE(runNegation(python).outputs.size(), 1);
+        QCOMPARE(runNegation(runners).outputs.size(), 1);
         QTRY_COMPARE(script.survivors(), 1);
     }
 
     void aChildThatDiedWhileIdleIsReplaced()
     {
         const ScriptedPython script("answer_run; (sleep 1; kill $$) <&- >&- &");
-        Python python({script.program()});
+        Runners runners({script.program()});
         {
-            PythonTask task(python, {});
+            RunTask task(runners, {});
             task.ask("run", {{"fetches", 0}, {"graph", 0}});
         }
         QTRY_COMPARE(script.survivors(), 0);
         script.setOnRun("answer_run");
-        QCOMPARE(runNegation(python).outputs.size(), 1);
+        QCOMPARE(runNegation(runners).outputs.size(), 1);
         QCOMPARE(script.starts(), 2);
     }
 
     void cancellingEndsItAndWhatItStarted()
     {
         const ScriptedPython script("hang");
-        Python python({script.program()});
+        Runners runners({script.program()});
         std::stop_source stop;
         const std::jthread canceller([&](const std::stop_token& over) {
             while (script.survivors() < 2 && !over.stop_requested())
                 std::this_thread::sleep_for(std::chrono::milliseconds(10));
             stop.request_stop();
         });
-        QVERIFY_THROWS_EXCEPTION(Cancelled, std::ignore = runNegation(python, {}, {stop.get_token()}));
+        QVERIFY_THROWS_EXCEPTION(Cancelled, std::ignore = runNegation(runners, {}, {stop.get_token()}));
         QTRY_COMPARE(script.survivors(), 0);
     }
 
     void aWrapperMayPrintFirst()
     {
         const ScriptedPython script("answer_run", "echo activating; sleep 0.1; echo done");
-        Python python({script.program()});
-        QCOMPARE(runNegation(python).outputs.size(), 1);
+        Runners runners({script.program()});
+        QCOMPARE(runNegation(runners).outputs.size(), 1);
     }
 
     void withoutTensorFlowItSaysHowToGetIt()
@@ -113,9 +113,9 @@ private Q_SLOTS:
             {}, "read -r; echo '{\"error\":\"No module named tensorflow\",\"missing\":true}'; exit");
         const ScriptedPython noPython({}, "echo 'SyntaxError' >&2; exit 1");
         for (const std::string& program : {lacking.program(), noPython.program(), std::string("/no/such/python")}) {
-            Python python({program});
-            QVERIFY_THROWS_EXCEPTION(NoTensorFlow, std::ignore = runNegation(python));
-            VERIFY_CONTAINS(errorOf([&] { std::ignore = runNegation(python); }), "pip install tensorflow");
+            Runners runners({program});
+            QVERIFY_THROWS_EXCEPTION(MissingRuntime, std::ignore = runNegation(runners));
+            VERIFY_CONTAINS(errorOf([&] { std::ignore = runNegation(runners); }), "pip install tensorflow");
         }
     }
 
@@ -124,8 +124,8 @@ private Q_SLOTS:
         const ScriptedPython script("echo \"{\\\"folder\\\":\\\"$2\\\"}\"");
         QString folder;
         {
-            Python python({script.program()});
-            PythonTask task(python, {});
+            Runners runners({script.program()});
+            RunTask task(runners, {});
             folder = task.ask("run", {}).value("folder").toString();
             QCOMPARE(QFileInfo(folder).permissions() & (QFile::ReadOwner | QFile::ReadOther), QFile::ReadOwner);
         }

@@ -146,13 +146,13 @@ private Q_SLOTS:
     void randomFloatsStayBelowOne()
     {
         for (const DType type : {tf::DT_FLOAT, tf::DT_DOUBLE, tf::DT_HALF, tf::DT_BFLOAT16}) {
-            const tf::TensorProto value = randomValue(inputOfType(type, Dims{-1, -1, 500}), 1);
+            const tf::TensorProto value = randomValue(inputOfType(type, Dims{-1, -1, 500}), {1});
             const Statistics statistics = statisticsOf(Elements(value));
             QCOMPARE(statistics.count, 32 * 500);
             QVERIFY(statistics.min >= 0 && statistics.max < 1 && std::abs(statistics.mean - 0.5) < 0.02);
         }
         VERIFY_CONTAINS(
-            errorOf([] { std::ignore = randomValue(inputOfType(tf::DT_FLOAT, Dims{1 << 20, 1 << 20}), 1); }),
+            errorOf([] { std::ignore = randomValue(inputOfType(tf::DT_FLOAT, Dims{1 << 20, 1 << 20}), {1}); }),
             "more than");
     }
 

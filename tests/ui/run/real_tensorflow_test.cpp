@@ -49,7 +49,7 @@ private Q_SLOTS:
         apply({"set-value", "k", "5"});
         VERIFY_CONTAINS(status(), "Not verified");
         user.trigger("run.verify");
-        VERIFY_CONTAINS(status(), "Outputs differ from k on");
+        VERIFY_CONTAINS(status(), "Outputs differ, starting at k");
         QCOMPARE(user.selected(), "k");
 
         user.trigger("run.firstNaN");

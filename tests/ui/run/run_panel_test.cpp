@@ -58,10 +58,11 @@ private Q_SLOTS:
         session.user.trigger("run.verify");
         VERIFY_CONTAINS(session.status(), "Outputs unchanged (0)");
         QVERIFY(session.user.window().canvas().overlay().marks().figures);
+        const int runsBefore = session.python.runs();
         session.edit({"bypass", "a"});
         VERIFY_CONTAINS(session.status(), "Not verified");
         QVERIFY(!session.user.window().canvas().overlay().marks().figures);
-        QCOMPARE(session.python.runs(), 3);
+        QCOMPARE(session.python.runs(), runsBefore);
     }
 
     void aVerdictOnTheModelBeforeAnEditIsDropped()

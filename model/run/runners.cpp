@@ -1,4 +1,4 @@
-#include "model/run/python.h"
+#include "model/run/runners.h"
 
 #include "model/base/json_list.h"
 #include "model/base/text.h"
@@ -16,8 +16,6 @@
 
 namespace graft {
 namespace {
-constexpr const char* childLogName = "errors.log";
-
 std::unique_ptr<QTemporaryDir> privateFolder(const QString& pattern)
 {
     auto folder = std::make_unique<QTemporaryDir>(pattern);
@@ -44,15 +42,21 @@ std::string requestLine(const char* method, QJsonObject arguments)
     return QJsonDocument(arguments).toJson(QJsonDocument::Compact).toStdString() + '\n';
 }
 
-[[noreturn]] void throwNoTensorFlow(const std::string& cause)
+const Runtime& hostOf(const Runtime& runtime)
 {
-    throw NoTensorFlow(
-        cause, {cat("install TensorFlow with `", tensorFlowInstallCommand, "`, or name a Python that has it with"),
-                {"--python", "GRAFT_PYTHON"}});
+    return runtime.host ? *runtime.host : runtime;
+}
+
+MissingRuntime lackOf(const Runtime& runtime, const std::string& cause)
+{
+    const std::string install = cat("install ", runtime.name, " with `", runtime.installCommand, "`, or name ");
+    return {runtime,
+            {cause, runtime.runsInNode ? Remedy{install + "the folder of its packages with", {"NODE_PATH"}}
+                                       : Remedy{install + "a Python that has it with", {"--python", "GRAFT_PYTHON"}}}};
 }
 } // namespace
 
-Python::Python(PythonOptions options) : m_options(std::move(options)), m_program(m_options.program)
+Runners::Runners(PythonOptions options) : m_options(std::move(options)), m_program(m_options.program)
 {
     if (m_program.empty())
         m_program = qgetenv("GRAFT_PYTHON").toStdString();
@@ -60,13 +64,13 @@ Python::Python(PythonOptions options) : m_options(std::move(options)), m_program
         m_program = "python3";
 }
 
-Python::~Python() = default;
+Runners::~Runners() = default;
 
-PythonTask::PythonTask(Python& python, TaskLimits limits, Progress progress)
-    : m_python(python)
+RunTask::RunTask(Runners& runners, TaskLimits limits, Progress progress)
+    : m_runners(runners)
     , m_limits(std::move(limits))
     , m_progress(std::move(progress))
-    , m_lock(python.m_mutex, std::defer_lock)
+    , m_lock(runners.m_mutex, std::defer_lock)
 {
     constexpr double longestSeconds = 1e8;
     while (!m_lock.try_lock_for(std::chrono::milliseconds(20)))
@@ -74,29 +78,29 @@ PythonTask::PythonTask(Python& python, TaskLimits limits, Progress progress)
     m_deadline = std::chrono::steady_clock::now() +
                  std::chrono::milliseconds(std::llround(1000 * std::min(m_limits.seconds, longestSeconds)));
     // A cleaner of temporary files may have taken the folder of a window that stayed open for days.
-    if (!python.m_folder || !QFile::exists(python.m_folder->path())) {
-        python.m_child.reset();
-        python.m_written.clear();
-        python.m_folder = privateFolder(QDir::temp().absoluteFilePath("graft-run-XXXXXX"));
+    if (!runners.m_folder || !QFile::exists(runners.m_folder->path())) {
+        runners.m_children.clear();
+        runners.m_written.clear();
+        runners.m_folder = privateFolder(QDir::temp().absoluteFilePath("graft-run-XXXXXX"));
     }
     m_folder = newFolder();
 }
 
-std::unique_ptr<QTemporaryDir> PythonTask::newFolder() const
+std::unique_ptr<QTemporaryDir> RunTask::newFolder() const
 {
-    return privateFolder(m_python.m_folder->filePath("XXXXXX"));
+    return privateFolder(m_runners.m_folder->filePath("XXXXXX"));
 }
 
-std::string PythonTask::newPath(std::string_view suffix)
+std::string RunTask::newPath(std::string_view suffix)
 {
     return cat(m_folder->path().toStdString(), '/', ++m_pathCount, suffix);
 }
 
-std::string PythonTask::checkpointOf(const std::shared_ptr<const StoredValues>& values)
+std::string RunTask::checkpointOf(const std::shared_ptr<const StoredValues>& values)
 {
     // Enough for a model as it was opened and as it is now.
     constexpr std::size_t mostKept = 2;
-    std::vector<Python::WrittenValues>& written = m_python.m_written;
+    std::vector<Runners::WrittenValues>& written = m_runners.m_written;
     const auto prefixIn = [](const QTemporaryDir& folder) { return folder.filePath("values").toStdString(); };
     const auto kept = std::ranges::find(written, values, [](const auto& each) { return each.values.lock(); });
     if (kept != written.end()) {
@@ -118,37 +122,44 @@ std::string PythonTask::checkpointOf(const std::shared_ptr<const StoredValues>& 
     return prefixIn(*written.back().folder);
 }
 
-void PythonTask::throwChildFailure()
+std::unique_ptr<ChildProcess>& RunTask::child() const
+{
+    return m_runners.m_children[&hostOf(*m_runtime)];
+}
+
+QString RunTask::childLog() const
+{
+    return m_runners.m_folder->filePath(toQt(cat(hostOf(*m_runtime).key, ".log")));
+}
+
+void RunTask::throwChildFailure()
 {
     using Kind = ChildFailure::Kind;
-    const auto [kind, number] = m_python.m_child->failure();
-    const std::string words = lastWordsIn(m_python.m_folder->filePath(childLogName));
+    const auto [kind, number] = child()->failure();
+    const std::string words = lastWordsIn(childLog());
     std::string cause;
     switch (kind) {
     case Kind::Stopped: throw Cancelled();
-    case Kind::NotStarted:
-        throwNoTensorFlow(cat("cannot start ", m_python.program(), ": ", std::generic_category().message(number)));
+    case Kind::NotStarted: cause = " could not be started"; break;
     case Kind::AnswerTooLong: rejectAnswer();
-    case Kind::OutOfTime:
-        cause = cat("TensorFlow was stopped, because ", m_limits.seconds, " seconds had passed");
-        break;
-    case Kind::Exited: cause = cat("TensorFlow ended in the middle of its work, with status ", number, words); break;
-    case Kind::Crashed: cause = cat("TensorFlow crashed with signal ", number, words); break;
-    case Kind::Killed: cause = "TensorFlow was killed, most likely because memory ran out"; break;
+    case Kind::OutOfTime: cause = cat(" was stopped, because ", m_limits.seconds, " seconds had passed"); break;
+    case Kind::Exited: cause = cat(" ended in the middle of its work, with status ", number, words); break;
+    case Kind::Crashed: cause = cat(" crashed with signal ", number, words); break;
+    case Kind::Killed: cause = " was killed, most likely because memory ran out"; break;
     }
-    throw RunFailure(RunFailure::Kind::Lost, cause);
+    throw RunFailure(RunFailure::Kind::Lost, m_runtime->name + cause);
 }
 
-void PythonTask::rejectAnswer()
+void RunTask::rejectAnswer()
 {
-    m_python.m_child->kill();
-    throw RunFailure(RunFailure::Kind::Lost, cat(m_python.program(), " gave an answer that Graft cannot read"));
+    child()->kill();
+    throw RunFailure(RunFailure::Kind::Lost, cat(m_runtime->name, " gave an answer that Graft cannot read"));
 }
 
-std::optional<QJsonObject> PythonTask::exchange(std::string_view request)
+std::optional<QJsonObject> RunTask::exchange(std::string_view request)
 {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(m_deadline - std::chrono::steady_clock::now());
-    const std::optional<std::string> answer = m_python.m_child->ask(request, left, m_progress.stop);
+    const std::optional<std::string> answer = child()->ask(request, left, m_progress.stop);
     if (!answer)
         throwChildFailure();
     const QByteArray lines = QByteArray::fromStdString(*answer).trimmed();
@@ -156,46 +167,64 @@ std::optional<QJsonObject> PythonTask::exchange(std::string_view request)
     return document.isObject() ? std::optional(document.object()) : std::nullopt;
 }
 
-void PythonTask::startChild()
+std::optional<std::string> RunTask::tryToStart(const std::string& program)
 {
     constexpr int mostLinesOfNoise = 1000;
-    const std::string runner = findHelper("graft_runner.py");
+    const Runtime& host = hostOf(*m_runtime);
+    const std::string runner = findHelper(host.runsInNode ? "graft_runner.js" : "graft_runner.py");
     if (!QFile::exists(toQt(runner)))
         throw FileError(cat("Graft is not installed whole: ", runner, " is missing"));
-    const QTemporaryDir& folder = *m_python.m_folder;
-    m_python.m_child = std::make_unique<ChildProcess>(
-        m_python.program(),
-        ChildOptions{{runner, folder.path().toStdString()}, folder.filePath(childLogName).toStdString(), 1 << 28});
-
-    const PythonOptions& options = m_python.options();
+    child() = std::make_unique<ChildProcess>(
+        program, ChildOptions{{runner, m_runners.m_folder->path().toStdString()}, childLog().toStdString(), 1 << 28});
+    const PythonOptions& options = m_runners.options();
     std::optional<QJsonObject> greeting;
     try {
-        greeting = exchange(
-            requestLine("start", {{"modules", jsonList(options.modules)}, {"libraries", jsonList(options.libraries)}}));
+        greeting = exchange(requestLine("start", {{"runtime", host.key},
+                                                  {"modules", jsonList(options.modules)},
+                                                  {"libraries", jsonList(options.libraries)}}));
         // A script that wraps Python may print before it.
         for (int line = 0; !greeting && line < mostLinesOfNoise; ++line)
             greeting = exchange({});
     } catch (const RunFailure&) {
-        if (m_python.m_child->failure().kind != ChildFailure::Kind::Exited)
+        const auto [kind, number] = child()->failure();
+        if (kind == ChildFailure::Kind::NotStarted)
+            return cat("cannot start ", program, ": ", std::generic_category().message(number));
+        if (kind != ChildFailure::Kind::Exited)
             throw;
-        throwNoTensorFlow(
-            cat(m_python.program(), " ended without starting TensorFlow", lastWordsIn(folder.filePath(childLogName))));
+        return cat(program, " ended without starting ", host.name, lastWordsIn(childLog()));
     }
-    if (greeting && greeting->contains("tensorflow"))
-        return;
+    if (greeting && greeting->contains("version"))
+        return std::nullopt;
     if (!greeting || !greeting->contains("error"))
         rejectAnswer();
-    m_python.m_child->kill();
+    child()->kill();
     const std::string cause = greeting->value("error").toString().toStdString();
     if (greeting->contains("missing"))
-        throwNoTensorFlow(cat(m_python.program(), " cannot import TensorFlow: ", cause));
-    throw FileError(cat(m_python.program(), " cannot start TensorFlow with its custom ops: ", cause));
+        return cat(program, " cannot import ", host.name, ": ", cause);
+    throw FileError(cat(program, " cannot start ", host.name, " with its custom ops: ", cause));
 }
 
-QJsonObject PythonTask::ask(const char* method, QJsonObject arguments)
+void RunTask::startChild()
+{
+    const std::string& listed = m_runners.program();
+    const Words programs = hostOf(*m_runtime).runsInNode ? Words{"node"}
+                           : QFile::exists(toQt(listed)) ? Words{listed}
+                                                         : split(listed, ':');
+    Words causes;
+    for (const std::string& program : programs) {
+        const std::optional<std::string> cause = tryToStart(program);
+        if (!cause)
+            return;
+        causes.push_back(*cause);
+    }
+    throw lackOf(hostOf(*m_runtime), join(causes, "; "));
+}
+
+QJsonObject RunTask::ask(const char* method, QJsonObject arguments, const Runtime& runtime)
 {
     m_progress.report(unknownShare);
-    if (!m_python.m_child || !m_python.m_child->isRunning())
+    m_runtime = &runtime;
+    if (!child() || !child()->isRunning())
         startChild();
     const std::optional<QJsonObject> answer = exchange(requestLine(method, std::move(arguments)));
     if (!answer)

@@ -2,15 +2,18 @@
 #include "model/base/progress.h"
 #include "model/graph/model.h"
 #include "model/platform/child_process.h"
+#include "model/run/runtime.h"
 
 #include <QJsonObject>
 #include <QTemporaryDir>
 
+#include <map>
 #include <mutex>
 
 namespace graft {
 struct PythonOptions {
-    /// If empty, `GRAFT_PYTHON`, or else `python3` on the path.
+    /// One, or several between colons. Each runtime takes the first that has it. If empty, `GRAFT_PYTHON`, or else
+    /// `python3` on the path.
     std::string program;
     /// For custom ops: modules to import, and libraries for `tf.load_op_library`.
     Words modules = {};
@@ -19,25 +22,22 @@ struct PythonOptions {
     bool operator==(const PythonOptions&) const = default;
 };
 
-/// One shell command that installs a TensorFlow.
-constexpr const char* tensorFlowInstallCommand = "python3 -m pip install tensorflow";
-
-/// The user's Python with TensorFlow, in a child process that is started by the first request and then stays warm.
-/// It is used through a PythonTask.
-class Python {
+/// The user's runtimes, each in a child process that is started by its first request and then stays warm.
+/// They are used through a RunTask.
+class Runners {
 public:
-    explicit Python(PythonOptions options = {});
-    ~Python();
-    Python(const Python&) = delete;
-    Python& operator=(const Python&) = delete;
+    explicit Runners(PythonOptions options = {});
+    ~Runners();
+    Runners(const Runners&) = delete;
+    Runners& operator=(const Runners&) = delete;
 
     [[nodiscard]] const PythonOptions& options() const { return m_options; }
 
-    /// The program that is run.
+    /// The Pythons that are tried, between colons.
     [[nodiscard]] const std::string& program() const { return m_program; }
 
 private:
-    friend class PythonTask;
+    friend class RunTask;
 
     /// A checkpoint that was written for the child, and serves as long as the values stay the same.
     struct WrittenValues {
@@ -50,7 +50,7 @@ private:
     std::timed_mutex m_mutex;
     std::unique_ptr<QTemporaryDir> m_folder;
     std::vector<WrittenValues> m_written;
-    std::unique_ptr<ChildProcess> m_child;
+    std::map<const Runtime*, std::unique_ptr<ChildProcess>> m_children;
     int m_runCount = 0;
 };
 
@@ -62,14 +62,14 @@ struct TaskLimits {
     Sources trusted = {};
 };
 
-/// One job's use of a Python, which it has to itself: a task waits for the one before it. Its files go with it.
-class PythonTask {
+/// One job's use of the runtimes, which it has to itself: a task waits for the one before it. Its files go with it.
+class RunTask {
 public:
-    PythonTask(Python& python, TaskLimits limits, Progress progress = {});
+    RunTask(Runners& runners, TaskLimits limits, Progress progress = {});
 
-    /// Calls a method of the runner. Throws Cancelled, NoTensorFlow or a RunFailure.
-    QJsonObject ask(const char* method, QJsonObject arguments);
-    /// For an answer that does not have the form that was asked for. Ends the child.
+    /// Calls a method of the runtime's runner. Throws Cancelled, MissingRuntime or a RunFailure.
+    QJsonObject ask(const char* method, QJsonObject arguments, const Runtime& runtime = tensorFlowRuntime());
+    /// For an answer that does not have the form that was asked for. Ends the child that gave it.
     [[noreturn]] void rejectAnswer();
 
     /// An unused path in the task's private folder.
@@ -77,8 +77,8 @@ public:
     /// Where TensorFlow finds a checkpoint of exactly these values: the one that was opened, or else a private copy.
     [[nodiscard]] std::string checkpointOf(const std::shared_ptr<const StoredValues>& values);
 
-    /// Tells this run from every other of the same Python.
-    [[nodiscard]] int newRunNumber() { return ++m_python.m_runCount; }
+    /// Tells this run from every other of the same runners.
+    [[nodiscard]] int newRunNumber() { return ++m_runners.m_runCount; }
 
     [[nodiscard]] const TaskLimits& limits() const { return m_limits; }
 
@@ -86,12 +86,18 @@ public:
 
 private:
     void startChild();
+    /// Why that program cannot be the runtime's child, or nothing if it now is.
+    std::optional<std::string> tryToStart(const std::string& program);
+    [[nodiscard]] std::unique_ptr<ChildProcess>& child() const;
+    [[nodiscard]] QString childLog() const;
     /// The last line that the child writes. Empty if that is no JSON object.
     std::optional<QJsonObject> exchange(std::string_view request);
     [[noreturn]] void throwChildFailure();
     [[nodiscard]] std::unique_ptr<QTemporaryDir> newFolder() const;
 
-    Python& m_python;
+    Runners& m_runners;
+    /// The one that was asked last.
+    const Runtime* m_runtime = &tensorFlowRuntime();
     TaskLimits m_limits;
     Progress m_progress;
     std::unique_lock<std::timed_mutex> m_lock;

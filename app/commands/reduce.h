@@ -1,0 +1,7 @@
+#pragma once
+
+#include "app/commands/command.h"
+
+namespace graft {
+[[nodiscard]] Command reduceCommand();
+} // namespace graft
