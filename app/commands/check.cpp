@@ -2,8 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/check/check.h"
-#include "model/check/target_check.h"
 #include "model/ops/op_list_file.h"
+#include "model/steps/check_for.h"
 
 #include <QJsonArray>
 
@@ -45,7 +45,7 @@ int runCheck(const Arguments& arguments, Console console)
 {
     if (arguments.has("--for") && arguments.has("--against"))
         throw UsageError("give either --for or --against");
-    const TargetInfo* target = arguments.has("--for") ? &targetNamed(arguments.one("--for")) : nullptr;
+    const Target* target = arguments.has("--for") ? &targetNamed(arguments.one("--for")) : nullptr;
     const Model model = openFile(arguments, console);
     Problems problems = target                       ? checkFor(model, *target)
                         : arguments.has("--against") ? checkAgainst(model, readOpList(arguments.one("--against")))

@@ -92,6 +92,8 @@ void Settings::setPython(const PythonOptions& options)
 
 void Settings::storeLayout(MainWindow& window)
 {
+    if (!window.workspace().exportChoices.empty())
+        m_store.setValue("export", window.workspace().exportChoices);
     m_store.setValue("window/geometry", window.saveGeometry());
     if (window.workspace().document.isOpen())
         m_store.setValue("window/panels", window.saveState());
@@ -99,6 +101,7 @@ void Settings::storeLayout(MainWindow& window)
 
 void Settings::restoreLayout(MainWindow& window) const
 {
+    window.workspace().exportChoices = m_store.value("export").toMap();
     constexpr QSize frame(8, 32);
     const QSize room = window.screen()->availableSize() - frame;
     if (!window.restoreGeometry(m_store.value("window/geometry").toByteArray()) &&

@@ -4,8 +4,8 @@
 #include <QSettings>
 
 namespace graft {
-/// What comes back at the next start: recent files, the Python, the window's layout, and each recent file's view and
-/// walk.
+/// What comes back at the next start: recent files, the Python, the window's layout and choices for export, and each
+/// recent file's view and walk.
 class Settings {
 public:
     explicit Settings(const QString& file);

@@ -23,6 +23,7 @@ UserPaths UserPaths::ofUser()
 WindowManager::WindowManager(UserPaths userPaths)
     : m_paths(std::move(userPaths))
     , m_settings(m_paths.settingsFile)
+    , m_runners(std::make_shared<Runners>(m_settings.python()))
     , m_systemPalette(QApplication::palette())
 {
     // Qt's bare default, with its pure blue links, means that the desktop has given no colours.
@@ -61,9 +62,12 @@ MainWindow& WindowManager::open(const QString& path, MainWindow* asking)
             return *window;
         }
     }
-    if (isKerasFile(absolute)) {
+    if (isKerasFile(absolute) || isLitePath(absolute)) {
         MainWindow& window = asking ? *asking : addWindow(std::make_unique<Workspace>());
-        window.offerConversion(toQt(absolute));
+        if (isLitePath(absolute))
+            window.compareWithLite(toQt(absolute));
+        else
+            window.offerConversion(toQt(absolute));
         return window;
     }
     if (asking && !asking->workspace().document.isOpen() && !asking->workspace().document.isBusy()) {
@@ -85,9 +89,13 @@ MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
     window->setRecentFiles(m_settings.recentFiles());
     window->showAppearance(m_settings.appearance());
     m_settings.restoreLayout(*window);
-    window->workspace().run.setPython(m_settings.python());
-    connect(&window->workspace().run, &RunState::pythonChanged, this,
-            [this, window] { m_settings.setPython(window->workspace().run.runners()->options()); });
+    window->workspace().run.setRunners(m_runners);
+    connect(&window->workspace().run, &RunState::pythonChanged, this, [this, window] {
+        m_runners = window->workspace().run.runners();
+        m_settings.setPython(m_runners->options());
+        for (MainWindow* other : m_windows)
+            other->workspace().run.setRunners(m_runners);
+    });
     connect(window, &QObject::destroyed, this, [this, window] { std::erase(m_windows, window); });
     connect(window, &MainWindow::openRequested, this, [this, window](const QString& path) { open(path, window); });
     connect(window, &MainWindow::quitRequested, this, &WindowManager::quit);

@@ -41,6 +41,8 @@ private:
 
     UserPaths m_paths;
     Settings m_settings;
+    /// All windows share them, so that each runtime starts once.
+    std::shared_ptr<Runners> m_runners;
     QPalette m_systemPalette;
     std::vector<MainWindow*> m_windows;
 };

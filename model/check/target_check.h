@@ -5,7 +5,5 @@
 
 namespace graft {
 /// As errors, what the target would refuse or silently get wrong.
-[[nodiscard]] Problems targetProblems(const Model& model, const TargetInfo& target, const Progress& progress = {});
-/// Those, and then the problems of a plain check.
-[[nodiscard]] Problems checkFor(const Model& model, const TargetInfo& target, const Progress& progress = {});
+[[nodiscard]] Problems targetProblems(const Model& model, const Target& target, const Progress& progress = {});
 } // namespace graft

@@ -10,7 +10,7 @@ namespace {
 /// Those that the file already had are no reason to refuse an edit of it.
 std::vector<Obstacle> newObstacles(const Model& model, const Progress& progress)
 {
-    const TargetInfo& target = targetNamed("tfjs");
+    const Target& target = targetNamed("tfjs");
     std::vector<Obstacle> obstacles = findObstacles(model, target, progress);
     if (obstacles.empty() || !model.origin.tfjs)
         return obstacles;

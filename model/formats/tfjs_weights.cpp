@@ -225,19 +225,6 @@ tf::TensorProto withNodeDtype(tf::TensorProto weight, DType type)
     return converted.toProto();
 }
 
-bool overflowsInTfjs(const tf::TensorProto& value)
-try {
-    if (!holdsIntegers(elementKind(value.dtype())) || value.dtype() == tf::DT_INT32 || elementSize(value.dtype()) < 4)
-        return false;
-    const Elements elements(value);
-    for (std::int64_t index = 0; index < elements.storedSize(); ++index)
-        if (nearestInt32(elements.real(index)) != elements.real(index))
-            return true;
-    return false;
-} catch (const Refusal&) {
-    return false; // Writing it will say what is wrong.
-}
-
 QJsonObject writeTfjsWeight(const std::string& name, const tf::TensorProto& value, const QJsonObject& quantisation,
                             std::string& bytes)
 {

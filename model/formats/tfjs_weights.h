@@ -19,9 +19,6 @@ using ShardReader = std::function<std::string(const std::string& path)>;
 /// TensorFlow.js stores all integers as int32 and all reals as float32. This gives such a value back its own dtype.
 [[nodiscard]] tf::TensorProto withNodeDtype(tf::TensorProto weight, DType type);
 
-/// Whether storing it so would change a value by more than rounding.
-[[nodiscard]] bool overflowsInTfjs(const tf::TensorProto& value);
-
 /// Appends the value to `bytes`, and returns its entry for the manifest. It is stored with the given quantisation if
 /// that loses nothing. Throws an Error for a dtype that TensorFlow.js lacks.
 [[nodiscard]] QJsonObject writeTfjsWeight(const std::string& name, const tf::TensorProto& value,

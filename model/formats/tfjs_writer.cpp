@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/eval/packed_weights.h"
 #include "model/formats/graph_writer.h"
 #include "model/formats/tfjs_reader.h"
 #include "model/formats/tfjs_signature.h"
@@ -24,6 +25,12 @@
 namespace graft {
 namespace {
 
+std::string scopeOfConstants(const Function& function)
+{
+    // An op's name cannot start with an underscore.
+    return cat(function.name().starts_with('_') ? "function" : "", function.name(), '/');
+}
+
 /// All weights share one set of names, so a function's constants take the function's name as a scope.
 Model withScopedConstants(Model model)
 {
@@ -32,8 +39,7 @@ Model withScopedConstants(Model model)
         taken.insert(model.top.op(id).name);
     const Library unscoped = model.library;
     for (const FunctionPtr& function : unscoped.functions()) {
-        // An op's name cannot start with an underscore.
-        const std::string scope = cat(function->name().starts_with('_') ? "function" : "", function->name(), '/');
+        const std::string scope = scopeOfConstants(*function);
         Function scoped = *function;
         std::vector<OpChange> changes;
         for (const OpId id : scoped.body.nodes()) {
@@ -51,14 +57,60 @@ Model withScopedConstants(Model model)
     return model;
 }
 
+using Quantisations = std::map<std::string, QJsonObject>;
+
+Quantisations quantisationsIn(const QJsonObject& header)
+{
+    Quantisations found;
+    for (const auto& group : header["weightsManifest"].toArray())
+        for (const auto& entry : group.toObject().value("weights").toArray())
+            found[entry.toObject().value("name").toString().toStdString()] =
+                entry.toObject().value("quantization").toObject();
+    return found;
+}
+
+/// TensorFlow.js has no Dequantize, but unpacks weights as it loads them. So each becomes the constant that it gives,
+/// with a note of how to pack that again. `scope` is what the names of the graph's constants will start with.
+Graph withUnpackedBytes(Graph graph, const std::string& scope, Quantisations& quantisations)
+{
+    for (const OpId id : graph.nodes()) {
+        const std::optional<PackedBytes> packed = graph.contains(id) ? packedBytesAt(graph, id) : std::nullopt;
+        if (!packed)
+            continue;
+        const Elements codes(graph.op(packed->codes).attr("value").tensor());
+        Array value(tf::DT_FLOAT, codes.dims());
+        for (std::int64_t index = 0; index < value.size(); ++index)
+            value.set(index, codes.real(index) * packed->step + packed->least);
+        Op constant = makeConst(graph.op(id).name, value.toProto());
+        constant.inputs = graph.op(packed->codes).inputs;
+        quantisations[scope + constant.name] = {{"dtype", "uint8"}, {"scale", packed->step}, {"min", packed->least}};
+        std::vector<OpChange> changes{{id, graph.record(id), std::make_shared<const Op>(std::move(constant))}};
+        for (const Tensor part : graph.op(id).dataInputs())
+            if (graph.uses(part.op).size() == 1)
+                changes.push_back({part.op, graph.record(part.op), nullptr});
+        graph.apply(changes, Direction::Forward);
+    }
+    return graph;
+}
+
+Model withUnpackedBytes(Model model, Quantisations& quantisations)
+{
+    model.top = withUnpackedBytes(model.top, {}, quantisations);
+    const Library packed = model.library;
+    for (const FunctionPtr& function : packed.functions()) {
+        Function unpacked = *function;
+        unpacked.body = withUnpackedBytes(function->body, scopeOfConstants(*function), quantisations);
+        model.library.set(std::make_shared<const Function>(std::move(unpacked)));
+    }
+    return model;
+}
+
 class TopologyWriter {
 public:
-    TopologyWriter(const Model& model, const QJsonObject& header) : m_model(model)
+    TopologyWriter(const Model& model, Quantisations quantisations)
+        : m_model(model)
+        , m_quantisations(std::move(quantisations))
     {
-        for (const auto& group : header["weightsManifest"].toArray())
-            for (const auto& entry : group.toObject().value("weights").toArray())
-                m_quantisations[entry.toObject().value("name").toString().toStdString()] =
-                    entry.toObject().value("quantization").toObject();
     }
 
     /// Without the values of its constants, which go to the weights.
@@ -76,6 +128,8 @@ public:
             }
             attrs[key].mutable_tensor()->set_dtype(value.tensor().dtype());
             *attrs[key].mutable_tensor()->mutable_tensor_shape() = value.tensor().tensor_shape();
+            if (value.tensor().dtype() == tf::DT_HALF)
+                m_quantisations[node.name()] = {{"dtype", "float16"}};
             if (m_written.insert(node.name()).second)
                 entries.append(writeTfjsWeight(node.name(), value.tensor(), m_quantisations[node.name()], bytes));
         }
@@ -117,7 +171,7 @@ public:
 
 private:
     const Model& m_model;
-    std::map<std::string, QJsonObject> m_quantisations;
+    Quantisations m_quantisations;
     std::set<std::string> m_written;
 };
 
@@ -193,9 +247,10 @@ void writeTfjs(const Model& model, const std::string& path, const Progress& prog
     QJsonObject root = model.origin.tfjs
                            ? QJsonDocument::fromJson(QByteArray::fromStdString(model.origin.tfjs->header)).object()
                            : QJsonObject{{"convertedBy", "Graft"}};
-    const Model scoped = withScopedConstants(withAnOpForEachOutput(model));
+    Quantisations quantisations = quantisationsIn(root);
+    const Model scoped = withScopedConstants(withUnpackedBytes(withAnOpForEachOutput(model), quantisations));
     const std::shared_ptr<const tf::GraphDef> graph = graphDefOf(scoped);
-    TopologyWriter topology(scoped, root);
+    TopologyWriter topology(scoped, std::move(quantisations));
     const auto [initialiser, rest] = initialiserAndRest(scoped.top);
     root["format"] = "graph-model";
     root["modelTopology"] = topology.graphOf(*graph, rest);
@@ -224,7 +279,7 @@ std::vector<std::string> lostInTfjs(const Model& model)
     std::vector<std::string> wide;
     const auto look = [&](const Graph& graph) {
         for (const OpId id : graph.nodes())
-            if (isConst(graph.op(id)) && overflowsInTfjs(graph.op(id).attr("value").tensor()))
+            if (isConst(graph.op(id)) && exceedsInt32(graph.op(id).attr("value").tensor()))
                 wide.push_back(graph.op(id).name);
     };
     look(model.top);

@@ -59,13 +59,18 @@ bool areScalars(Subject& subject, std::span<const Tensor> tensors)
     });
 }
 
+bool areNotScalars(Subject& subject, std::span<const Tensor> tensors)
+{
+    return !areScalars(subject, tensors);
+}
+
 bool isAtMostOne(Subject& subject, std::span<const Tensor> tensors)
 {
     return areScalars(subject, tensors) && subject.constant(tensors[0])->at<double>(0) <= 1;
 }
 
 constexpr std::array guards{Guard{"is_at_most_one", isAtMostOne}, Guard{"makes_up_for_mask", makesUpForMask},
-                            Guard{"are_scalars", areScalars}};
+                            Guard{"are_scalars", areScalars}, Guard{"are_not_scalars", areNotScalars}};
 } // namespace
 
 Pattern readGuarded(std::string_view text, const std::function<Pattern(std::string_view)>& parse)

@@ -48,6 +48,20 @@ std::string withoutEllipsis(std::string letters, int count)
 }
 } // namespace
 
+bool isPlainEinsum(const Op& op)
+{
+    std::string equation = op.attr("equation").s();
+    std::erase_if(equation, [](char sign) { return sign == '.' || sign == '-'; });
+    std::ranges::replace(equation, '>', ',');
+    const Words parts = split(equation, ',');
+    const auto isPlain = [&](const std::string& letters) {
+        return std::ranges::all_of(letters, [&](char letter) {
+            return std::ranges::count(letters, letter) == 1 && std::ranges::count(equation, letter) > 1;
+        });
+    };
+    return op.dataInputs().size() == 2 && std::ranges::all_of(parts, isPlain);
+}
+
 std::optional<Cure> einsumAsProduct(TargetView& view, OpId id)
 {
     const std::vector<Tensor> inputs = view.graph.op(id).dataInputs();

@@ -3,19 +3,19 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/data_path.h"
-#include "model/pattern/terms.h"
 #include "model/proto/containers.pb.h"
-#include "model/state/model_state.h"
 #include "model/state/name_lookup.h"
 #include "model/targets/einsum.h"
+#include "model/targets/equivalents.h"
 #include "model/targets/loop_forms.h"
-#include "model/targets/opencv_forms.h"
+#include "model/targets/seen_forms.h"
 #include "model/walk/walk.h"
 
 #include <deque>
 
-// An op is in the way if the target lacks its type or one of its attrs, or if a rule about its form says so, unless it
-// lies inside something that the target takes as a whole. Its cure is the first of the rules that matches it.
+// An op is in the way if the target lacks its type or one of its attrs, if a rule says so, or if its form was never
+// seen to be right there, unless it lies inside something that the target takes as a whole. Its cure is the first other
+// spelling that fits it.
 
 namespace graft {
 namespace {
@@ -31,33 +31,30 @@ Words valueWords(const tf::AttrValue& value)
     return words;
 }
 
-/// A window with explicit padding, as a Pad and a window without any.
-std::optional<Cure> paddingAsPad(const Graph& graph, OpId id)
-{
-    const Op& op = graph.op(id);
-    const auto& pads = op.attr("explicit_paddings").list().i();
-    if (op.attr("padding").s() != "EXPLICIT" || pads.size() != 8 ||
-        !op.is({"Conv2D", "DepthwiseConv2dNative", "MaxPool"}))
-        return std::nullopt;
-    const Term sides = pairsTerm({pads.begin(), pads.end()});
-    const Term lowest{.kind = Term::Kind::Literal, .text = "-inf"};
-    std::vector<Term> inputs = op.type == "MaxPool" ? std::vector{opTerm("PadV2", {boundTerm(0), sides, lowest})}
-                                                    : std::vector{opTerm("Pad", {boundTerm(0), sides}), boundTerm(1)};
-    return Cure::rewriting(
-        graph, id, withAttr(termLike(op, std::move(inputs), "explicit_paddings"), "padding", stringAttr("VALID")));
-}
-
 class ObstacleFinder {
 public:
-    ObstacleFinder(const Model& model, const std::string& function, const TargetInfo& target, const Progress& progress)
+    ObstacleFinder(const Model& model, const std::string& function, const Target& target, const Progress& progress)
         : m_view(model, function, progress)
         , m_graph(m_view.graph)
         , m_target(target)
         , m_facts(factsOf(target))
         , m_progress(progress)
+        , m_own(target.ownRules ? target.ownRules(m_view) : std::make_unique<OwnRules>())
     {
-        if (target.family == TargetFamily::OpenCv && function.empty())
-            m_openCv.emplace(m_view);
+    }
+
+    [[nodiscard]] bool readsAllFunctions() const { return m_own->readsAllFunctions(); }
+
+    [[nodiscard]] std::vector<OpId> loadedOps() const
+    {
+        const bool isTop = m_view.function.empty();
+        std::vector<OpId> ops = m_graph.nodes();
+        if (m_target.loads == Target::Loads::Everything || (!isTop && m_target.loads == Target::Loads::Needed))
+            return ops;
+        const OpSet needed = isTop ? unionOf(servedOps(m_view.model), m_own->alsoRuns())
+                                   : walkBackward(m_graph, m_graph.ops(OpKind::Result), {.control = true});
+        std::erase_if(ops, [&](OpId id) { return !needed.contains(id); });
+        return ops;
     }
 
     void find(std::span<const OpId> ops, std::vector<Obstacle>& found)
@@ -106,16 +103,7 @@ private:
         for (const Pattern& whole : m_facts.wholes) {
             for (const OpId id : ops) {
                 const std::optional<Match> match = matchAt(whole, id);
-                // OpenCV takes a whole only if all that it reads is data or a plain constant.
-                const auto isComputed = [&](Tensor input) {
-                    const OpId source = behindIdentities(m_graph, input).op;
-                    return !std::ranges::binary_search(match->ops, source) && m_view.subject.isWeight(input) &&
-                           !isConst(m_graph.op(source));
-                };
-                const auto readsComputed = [&](OpId part) {
-                    return std::ranges::any_of(m_graph.op(part).dataInputs(), isComputed);
-                };
-                if (match && !(m_openCv && std::ranges::any_of(match->ops, readsComputed)))
+                if (match && m_own->takesWhole(*match))
                     std::ranges::for_each(match->ops, [&](OpId part) { inside.insert(part); });
             }
         }
@@ -156,6 +144,12 @@ private:
         return std::nullopt;
     }
 
+    std::optional<Cure> otherSpelling(OpId id)
+    {
+        std::optional<Cure> cure = equivalentOf(m_view, id);
+        return cure ? cure : cureByRules(id);
+    }
+
     std::optional<Cure> cureForType(OpId id, const Op& op)
     {
         if (plainCallee(m_view.model, op))
@@ -168,7 +162,7 @@ private:
         if (std::optional<Cure> cure = op.type == "Einsum" && mayRun("BatchMatMul") ? einsumAsProduct(m_view, id)
                                                                                     : arrayReadAsGather(m_view, id))
             return cure;
-        if (std::optional<Cure> cure = cureByRules(id))
+        if (std::optional<Cure> cure = otherSpelling(id))
             return cure;
         if (m_payloads.empty())
             m_payloads = payloadsOf(m_graph);
@@ -180,13 +174,7 @@ private:
     std::optional<Obstacle> ofType(OpId id, const Op& op)
     {
         const bool isFunction = m_view.model.library.find(op.type) != nullptr;
-        // tf2onnx freezes and inlines a SavedModel by itself.
-        const bool isPrepared = m_target.family == TargetFamily::Onnx && m_view.model.origin.capabilities.isServable &&
-                                (isPartitionedCall(op) || isVariable(op) || op.has(Trait::ReadsVariable));
-        const bool isFolded = m_target.family == TargetFamily::Lite && op.definition && m_graph.portCount(id) > 0 &&
-                              m_view.subject.isWeight({id, 0});
-        if (m_facts.ops.contains(isFunction ? "PartitionedCall" : op.type) || isPrepared || isFolded ||
-            (m_openCv && op.type == "Dequantize" && m_view.subject.isWeight({id, 0})))
+        if (m_facts.ops.contains(isFunction ? "PartitionedCall" : op.type))
             return std::nullopt;
         return Obstacle{
             .op = id,
@@ -202,35 +190,54 @@ private:
             if (const auto refused = m_facts.refusedAttrs.find(key);
                 refused != m_facts.refusedAttrs.end() && value->b())
                 return Obstacle{id, cat("has the attr ", key, ", ", refused->second), Cure{Cure::Kind::DropAttr, key}};
-            if (m_target.family != TargetFamily::TensorFlow || key.starts_with('_') || listed == m_facts.ops.end())
+            if (!m_target.listsAttrs || key.starts_with('_') || listed == m_facts.ops.end())
                 continue;
-            const auto allowed = listed->second.find(key);
+            const auto allowed = listed->second[0].find(key);
             const tf::OpDef::AttrDef* declared = op.definition ? findAttrDef(*op.definition, key) : nullptr;
             const bool matters =
                 declared && !sameAttr(*value, declared->default_value()) && std::ranges::count(m_facts.hints, key) == 0;
             std::string reason;
-            if (allowed == listed->second.end() && (matters || !m_target.isTensorFlow2()))
+            if (allowed == listed->second[0].end() && (matters || !m_target.isTensorFlow2()))
                 reason = cat("has the attr ", key, matters ? '=' + attrText(*value) : "", ", which ", op.type,
                              " lacks in ", m_target.name);
             for (const std::string& word :
-                 allowed == listed->second.end() || allowed->second.empty() ? Words() : valueWords(*value))
+                 allowed == listed->second[0].end() || allowed->second.empty() ? Words() : valueWords(*value))
                 if (std::ranges::count(allowed->second, word) == 0)
                     reason = cat("has ", key, '=', word, ", which ", op.type, " does not take in ", m_target.name);
             if (reason.empty())
                 continue;
-            if (allowed == listed->second.end() && !matters)
+            if (allowed == listed->second[0].end() && !matters)
                 return Obstacle{id, reason, Cure{Cure::Kind::DropAttr, key}};
-            const std::optional<Cure> padded = paddingAsPad(m_graph, id);
-            return Obstacle{id, reason, padded ? padded : cureByRules(id)};
+            return Obstacle{id, reason, otherSpelling(id)};
         }
         return std::nullopt;
+    }
+
+    std::optional<Obstacle> ofForm(OpId id, const Op& op)
+    {
+        const auto lines = m_facts.ops.find(op.type);
+        if (!m_target.isProbed || lines == m_facts.ops.end() || lines->second[0].empty())
+            return std::nullopt;
+        const FormWords form = formOf(m_view, id);
+        const std::string unseen = unseenPart(op, form, lines->second);
+        if (unseen.empty())
+            return std::nullopt;
+        std::optional<Cure> cure = m_graph.portCount(id) == 1 && !isConst(op) && m_view.subject.constant({id, 0})
+                                       ? Cure{Cure::Kind::Fold}
+                                       : inOtherDtypes(m_view, id, form, lines->second);
+        return Obstacle{id, cat(unseen, ", with which ", op.type, " was not seen to be right in ", m_target.name),
+                        cure ? cure : otherSpelling(id)};
     }
 
     std::optional<Obstacle> obstacleAt(OpId id)
     {
         const Op& op = m_graph.op(id);
-        if (std::optional<Cure> resize = m_openCv ? m_openCv->upsamplingAsResize(id) : std::nullopt)
-            return Obstacle{id, "ends an upsampling by Tile, which OpenCV refuses", std::move(resize)};
+        const bool isFolded = m_target.foldsConstants && op.definition && m_graph.portCount(id) > 0 &&
+                              m_view.subject.isWeight({id, 0}) && !op.has(Trait::MakesList);
+        if (isFolded || m_own->takes(id))
+            return std::nullopt;
+        if (std::optional<Obstacle> found = m_own->obstacleAtAnyType(id))
+            return found;
         if (std::optional<Obstacle> found = ofType(id, op))
             return found;
         if (std::optional<Obstacle> found = ofAttrs(id, op))
@@ -239,59 +246,24 @@ private:
             if (std::optional<Match> match = rule.reason.empty() ? std::nullopt : matchAt(rule.pattern, id);
                 match && !m_view.subject.isWeight({id, 0}))
                 return Obstacle{id, rule.reason, cureOf(rule, id, std::move(*match))};
-        // Graft writes the defaults out, so only a file from elsewhere can lack them.
-        if (m_target.family == TargetFamily::Tfjs && op.source && m_view.model.origin.capabilities.holdsFusedOps &&
-            op.has(Trait::Convolution) && !op.attrs.contains("dilations"))
-            return Obstacle{id, "lacks the attr dilations, whose default TensorFlow.js does not know", Cure()};
-        if (m_target.family == TargetFamily::Tfjs)
-            return sharedList(m_view, id);
-        if (m_openCv && op.type == "LeakyRelu" && !op.attrs.contains("alpha"))
-            return Obstacle{id, "lacks the attr alpha, whose default OpenCV does not know", Cure()};
-        if (m_target.family == TargetFamily::Lite)
-            return openListShape(m_view, id);
-        return m_openCv ? m_openCv->obstacleAt(id) : std::nullopt;
+        if (std::optional<Obstacle> found = m_own->obstacleAt(id))
+            return found;
+        return ofForm(id, op);
     }
 
     TargetView m_view;
     const Graph& m_graph;
-    const TargetInfo& m_target;
+    const Target& m_target;
     const TargetFacts& m_facts;
     const Progress& m_progress;
-    std::optional<OpenCvForms> m_openCv;
+    std::unique_ptr<OwnRules> m_own;
     std::map<const Pattern*, Matcher> m_matchers;
     std::vector<Payload> m_payloads;
 };
 
-/// A TensorFlow loads the whole file. The others take one signature, and the converter also drops what is dead.
-std::vector<OpId> opsLoadedIn(const Model& model, const std::string& function, const TargetInfo& target)
-{
-    const Graph& graph = model.graph(function);
-    std::vector<OpId> ops = graph.nodes();
-    if (target.family == TargetFamily::TensorFlow || (!function.empty() && target.family != TargetFamily::Lite))
-        return ops;
-    OpSet needed =
-        function.empty() ? servedOps(model) : walkBackward(graph, graph.ops(OpKind::Result), {.control = true});
-    // TensorFlow.js fills the tables by itself.
-    if (target.family == TargetFamily::Tfjs)
-        needed = unionOf(std::move(needed), walkBackward(graph, allInitialisers(model), {.control = true}));
-    std::erase_if(ops, [&](OpId id) { return !needed.contains(id); });
-    return ops;
-}
-
-/// TensorFlow.js answers from a table that nothing has filled, with the default for every key.
-void findEmptyTables(const Model& model, std::span<const OpId> ops, std::vector<Obstacle>& found)
-{
-    if (std::ranges::none_of(ops, [&](OpId id) { return model.top.op(id).has(Trait::StaticTable); }))
-        return;
-    const ResourceFlow flow(model);
-    for (const auto& [id, access] : flow.accessesOf(OpSet(ops)))
-        if (const Resource& table = flow.resources()[id];
-            table.kind == ResourceKind::StaticTable && !access.fills && table.handle.op != noOp)
-            found.push_back({.op = table.handle.op, .reason = "is a table that nothing fills", .namesType = true});
-}
 } // namespace
 
-std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target, const Progress& progress)
+std::vector<Obstacle> findObstacles(const Model& model, const Target& target, const Progress& progress)
 {
     std::vector<Obstacle> found;
     std::deque<std::string> functions{""};
@@ -302,16 +274,15 @@ std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target
     };
     for (std::size_t next = 0; next < functions.size(); ++next) {
         const std::string& function = functions[next];
-        const std::vector<OpId> ops = opsLoadedIn(model, function, target);
-        ObstacleFinder(model, function, target, progress).find(ops, found);
-        if (function.empty() && target.family == TargetFamily::Tfjs)
-            findEmptyTables(model, ops, found);
+        ObstacleFinder finder(model, function, target, progress);
+        const std::vector<OpId> ops = finder.loadedOps();
+        finder.find(ops, found);
         for (const OpId id : ops)
             for (const Callee& callee : calleesOf(model, model.graph(function).op(id)))
                 reach(callee.function);
-        // Python loads every function of a model with an object graph, and tf2onnx every one of a GraphDef.
+        // Python loads every function of a model with an object graph.
         const bool hasObjects = model.meta && model.meta->has_object_graph_def();
-        if (next == 0 && (hasObjects ? target.isTensorFlow2() : target.family == TargetFamily::Onnx && !model.meta))
+        if (next == 0 && (hasObjects ? target.isTensorFlow2() : finder.readsAllFunctions()))
             for (const FunctionPtr& each : model.library.functions())
                 reach(each->name());
     }

@@ -5,6 +5,6 @@
 namespace graft {
 /// At most one for each op that the target would have to load: the top level's first, each graph's in file order. A
 /// model with TensorFlow.js's fused ops must have had them replaced, unless that is the target.
-[[nodiscard]] std::vector<Obstacle> findObstacles(const Model& model, const TargetInfo& target,
+[[nodiscard]] std::vector<Obstacle> findObstacles(const Model& model, const Target& target,
                                                   const Progress& progress = {});
 } // namespace graft

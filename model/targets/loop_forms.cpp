@@ -155,6 +155,17 @@ std::optional<Obstacle> sharedList(TargetView& view, OpId id)
                     listOfItsOwn(view.graph, id, *slot)};
 }
 
+std::optional<Obstacle> listOfUnknownRank(TargetView& view, OpId id)
+{
+    const Op& op = view.graph.op(id);
+    if (!makesList(op) || view.rankOf(op.inputs[0]) != 0 || view.graph.uses(Tensor{id, 0}).size() != 1)
+        return std::nullopt;
+    Obstacle obstacle{id, "makes a list whose elements have no known rank, which TensorFlow.js refuses"};
+    if (const Shape items = shapeOfItems(view.graph, view.shapes(), {id, 0}))
+        obstacle.cure = wholeShapeAt(view.graph, id, 0, *items);
+    return obstacle;
+}
+
 std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id)
 {
     const Graph& graph = view.graph;

@@ -21,6 +21,8 @@ struct Cure {
         Inline,
         /// A read of a TensorArray gathers from the one tensor that was put into it, which is the first binding.
         GatherFromArray,
+        /// A Dequantize is to round its range first, which changes nothing for it.
+        RoundRangeFirst,
         /// Freezing and simplifying, which come first, are expected to remove it.
         Prepare,
     };
@@ -36,6 +38,8 @@ struct Cure {
 
     /// For an expression of the op's own data inputs, in their order.
     [[nodiscard]] static Cure rewriting(const Graph& graph, OpId id, Term expression);
+    /// The same for an expression as text, in which they are `a`, `b`, `c` and so on.
+    [[nodiscard]] static Cure rewriting(const Graph& graph, OpId id, std::string_view expression);
     /// For an expression that one of them is to pass through. That one is its only binding.
     [[nodiscard]] static Cure atInput(const Graph& graph, OpId id, int slot, Term expression,
                                       std::string achievement = {});
@@ -78,6 +82,14 @@ public:
     /// Of a constant of integers. Empty for any other tensor.
     [[nodiscard]] Dims integersOf(Tensor tensor);
 
+    /// Of the model, if this is its top level.
+    [[nodiscard]] const std::vector<Tensor>& outputs();
+
+    /// By ops, or as outputs. In ascending order.
+    [[nodiscard]] std::vector<int> portsThatAreRead(OpId id);
+    /// Whether an output is a port of the op other than the first, whose name no other op could take.
+    [[nodiscard]] bool givesLaterOutput(OpId id);
+
     const Model& model;
     std::string function;
     const Graph& graph;
@@ -86,6 +98,31 @@ public:
 private:
     const Progress& m_progress;
     std::optional<Shapes> m_shapes;
+    std::optional<std::vector<Tensor>> m_outputs;
+};
+
+/// What a target's lists cannot say, because it depends on sizes, values or an op's neighbours. One serves one graph.
+class OwnRules {
+public:
+    virtual ~OwnRules() = default;
+
+    /// Whether it takes the op, whatever the lists say.
+    [[nodiscard]] virtual bool takes(OpId /*id*/) { return false; }
+
+    /// Whether it finds this match of one of its wholes.
+    [[nodiscard]] virtual bool takesWhole(const Match& /*match*/) { return true; }
+
+    /// It is asked before the lists.
+    [[nodiscard]] virtual std::optional<Obstacle> obstacleAtAnyType(OpId /*id*/) { return std::nullopt; }
+
+    /// For an op whose type it has.
+    [[nodiscard]] virtual std::optional<Obstacle> obstacleAt(OpId /*id*/) { return std::nullopt; }
+
+    /// Top-level ops that it runs besides those that the outputs need.
+    [[nodiscard]] virtual OpSet alsoRuns() { return {}; }
+
+    /// Whether it reads even the functions that nothing calls.
+    [[nodiscard]] virtual bool readsAllFunctions() { return false; }
 };
 
 } // namespace graft

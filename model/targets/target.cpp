@@ -1,80 +1,62 @@
 #include "model/targets/target.h"
 
 #include "model/base/text.h"
-#include "model/pattern/forms.h"
-#include "model/pattern/guards.h"
-
-#include <mutex>
+#include "model/targets/lite_rules.h"
+#include "model/targets/opencv_rules.h"
+#include "model/targets/tf2onnx_rules.h"
+#include "model/targets/tfjs_rules.h"
 
 namespace graft {
 namespace {
-
-void readOpLine(const std::string& line, TargetFacts& facts)
+template <typename Rules>
+std::unique_ptr<OwnRules> makeRules(TargetView& view)
 {
-    const Words words = split(line, ' ');
-    TargetFacts::AttrValues& attrs = facts.ops[words[0]];
-    for (const std::string& word : std::span(words).subspan(1)) {
-        const std::size_t equals = word.find('=');
-        attrs[word.substr(0, equals)] = equals == std::string::npos ? Words() : split(word.substr(equals + 1), ',');
-    }
-}
-
-void readRuleLine(std::string_view line, TargetFacts& facts)
-{
-    const auto takeStart = [&](std::string_view word) {
-        const bool hasIt = line.starts_with(word);
-        line.remove_prefix(hasIt ? word.size() : 0);
-        return hasIt;
-    };
-    const auto addPair = [&](auto& pairs, std::string_view separator) {
-        std::string second = takeEnd(line, separator);
-        pairs.emplace(line, std::move(second));
-    };
-    if (takeStart("runs inside "))
-        facts.wholes.push_back(readGuarded(line, readPattern));
-    else if (takeStart("runs "))
-        for (const std::string& type : split(line, ' '))
-            facts.ops[type];
-    else if (takeStart("ignores "))
-        std::ranges::move(split(line, ' '), std::back_inserter(facts.hints));
-    else if (takeStart("refuses attr "))
-        addPair(facts.refusedAttrs, " ! ");
-    else if (line.find('(') == std::string_view::npos)
-        addPair(facts.retypes, " => ");
-    else
-        facts.rules.push_back(readRule(line));
-}
-
-TargetFacts readFacts(const TargetInfo& target)
-{
-    TargetFacts facts;
-    for (const std::string& line : bundledLines(cat("targets/", target.key, ".ops")))
-        readOpLine(line, facts);
-    for (const std::string& file : {target.key.substr(0, target.key.find('-')), std::string("equivalents")})
-        for (const std::string& line : bundledLines(cat("targets/", file, ".rules")))
-            readRuleLine(line, facts);
-    return facts;
+    return std::make_unique<Rules>(view);
 }
 } // namespace
 
-const std::vector<TargetInfo>& allTargets()
+const std::vector<Target>& allTargets()
 {
-    static const std::vector<TargetInfo> targets = [] {
-        std::vector<TargetInfo> all{{"tflite", "TensorFlow Lite", TargetFamily::Lite, "savedmodel"},
-                                    {"tfjs", "TensorFlow.js", TargetFamily::Tfjs, "tfjs"},
-                                    {"onnx", "tf2onnx", TargetFamily::Onnx},
-                                    {"opencv", "OpenCV", TargetFamily::OpenCv}};
+    static const std::vector<Target> targets = [] {
+        std::vector<Target> all{{.key = "tflite",
+                                 .name = "TensorFlow Lite",
+                                 .format = "savedmodel",
+                                 .convertedSuffix = "tflite",
+                                 .loads = Target::Loads::Live,
+                                 .keeps = Target::Keeps::Written,
+                                 .isProbed = true,
+                                 .foldsConstants = true,
+                                 .ownRules = makeRules<LiteRules>},
+                                {.key = "tfjs",
+                                 .name = "TensorFlow.js",
+                                 .format = "tfjs",
+                                 .isProbed = true,
+                                 .takesFusedOps = true,
+                                 .lacksDefaults = true,
+                                 .ownRules = makeRules<TfjsRules>},
+                                {.key = "onnx", .name = "tf2onnx", .ownRules = makeRules<Tf2onnxRules>},
+                                {.key = "opencv",
+                                 .name = "OpenCV",
+                                 .isProbed = true,
+                                 .lacksDefaults = true,
+                                 .compressions = {"uint8"},
+                                 .ownRules = makeRules<OpenCvRules>}};
         for (const std::string_view version : {"1.14", "2.8", "2.13", "2.15", "2.18"})
-            all.push_back({cat("tensorflow-", version), cat("TensorFlow ", version), TargetFamily::TensorFlow,
-                           version.starts_with('1') ? "graphdef" : "savedmodel"});
+            all.push_back({.key = cat("tensorflow-", version),
+                           .name = cat("TensorFlow ", version),
+                           .format = version.starts_with('1') ? "graphdef" : "savedmodel",
+                           .loads = Target::Loads::Everything,
+                           .keeps = version.starts_with('1') ? Target::Keeps::None : Target::Keeps::All,
+                           .listsAttrs = true,
+                           .compressions = version.starts_with('1') ? Words{"float16", "uint8"} : Words()});
         return all;
     }();
     return targets;
 }
 
-const TargetInfo& targetNamed(std::string_view key)
+const Target& targetNamed(std::string_view key)
 {
-    const auto found = std::ranges::find(allTargets(), key, &TargetInfo::key);
+    const auto found = std::ranges::find(allTargets(), key, &Target::key);
     if (found == allTargets().end())
         throw UsageError(cat("there is no target named ", key, " (there are ", targetKeys(), ')'));
     return *found;
@@ -82,15 +64,6 @@ const TargetInfo& targetNamed(std::string_view key)
 
 std::string targetKeys()
 {
-    return join(allTargets(), ", ", [](const TargetInfo& target) { return target.key; });
-}
-
-const TargetFacts& factsOf(const TargetInfo& target)
-{
-    static std::mutex mutex;
-    static std::map<std::string, TargetFacts> known;
-    const std::scoped_lock lock(mutex);
-    const auto found = known.find(target.key);
-    return found != known.end() ? found->second : known.emplace(target.key, readFacts(target)).first->second;
+    return join(allTargets(), ", ", [](const Target& target) { return target.key; });
 }
 } // namespace graft

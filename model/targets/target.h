@@ -4,47 +4,53 @@
 #include "model/pattern/rule.h"
 
 namespace graft {
-enum class TargetFamily : std::uint8_t { Lite, Tfjs, Onnx, OpenCv, TensorFlow };
+class OwnRules;
+class TargetView;
 
 /// A program that a model is to run in.
-struct TargetInfo {
+struct Target {
+    /// What it reads of a model.
+    enum class Loads : std::uint8_t {
+        /// What the outputs need, and the whole of each function that this calls.
+        Needed,
+        /// The same, less what is dead in those functions.
+        Live,
+        Everything,
+    };
+
+    /// The variables that stay variables.
+    enum class Keeps : std::uint8_t { None, Written, All };
+
     /// As `--for` and `adapt` take it.
     std::string key;
     /// For people.
     std::string name;
-    TargetFamily family = TargetFamily::TensorFlow;
-    /// The key of the format that it is given. TensorFlow Lite's converter then makes its own file of that.
+    /// The key of the format that it is given.
     std::string format = "graphdef";
+    /// The suffix of the file that is shipped, if that is converted from the format.
+    std::string convertedSuffix = {};
+    Loads loads = Loads::Needed;
+    Keeps keeps = Keeps::None;
+    /// Whether its list holds the forms that were seen to be right in it. If not, it holds what it declares.
+    bool isProbed = false;
+    /// Whether it lacks an attr that is not on its list.
+    bool listsAttrs = false;
+    bool foldsConstants = false;
+    bool takesFusedOps = false;
+    /// Whether it needs some attrs written out even at their defaults.
+    bool lacksDefaults = false;
+    /// The ways of `compress` that keep its file small.
+    Words compressions = {"float16", "uint8"};
+    /// Null if its lists say all.
+    std::unique_ptr<OwnRules> (*ownRules)(TargetView&) = nullptr;
 
     /// Whether it loads a SavedModel as it is, and passes over attrs that it does not know.
-    [[nodiscard]] bool isTensorFlow2() const { return key.starts_with("tensorflow-2"); }
+    [[nodiscard]] bool isTensorFlow2() const { return keeps == Keeps::All; }
 };
 
-[[nodiscard]] const std::vector<TargetInfo>& allTargets();
+[[nodiscard]] const std::vector<Target>& allTargets();
 /// Throws a UsageError that lists them.
-[[nodiscard]] const TargetInfo& targetNamed(std::string_view key);
+[[nodiscard]] const Target& targetNamed(std::string_view key);
 /// "tflite, tfjs, …".
 [[nodiscard]] std::string targetKeys();
-
-/// What `resources/targets` says of one target.
-struct TargetFacts {
-    /// For a TensorFlow: each of an op's attrs, with the values that it allows, or none if it allows all.
-    using AttrValues = std::map<std::string, Words, std::less<>>;
-
-    std::map<std::string, AttrValues, std::less<>> ops;
-    /// Whatever matches one of these runs, whichever ops it has.
-    std::vector<Pattern> wholes;
-    /// The target's own come before the equivalents that all share. One without a reason only cures an op that is in
-    /// the way for another.
-    std::vector<Rule> rules;
-    /// Types that can take the place of others.
-    std::map<std::string, std::string, std::less<>> retypes;
-    /// Attrs whose value changes no result.
-    Words hints;
-    /// Attrs that are in the way, each with the reason.
-    std::map<std::string, std::string, std::less<>> refusedAttrs;
-};
-
-/// Read when they are first asked for.
-[[nodiscard]] const TargetFacts& factsOf(const TargetInfo& target);
 } // namespace graft

@@ -14,6 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from freeze import MEGABYTE, PROGRAM, measure
 
 BUILD = "import sys, keras; keras.applications.EfficientNetB0(weights=None).export(sys.argv[1], verbose=False)"
@@ -38,14 +39,26 @@ def compare(model: Path, runs: int) -> None:
     print(
         f"  its {len(tensors)} tensors, at 4 bytes: {sum(4 * math.prod(t['shape']) for t in tensors) / MEGABYTE:.0f} MB"
     )
-    print(f"  the target for Verify is {500 * script:.0f} ms", flush=True)
+    print(f"  the target for Verify is {1000 * script:.0f} ms", flush=True)
     subprocess.run(["xvfb-run", "--auto-servernum", PROGRAM.with_name("graft-bench"), model, "--run"], check=True)
+
+
+def measure_samples(model: Path, folder: Path) -> None:
+    """The peak is that of the largest process."""
+    (given,) = json.loads(subprocess.check_output([PROGRAM, "info", model, "--json"]))["inputs"]
+    for count in 10, 1000:
+        (samples := folder / str(count)).mkdir()
+        for index in range(count):
+            np.save(samples / f"{index}.npy", np.random.default_rng(index).integers(0, 256, given["shape"][1:], "uint8"))
+        seconds, peak = measure(1, PROGRAM, "compare", model, model, "--samples", samples)
+        print(f"  {count:4} samples     {seconds:6.2f} s {peak:6.0f} MB", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model", nargs="?", type=Path, metavar="MODEL", help="a SavedModel folder with float32 inputs")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--samples", action="store_true", help="also compare on 10 and on 1,000 samples")
     options = parser.parse_args()
     os.environ["GRAFT_PYTHON"] = sys.executable
     with tempfile.TemporaryDirectory() as folder:
@@ -53,6 +66,8 @@ def main() -> None:
         if not options.model:
             measure(1, sys.executable, "-c", BUILD, built)
         compare(options.model or built, options.runs)
+        if options.samples:
+            measure_samples(options.model or built, Path(folder))
 
 
 if __name__ == "__main__":

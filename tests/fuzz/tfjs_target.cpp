@@ -1,7 +1,7 @@
-#include "model/check/target_check.h"
 #include "model/formats/load.h"
 #include "model/formats/save_plan.h"
 #include "model/formats/tfjs_reader.h"
+#include "model/steps/check_for.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/saving.h"
 #include "tests/support/tfjs_sample.h"

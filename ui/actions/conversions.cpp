@@ -2,12 +2,12 @@
 
 #include "model/base/text.h"
 #include "model/formats/format_table.h"
-#include "model/formats/graph_def_format.h"
 #include "model/formats/load.h"
 #include "model/formats/save_plan.h"
 #include "model/formats/saved_model_format.h"
+#include "model/platform/files.h"
 #include "model/run/convert.h"
-#include "model/run/verify.h"
+#include "model/run/shipment.h"
 #include "ui/actions/action_context.h"
 #include "ui/actions/saving.h"
 #include "ui/dialogs/export_dialog.h"
@@ -63,75 +63,46 @@ void startConversion(ActionContext& context, const Conversion& conversion)
         });
 }
 
-const Format& usualFormatOf(const AdaptedCopy& copy)
-{
-    const Format& format = *formatWithKey(copy.target->format);
-    return format.capabilities.holdsState && !copy.model->meta ? graphDefFormat() : format;
-}
-
-/// Lite's converter is given a private copy, so the plan for that target is only for verifying.
-SavePlan planAdapted(RunTask& task, const AdaptedCopy& copy, const std::string& path)
-{
-    const Format& usual = usualFormatOf(copy);
-    if (copy.target->family == TargetFamily::Lite)
-        return planSave(*copy.model, task.newPath(), {&usual}, task.progress());
-    const FormatChoice choice{copy.target->family == TargetFamily::Tfjs ? &usual : nullptr};
-    return planSave(*copy.model, path, formatFor(*copy.model, path, choice), task.progress());
-}
-
 void writeAdapted(ActionContext& context, const AdaptedCopy& copy, const std::string& path)
 {
-    struct Prepared {
-        std::optional<SavePlan> plan;
-        Words verifyNotes;
-    };
-
-    const auto prepared = std::make_shared<Prepared>();
-    const RunState& run = context.workspace.run;
-    const bool isLite = copy.target->family == TargetFamily::Lite;
     const QString title = toQt("Exporting for " + copy.target->name);
-    const auto prepare = [copy, path, isLite, prepared, original = context.workspace.focus.snapshot(),
-                          feeds = run.feedsOf(*copy.model)](RunTask& task) {
-        prepared->plan = planAdapted(task, copy, path);
-        if (copy.verifies)
-            prepared->verifyNotes = verifySaving(task, *original, *prepared->plan,
-                                                 {feeds, {}, defaultTolerance, false, {"the open model", "the copy"}})
-                                        .notes;
-        if (isLite)
-            deliverFile(convertToLite(task, *copy.model), path);
+    const auto report = [&context, copy, path](const Diagnostics& notes) {
+        const QStringList lines{toQt(cat("Exported for ", copy.target->name, " to ", path, '.')), copy.verdict};
+        context.banner.post(Tone::Info, (lines + windowTexts(notes)).join('\n'));
     };
-    const auto report = [&context, copy, path, prepared](const Diagnostics& notes) {
-        QStringList lines{toQt(cat("Exported for ", copy.target->name, " to ", path,
-                                   copy.verifies ? ". Its outputs are the open model's, in your TensorFlow." : "."))};
-        for (const std::string& note : prepared->verifyNotes)
-            lines += windowText({note});
-        context.banner.post(prepared->verifyNotes.empty() ? Tone::Info : Tone::Warning,
-                            (lines + windowTexts(notes)).join('\n'));
-    };
-    const auto write = [&context, title, prepared, report] {
-        const auto work = [prepared](const Progress& progress) {
-            prepared->plan->write(Consent::Forced, progress);
-            return prepared->plan->saving().notes;
+    if (!copy.target->convertedSuffix.empty()) {
+        const auto work = [file = copy.converted, path](const Progress&) {
+            requireReplaceableFile(path);
+            writeFile(path, *file);
+            return Diagnostics();
         };
         context.spareJob().run(title, work, report);
+        return;
+    }
+    const auto plan = [copy, path](const Progress& progress) {
+        const Format& usual = formatForTarget(*copy.target, *copy.model);
+        const FormatChoice choice{usual.capabilities.holdsFusedOps ? &usual : nullptr};
+        return std::make_shared<const SavePlan>(
+            planSave(*copy.model, path, formatFor(*copy.model, path, choice), progress));
     };
-    const auto confirm = [&context, isLite, prepared, report, write] {
-        Saving saving = prepared->plan->saving();
+    context.spareJob().run(title, plan, [&context, title, report](const std::shared_ptr<const SavePlan>& planned) {
+        const auto write = [planned](const Progress& progress) {
+            planned->write(Consent::Forced, progress);
+            return planned->saving().notes;
+        };
+        Saving saving = planned->saving();
         // Leaving behind what the target has no use for is what was asked for.
         std::erase_if(saving.warnings, [](const Diagnostic& warning) { return warning.code == "left-behind"; });
-        if (isLite)
-            report({});
-        else
-            confirmSaving(&context.window, saving, {}, write);
-    };
-    startConversion(context, {title, prepare, confirm, run.limits()});
+        confirmSaving(&context.window, saving, {},
+                      [&context, title, write, report] { context.spareJob().run(title, write, report); });
+    });
 }
 
 QString fileFilterFor(const AdaptedCopy& copy)
 {
-    if (copy.target->family == TargetFamily::Lite)
-        return "TensorFlow Lite (*.tflite)";
-    const Format& format = usualFormatOf(copy);
+    if (!copy.target->convertedSuffix.empty())
+        return toQt(cat(copy.target->name, " (*.", copy.target->convertedSuffix, ')'));
+    const Format& format = formatForTarget(*copy.target, *copy.model);
     return toQt(format.isFolder ? format.name + " folder (*)" : cat(format.name, " (*.", format.suffixes[0], ')'));
 }
 } // namespace

@@ -2,7 +2,9 @@
 
 #include "model/base/text.h"
 #include "model/graph/ports.h"
+#include "model/run/convert.h"
 #include "ui/actions/action_context.h"
+#include "ui/actions/reducing.h"
 #include "ui/canvas/canvas.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/dialogs/python_dialog.h"
@@ -64,6 +66,10 @@ void askFileToVerifyAgainst(ActionContext& context)
 {
     Workspace& workspace = context.workspace;
     askModelToRead(&context.window, "Verify Against a File", [&](const std::string& path) {
+        if (isLitePath(path)) {
+            compareWithLiteFile(context, path);
+            return;
+        }
         context.spareJob().run(
             "Opening " + fileLabel(path),
             [path](const Progress& progress) { return std::make_shared<const Model>(loadModel(path, {}, progress)); },
@@ -108,6 +114,19 @@ void addRunColourings(ActionContext& context)
     add("colour.time", "By &Time", "Colour by the time taken in the last run", Colouring::Time);
 }
 } // namespace
+
+void compareWithLiteFile(ActionContext& context, const std::string& path)
+{
+    RunState& run = context.workspace.run;
+    run.verifyAgainstLite(path, [&context, &run] {
+        const Comparison& comparison = run.verdict()->comparison;
+        const Difference largest = comparison.isEqual() ? std::nullopt : comparison.largest();
+        context.banner.post(comparison.isEqual() ? Tone::Info : Tone::Warning,
+                            run.baselineName() + " ran in TensorFlow Lite. " + run.verdictText() +
+                                toQt(largest && comparison.isConclusive() ? ", by " + briefNumber(*largest, 2) : "") +
+                                '.');
+    });
+}
 
 void openResult(ActionContext& context, Tensor tensor)
 {
@@ -176,8 +195,10 @@ void addRunActions(ActionContext& context)
                  [&] { run.setAlwaysVerifies(!run.alwaysVerifies()); },
                  {},
                  [&] { return run.alwaysVerifies(); }});
-    actions.add({"run.difference", "First &Difference", "", "Go to the first op at which the two models part",
+    actions.add({"run.difference", "First D&ifference", "", "Go to the first op at which the two models part",
                  [&] { goToFirstDifference(workspace); }, [&] { return partingOp(workspace).has_value(); }});
+    actions.add({"run.reduce", "Re&duce…", "", "Find the smallest part for which a command of yours still fails",
+                 [&] { askToReduce(context); }});
     actions.addAlways({"run.python", "Choose &Python…", "", "Choose the Python with TensorFlow, and its custom ops",
                        [&] { askPython(run, &context.window); }});
     addRunColourings(context);

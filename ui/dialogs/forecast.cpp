@@ -11,6 +11,7 @@
 #include "model/values/dtype.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/focus.h"
+#include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 
 #include <ranges>

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
+#include "ui/widgets/folder_edit.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/name_edit.h"
 
@@ -86,6 +87,17 @@ void askModelToRead(QWidget* parent, const QString& title, PathAnswer answer)
     QObject::connect(dialog, &QDialog::accepted, parent,
                      [dialog, answer = std::move(answer)] { answer(dialog->chosen().toStdString()); });
     dialog->open();
+}
+
+QLineEdit* samplesField()
+{
+    auto* field = new FolderEdit("Samples", [](FolderEdit& edit) {
+        askFolder(&edit, "Choose a Folder of Samples", [&edit](const std::string& path) { edit.setText(toQt(path)); });
+    });
+    field->setPlaceholderText("A folder of real inputs");
+    field->setToolTip(
+        "Each picture, .npy or .npz file in the folder is one input. Without any, Graft makes inputs up.");
+    return field;
 }
 
 void askFolder(QWidget* parent, const QString& title, PathAnswer answer)

@@ -4,6 +4,8 @@
 
 class QLineEdit;
 
+class QLineEdit;
+
 namespace graft {
 class Focus;
 
@@ -14,6 +16,8 @@ using PathAnswer = std::function<void(const std::string& path)>;
 void askFileToRead(QWidget* parent, const QString& title, const QStringList& filters, PathAnswer answer);
 /// A file, or a SavedModel's folder, which is chosen by opening it.
 void askModelToRead(QWidget* parent, const QString& title, PathAnswer answer);
+/// A field for a folder of real inputs.
+[[nodiscard]] QLineEdit* samplesField();
 void askFolder(QWidget* parent, const QString& title, PathAnswer answer);
 /// A name without an extension gets the first of the chosen filter, if that has one.
 void askFileToWrite(QWidget* parent, const QString& title, const QString& suggestion, const QStringList& filters,

@@ -1,7 +1,7 @@
 #include "ui/document/analysis.h"
 
 #include "model/check/check.h"
-#include "model/check/target_check.h"
+#include "model/steps/check_for.h"
 
 namespace graft {
 namespace {
@@ -56,7 +56,7 @@ void Analysis::checkAgainst(std::shared_ptr<const tf::OpList> runtime, QString n
     check();
 }
 
-void Analysis::checkFor(const TargetInfo* target)
+void Analysis::checkFor(const Target* target)
 {
     m_runtime = nullptr;
     m_runtimeName.clear();

@@ -33,9 +33,9 @@ public:
     void checkAgainst(std::shared_ptr<const tf::OpList> runtime, QString name);
 
     /// The same for a target, in place of an op list.
-    void checkFor(const TargetInfo* target);
+    void checkFor(const Target* target);
 
-    [[nodiscard]] const TargetInfo* target() const { return m_target; }
+    [[nodiscard]] const Target* target() const { return m_target; }
 
     [[nodiscard]] const QString& runtimeName() const { return m_runtimeName; }
 
@@ -67,7 +67,7 @@ private:
     std::vector<std::function<void()>> m_afterCheck;
     std::shared_ptr<const tf::OpList> m_runtime;
     QString m_runtimeName;
-    const TargetInfo* m_target = nullptr;
+    const Target* m_target = nullptr;
     ModelPtr m_baseline;
     QString m_baselineName;
     ModelDiff m_changes;

@@ -2,13 +2,16 @@
 
 #include "model/base/text.h"
 #include "model/run/verify.h"
+#include "ui/document/descriptions.h"
 
 namespace graft {
 namespace {
-FeedOptions feedsFor(const Model& model, const std::string& signature, const std::map<std::string, std::string>& given)
+FeedOptions feedsFor(const Model& model, const std::string& signature, const std::map<std::string, std::string>& given,
+                     const std::string& samples = {})
 {
     constexpr std::string_view random = "random";
     FeedOptions options;
+    options.samples = samples;
     for (const Input& input : inputsOf(model, signature)) {
         const auto found = given.find(input.name);
         if (found == given.end() || found->second.empty())
@@ -21,6 +24,19 @@ FeedOptions feedsFor(const Model& model, const std::string& signature, const std
     }
     return options;
 }
+
+/// The model is the first of the two, since only that one can run in TensorFlow.
+Verdict compareWithLite(RunTask& task, const Model& model, const SignatureView& view, const std::string& file,
+                        CompareOptions options)
+{
+    options.host = {&liteRuntime(), file};
+    options.all = false;
+    std::swap(options.labels[0], options.labels[1]);
+    Comparison comparison = compareModels(task, model, endsOfLiteFile(task, file), options);
+    comparison.firstDifference = comparison.firstDifferenceInFirst;
+    comparison.tensors.clear();
+    return {std::move(comparison), model, model, view};
+}
 } // namespace
 
 RunState::RunState(JobBoard& jobs, Document& document) : m_document(document), m_runJob(jobs), m_verifyJob(jobs)
@@ -30,6 +46,7 @@ RunState::RunState(JobBoard& jobs, Document& document) : m_document(document), m
         m_alwaysVerifies = false;
         m_baseline = nullptr;
         m_retry = nullptr;
+        m_liteFile.clear();
         signature.clear();
         cancel();
     });
@@ -40,10 +57,16 @@ RunState::RunState(JobBoard& jobs, Document& document) : m_document(document), m
 
 void RunState::setPython(PythonOptions options)
 {
-    if (options == m_runners->options())
+    if (options != m_runners->options())
+        setRunners(std::make_shared<Runners>(std::move(options)));
+}
+
+void RunState::setRunners(std::shared_ptr<Runners> runners)
+{
+    if (runners == m_runners)
         return;
     cancel();
-    m_runners = std::make_shared<Runners>(std::move(options));
+    m_runners = std::move(runners);
     m_numbers = nullptr;
     m_problem.reset();
     Q_EMIT pythonChanged();
@@ -118,6 +141,15 @@ void RunState::verifyAgainst(ModelPtr baseline, QString name, const std::functio
 {
     m_baseline = std::move(baseline);
     m_baselineName = std::move(name);
+    m_liteFile.clear();
+    compare(then);
+}
+
+void RunState::verifyAgainstLite(const std::string& path, const std::function<void()>& then)
+{
+    m_baseline = m_document.asOpened();
+    m_baselineName = fileLabel(path);
+    m_liteFile = path;
     compare(then);
 }
 
@@ -126,14 +158,15 @@ void RunState::compare(const std::function<void()>& then)
     using Result = std::variant<std::shared_ptr<const Verdict>, RunProblem>;
     const ModelPtr model = m_document.snapshot();
     const auto work = [model, view = m_document.view(), baseline = m_baseline, name = m_baselineName.toStdString(),
-                       runners = m_runners, limits = m_limits, key = signature, given = feeds,
-                       all = comparesAllTensors](const Progress& progress) {
+                       runners = m_runners, limits = m_limits, key = signature, given = feeds, all = comparesAllTensors,
+                       folder = samples, lite = m_liteFile](const Progress& progress) {
         return attempt([&] {
             const CompareOptions options{
-                feedsFor(*model, key, given), key, defaultTolerance, all, {name, "this model"}};
+                feedsFor(*model, key, given, folder), key, defaultTolerance, all, {name, "this model"}};
             RunTask task(*runners, limits, progress);
-            return std::make_shared<const Verdict>(compareModels(task, *baseline, *model, options), *baseline, *model,
-                                                   *view);
+            return std::make_shared<const Verdict>(
+                lite.empty() ? Verdict(compareModels(task, *baseline, *model, options), *baseline, *model, *view)
+                             : compareWithLite(task, *model, *view, lite, options));
         });
     };
     m_verifyJob.run("Verifying", work, [this, model, then](Result result) {
@@ -167,11 +200,12 @@ std::function<QStringList(const SavePlan&, const Progress&)> RunState::checkForS
 {
     if (!m_alwaysVerifies)
         return [](const SavePlan&, const Progress&) { return QStringList(); };
-    return [baseline = m_baseline, name = m_baselineName.toStdString(), runners = m_runners, limits = m_limits,
-            key = signature, given = feeds](const SavePlan& plan, const Progress& progress) {
+    return [baseline = m_baseline, name = m_liteFile.empty() ? m_baselineName.toStdString() : "the model as opened",
+            runners = m_runners, limits = m_limits, key = signature, given = feeds,
+            folder = samples](const SavePlan& plan, const Progress& progress) {
         const auto result = attempt([&] {
             const CompareOptions options{
-                feedsFor(plan.snapshot(), key, given), key, defaultTolerance, false, {name, "this model"}};
+                feedsFor(plan.snapshot(), key, given, folder), key, defaultTolerance, false, {name, "this model"}};
             RunTask task(*runners, limits, progress);
             return verifySaving(task, *baseline, plan, options);
         });
@@ -182,7 +216,7 @@ std::function<QStringList(const SavePlan&, const Progress&)> RunState::checkForS
 
 FeedOptions RunState::feedsOf(const Model& model) const
 {
-    return feedsFor(model, {}, feeds);
+    return feedsFor(model, {}, feeds, samples);
 }
 
 QString RunState::verdictText() const

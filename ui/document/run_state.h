@@ -16,6 +16,8 @@ public:
 
     /// Ends the one before, and with it the values of the last run.
     void setPython(PythonOptions options);
+    /// For runners that other windows use too.
+    void setRunners(std::shared_ptr<Runners> runners);
 
     /// Trust lasts until another model is opened, and covers no file that is joined or compared later.
     [[nodiscard]] TaskLimits limits() const { return m_limits; }
@@ -24,7 +26,9 @@ public:
 
     /// By input. Each is as `--feed` takes it, or `random SHAPE`. Those that the model no longer has are ignored.
     std::map<std::string, std::string> feeds;
-    /// Those as a run takes them.
+    /// A folder of real inputs to verify on, or empty.
+    std::string samples;
+    /// Those as a comparison takes them.
     [[nodiscard]] FeedOptions feedsOf(const Model& model) const;
     /// Empty for the default one.
     std::string signature;
@@ -36,6 +40,9 @@ public:
     /// Against the model as opened.
     void verify(const std::function<void()>& then = {});
     void verifyAgainst(ModelPtr baseline, QString name, const std::function<void()>& then = {});
+
+    /// Against a `.tflite` file, which runs in TensorFlow Lite.
+    void verifyAgainstLite(const std::string& path, const std::function<void()>& then);
 
     /// Against the same as last time.
     void verifyAgain() { compare({}); }
@@ -87,6 +94,8 @@ private:
     bool m_alwaysVerifies = false;
     ModelPtr m_baseline;
     QString m_baselineName;
+    /// If it is not empty, verifying compares with this file, and only saving with the baseline.
+    std::string m_liteFile;
     std::shared_ptr<const RunNumbers> m_numbers;
     std::shared_ptr<const Verdict> m_verdict;
     std::optional<RunProblem> m_problem;

@@ -3,6 +3,8 @@
 #include "ui/document/picture.h"
 #include "ui/document/run_state.h"
 
+#include <QVariantMap>
+
 namespace graft {
 /// The state behind one window. Views read it and change it, and know nothing of each other.
 struct Workspace {
@@ -15,5 +17,7 @@ struct Workspace {
     Picture picture;
     Analysis analysis{jobs, document, focus};
     RunState run{jobs, document};
+    /// What Export For was last used with.
+    QVariantMap exportChoices;
 };
 } // namespace graft

@@ -28,7 +28,7 @@ ProblemsPanel::ProblemsPanel(Workspace& workspace, QWidget* parent)
     m_target->setAccessibleName("Check for");
     m_target->setToolTip("Also mark, after each edit, what this program would refuse or get wrong");
     m_target->addItem("For TensorFlow");
-    for (const TargetInfo& target : allTargets())
+    for (const Target& target : allTargets())
         m_target->addItem(toQt("For " + target.name));
     connect(m_target, &QComboBox::activated, this,
             [this](int index) { m_workspace.analysis.checkFor(index == 0 ? nullptr : &allTargets()[index - 1]); });

@@ -1,6 +1,7 @@
 #include "ui/run/run_panel.h"
 
 #include "model/base/text.h"
+#include "ui/dialogs/prompts.h"
 #include "ui/dialogs/python_dialog.h"
 #include "ui/painting/lettering.h"
 #include "ui/run/input_list.h"
@@ -10,6 +11,7 @@
 
 #include <QCheckBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QToolButton>
@@ -73,6 +75,7 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
     , m_choosePython(new QPushButton("Choose Python…"))
     , m_goToProblem(new QPushButton("Go to Op"))
     , m_verdict(narrowLabel())
+    , m_samples(samplesField())
     , m_python(new ElidedLabel)
 {
     const auto button = [&](const char* id, const char* text) { return buttonFor(actions.action(id), text); };
@@ -89,6 +92,8 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
     repeat->setToolTip(always->toolTip());
     connect(repeat, &QCheckBox::clicked, always, &QAction::trigger);
     connect(always, &QAction::toggled, repeat, &QCheckBox::setChecked);
+    connect(m_samples, &QLineEdit::textChanged, this,
+            [&workspace](const QString& text) { workspace.run.samples = text.trimmed().toStdString(); });
     QToolButton* choose = button("run.python", "Python…");
     choose->setSizePolicy({});
 
@@ -99,7 +104,8 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
              sideBySide(
                  {button("run.run", "Run"), button("run.firstNaN", "First NaN"), button("run.verify", "Verify")}),
              m_progress, m_problemBox, sectionTitle("Inputs"), new InputList(workspace), sectionTitle("Outputs"),
-             new OutputList(workspace), sectionTitle("Verification"), m_verdict, repeat, sectionTitle("Colour by"),
+             new OutputList(workspace), sectionTitle("Verification"), m_verdict, m_samples, repeat,
+             sectionTitle("Colour by"),
              sideBySide({button("colour.magnitude", "Magnitude"), button("colour.nonFinite", "NaN"),
                          button("colour.difference", "Difference"), button("colour.time", "Time")})})
         layout->addWidget(widget);
@@ -143,6 +149,8 @@ void RunPanel::refresh()
     const RunState& run = m_workspace.run;
     m_progress->setVisible(run.isRunning() || run.isVerifying());
     m_python->setText({}, toQt(run.runners()->program()));
+    if (m_samples->text().trimmed() != toQt(run.samples))
+        m_samples->setText(toQt(run.samples));
     const std::optional<RunProblem>& problem = run.problem();
     m_problemBox->setVisible(problem.has_value());
     if (problem) {
@@ -164,6 +172,10 @@ void RunPanel::showVerdict()
         const std::vector<OutputDifference>& outputs = verdict->comparison.outputs;
         for (const auto& [name, difference, agreement] : std::span(outputs).first(std::min(mostListed, outputs.size())))
             lines += "   " + labelText(cat(name, ": ", difference ? briefNumber(*difference, 2) : "not equal"));
+        if (verdict->comparison.samples > 0)
+            lines += labelText(samplesText(verdict->comparison));
+        if (!verdict->comparison.isConclusive())
+            lines += "Give real inputs above, or a folder of samples below.";
         for (const std::string& note : verdict->comparison.notes)
             lines += labelText(note);
     }

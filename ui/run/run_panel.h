@@ -5,6 +5,7 @@
 #include <QScrollArea>
 
 class QLabel;
+class QLineEdit;
 class QPushButton;
 
 namespace graft {
@@ -30,6 +31,7 @@ private:
     QPushButton* m_choosePython;
     QPushButton* m_goToProblem;
     QLabel* m_verdict;
+    QLineEdit* m_samples;
     ElidedLabel* m_python;
 };
 } // namespace graft

@@ -52,7 +52,8 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "| model.devices model.addDefaults model.stripDefaults | model.against model.opList model.summary "
         "| model.nonFinite changes.opened changes.file");
     add(bar, "&Run",
-        "run.run run.cancel | run.value run.firstNaN | run.verify run.verifyFile run.always run.difference | "
+        "run.run run.cancel | run.value run.firstNaN | run.verify run.verifyFile run.always run.difference run.reduce "
+        "| "
         "run.python");
     add(bar, "&Help", "help.shortcuts help.about");
 

@@ -58,7 +58,7 @@ std::optional<Op> storeAsHalf(PatchBuilder& patch, const Op& op, const Array& va
     return cast;
 }
 
-/// In 256 even steps from the least to the most. Nothing if a number or that range is not finite.
+/// In 256 even steps that span the values. Nothing if a number or that range is not finite.
 std::optional<Op> storeAsBytes(PatchBuilder& patch, const Op& op, const Array& value)
 {
     constexpr double steps = 255;
@@ -68,8 +68,13 @@ std::optional<Op> storeAsBytes(PatchBuilder& patch, const Op& op, const Array& v
         least = std::min(least, value.at<double>(index));
         most = std::max(most, value.at<double>(index));
     }
-    if (!value.isFinite() || most - least > FLT_MAX)
+    if (!value.isFinite() || std::max({most - least, most, -least}) > FLT_MAX / 2)
         return std::nullopt;
+    // The steps are counted from 0, so that 0 stays exact, and consumers that round the range first agree.
+    if (const double step = (most - least) / (steps - 1); step > 0) {
+        least = std::floor(least / step) * step;
+        most = least + steps * step;
+    }
     Array stored(tf::DT_QUINT8, value.dims());
     for (std::int64_t index = 0; most > least && index < value.size(); ++index)
         stored.set(index, std::int64_t{std::lround((value.at<double>(index) - least) / (most - least) * steps)});

@@ -4,6 +4,8 @@
 #include "model/graph/ends.h"
 #include "model/graph/fused_ops.h"
 #include "model/state/method_list.h"
+#include "model/state/name_lookup.h"
+#include "model/state/resource_flow.h"
 #include "model/steps/operands.h"
 #include "model/steps/simplify/simplifier.h"
 #include "model/steps/state/freeze.h"
@@ -17,7 +19,7 @@
 
 namespace graft {
 namespace {
-const TargetInfo& targetOf(const StepInput& input)
+const Target& targetOf(const StepInput& input)
 {
     return targetNamed(input.one("TARGET"));
 }
@@ -35,14 +37,20 @@ void inEveryGraph(PatchBuilder& patch, const std::function<void(OpId)>& visit)
     patch.enter({});
 }
 
+bool writesVariables(const Model& model)
+{
+    return std::ranges::any_of(ResourceFlow(model).accessesOf(servedOps(model)),
+                               [](const auto& each) { return each.second.writes; });
+}
+
 void freezeOrPrune(PatchBuilder& patch, const StepInput& input)
 {
-    const TargetInfo& target = targetOf(input);
+    const Target& target = targetOf(input);
     patch.enter({});
     const Model& model = patch.original();
     const auto variables =
         std::ranges::count_if(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
-    if (target.isTensorFlow2() ||
+    if (target.isTensorFlow2() || (target.keeps == Target::Keeps::Written && variables > 0 && writesVariables(model)) ||
         (variables == 0 && servingSignatureKey(model).empty() && tracedMethodsOf(model).empty())) {
         if (input.has("--to"))
             extractTargets(patch, input.all("--to"), {});
@@ -55,7 +63,7 @@ void freezeOrPrune(PatchBuilder& patch, const StepInput& input)
 
 void unfuseOps(PatchBuilder& patch, const StepInput& input)
 {
-    if (!patch.model().origin.capabilities.holdsFusedOps || targetOf(input).family == TargetFamily::Tfjs)
+    if (!patch.model().origin.capabilities.holdsFusedOps || targetOf(input).takesFusedOps)
         return;
     patch.keepShapes();
     inEveryGraph(patch, [&](OpId id) {
@@ -93,11 +101,11 @@ void writeNeededDefaults(PatchBuilder& patch)
 }
 
 /// Returns the obstacles that are left.
-std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const TargetInfo& target)
+std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const Target& target)
 {
     constexpr int mostRounds = 24;
     patch.keepShapes();
-    if (target.family == TargetFamily::OpenCv || target.family == TargetFamily::Tfjs)
+    if (target.lacksDefaults)
         writeNeededDefaults(patch);
     std::map<std::string, int> done;
     std::vector<Obstacle> obstacles;
@@ -125,7 +133,7 @@ void cureWhatCanBe(PatchBuilder& patch, const StepInput& input)
 
 void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
 {
-    const TargetInfo& target = targetOf(input);
+    const Target& target = targetOf(input);
     std::vector<Obstacle> left = cureObstacles(patch, target);
     if (left.empty()) {
         patch.sumUp("nothing is in the way of " + target.name);

@@ -101,6 +101,8 @@ void editOps(PatchBuilder& patch, const ObstacleList& obstacles)
             foldOp(rewriter, id, folder);
         } else if (cure.kind == Cure::Kind::DropAttr) {
             rewriter.edit(id).attrs.erase(cure.text);
+        } else if (cure.kind == Cure::Kind::RoundRangeFirst) {
+            rewriter.edit(id).attrs.set("mode", stringAttr("MIN_FIRST"));
         } else if (cure.kind == Cure::Kind::Retype) {
             retypeOp(rewriter, id, cure.text);
         } else {

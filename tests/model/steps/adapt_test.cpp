@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/check/target_check.h"
 #include "model/pattern/forms.h"
+#include "model/targets/target_facts.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -32,7 +33,7 @@ private Q_SLOTS:
     void everyRuleNamesRealOps()
     {
         const Model model;
-        for (const TargetInfo& target : allTargets()) {
+        for (const Target& target : allTargets()) {
             QVERIFY(factsOf(target).ops.contains("Conv2D"));
             std::set<std::string> names;
             for (const Rule& rule : factsOf(target).rules) {
@@ -103,3 +104,4 @@ private Q_SLOTS:
 
 GRAFT_SUITE(AdaptTest)
 #include "adapt_test.moc"
+#include "model/targets/target_facts.h"

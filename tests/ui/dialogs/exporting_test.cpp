@@ -6,6 +6,7 @@
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 
 using namespace graft;
@@ -25,6 +26,12 @@ class ExportingTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+
+    void initTestCase()
+    {
+        qputenv("GRAFT_PYTHON", "false");
+        qunsetenv("NODE_PATH");
+    }
 
     void aChosenTargetIsCheckedAfterEachEditAndMarksItsOps()
     {
@@ -83,8 +90,45 @@ private Q_SLOTS:
         QCOMPARE(opNamed(written.top, "y").type, "SelectV2");
         QCOMPARE(attrText(opNamed(written.top, "x").attr("shape")), "[1,3]");
         QCOMPARE(user.history(), "");
+        VERIFY_CONTAINS(user.window().banner().text(), "The file was not tried in TensorFlow.js");
+    }
+
+    void exportForShowsTheSizeOfEachPrecisionAndRemembersItsChoices()
+    {
+        const Session session("x = Placeholder[shape=[1,2000]]; k = Const; y = Mul(x, k)");
+        const Driver& user = session.user;
+        Words numbers;
+        while (numbers.size() < 2000)
+            numbers.push_back(cat(numbers.size()));
+        user.workspace().focus.applyStep({"set-value", "k", cat('[', join(numbers, ","), ']')});
+        user.settle();
+        const auto kilobytes = [&] {
+            return static_cast<QLabel&>(user.widget("Size")).text().remove(" kB").toDouble();
+        };
+        user.trigger("file.exportFor");
+        choose(user, "Target", "OpenCV");
+        QVERIFY(kilobytes() > 8);
+        QCOMPARE(static_cast<QComboBox&>(user.widget("Precision")).count(), 2);
+        choose(user, "Precision", "8-bit weights: a quarter of the size");
+        QVERIFY(kilobytes() > 2 && kilobytes() < 3);
+        user.press("Return");
+        user.chooseFile(session.folder.filePath("small.pb"));
+        QCOMPARE(opNamed(loadModel(session.folder.filePath("small.pb").toStdString()).top, "k").type, "Dequantize");
+        user.trigger("file.exportFor");
+        QVERIFY(kilobytes() > 2 && kilobytes() < 3);
+    }
+
+    void reduceHighlightsThePartForWhichACommandFails()
+    {
+        const Session session("x = Placeholder[shape=[2]]; a = Neg(x); b = Erfc(a); c = Abs(b); y = Neg(c)");
+        session.user.trigger("run.reduce");
+        static_cast<QLineEdit&>(session.user.widget("Command")).setText("sh -c '! grep -q Erfc \"$0\"' {}");
+        session.user.pushButton("Reduce");
+        QCOMPARE(session.user.highlighted(), "b");
+        VERIFY_CONTAINS(session.user.window().banner().text(), "still fails for b (Erfc)");
     }
 };
 
 GRAFT_SUITE(ExportingTest)
 #include "exporting_test.moc"
+#include "model/base/text.h"

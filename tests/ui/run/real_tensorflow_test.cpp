@@ -57,6 +57,22 @@ private Q_SLOTS:
         QCOMPARE(user.highlighted(), "root y");
         VERIFY_CONTAINS(user.window().banner().text(), "x is -5 to 139");
     }
+
+    void exportForTriesTheLiteFileAndADroppedOneIsCompared()
+    {
+        const Session session("x = Placeholder[shape=[1,4]]; a = Tanh(x); y = Relu(a)");
+        const Driver& user = session.user;
+        user.trigger("file.exportFor");
+        VERIFY_CONTAINS(user.labels(), "A call in TensorFlow Lite");
+        VERIFY_CONTAINS(user.labels(), "Outputs unchanged");
+        user.press("Return");
+        user.chooseFile(session.folder.filePath("model.tflite"));
+        user.workspace().focus.applyStep({"set-type", "y", "Abs"});
+        user.settle();
+        user.window().compareWithLite(session.folder.filePath("model.tflite"));
+        user.settle();
+        VERIFY_CONTAINS(user.window().banner().text(), "model.tflite ran in TensorFlow Lite. Outputs differ");
+    }
 };
 
 GRAFT_SUITE(RealTensorflowTest)

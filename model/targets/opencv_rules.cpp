@@ -1,11 +1,13 @@
-#include "model/targets/opencv_forms.h"
+#include "model/targets/opencv_rules.h"
 
 #include "model/base/text.h"
 #include "model/eval/evaluate.h"
+#include "model/eval/packed_weights.h"
 #include "model/graph/calls.h"
 #include "model/graph/data_path.h"
 #include "model/pattern/forms.h"
 #include "model/pattern/terms.h"
+#include "model/targets/equivalents.h"
 
 #include <ranges>
 
@@ -44,17 +46,6 @@ bool scalesConvolution(const Graph& graph, const Op& scale)
     return graph.op(source.op).type == "Conv2D" && graph.uses(source).size() == 1;
 }
 
-/// The kernel with zeros between its rows and between its columns.
-Term spreadKernel(const Dims& kernel, std::int64_t down, std::int64_t across)
-{
-    const Term apart = opTerm("Reshape", {boundTerm(1), listTerm({kernel[0], 1, kernel[1], 1, -1})});
-    const Term padded = opTerm("Pad", {apart, pairsTerm({0, 0, 0, down - 1, 0, 0, 0, across - 1, 0, 0})});
-    const Term joined =
-        opTerm("Reshape", {padded, listTerm({kernel[0] * down, kernel[1] * across, kernel[2], kernel[3]})});
-    return opTerm("Slice", {joined, listTerm({0, 0, 0, 0}),
-                            listTerm({(kernel[0] - 1) * down + 1, (kernel[1] - 1) * across + 1, -1, -1})});
-}
-
 /// The rows and columns, if these are the numbers of a picture's elements with each pixel repeated down and across.
 std::optional<Dims> upsampledSize(const Dims& small, const Array& numbered)
 {
@@ -77,7 +68,7 @@ std::optional<Dims> upsampledSize(const Dims& small, const Array& numbered)
 }
 } // namespace
 
-OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
+OpenCvRules::OpenCvRules(TargetView& view) : m_view(view), m_graph(view.graph)
 {
     const std::vector<OpId> order = topologicalOrder(m_graph);
     for (const OpId id : std::views::reverse(order))
@@ -92,12 +83,15 @@ OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
         std::erase_if(inputs, [this](Tensor input) { return !isData(input); });
         const auto fromPixels = std::ranges::count_if(inputs, [&](Tensor input) { return pixels.contains(input.op); });
         const bool mixes = fromPixels > 0 && !op.attrs.contains("data_format");
-        if (makesPixel(id) || (mixes && fromPixels == std::ssize(inputs)))
+        if (reshapesPicture(id))
+            m_laidOut.erase(id);
+        if (makesPixel(id) || reshapesPicture(id) || (mixes && fromPixels == std::ssize(inputs)))
             pixels.insert(id);
         else if (mixes)
             m_laidOut.erase(id);
         const bool follows = std::ranges::any_of(inputs, [this](Tensor input) { return m_laidOut.contains(input.op); });
-        if (op.is({"Conv2D", "DepthwiseConv2dNative"}) || (follows && (!mixes || pixels.contains(id))))
+        if (op.is({"Conv2D", "DepthwiseConv2dNative"}) ||
+            (follows && !reshapesPicture(id) && (!mixes || pixels.contains(id))))
             m_laidOut.insert(id);
     }
     // To multiply two computed tensors it works out their shapes, from the input's, if that is fixed.
@@ -113,31 +107,85 @@ OpenCvForms::OpenCvForms(TargetView& view) : m_view(view), m_graph(view.graph)
     m_needsDataFormat = std::ranges::any_of(order, isMistaken) && std::ranges::any_of(order, multipliesData);
 }
 
-bool OpenCvForms::makesPixel(OpId id)
+bool OpenCvRules::reshapesPicture(OpId id)
+{
+    const Op& op = m_graph.op(id);
+    const Dims after = op.type == "Reshape" && !op.inputs.empty() && m_view.rankOf(op.inputs[0]) == 4
+                           ? m_view.shapeOf({id, 0}).value_or(Dims())
+                           : Dims();
+    return after.size() == 4 && (after[1] != 1 || after[2] != 1);
+}
+
+bool OpenCvRules::makesPixel(OpId id)
 {
     const Op& op = m_graph.op(id);
     return op.type == "Reshape" && !op.inputs.empty() && m_view.rankOf(op.inputs[0]) == 2 &&
            m_view.rankOf({id, 0}) == 4;
 }
 
-std::optional<Obstacle> OpenCvForms::obstacleAt(OpId id)
+bool OpenCvRules::takes(OpId id)
+{
+    return m_graph.op(id).attr("mode").s() == "MIN_FIRST" && packedBytesAt(m_graph, id);
+}
+
+bool OpenCvRules::takesWhole(const Match& match)
+{
+    const auto isComputed = [&](Tensor input) {
+        const OpId source = behindIdentities(m_graph, input).op;
+        return !std::ranges::binary_search(match.ops, source) && !isData(input) && !isConst(m_graph.op(source)) &&
+               !takes(source);
+    };
+    const auto sumsOtherAxes = [&](const Op& op) {
+        const Dims axes = op.type == "Sum" ? m_view.integersOf(op.inputs[1]) : Dims{-1};
+        return axes != Dims{-1} && axes != Dims{m_view.rankOf(op.inputs[0]) - 1};
+    };
+    return std::ranges::none_of(match.ops, [&](OpId part) {
+        return std::ranges::any_of(m_graph.op(part).dataInputs(), isComputed) || sumsOtherAxes(m_graph.op(part));
+    });
+}
+
+std::optional<Obstacle> OpenCvRules::obstacleAtAnyType(OpId id)
 {
     const Op& op = m_graph.op(id);
+    if (std::ranges::count(m_view.outputs(), id, &Tensor::op) > 0 && !isData({id, 0}))
+        return Obstacle{id, "is an output that depends on no input, which OpenCV cannot give"};
+    if (std::optional<Cure> resize = upsamplingAsResize(id))
+        return Obstacle{id, "ends an upsampling by Tile, which OpenCV refuses", std::move(resize)};
+    if (const std::optional<PackedBytes> packed = packedBytesAt(m_graph, id)) {
+        const double first = packed->least / packed->step;
+        if (std::abs(first - std::round(first)) < 0.01)
+            return Obstacle{id, "unpacks weights in a mode that OpenCV refuses",
+                            Cure{.kind = Cure::Kind::RoundRangeFirst, .achievement = "kept the weights in 8 bits"}};
+    }
+    constexpr std::int64_t fewestWorthKeeping = 1024;
+    if (op.type == "Cast" && op.attr("SrcT").type() == tf::DT_HALF && !isData({id, 0}) &&
+        elementCount(m_view.shapeOf({id, 0})) >= fewestWorthKeeping)
+        return Obstacle{
+            .op = id,
+            .reason = "restores weights from float16, which OpenCV refuses",
+            .remedy =
+                Remedy{"start from float32, and keep the file small with", {"compress", "uint8"}, Remedy::Kind::Step}};
+    return std::nullopt;
+}
+
+std::optional<Obstacle> OpenCvRules::obstacleAt(OpId id)
+{
+    const Op& op = m_graph.op(id);
+    if (op.type == "LeakyRelu" && !op.attrs.contains("alpha"))
+        return Obstacle{id, "lacks the attr alpha, whose default OpenCV does not know", Cure()};
     if (isIdentity(op) || isNoOp(op) || isPlaceholder(op) || (op.dataInputs().empty() && !isConst(op)))
         return std::nullopt;
     if (!isData({id, 0}))
         return ofConstant(id, op);
-    for (const auto rule : {&OpenCvForms::ofProduct, &OpenCvForms::ofFusion, &OpenCvForms::ofBroadcast,
-                            &OpenCvForms::ofReduction, &OpenCvForms::ofReshaping, &OpenCvForms::ofLayout})
+    for (const auto rule : {&OpenCvRules::ofProduct, &OpenCvRules::ofFusion, &OpenCvRules::ofBroadcast,
+                            &OpenCvRules::ofReduction, &OpenCvRules::ofReshaping, &OpenCvRules::ofLayout})
         if (Finding found = (this->*rule)(id, op))
             return found;
     return std::nullopt;
 }
 
-OpenCvForms::Finding OpenCvForms::ofConstant(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofConstant(OpId id, const Op& op)
 {
-    if (op.type == "Dequantize")
-        return std::nullopt;
     if (!isConst(op))
         return Obstacle{id, "works on constants alone, and OpenCV folds nothing", Cure{Cure::Kind::Fold}};
     if (isWrittenOut(op.attr("value").tensor()))
@@ -158,35 +206,27 @@ OpenCvForms::Finding OpenCvForms::ofConstant(OpId id, const Op& op)
     return std::nullopt;
 }
 
-OpenCvForms::Finding OpenCvForms::ofProduct(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofProduct(OpId id, const Op& op)
 {
     if (!isProduct(op) || op.dataInputs().size() < 2)
         return std::nullopt;
     if (isData(op.inputs[1]))
         return Obstacle{id, "has computed weights, as attention does, which OpenCV refuses"};
-    const auto& dilations = op.attr("dilations").list().i();
-    if (std::ranges::all_of(dilations, [](std::int64_t step) { return step == 1; }))
+    if (groupsOf(m_view, id) > 1)
+        return Obstacle{id, "works in groups of channels, which OpenCV's importer does not", groupsApart(m_view, id)};
+    if (std::ranges::all_of(op.attr("dilations").list().i(), [](std::int64_t step) { return step == 1; }))
         return std::nullopt;
-    const Shape& kernel = m_view.shapeOf(op.inputs[1]);
-    Obstacle obstacle{id, "has dilations, which OpenCV silently gets wrong"};
-    if (op.has(Trait::Convolution) && dilations.size() == 4 && m_view.rankOf(op.inputs[1]) == 4 &&
-        elementCount(kernel)) {
-        const int first = op.attr("data_format").s() == "NCHW" ? 2 : 1;
-        obstacle.cure = Cure::rewriting(
-            m_graph, id,
-            termLike(op, {boundTerm(0), spreadKernel(*kernel, dilations[first], dilations[first + 1])}, "dilations"));
-    }
-    return obstacle;
+    return Obstacle{id, "has dilations, which OpenCV silently gets wrong", equivalentOf(m_view, id)};
 }
 
-bool OpenCvForms::scalesChannels(const Op& op)
+bool OpenCvRules::scalesChannels(const Op& op)
 {
     return op.is({"Mul", "RealDiv"}) && std::ranges::any_of(op.dataInputs(), [this](Tensor input) {
                return !isData(input) && elementCount(m_view.shapeOf(input)) != 1;
            });
 }
 
-bool OpenCvForms::hasLostItsLayout(Tensor vector)
+bool OpenCvRules::hasLostItsLayout(Tensor vector)
 {
     // A constant is taken for a picture if one follows, and OpenCV settles the doubt only for the op that reads it.
     constexpr int longestChain = 32;
@@ -208,13 +248,16 @@ bool OpenCvForms::hasLostItsLayout(Tensor vector)
     return false;
 }
 
-OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofFusion(OpId id, const Op& op)
 {
     const std::vector<Tensor> inputs = op.dataInputs();
-    if (inputs.size() == 2 && inputs[0] == inputs[1] &&
-        isPlaceholder(m_graph.op(behindIdentities(m_graph, inputs[0]).op)))
+    const auto isInput = [&](Tensor input) { return isPlaceholder(m_graph.op(behindIdentities(m_graph, input).op)); };
+    if (inputs.size() == 2 && inputs[0] == inputs[1] && isInput(inputs[0]))
         return Obstacle{id, "reads the model's input twice, which OpenCV refuses",
                         Cure::atInput(m_graph, id, 1, barrierTerm())};
+    if (isInput(inputs[0]) && (op.type == "ExpandDims" || (op.is({"Mul", "RealDiv"}) && isInput(inputs.back()))))
+        return Obstacle{id, "needs the shape of the model's input before OpenCV knows it",
+                        Cure::atInput(m_graph, id, 0, barrierTerm())};
     for (int slot = 0; slot < std::ssize(inputs) && inputs.size() == 2; ++slot) {
         const Tensor source = behindIdentities(m_graph, inputs[slot]);
         const Op& before = m_graph.op(source.op);
@@ -238,10 +281,11 @@ OpenCvForms::Finding OpenCvForms::ofFusion(OpId id, const Op& op)
     return std::nullopt;
 }
 
-OpenCvForms::Finding OpenCvForms::ofBroadcast(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofBroadcast(OpId id, const Op& op)
 {
     const Shape& whole = m_view.shapeOf({id, 0});
-    if (!op.is({"Add", "AddV2", "Sub", "Mul", "RealDiv"}) || op.dataInputs().size() != 2 || !whole || whole->empty())
+    if (!op.is({"Add", "AddV2", "BiasAdd", "Sub", "Mul", "RealDiv"}) || op.dataInputs().size() != 2 || !whole ||
+        whole->empty())
         return std::nullopt;
     for (const int slot : {0, 1}) {
         const Shape& part = m_view.shapeOf(op.inputs[slot]);
@@ -254,6 +298,12 @@ OpenCvForms::Finding OpenCvForms::ofBroadcast(OpId id, const Op& op)
             if (elementCount(part) != 1 && (!isPerChannel || (whole->size() != 2 && whole->size() != 4)))
                 return Obstacle{id, "has a constant that is neither one number nor one for each channel of a picture, "
                                     "which OpenCV gets wrong"};
+            const Op& before = m_graph.op(behindIdentities(m_graph, op.inputs[1 - slot]).op);
+            if (elementCount(part) != 1 && (*whole)[0] > 1 && !op.is({"Mul", "RealDiv"}) && !isProduct(before) &&
+                !scalesChannels(before))
+                return Obstacle{
+                    id, "adds to the channels of a batch, which OpenCV silently does along the batch",
+                    Cure::atInput(m_graph, id, 1 - slot, expressionOfX(cat("Mul(x, Fill([", whole->back(), "], 1))")))};
         } else if (!compatible(part, whole) && (!isPerChannel || part->size() != 4)) {
             Obstacle obstacle{id, "broadcasts along the channels or in one direction, which OpenCV refuses"};
             if (part->size() == 4 && part->back() == 1 && whole->back() > 1) {
@@ -267,7 +317,7 @@ OpenCvForms::Finding OpenCvForms::ofBroadcast(OpId id, const Op& op)
     return std::nullopt;
 }
 
-OpenCvForms::Finding OpenCvForms::ofReduction(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofReduction(OpId id, const Op& op)
 {
     const int rank = m_view.rankOf(op.inputs[0]);
     if (op.type == "Softmax" && rank == 4)
@@ -291,7 +341,7 @@ OpenCvForms::Finding OpenCvForms::ofReduction(OpId id, const Op& op)
                     Cure::atInput(m_graph, id, 1, listTerm(plain))};
 }
 
-OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofReshaping(OpId id, const Op& op)
 {
     const int rank = m_view.rankOf(op.inputs[0]);
     const Shape& after = m_view.shapeOf({id, 0});
@@ -299,6 +349,8 @@ OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
         after && after->size() == 4 && rank >= 0 && rank != 4 && ((*after)[1] != 1 || (*after)[2] != 1);
     if (op.is({"Reshape", "ExpandDims"}) && makesPicture)
         return Obstacle{id, "makes a picture of something else, as for a 1-D convolution, which OpenCV gets wrong"};
+    if (reshapesPicture(id) && (*after)[0] == 1 && (*after)[1] == 1)
+        return Obstacle{id, "makes a picture of one row, which OpenCV silently scrambles"};
     if (op.type == "Reshape" && after && after->size() == 4 && m_laidOut.contains(id) && hasLostItsLayout(op.inputs[0]))
         return Obstacle{id, "makes a pixel of a vector that OpenCV already takes for one",
                         Cure::rewriting(m_graph, id, expressionOfX("ExpandDims(ExpandDims(x, 1), 1)"))};
@@ -317,14 +369,30 @@ OpenCvForms::Finding OpenCvForms::ofReshaping(OpId id, const Op& op)
     if (op.attr("ellipsis_mask").i() != 0 || op.attr("new_axis_mask").i() != 0 || std::ssize(strides) != rank ||
         rank == 0 || std::ranges::min(strides) < 0)
         return Obstacle{id, "leaves out an axis or runs backwards, which OpenCV gets wrong"};
+    const Dims given = m_view.integersOf(op.inputs[1]);
+    Dims meant = given;
+    for (std::size_t axis = 0; axis < meant.size(); ++axis)
+        meant[axis] = (op.attr("begin_mask").i() >> axis & 1) != 0 ? 0 : meant[axis];
+    if (meant != given)
+        return Obstacle{id, "masks a beginning, which OpenCV silently ignores",
+                        Cure::atInput(m_graph, id, 1, listTerm(meant))};
     return std::nullopt;
 }
 
-OpenCvForms::Finding OpenCvForms::ofLayout(OpId id, const Op& op)
+OpenCvRules::Finding OpenCvRules::ofLayout(OpId id, const Op& op)
 {
     if (m_needsDataFormat && op.definition && findAttrDef(*op.definition, "data_format") &&
         !op.attrs.contains("data_format"))
         return Obstacle{id, "lacks the attr data_format, from which OpenCV learns where the channels are", Cure()};
+    const auto untoldAt = [&](int slot) {
+        const char* pool = R"(MaxPool(x, ksize=[1,1,1,1], strides=[1,1,1,1], padding="VALID", data_format="NHWC"))";
+        return Obstacle{id, "depends on where the channels are, which no op near it tells OpenCV",
+                        Cure::atInput(m_graph, id, slot, expressionOfX(pool))};
+    };
+    // After such a Reshape it holds the channels first, and takes the next op's axes to be meant so too.
+    for (int slot = 0; slot < std::ssize(op.dataInputs()) && !op.attrs.contains("data_format"); ++slot)
+        if (reshapesPicture(behindIdentities(m_graph, op.inputs[slot]).op))
+            return untoldAt(slot);
     const int slot = op.type == "Split" ? 1 : 0;
     if (!op.is({"Reshape", "Squeeze", "Transpose", "StridedSlice", "Slice", "Split", "ConcatV2"}) ||
         slot >= std::ssize(op.inputs) || m_laidOut.contains(op.inputs[slot].op) || m_view.rankOf(op.inputs[slot]) != 4)
@@ -334,14 +402,10 @@ OpenCvForms::Finding OpenCvForms::ofLayout(OpId id, const Op& op)
     if ((op.type == "Reshape" && isPixel) ||
         (op.type == "ConcatV2" && m_view.integersOf(op.dataInputs().back()) != Dims{3}))
         return std::nullopt;
-    return Obstacle{
-        id, "depends on where the channels are, which no op near it tells OpenCV",
-        Cure::atInput(
-            m_graph, id, slot,
-            expressionOfX(R"(MaxPool(x, ksize=[1,1,1,1], strides=[1,1,1,1], padding="VALID", data_format="NHWC"))"))};
+    return untoldAt(slot);
 }
 
-std::optional<Cure> OpenCvForms::upsamplingAsResize(OpId id)
+std::optional<Cure> OpenCvRules::upsamplingAsResize(OpId id)
 {
     constexpr std::size_t longestChain = 24;
     constexpr std::int64_t mostElements = 1 << 26;

@@ -3,14 +3,15 @@
 
 namespace graft {
 /// What OpenCV refuses or gets wrong about ops whose types it has.
-class OpenCvForms {
+class OpenCvRules : public OwnRules {
 public:
-    explicit OpenCvForms(TargetView& view);
+    explicit OpenCvRules(TargetView& view);
 
-    [[nodiscard]] std::optional<Obstacle> obstacleAt(OpId id);
-    /// For a Reshape that ends a chain of reshapes and tiles which together repeat each pixel, as Keras's upsampling
-    /// does.
-    [[nodiscard]] std::optional<Cure> upsamplingAsResize(OpId id);
+    bool takes(OpId id) override;
+    /// Only if all that it reads is data or a plain constant, and a norm is that of the channels.
+    bool takesWhole(const Match& match) override;
+    std::optional<Obstacle> obstacleAtAnyType(OpId id) override;
+    std::optional<Obstacle> obstacleAt(OpId id) override;
 
 private:
     using Finding = std::optional<Obstacle>;
@@ -19,6 +20,11 @@ private:
 
     /// Whether the op multiplies by a constant for each channel. OpenCV takes the next Add for its bias.
     [[nodiscard]] bool scalesChannels(const Op& op);
+    /// For a Reshape that ends a chain of reshapes and tiles which together repeat each pixel, as Keras's upsampling
+    /// does.
+    [[nodiscard]] std::optional<Cure> upsamplingAsResize(OpId id);
+    /// Whether it is a Reshape from one picture to another that is more than a pixel.
+    [[nodiscard]] bool reshapesPicture(OpId id);
     [[nodiscard]] bool makesPixel(OpId id);
     [[nodiscard]] bool hasLostItsLayout(Tensor vector);
 

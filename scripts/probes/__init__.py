@@ -1,0 +1,1 @@
+"""Finds the forms of ops for which a consumer gives TensorFlow's numbers."""
