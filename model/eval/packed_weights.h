@@ -3,6 +3,9 @@
 #include "model/graph/graph.h"
 
 namespace graft {
+/// A smaller constant is not worth an op that restores it.
+constexpr std::int64_t fewestCompressed = 1024;
+
 /// Floats that are stored in a byte each, as `code * step + least`.
 struct PackedBytes {
     /// The constant that holds the codes.

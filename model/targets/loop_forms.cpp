@@ -166,6 +166,25 @@ std::optional<Obstacle> listOfUnknownRank(TargetView& view, OpId id)
     return obstacle;
 }
 
+std::optional<Obstacle> itemThatIsFreed(TargetView& view, OpId id)
+{
+    const Op& op = view.graph.op(id);
+    if (!op.is({"TensorListSetItem", "TensorListPushBack"}) || view.function.empty() || op.dataInputs().empty())
+        return std::nullopt;
+    const Tensor item = op.dataInputs().back();
+    if (isConst(view.graph.op(item.op)) ||
+        std::ranges::any_of(view.graph.uses(item), [&](const Use& use) { return isDataResult(view.graph.op(use.op)); }))
+        return std::nullopt;
+    Obstacle obstacle{id, "puts a tensor into a list, which TensorFlow.js frees before the list is read"};
+    if (std::ranges::all_of(callersOf(view.model, view.function), [&](const Caller& caller) {
+            const Op& loop = view.model.graph(caller.function).op(caller.op);
+            return isWhile(loop) && caller.callee.attr == "body" &&
+                   view.model.library.find(loop.attr("cond").func().name());
+        }))
+        obstacle.cure = Cure{.kind = Cure::Kind::CarryItem, .achievement = "made a loop keep what it puts into a list"};
+    return obstacle;
+}
+
 std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id)
 {
     const Graph& graph = view.graph;

@@ -11,6 +11,9 @@ namespace graft {
 /// For TensorFlow.js, which takes the shape -1 for that of a scalar.
 [[nodiscard]] std::optional<Obstacle> listOfUnknownRank(TargetView& view, OpId id);
 
+/// For TensorFlow.js, which frees all that a function has computed but its results, also if it is in a list.
+[[nodiscard]] std::optional<Obstacle> itemThatIsFreed(TargetView& view, OpId id);
+
 /// For the read of a TensorArray that is filled once, from one tensor. Nothing for any other op.
 [[nodiscard]] std::optional<Cure> arrayReadAsGather(TargetView& view, OpId id);
 } // namespace graft

@@ -21,6 +21,8 @@ struct Cure {
         Inline,
         /// A read of a TensorArray gathers from the one tensor that was put into it, which is the first binding.
         GatherFromArray,
+        /// What a loop's body puts into a list becomes a variable of the loop too.
+        CarryItem,
         /// A Dequantize is to round its range first, which changes nothing for it.
         RoundRangeFirst,
         /// Freezing and simplifying, which come first, are expected to remove it.

@@ -46,6 +46,18 @@ bool scalesConvolution(const Graph& graph, const Op& scale)
     return graph.op(source.op).type == "Conv2D" && graph.uses(source).size() == 1;
 }
 
+/// Whether the op's first input comes from a Transpose, through ops that keep the shape.
+bool followsTranspose(const Graph& graph, const Op& op)
+{
+    constexpr int longestChain = 32;
+    const Op* before = &graph.op(op.inputs[0].op);
+    for (int step = 0; step < longestChain && !before->dataInputs().empty() &&
+                       (before->has(Trait::Elementwise) || isIdentity(*before));
+         ++step)
+        before = &graph.op(before->inputs[0].op);
+    return before->type == "Transpose";
+}
+
 /// The rows and columns, if these are the numbers of a picture's elements with each pixel repeated down and across.
 std::optional<Dims> upsampledSize(const Dims& small, const Array& numbered)
 {
@@ -157,9 +169,8 @@ std::optional<Obstacle> OpenCvRules::obstacleAtAnyType(OpId id)
             return Obstacle{id, "unpacks weights in a mode that OpenCV refuses",
                             Cure{.kind = Cure::Kind::RoundRangeFirst, .achievement = "kept the weights in 8 bits"}};
     }
-    constexpr std::int64_t fewestWorthKeeping = 1024;
     if (op.type == "Cast" && op.attr("SrcT").type() == tf::DT_HALF && !isData({id, 0}) &&
-        elementCount(m_view.shapeOf({id, 0})) >= fewestWorthKeeping)
+        elementCount(m_view.shapeOf({id, 0})) >= fewestCompressed)
         return Obstacle{
             .op = id,
             .reason = "restores weights from float16, which OpenCV refuses",
@@ -299,11 +310,17 @@ OpenCvRules::Finding OpenCvRules::ofBroadcast(OpId id, const Op& op)
                 return Obstacle{id, "has a constant that is neither one number nor one for each channel of a picture, "
                                     "which OpenCV gets wrong"};
             const Op& before = m_graph.op(behindIdentities(m_graph, op.inputs[1 - slot]).op);
+            // Only an Add is joined with the scale before it, and that goes by channels.
             if (elementCount(part) != 1 && (*whole)[0] > 1 && !op.is({"Mul", "RealDiv"}) && !isProduct(before) &&
-                !scalesChannels(before))
+                (op.type != "Add" || !scalesChannels(before)))
                 return Obstacle{
                     id, "adds to the channels of a batch, which OpenCV silently does along the batch",
-                    Cure::atInput(m_graph, id, 1 - slot, expressionOfX(cat("Mul(x, Fill([", whole->back(), "], 1))")))};
+                    Cure::rewriting(m_graph, id,
+                                    cat("Add(Mul(", slot == 1 ? "a" : "b", ", Fill([", whole->back(), "], 1)), ",
+                                        slot == 0          ? "a"
+                                        : op.type == "Sub" ? "Neg(b)"
+                                                           : "b",
+                                        ')'))};
         } else if (!compatible(part, whole) && (!isPerChannel || part->size() != 4)) {
             Obstacle obstacle{id, "broadcasts along the channels or in one direction, which OpenCV refuses"};
             if (part->size() == 4 && part->back() == 1 && whole->back() > 1) {
@@ -349,8 +366,13 @@ OpenCvRules::Finding OpenCvRules::ofReshaping(OpId id, const Op& op)
         after && after->size() == 4 && rank >= 0 && rank != 4 && ((*after)[1] != 1 || (*after)[2] != 1);
     if (op.is({"Reshape", "ExpandDims"}) && makesPicture)
         return Obstacle{id, "makes a picture of something else, as for a 1-D convolution, which OpenCV gets wrong"};
-    if (reshapesPicture(id) && (*after)[0] == 1 && (*after)[1] == 1)
-        return Obstacle{id, "makes a picture of one row, which OpenCV silently scrambles"};
+    if (const Dims given = reshapesPicture(id) ? m_view.integersOf(op.inputs[1]) : Dims();
+        given.size() == 4 && std::abs(given[0]) == 1 && std::abs(given[1]) == 1) {
+        Obstacle obstacle{id, "seems to make a picture of one row, which OpenCV silently scrambles"};
+        if ((*after)[1] > 1)
+            obstacle.cure = Cure::atInput(m_graph, id, 1, listTerm({given[0], (*after)[1], given[2], given[3]}));
+        return obstacle;
+    }
     if (op.type == "Reshape" && after && after->size() == 4 && m_laidOut.contains(id) && hasLostItsLayout(op.inputs[0]))
         return Obstacle{id, "makes a pixel of a vector that OpenCV already takes for one",
                         Cure::rewriting(m_graph, id, expressionOfX("ExpandDims(ExpandDims(x, 1), 1)"))};
@@ -361,8 +383,9 @@ OpenCvRules::Finding OpenCvRules::ofReshaping(OpId id, const Op& op)
         return obstacle;
     }
     if (op.type == "Transpose" && rank == 4 && op.dataInputs().size() == 2)
-        if (const Dims order = m_view.integersOf(op.inputs[1]); order != Dims{0, 3, 1, 2} && order != Dims{0, 2, 3, 1})
-            return Obstacle{id, "does more than move the channels first or last, which OpenCV refuses"};
+        if (const Dims order = m_view.integersOf(op.inputs[1]);
+            order != Dims{0, 3, 1, 2} && (order != Dims{0, 2, 3, 1} || !followsTranspose(m_graph, op)))
+            return Obstacle{id, "does more than move the channels first and back, which OpenCV refuses"};
     if (op.type != "StridedSlice" || op.dataInputs().size() != 4)
         return std::nullopt;
     const Dims strides = m_view.integersOf(op.inputs[3]);

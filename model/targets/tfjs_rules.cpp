@@ -36,6 +36,31 @@ std::optional<Obstacle> negativeAxis(TargetView& view, OpId id)
     return obstacle;
 }
 
+/// It gets the axes wrong unless the slice is one block.
+std::optional<Obstacle> stridesWithOtherAxes(TargetView& view, OpId id)
+{
+    const Op& op = view.graph.op(id);
+    const std::int64_t shrunk = op.attr("shrink_axis_mask").i();
+    const Dims strides = op.dataInputs().size() == 4 ? view.integersOf(op.inputs[3]) : Dims();
+    if ((shrunk == 0 && op.attr("new_axis_mask").i() == 0) || strides == Dims(strides.size(), 1))
+        return std::nullopt;
+    Obstacle obstacle{id, "both takes strides and drops or adds an axis, which TensorFlow.js gets wrong"};
+    if (op.attr("new_axis_mask").i() != 0 || op.attr("ellipsis_mask").i() != 0 || strides.size() > 32)
+        return obstacle;
+    // First the strides, on the other axes. Then the axes that go.
+    Dims others = strides;
+    for (std::size_t axis = 0; axis < others.size(); ++axis)
+        others[axis] = (shrunk >> axis & 1) != 0 ? 1 : strides[axis];
+    const std::int64_t kept = ((std::int64_t{1} << strides.size()) - 1) & ~shrunk;
+    obstacle.cure = Cure::rewriting(view.graph, id,
+                                    cat("StridedSlice(StridedSlice(a, b, c, [", join(others, ","),
+                                        "], begin_mask=", op.attr("begin_mask").i() | shrunk,
+                                        ", end_mask=", op.attr("end_mask").i() | shrunk, "), b, c, [",
+                                        join(Dims(strides.size(), 1), ","), "], begin_mask=", kept, ", end_mask=", kept,
+                                        ", shrink_axis_mask=", shrunk, ')'));
+    return obstacle;
+}
+
 /// It takes every constant for a weight, which is there in both branches.
 std::optional<Obstacle> constantOfBranch(const Graph& graph, OpId id)
 {
@@ -105,14 +130,17 @@ std::optional<Obstacle> TfjsRules::obstacleAt(OpId id)
     };
     if (exceedsOne("strides") && exceedsOne("dilations"))
         return Obstacle{id, "has both strides and dilations, which TensorFlow.js refuses", equivalentOf(m_view, id)};
+    if (op.type == "StridedSlice")
+        return stridesWithOtherAxes(m_view, id);
     if (op.type == "Select")
         return selectionOfRows(m_view, id);
     if (op.type == "Einsum" && (!isPlainEinsum(op) || op.attr("equation").s().find('.') != std::string::npos))
         return Obstacle{id, "has an equation that TensorFlow.js refuses", einsumAsProduct(m_view, id)};
     if (groupsOf(m_view, id) > 1)
         return Obstacle{id, "works in groups of channels, which TensorFlow.js refuses", groupsApart(m_view, id)};
-    if (std::optional<Obstacle> found = listOfUnknownRank(m_view, id))
-        return found;
-    return sharedList(m_view, id);
+    for (const auto rule : {listOfUnknownRank, sharedList, itemThatIsFreed})
+        if (std::optional<Obstacle> found = rule(m_view, id))
+            return found;
+    return std::nullopt;
 }
 } // namespace graft

@@ -50,6 +50,7 @@ FORMS = {
     "halves": lambda x: tf.cast(tf.tanh(tf.cast(tf.round(x), tf.half) * 99), tf.float32),
     "resized-bytes": lambda x: tf.image.resize(tf.cast(abs(x) * 250, tf.uint8), [9, 7]),
     "arc-tangent": tf.atan,
+    "new-axes": lambda x: tf.reduce_sum(tf.cast(tf.where(x > 0)[:, : ids(x)[0, 0] + 2], tf.float32)[None, ..., None], 1),
     "branches": branches,
     "other-branches": other_branches,
 }
@@ -83,6 +84,11 @@ def test_an_adapted_form_is_right(graft, name, target):
 @pytest.mark.parametrize("name", OPENCV_FORMS)
 def test_an_adapted_form_is_right_in_opencv(graft, name):
     assert_right(graft, "opencv", graph_of(OPENCV_FORMS[name]))
+
+
+@pytest.mark.parametrize("target", ["tfjs", "tflite"])
+def test_a_map_over_rows_is_right(graft, target):
+    assert_right(graft, target, graph_of(lambda x: tf.map_fn(lambda row: row * 2, x[0]), switches=False))
 
 
 def test_a_bias_on_as_many_examples_as_channels_is_right_in_opencv(graft):

@@ -3,6 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/eval/evaluate.h"
+#include "model/eval/packed_weights.h"
 #include "model/graph/calls.h"
 #include "model/shapes/shapes.h"
 
@@ -11,7 +12,6 @@
 
 namespace graft {
 namespace {
-constexpr std::int64_t fewestCompressed = 1024;
 
 /// A constant beside the op, which waits for what that does, so that it lies in the same branch or loop.
 Tensor addPart(PatchBuilder& patch, const Op& op, const char* role, const Array& value)

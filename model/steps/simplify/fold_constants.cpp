@@ -1,7 +1,9 @@
 #include "model/steps/simplify/fold_constants.h"
 
+#include "model/eval/packed_weights.h"
 #include "model/graph/ports.h"
 #include "model/shapes/kernel_values.h"
+#include "model/shapes/shapes.h"
 
 namespace graft {
 namespace {
@@ -116,6 +118,16 @@ std::optional<Array> reshapeTargetFor(const Shape& shape, DType type)
     for (std::int64_t axis = 0; axis < target.size(); ++axis)
         target.set(axis, (*shape)[axis]);
     return target;
+}
+
+bool unpacksWeights(const WorkGraph& graph, OpId id)
+{
+    const Op& op = graph.op(id);
+    if (graph.inputs(id).empty() ||
+        (op.type != "Dequantize" && (op.type != "Cast" || op.attr("SrcT").type() != tf::DT_HALF)))
+        return false;
+    const Op& stored = graph.op(graph.inputs(id)[0].op);
+    return isConst(stored) && elementCount(storedShape(stored, 0, 0)) >= fewestCompressed;
 }
 
 bool foldConstants(WorkGraph& graph, OpId id, std::int64_t slack)

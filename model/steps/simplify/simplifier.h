@@ -43,6 +43,8 @@ struct SimplifyOptions {
     /// Names at the top level. If there is none, the signatures' outputs, or else the model's own.
     Words outputs;
     std::bitset<allPasses.size()> skipped = {};
+    /// Leaves weights as `compress` has stored them.
+    bool keepsPackedWeights = false;
 
     [[nodiscard]] bool has(Pass pass) const { return !skipped[static_cast<std::size_t>(pass)]; }
 };

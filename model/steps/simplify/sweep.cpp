@@ -70,6 +70,8 @@ private:
 
     bool compute(OpId id)
     {
+        if (m_options.keepsPackedWeights && unpacksWeights(m_graph, id))
+            return false;
         return apply(Pass::Constants, [&] { return foldConstants(m_graph, id, m_slack); }) ||
                apply(Pass::Shapes, [&] { return foldShapes(m_graph, id); }) ||
                apply(Pass::Algebra, [&] { return m_algebra.apply(id); }) ||

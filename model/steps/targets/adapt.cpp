@@ -83,7 +83,7 @@ void simplifyForTarget(PatchBuilder& patch, const StepInput& input)
     if (targetOf(input).isTensorFlow2())
         return;
     const std::int64_t before = reachedOpCount(patch.model());
-    std::ignore = simplify(patch, {input.all("--to")});
+    std::ignore = simplify(patch, {.outputs = input.all("--to"), .keepsPackedWeights = true});
     removeUnreachedFunctions(patch);
     if (const std::int64_t after = reachedOpCount(patch.model()); after != before)
         patch.sumUp(cat("simplified ", counted(before, "op"), " to ", withCommas(after)));

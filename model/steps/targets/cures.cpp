@@ -10,6 +10,7 @@
 #include "model/steps/calls/inliner.h"
 #include "model/steps/expressions/rewrite.h"
 #include "model/steps/expressions/set_type.h"
+#include "model/steps/targets/loop_variable.h"
 
 namespace graft {
 namespace {
@@ -122,6 +123,12 @@ void inlineOps(PatchBuilder& patch, const ObstacleList& obstacles)
     std::ignore = inlineRepeatedly(patch, inliner, calls, {});
 }
 
+void carryItems(PatchBuilder& patch, const ObstacleList& obstacles)
+{
+    for (const Obstacle* obstacle : obstacles)
+        carryThroughLoop(patch, patch.op(obstacle->op).dataInputs().back());
+}
+
 std::string whatIsDone(const Op& op, const Cure& cure)
 {
     if (!cure.achievement.empty())
@@ -145,13 +152,14 @@ bool applyCures(PatchBuilder& patch, std::span<const Obstacle> obstacles, std::m
         case Cure::Kind::Prepare: return nullptr;
         case Cure::Kind::Inline: return inlineOps;
         case Cure::Kind::GatherFromArray: return gatherFromArrays;
+        case Cure::Kind::CarryItem: return carryItems;
         case Cure::Kind::Rewrite: return rewriteOps;
         default: return editOps;
         }
     };
     const Graph before = patch.graph();
     // One treatment at a time, since each may remove what the others' matches hold.
-    for (const Treatment treatment : {inlineOps, gatherFromArrays, rewriteOps, editOps}) {
+    for (const Treatment treatment : {inlineOps, gatherFromArrays, rewriteOps, editOps, carryItems}) {
         ObstacleList chosen;
         for (const Obstacle& obstacle : obstacles)
             if (obstacle.cure && treatmentOf(*obstacle.cure) == treatment)
@@ -161,7 +169,7 @@ bool applyCures(PatchBuilder& patch, std::span<const Obstacle> obstacles, std::m
         treatment(patch, chosen);
         patch.commit();
         for (const Obstacle* obstacle : chosen)
-            if (patch.graph().record(obstacle->op) != before.record(obstacle->op))
+            if (treatment == carryItems || patch.graph().record(obstacle->op) != before.record(obstacle->op))
                 ++done[whatIsDone(before.op(obstacle->op), *obstacle->cure)];
         if (!patch.graph().hasSameRecords(before))
             return true;
