@@ -1,4 +1,4 @@
-set(schema model/proto/graph.proto model/proto/containers.proto)
+set(schema model/proto/graph.proto model/proto/containers.proto model/proto/onnx.proto)
 list(TRANSFORM schema PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE schema_files)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 list(TRANSFORM schema REPLACE "(.*)\\.proto" "${generated}/\\1.pb.cc" OUTPUT_VARIABLE schema_sources)
@@ -29,7 +29,8 @@ find_package(ZLIB REQUIRED)
 
 graft_add_part(graft_model)
 qt_add_resources(graft_model op_table PREFIX / BASE ${generated} OPTIONS --no-compress FILES ${generated}/ops.pb)
-file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/patterns/*.txt ${PROJECT_SOURCE_DIR}/resources/targets/*)
+file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/patterns/*.txt ${PROJECT_SOURCE_DIR}/resources/targets/*
+    ${PROJECT_SOURCE_DIR}/resources/onnx/*)
 qt_add_resources(graft_model patterns PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${patterns})
 target_link_libraries(graft_model PUBLIC graft_schema Qt6::Core Threads::Threads PRIVATE Qt6::Gui CLI11::CLI11 ZLIB::ZLIB
     LibArchive::LibArchive ${LEVELDB} ${ISAL})

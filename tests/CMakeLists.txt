@@ -34,6 +34,7 @@ graft_add_suites(model console)
 graft_add_suites(layout console graft_layout)
 graft_add_suites(ui window graft_window_driver Qt6::Svg)
 graft_add_suites(app window graft_window_driver graft_app)
+target_compile_definitions(model_tests PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(app_tests PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Without the widgets, whose own threads ThreadSanitizer cannot follow.
 graft_add_suites(threads console graft_layout)

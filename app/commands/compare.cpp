@@ -41,7 +41,7 @@ int runCompare(const Arguments& arguments, Console console)
     Runners runners(pythonOptions(arguments));
     RunTask task(runners, limits);
     if (!options.host.file.empty())
-        second = endsOfLiteFile(task, options.host.file);
+        second = endsOfFile(task, options.host);
     const Comparison comparison = compareModels(task, first, second, options);
     const std::string verdict = verdictOf(comparison, first, second);
 
@@ -67,10 +67,11 @@ int runCompare(const Arguments& arguments, Console console)
 
 Command compareCommand()
 {
-    std::vector<Parameter> parameters = withFile(withFeeds({{"B", Arity::One, "The other model, or a .tflite file."},
-                                                            runtimeParameter(),
-                                                            toleranceParameter(),
-                                                            {"--json", Arity::Flag, "Print JSON."}}));
+    std::vector<Parameter> parameters =
+        withFile(withFeeds({{"B", Arity::One, "The other model, or a .tflite or .onnx file."},
+                            runtimeParameter(),
+                            toleranceParameter(),
+                            {"--json", Arity::Flag, "Print JSON."}}));
     parameters[0] = {"A", Arity::One, "A model, in any format."};
     return {{"compare", "Runs two models on the same inputs, and finds the first op at which they part.",
              "compare model.pb edited.pb --tolerance 1e-3", std::move(parameters)},

@@ -13,12 +13,12 @@
 
 namespace graft {
 namespace {
-void printEnds(const Model& model, const std::string& signature, Output out)
+void printEnds(const Model& model, const std::string& signature, bool keepsNames, Output out)
 {
     const Program program(model, signature);
     const Shapes shapes = shapesOf(model);
     const auto print = [&](const char* side, const NamedTensor& end, const Shape& shape) {
-        out << side << (end.isKeyed ? end.name : keyForEnd(model.top, end.tensor)) << "  "
+        out << side << (end.isKeyed || keepsNames ? end.name : keyForEnd(model.top, end.tensor)) << "  "
             << dtypeName(baseType(model.top.dtype(end.tensor))) << ' ' << shapeText(shape) << '\n';
     };
     for (const Input& input : program.inputs())
@@ -32,17 +32,18 @@ int runConvert(const Arguments& arguments, Console console)
 {
     const std::string file = arguments.one("FILE");
     const std::string out = arguments.one("-o");
-    const bool toLite = isLitePath(out);
+    const bool converts = runtimeOfFile(out) != nullptr;
     const CompareOptions verifying = verifyOptions(arguments, true);
     const TaskLimits limits = taskLimits(arguments);
     std::optional<Model> model;
     if (!isKerasFile(file)) {
         model = openFile(arguments, console);
-        if (!toLite)
+        if (!converts)
             throw UsageError(
-                cat(file, " is no Keras file, so OUT must end in .tflite (edit writes the other formats)"));
-    } else if (!toLite && formatFor({}, out).type != &savedModelFormat()) {
-        throw UsageError("a Keras file becomes a SavedModel, so OUT must have no extension, or end in .tflite");
+                cat(file, " is no Keras file, so OUT must end in .tflite or .onnx (edit writes the other formats)"));
+    } else if (!converts && formatFor({}, out).type != &savedModelFormat()) {
+        throw UsageError(
+            "a Keras file becomes a SavedModel, so OUT must have no extension, or end in .tflite or .onnx");
     }
 
     Runners runners(pythonOptions(arguments));
@@ -54,8 +55,8 @@ int runConvert(const Arguments& arguments, Console console)
         extraction.insert(extraction.end(), {"--to", target});
     const Model part =
         arguments.has("--to") ? withOutcomes(*model, runSteps(allSteps(), *model, {{extraction}})) : *model;
-    if (toLite) {
-        writeLiteFile(task, *model, part, arguments, console);
+    if (converts) {
+        writeConvertedFile(task, *model, part, arguments, console);
     } else {
         const SavePlan plan = planSave(part, out, {&savedModelFormat()});
         if (arguments.has("--verify"))
@@ -63,19 +64,19 @@ int runConvert(const Arguments& arguments, Console console)
         plan.write();
         printOutcome(plan.saving(), console);
     }
-    printEnds(part, verifying.signature, console.out);
+    printEnds(part, verifying.signature, runtimeOfFile(out) == &onnxRuntime(), console.out);
     return exitDone;
 }
 } // namespace
 
 Command convertCommand()
 {
-    std::vector<Parameter> parameters = withFile(
-        withVerifying({{"-o,--output", Arity::One, "A SavedModel folder, or a name that ends in .tflite.", "OUT"},
-                       {"--to", Arity::Any, "An output. Default: the model's own.", "X"}}));
-    parameters[0].help = "A .keras or Keras .h5 file; for .tflite, any model.";
+    std::vector<Parameter> parameters = withFile(withVerifying(
+        {{"-o,--output", Arity::One, "A SavedModel folder, or a name that ends in .tflite or .onnx.", "OUT"},
+         {"--to", Arity::Any, "An output. Default: the model's own.", "X"}}));
+    parameters[0].help = "A .keras or Keras .h5 file; for .tflite and .onnx, any model.";
     std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "--function"; });
-    return {{"convert", "Has your TensorFlow make a SavedModel of a Keras file, or TensorFlow Lite of any model.",
+    return {{"convert", "Makes ONNX or TensorFlow Lite of any model, or a SavedModel of a Keras file.",
              "convert model.keras -o model", std::move(parameters)},
             runConvert};
 }

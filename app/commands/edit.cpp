@@ -47,10 +47,13 @@ FormatChoice formatChoice(const Arguments& arguments)
 const Runtime* consumerOf(std::span<const Step> steps)
 {
     for (const Step& step : std::views::reverse(steps))
-        if (step.words.at(0) == "adapt")
-            return findConsumer(
-                parseArguments(allSteps().kind("adapt").syntax, {step.words.begin() + 1, step.words.end()})
-                    .one("TARGET"));
+        if (step.words.at(0) == "adapt") {
+            const Runtime* consumer =
+                findConsumer(parseArguments(allSteps().kind("adapt").syntax, {step.words.begin() + 1, step.words.end()})
+                                 .one("TARGET"));
+            // A graph that is adapted for ONNX goes on to a converter.
+            return consumer == &onnxRuntime() ? nullptr : consumer;
+        }
     return nullptr;
 }
 
@@ -71,10 +74,10 @@ int runEdit(const Arguments& arguments, Console console)
     const std::vector<Step> steps = stepsInOrder(arguments);
     const FormatChoice choice = formatChoice(arguments);
     const std::string out = arguments.one("-o");
-    const bool toLite = isLitePath(out) && !choice.type;
-    CompareOptions verifying = verifyOptions(arguments, toLite);
+    const bool converts = runtimeOfFile(out) && !choice.type;
+    CompareOptions verifying = verifyOptions(arguments, converts);
     const Model original = openFile(arguments, console);
-    const FileFormat format = toLite ? FileFormat() : formatFor(original, out, choice);
+    const FileFormat format = converts ? FileFormat() : formatFor(original, out, choice);
 
     const std::vector<StepOutcome> outcomes =
         runSteps(allSteps(), original, steps, {arguments.one("--function"), arguments.has("--force")});
@@ -84,9 +87,9 @@ int runEdit(const Arguments& arguments, Console console)
     const Model edited = withOutcomes(original, outcomes);
     Runners runners(pythonOptions(arguments));
     std::optional<SavePlan> plan;
-    if (toLite) {
+    if (converts) {
         RunTask task(runners, taskLimits(arguments));
-        writeLiteFile(task, original, edited, arguments, console);
+        writeConvertedFile(task, original, edited, arguments, console);
     } else {
         plan = planSave(edited, out, format);
         // An objection comes at once, and not after TensorFlow has run.
@@ -120,7 +123,7 @@ Command editCommand()
         return cat("  ", usageLine(syntax), "\n      ", syntax.summary, '\n');
     };
     std::vector<Parameter> parameters{
-        {"-o,--output", Arity::One, writableSuffixes() + ", .tflite, or no extension for a SavedModel.", "OUT"},
+        {"-o,--output", Arity::One, writableSuffixes() + ", .tflite, .onnx, or no extension for a SavedModel.", "OUT"},
         {"-e,--step", Arity::Any, "A step.", "STEP"},
         {"-f,--recipe", Arity::Any, "A file of steps, one a line.", "RECIPE"},
         {"--as", Arity::Optional, writableFormatKeys() + ", whatever OUT's name.", "FORMAT"},

@@ -109,7 +109,7 @@ int runRun(const Arguments& arguments, Console console)
     Runners runners(pythonOptions(arguments));
     RunTask task(runners, limits);
     if (!options.host.file.empty())
-        model = endsOfLiteFile(task, options.host.file);
+        model = endsOfFile(task, options.host);
     const RunResult result = runModel(task, model, options);
     if (arguments.has("-o")) {
         NamedValues values;

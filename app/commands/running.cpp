@@ -39,18 +39,20 @@ Parameter toleranceParameter()
 
 Parameter runtimeParameter()
 {
-    return {"--in", Arity::Optional, "Run it in tflite, tfjs or opencv. A .tflite file implies the first.", "RUNTIME"};
+    return {"--in", Arity::Optional, "Run it in tflite, onnx, tfjs or opencv. A .tflite or .onnx file implies its own.",
+            "RUNTIME"};
 }
 
 Host hostOf(const Arguments& arguments, const std::string& parameter)
 {
     const std::string path = arguments.one(parameter);
     const Runtime* consumer = arguments.has("--in") ? &consumerNamed(arguments.one("--in")) : nullptr;
-    if (!isLitePath(path))
+    const Runtime* own = runtimeOfFile(path);
+    if (!own)
         return {consumer};
-    if (consumer && consumer != &liteRuntime())
-        throw UsageError(cat(path, " runs only in ", liteRuntime().name), {"leave out", {"--in"}});
-    return {&liteRuntime(), path};
+    if (consumer && consumer != own)
+        throw UsageError(cat(path, " runs only in ", own->name), {"leave out", {"--in"}});
+    return {own, path};
 }
 
 PythonOptions pythonOptions(const Arguments& arguments)

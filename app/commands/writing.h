@@ -15,8 +15,8 @@ namespace graft {
 [[nodiscard]] CompareOptions verifyOptions(const Arguments& arguments, bool runsAnyway);
 
 /// Converts the model, verifies the file against the original if that was asked for, and only then writes it to `-o`.
-void writeLiteFile(RunTask& task, const Model& original, const Model& model, const Arguments& arguments,
-                   Console console);
+void writeConvertedFile(RunTask& task, const Model& original, const Model& model, const Arguments& arguments,
+                        Console console);
 
 /// The same for a plan, but for writing it.
 void verifyPlan(RunTask& task, const Model& original, const SavePlan& plan, const CompareOptions& options,

@@ -62,10 +62,10 @@ MainWindow& WindowManager::open(const QString& path, MainWindow* asking)
             return *window;
         }
     }
-    if (isKerasFile(absolute) || isLitePath(absolute)) {
+    if (isKerasFile(absolute) || runtimeOfFile(absolute)) {
         MainWindow& window = asking ? *asking : addWindow(std::make_unique<Workspace>());
-        if (isLitePath(absolute))
-            window.compareWithLite(toQt(absolute));
+        if (runtimeOfFile(absolute))
+            window.compareWithConverted(toQt(absolute));
         else
             window.offerConversion(toQt(absolute));
         return window;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/diagnostic.h"
 #include "model/run/flat_model.h"
 #include "model/run/held_value.h"
 

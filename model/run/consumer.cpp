@@ -26,26 +26,7 @@
 
 namespace graft {
 namespace {
-constexpr const char* standInScope = "lite_file/";
-
-QJsonObject packed(RunTask& task, const ValuePtr& value)
-{
-    const std::optional<Array> array = Array::of(value, mostFedElements);
-    if (!array)
-        throw RunFailure(RunFailure::Kind::Refused, cat("no consumer takes an input of ", dtypeName(value->dtype())));
-    QJsonArray shape;
-    for (const std::int64_t size : array->dims())
-        shape.append(static_cast<qint64>(size));
-    QJsonArray strings;
-    for (std::int64_t at = 0; array->kind() == ElementKind::String && at < array->size(); ++at)
-        strings.append(QString(QByteArray::fromStdString(array->string(at)).toBase64()));
-    QFile file(toQt(task.newPath()));
-    if (!file.open(QIODevice::WriteOnly) ||
-        file.write(array->bytes().data(), array->bytes().size()) != std::ssize(array->bytes()))
-        throw FileError(cat("cannot write ", file.fileName().toStdString(), ": ", file.errorString().toStdString()));
-    return {
-        {"dtype", toQt(dtypeName(array->dtype()))}, {"shape", shape}, {"path", file.fileName()}, {"strings", strings}};
-}
+constexpr const char* standInScope = "converted_file/";
 
 Dims dimsFrom(const QJsonValue& shape)
 {
@@ -102,8 +83,8 @@ Dims withOnesAsIn(const Shape& wanted, const Dims& given)
 std::string fileFor(RunTask& task, const Runtime& consumer, const Program& program)
 {
     const Model& model = program.source();
-    if (&consumer == &liteRuntime())
-        return convertToLite(task, model, {program.signature()});
+    if (consumer.suffix)
+        return convertFor(consumer, task, model, {program.signature()});
     const Format& format = *formatWithKey(targetNamed(consumer.key).format);
     const Origin& origin = model.origin;
     if (origin.format == FileFormat{&format, origin.format.encoding} && !origin.holder.isArchive && !isEdited(model) &&
@@ -132,7 +113,7 @@ public:
             run.addFetch(tensor);
         QJsonObject fed;
         for (const auto& [tensor, feed] : feeds)
-            fed.insert(nameOf(m_program.asInput(tensor)), packed(m_task, fetchValue(m_task, feed.value)));
+            fed.insert(nameOf(m_program.asInput(tensor)), packedForConsumer(m_task, fetchValue(m_task, feed.value)));
         QJsonArray fetched;
         for (const Tensor tensor : run.fetches)
             fetched.append(namesOfFetch(tensor));
@@ -164,13 +145,13 @@ public:
     }
 
 private:
-    [[nodiscard]] bool goesByKeys() const { return &m_consumer == &liteRuntime(); }
+    [[nodiscard]] bool goesByKeys() const { return m_consumer.suffix != nullptr; }
 
     [[nodiscard]] QString nameOf(const NamedTensor& end) const
     {
         const Graph& graph = m_program.graph();
         if (goesByKeys())
-            return toQt(end.isKeyed ? end.name : keyForEnd(graph, end.tensor));
+            return toQt(end.isKeyed || &m_consumer == &onnxRuntime() ? end.name : keyForEnd(graph, end.tensor));
         return toQt(end.tensor.port == 0 ? graph.op(end.tensor.op).name : tensorName(graph, end.tensor));
     }
 
@@ -211,6 +192,25 @@ private:
 };
 } // namespace
 
+QJsonObject packedForConsumer(RunTask& task, const ValuePtr& value)
+{
+    const std::optional<Array> array = Array::of(value, mostFedElements);
+    if (!array)
+        throw RunFailure(RunFailure::Kind::Refused, cat("no consumer takes an input of ", dtypeName(value->dtype())));
+    QJsonArray shape;
+    for (const std::int64_t size : array->dims())
+        shape.append(static_cast<qint64>(size));
+    QJsonArray strings;
+    for (std::int64_t at = 0; array->kind() == ElementKind::String && at < array->size(); ++at)
+        strings.append(QString(QByteArray::fromStdString(array->string(at)).toBase64()));
+    QFile file(toQt(task.newPath()));
+    if (!file.open(QIODevice::WriteOnly) ||
+        file.write(array->bytes().data(), array->bytes().size()) != std::ssize(array->bytes()))
+        throw FileError(cat("cannot write ", file.fileName().toStdString(), ": ", file.errorString().toStdString()));
+    return {
+        {"dtype", toQt(dtypeName(array->dtype()))}, {"shape", shape}, {"path", file.fileName()}, {"strings", strings}};
+}
+
 std::unique_ptr<LoadedModel> loadIn(const Host& host, RunTask& task, const Program& program, std::string name)
 {
     if (host.consumer)
@@ -218,15 +218,18 @@ std::unique_ptr<LoadedModel> loadIn(const Host& host, RunTask& task, const Progr
     return loadInTensorFlow(task, program, std::move(name));
 }
 
-Model endsOfLiteFile(RunTask& task, const std::string& path)
+Model endsOfFile(RunTask& task, const Host& host)
 {
     constexpr std::size_t markOffset = 4;
+    const std::string& path = host.file;
     const std::string start = startOfFile(path, 2 * markOffset);
-    if (start.size() < 2 * markOffset || start.substr(markOffset) != "TFL3")
-        throw FileError(cat("cannot read ", path,
-                            QFile::exists(toQt(path)) ? ": it is no TensorFlow Lite file" : ": there is no such file"));
-    const QJsonObject ends =
-        task.ask("describe_lite", {{"path", toQt(std::filesystem::absolute(path).string())}}, liteRuntime());
+    if (start.size() < 2 * markOffset || (host.consumer == &liteRuntime() && start.substr(markOffset) != "TFL3"))
+        throw FileError(
+            cat("cannot read ", path, ": ",
+                QFile::exists(toQt(path)) ? cat("it is no file for ", host.consumer->name) : "there is no such file"));
+    const QJsonObject ends = task.ask(
+        "describe", {{"runtime", host.consumer->key}, {"path", toQt(std::filesystem::absolute(path).string())}},
+        *host.consumer);
     GraphBuilder builder;
     const auto meta = std::make_shared<tf::MetaGraphDef>();
     tf::SignatureDef& signature = (*meta->mutable_signature_def())["serving_default"];
@@ -236,9 +239,10 @@ Model endsOfLiteFile(RunTask& task, const std::string& path)
             const std::string key = end["key"].toString().toStdString();
             const std::string name =
                 cat(standInScope, areInputs ? "input_" : "output_", signature.inputs_size() + signature.outputs_size());
-            const OpId id =
-                builder.add(areInputs ? makePlaceholder(name, dtypeFrom(task, end["dtype"]), dimsFrom(end["shape"]))
-                                      : makeOp(name, "LiteOutput", inputs));
+            const OpId id = builder.add(
+                areInputs ? makePlaceholder(name, dtypeFrom(task, end["dtype"]),
+                                            end["shape"].isArray() ? Shape(dimsFrom(end["shape"])) : Shape())
+                          : makeOp(name, "ConvertedOutput", inputs));
             if (areInputs)
                 inputs.push_back({id, 0});
             (*(areInputs ? signature.mutable_inputs() : signature.mutable_outputs()))[key].set_name(name + ":0");

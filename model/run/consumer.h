@@ -16,8 +16,11 @@ struct Host {
 [[nodiscard]] std::unique_ptr<LoadedModel> loadIn(const Host& host, RunTask& task, const Program& program,
                                                   std::string name);
 
-/// A stand-in for a `.tflite` file, which has only its inputs and outputs.
-[[nodiscard]] Model endsOfLiteFile(RunTask& task, const std::string& path);
+/// A value as a consumer's child takes it.
+[[nodiscard]] QJsonObject packedForConsumer(RunTask& task, const ValuePtr& value);
+
+/// A stand-in for a `.tflite` or an `.onnx` file, which has only its inputs and outputs.
+[[nodiscard]] Model endsOfFile(RunTask& task, const Host& host);
 /// Whether the model is such a stand-in.
 [[nodiscard]] bool isStandIn(const Model& model);
 } // namespace graft

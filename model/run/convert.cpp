@@ -9,12 +9,14 @@
 #include "model/graph/names.h"
 #include "model/platform/files.h"
 #include "model/proto/containers.pb.h"
+#include "model/run/consumer.h"
 #include "model/run/failure_place.h"
 #include "model/run/held_value.h"
 #include "model/run/samples.h"
 #include "model/run/trust.h"
 #include "model/steps/simplify/compress.h"
 #include "model/steps/step_table.h"
+#include "model/steps/to_onnx.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -61,7 +63,7 @@ Model withSignatureOfEnds(const Model& model, const Progress& progress)
 }
 
 /// For each sample that fits, up to a number that is enough to calibrate on: its values by key.
-std::vector<Feeds> calibrationFeeds(RunTask& task, const Program& program, const LiteOptions& options)
+std::vector<Feeds> calibrationFeeds(RunTask& task, const Program& program, const ConvertOptions& options)
 {
     constexpr std::size_t mostSamples = 200;
     const Words paths = samplesIn(options.int8Samples);
@@ -85,41 +87,8 @@ std::vector<Feeds> calibrationFeeds(RunTask& task, const Program& program, const
         options.notes->push_back(note);
     return feeds;
 }
-} // namespace
 
-bool isKerasFile(const std::string& path)
-{
-    // Keras stores its metadata first, and uncompressed.
-    const std::string start = startOfFile(path, 4096);
-    return isHdf5File(path) ||
-           (start.starts_with("PK") && (start.find("keras_version") != std::string::npos || path.ends_with(".keras")));
-}
-
-bool isLitePath(const std::string& path)
-{
-    return lowerCase(path).ends_with(".tflite");
-}
-
-Model loadKerasFile(RunTask& task, const std::string& path)
-{
-    // Keras goes by the name.
-    const QString named = toQt(task.newPath(isHdf5File(path) ? ".h5" : ".keras"));
-    if (!QFile::link(QFileInfo(toQt(path)).absoluteFilePath(), named))
-        throw FileError(cat("cannot write ", named.toStdString()));
-    const bool isTrusted = task.limits().trustsAll;
-    if (!isTrusted) {
-        const QJsonArray layers =
-            askConverter(task, "Keras", "unsafe_layers", {{"path", named}}).value("layers").toArray();
-        const auto part = [&](const char* key) { return layers.first()[key].toString().toStdString(); };
-        if (!layers.empty())
-            throw notTrusted(cat("the ", part("type"), " layer ", part("layer"), " would ", part("would")));
-    }
-    const std::string out = task.newPath();
-    askConverter(task, "Keras", "convert_keras", {{"path", named}, {"out", toQt(out)}, {"trust", isTrusted}});
-    return loadModel(out, {}, task.progress());
-}
-
-std::string convertToLite(RunTask& task, const Model& model, const LiteOptions& options)
+std::string convertToLite(RunTask& task, const Model& model, const ConvertOptions& options)
 {
     const std::string& signature = options.signature;
     const bool needsSignature = signature.empty() && servingSignatureKey(model).empty();
@@ -150,5 +119,60 @@ std::string convertToLite(RunTask& task, const Model& model, const LiteOptions& 
                   {"samples", samples},
                   {"out", toQt(out)}});
     return out;
+}
+
+std::string convertToOnnx(RunTask& task, const Model& model, const ConvertOptions& options)
+{
+    const OnnxFile file = toOnnx(model, options.opset.value_or(onnx::defaultOpset), options.signature, task.progress());
+    if (options.notes)
+        std::ranges::copy(file.notes, std::back_inserter(*options.notes));
+    std::string path = task.newPath(".onnx");
+    writeFile(path, file.bytes);
+    if (options.int8Samples.empty())
+        return path;
+    const Program program(model, options.signature, {}, task.progress());
+    QJsonArray samples;
+    for (const Feeds& feeds : calibrationFeeds(task, program, options)) {
+        QJsonObject sample;
+        for (const auto& [tensor, feed] : feeds)
+            sample.insert(toQt(feed.name), packedForConsumer(task, fetchValue(task, feed.value)));
+        samples.append(sample);
+    }
+    std::string out = task.newPath(".onnx");
+    task.ask("quantise_onnx", {{"path", toQt(path)}, {"samples", samples}, {"out", toQt(out)}}, onnxRuntime());
+    return out;
+}
+} // namespace
+
+bool isKerasFile(const std::string& path)
+{
+    // Keras stores its metadata first, and uncompressed.
+    const std::string start = startOfFile(path, 4096);
+    return isHdf5File(path) ||
+           (start.starts_with("PK") && (start.find("keras_version") != std::string::npos || path.ends_with(".keras")));
+}
+
+Model loadKerasFile(RunTask& task, const std::string& path)
+{
+    // Keras goes by the name.
+    const QString named = toQt(task.newPath(isHdf5File(path) ? ".h5" : ".keras"));
+    if (!QFile::link(QFileInfo(toQt(path)).absoluteFilePath(), named))
+        throw FileError(cat("cannot write ", named.toStdString()));
+    const bool isTrusted = task.limits().trustsAll;
+    if (!isTrusted) {
+        const QJsonArray layers =
+            askConverter(task, "Keras", "unsafe_layers", {{"path", named}}).value("layers").toArray();
+        const auto part = [&](const char* key) { return layers.first()[key].toString().toStdString(); };
+        if (!layers.empty())
+            throw notTrusted(cat("the ", part("type"), " layer ", part("layer"), " would ", part("would")));
+    }
+    const std::string out = task.newPath();
+    askConverter(task, "Keras", "convert_keras", {{"path", named}, {"out", toQt(out)}, {"trust", isTrusted}});
+    return loadModel(out, {}, task.progress());
+}
+
+std::string convertFor(const Runtime& runtime, RunTask& task, const Model& model, const ConvertOptions& options)
+{
+    return (&runtime == &liteRuntime() ? convertToLite : convertToOnnx)(task, model, options);
 }
 } // namespace graft

@@ -1,5 +1,8 @@
 #include "model/run/first_difference.h"
 
+#include "model/base/text.h"
+#include "model/onnx/file.h"
+#include "model/platform/files.h"
 #include "model/run/cutting.h"
 
 #include <cmath>
@@ -125,6 +128,71 @@ void compareByCutting(ModelPair& pair, std::span<const Tensor> differing, Compar
     if (const std::optional<Tensor> first = earliestFailing(model.top, places, differs))
         noteFirst(pair, 1, *first, partners.at(*first), comparison);
 }
+
+/// The results of the file's nodes that are named after these tensors, on the feeds of its last call.
+std::map<Tensor, ValuePtr> resultsInOnnxFile(ModelPair& pair, std::span<const Tensor> tensors)
+{
+    RunTask& task = pair.task();
+    const std::string bytes = readFile(pair.options().host.file, task.progress());
+    const std::map<std::string, std::string> named = onnx::namedResultsIn(bytes);
+    std::map<std::string, Tensor> wanted;
+    Words more;
+    for (const Tensor tensor : tensors) {
+        const auto found = named.find(cat(pair.side(0).program.graph().op(tensor.op).name, ':', tensor.port));
+        if (found != named.end() && wanted.emplace(found->second, tensor).second &&
+            std::ranges::count(pair.side(1).program.outputs(), found->second, &NamedTensor::name) == 0)
+            more.push_back(found->second);
+    }
+    const Host host{&onnxRuntime(), task.newPath(".onnx")};
+    writeFile(host.file, bytes + onnx::moreOutputs(more));
+    const Program program(endsOfFile(task, host), {}, {}, task.progress());
+    Feeds feeds;
+    for (const auto& [tensor, feed] : pair.side(1).feeds)
+        for (const Input& input : program.inputs())
+            if (input.name == pair.side(1).program.asInput(tensor).name)
+                feeds.emplace(input.tensor, feed);
+    const SessionRun run = loadIn(host, task, program, {})->run(feeds, tensorsOf(program.outputs()), {});
+    std::map<Tensor, ValuePtr> results;
+    for (const NamedTensor& output : program.outputs())
+        if (wanted.contains(output.name))
+            results[wanted.at(output.name)] = fetchValue(task, run.valueOf(output.tensor));
+    return results;
+}
+
+void compareInOnnxFile(ModelPair& pair, Comparison& comparison)
+{
+    const ModelPair::Side& first = pair.side(0);
+    const Graph& graph = first.program.graph();
+    const std::vector<Tensor> tensors = computedBy(first);
+    const std::map<Tensor, ValuePtr> results = resultsInOnnxFile(pair, tensors);
+    const SessionRun wanted = pair.runInFull(0, "first in full", tensors);
+    for (Tensor tensor : tensors) {
+        if (!results.contains(tensor) || !wanted.figuresOf(tensor))
+            continue;
+        // The file may hold it with other sizes of 1, or with wider integers.
+        tf::TensorProto value = *results.at(tensor);
+        const Figures& figures = *wanted.figuresOf(tensor);
+        if (value.dtype() != figures.dtype ||
+            elementCount(shapeFromProto(value.tensor_shape())) != elementCount(figures.dims))
+            continue;
+        *value.mutable_tensor_shape() = shapeToProto(figures.dims);
+        const HeldValue held(pair.task(), std::move(value));
+        if (isWithin(gapsBetween(pair.task(), {{wanted.valueOf(tensor), held}})[0].difference,
+                     pair.options().tolerance))
+            continue;
+        // The ops before it that the file has no node for went into this one, or were lost.
+        const auto isUnseen = [&](Tensor input) {
+            return !results.contains(input) && !graph.op(input.op).dataInputs().empty() &&
+                   first.program.flat().sourceOf(input.op);
+        };
+        for (std::vector<Tensor> inputs; !(inputs = graph.op(tensor.op).dataInputs()).empty() &&
+                                         !isMerge(graph.op(tensor.op)) && isUnseen(inputs[0]);)
+            tensor = inputs[0];
+        noteFirst(pair, 0, tensor, tensor, comparison);
+        comparison.firstDifference.reset();
+        return;
+    }
+}
 } // namespace
 
 void findFirstDifference(ModelPair& pair, int which, std::span<const Gap> gaps, Comparison& comparison)
@@ -140,5 +208,7 @@ void findFirstDifference(ModelPair& pair, int which, std::span<const Gap> gaps, 
         compareInTensorFlow(pair, which, outputs, comparison);
     else if (!differing.empty() && !isStandIn(pair.side(1).program.source()))
         compareByCutting(pair, differing, comparison);
+    else if (!differing.empty() && pair.options().host.consumer == &onnxRuntime())
+        compareInOnnxFile(pair, comparison);
 }
 } // namespace graft

@@ -11,7 +11,11 @@ namespace {
 constexpr Runtime tensorFlow{
     .key = "tensorflow", .name = "TensorFlow", .installCommand = "python3 -m pip install tensorflow"};
 constexpr std::array consumers{
-    Runtime{.key = "tflite", .name = "TensorFlow Lite", .host = &tensorFlow},
+    Runtime{.key = "tflite", .name = "TensorFlow Lite", .host = &tensorFlow, .suffix = ".tflite"},
+    Runtime{.key = "onnx",
+            .name = "ONNX Runtime",
+            .installCommand = "python3 -m pip install onnxruntime onnx",
+            .suffix = ".onnx"},
     Runtime{
         .key = "tfjs", .name = "TensorFlow.js", .runsInNode = true, .installCommand = "npm install @tensorflow/tfjs"},
     Runtime{.key = "opencv", .name = "OpenCV", .installCommand = "python3 -m pip install opencv-python"},
@@ -26,6 +30,18 @@ const Runtime& tensorFlowRuntime()
 const Runtime& liteRuntime()
 {
     return consumers[0];
+}
+
+const Runtime& onnxRuntime()
+{
+    return consumers[1];
+}
+
+const Runtime* runtimeOfFile(std::string_view path)
+{
+    const auto* found = std::ranges::find_if(
+        consumers, [&](const Runtime& each) { return each.suffix && lowerCase(path).ends_with(each.suffix); });
+    return found == consumers.end() ? nullptr : found;
 }
 
 const Runtime* findConsumer(std::string_view key)

@@ -16,10 +16,15 @@ struct Runtime {
     bool runsInNode = false;
     /// One shell command that installs it.
     const char* installCommand = "";
+    /// Of its own kind of file, which Graft converts to and runs, but does not open.
+    const char* suffix = nullptr;
 };
 
 [[nodiscard]] const Runtime& tensorFlowRuntime();
 [[nodiscard]] const Runtime& liteRuntime();
+[[nodiscard]] const Runtime& onnxRuntime();
+/// The one whose suffix the name has, or null.
+[[nodiscard]] const Runtime* runtimeOfFile(std::string_view path);
 /// The consumer of that key, or null if Graft cannot run one.
 [[nodiscard]] const Runtime* findConsumer(std::string_view key);
 /// Throws a UsageError that lists them.

@@ -27,8 +27,8 @@ const Format& formatForTarget(const Target& target, const Model& model)
     return format.capabilities.holdsState && !model.meta ? graphDefFormat() : format;
 }
 
-Shipment tryShipment(RunTask& task, const Model& opened, const Model& adapted, const Target& target, bool int8,
-                     CompareOptions options)
+Shipment tryShipment(RunTask& task, const Model& opened, const Model& adapted, const Target& target,
+                     ShipmentChoices choices, CompareOptions options)
 {
     constexpr int timedCalls = 5;
     Shipment shipment;
@@ -45,7 +45,8 @@ Shipment tryShipment(RunTask& task, const Model& opened, const Model& adapted, c
         shipped = readBackCopy(*plan, path, task.progress());
         shipment.bytes = bytesIn(folder);
     } else {
-        options.host.file = convertToLite(task, adapted, {{}, int8 ? options.feeds.samples : "", &shipment.notes});
+        options.host.file = convertFor(*options.host.consumer, task, adapted,
+                                       {{}, choices.int8 ? options.feeds.samples : "", &shipment.notes, choices.opset});
         shipment.converted = readFile(options.host.file);
         shipment.bytes = std::ssize(shipment.converted);
     }
@@ -56,7 +57,7 @@ Shipment tryShipment(RunTask& task, const Model& opened, const Model& adapted, c
         } catch (const MissingRuntime& missing) {
             shipment.notes.push_back(cat(missing.runtime().name, " was not found. Install it with `",
                                          missing.runtime().installCommand, "`."));
-            mayTry = &missing.runtime() == std::exchange(options.host.consumer, nullptr);
+            mayTry = &missing.runtime() == std::exchange(options.host, {}).consumer;
         }
     }
     if (!options.host.consumer)

@@ -8,6 +8,12 @@ class Format;
 /// The format in which the target is given this model.
 [[nodiscard]] const Format& formatForTarget(const Target& target, const Model& model);
 
+struct ShipmentChoices {
+    /// Computes in integers, calibrated on the samples.
+    bool int8 = false;
+    std::optional<int> opset = {};
+};
+
 /// What is known of the file that a target would get.
 struct Shipment {
     std::int64_t bytes = 0;
@@ -23,7 +29,7 @@ struct Shipment {
 };
 
 /// Writes the adapted model to a private file, and runs and times that in the target itself if it is installed, or else
-/// in TensorFlow. With `int8`, the file is calibrated on the samples in the options. Throws the errors of a ModelPair.
+/// in TensorFlow. Throws the errors of a ModelPair.
 [[nodiscard]] Shipment tryShipment(RunTask& task, const Model& opened, const Model& adapted, const Target& target,
-                                   bool int8, CompareOptions options);
+                                   ShipmentChoices choices, CompareOptions options);
 } // namespace graft

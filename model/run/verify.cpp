@@ -9,6 +9,7 @@
 #include "model/platform/file_status.h"
 #include "model/proto/containers.pb.h"
 #include "model/run/failure_place.h"
+#include "model/run/samples.h"
 #include "model/run/trust.h"
 #include "model/state/bindings.h"
 
@@ -238,12 +239,12 @@ SaveVerdict verifySaving(RunTask& task, const Model& opened, const SavePlan& pla
     return verdict;
 }
 
-SaveVerdict verifyLiteFile(RunTask& task, const Model& opened, const Model& model, const std::string& file,
-                           CompareOptions options)
+SaveVerdict verifyConvertedFile(RunTask& task, const Model& opened, const Model& model, const std::string& file,
+                                CompareOptions options)
 {
-    options.host = {&liteRuntime(), file};
+    options.host = {runtimeOfFile(file), file};
     SaveVerdict verdict = verifyIn(task, withLayoutOf(model, opened), model, options);
-    verdict.summary += cat(" in ", liteRuntime().name);
+    verdict.summary += cat(" in ", options.host.consumer->name);
     return verdict;
 }
 } // namespace graft

@@ -16,7 +16,7 @@ struct SaveVerdict {
 [[nodiscard]] SaveVerdict verifySaving(RunTask& task, const Model& opened, const SavePlan& plan,
                                        const CompareOptions& options);
 
-/// The same for a `.tflite` file that was converted from `model`.
-[[nodiscard]] SaveVerdict verifyLiteFile(RunTask& task, const Model& opened, const Model& model,
-                                         const std::string& file, CompareOptions options);
+/// The same for a `.tflite` or an `.onnx` file that was converted from `model`.
+[[nodiscard]] SaveVerdict verifyConvertedFile(RunTask& task, const Model& opened, const Model& model,
+                                              const std::string& file, CompareOptions options);
 } // namespace graft

@@ -2,12 +2,16 @@
 
 #include "model/check/check.h"
 #include "model/edit/run_steps.h"
+#include "model/graph/calls.h"
 #include "model/steps/step_table.h"
+#include "model/steps/targets/adapt.h"
+#include "model/targets/find_obstacles.h"
 
 namespace graft {
 namespace {
 void withdrawFixesThatFail(Problems& problems, const Model& model, const Progress& progress)
 {
+    std::ranges::stable_partition(problems, [](const Problem& problem) { return !problem.fix; });
     const auto offer = std::ranges::find_if(problems, [](const Problem& problem) { return problem.fix.has_value(); });
     if (offer == problems.end())
         return;
@@ -21,11 +25,42 @@ void withdrawFixesThatFail(Problems& problems, const Model& model, const Progres
             problem.fix.reset();
     }
 }
+
+/// Inlining puts the names of calls before an op's own.
+std::pair<std::string, OpId> originOf(const Model& model, const std::string& function, std::string name,
+                                      const std::string& type)
+{
+    for (const std::set<std::string> functions = functionsReachedFrom(model, {""}); true;
+         name.erase(0, name.find('/') + 1)) {
+        for (const std::string& each :
+             function.empty() || !functions.contains(function) ? functions : std::set{function})
+            if (const OpId id = model.graph(each).find(name); id != noOp && model.graph(each).op(id).type == type)
+                return {each, id};
+        if (name.find('/') == std::string::npos)
+            return {"", noOp};
+    }
+}
+
+/// A dry run of writing the file.
+Problems unwritableProblems(const Model& model, const Target& target, const Progress& progress)
+try {
+    const Model adapted = adaptedAsFarAsPossible(model, target, progress);
+    Problems problems;
+    for (const Obstacle& obstacle : findUnwritable(adapted, target, progress)) {
+        const Op& op = adapted.graph(obstacle.function).op(obstacle.op);
+        const auto [function, id] = originOf(model, obstacle.function, op.name, op.type);
+        problems.push_back(
+            {Severity::Error, function, id, "target", commandLineText({.cause = obstacle.reason, .ops = {op.name}})});
+    }
+    return problems;
+} catch (const Error& error) {
+    return {{Severity::Error, {}, noOp, "target", commandLineText(error.diagnostic())}};
+}
 } // namespace
 
 Problems checkFor(const Model& model, const Target& target, const Progress& progress)
 {
-    Problems problems = targetProblems(model, target, progress);
+    Problems problems = (target.isLowered ? unwritableProblems : targetProblems)(model, target, progress);
     withdrawFixesThatFail(problems, model, progress);
     std::set<std::pair<std::string, OpId>> inTheWay;
     for (const Problem& problem : problems)

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/graph/data_path.h"
+#include "model/onnx/lower_model.h"
 #include "model/proto/containers.pb.h"
 #include "model/state/name_lookup.h"
 #include "model/targets/einsum.h"
@@ -43,7 +44,19 @@ public:
     {
     }
 
-    [[nodiscard]] bool readsAllFunctions() const { return m_own->readsAllFunctions(); }
+    /// For an op that could not be lowered.
+    [[nodiscard]] Obstacle obstacleOf(const onnx::Failure& failure)
+    {
+        const Op& op = m_graph.op(failure.op);
+        std::optional<Cure> cure = cureForType(failure.op, op);
+        // A constant that cannot be written would only be folded again.
+        const bool helps = cure && cure->kind != Cure::Kind::Prepare && !isConst(op);
+        return {.op = failure.op,
+                .reason = failure.reason,
+                .cure = helps ? std::move(cure) : std::nullopt,
+                .function = failure.function,
+                .namesType = failure.reason.find(op.type) != std::string::npos};
+    }
 
     [[nodiscard]] std::vector<OpId> loadedOps() const
     {
@@ -157,7 +170,7 @@ private:
         if (const auto retype = m_facts.retypes.find(op.type);
             retype != m_facts.retypes.end() && mayRun(retype->second))
             return Cure{Cure::Kind::Retype, retype->second};
-        if (m_graph.portCount(id) == 1 && m_view.subject.constant({id, 0}))
+        if (m_graph.portCount(id) == 1 && !isEnter(op) && m_view.subject.constant({id, 0}))
             return Cure{Cure::Kind::Fold};
         if (std::optional<Cure> cure = op.type == "Einsum" && mayRun("BatchMatMul") ? einsumAsProduct(m_view, id)
                                                                                     : arrayReadAsGather(m_view, id))
@@ -282,10 +295,22 @@ std::vector<Obstacle> findObstacles(const Model& model, const Target& target, co
                 reach(callee.function);
         // Python loads every function of a model with an object graph.
         const bool hasObjects = model.meta && model.meta->has_object_graph_def();
-        if (next == 0 && (hasObjects ? target.isTensorFlow2() : finder.readsAllFunctions()))
+        if (next == 0 && hasObjects && target.isTensorFlow2())
             for (const FunctionPtr& each : model.library.functions())
                 reach(each->name());
     }
+    if (target.isLowered)
+        std::erase_if(found, [](const Obstacle& each) { return !each.cure || each.cure->kind == Cure::Kind::Prepare; });
+    return found;
+}
+
+std::vector<Obstacle> findUnwritable(const Model& model, const Target& target, const Progress& progress)
+{
+    std::vector<Obstacle> found;
+    std::map<std::string, ObstacleFinder> finders;
+    for (const onnx::Failure& failure : onnx::lowerModel(model, onnx::defaultOpset, progress).failures)
+        found.push_back(finders.try_emplace(failure.function, model, failure.function, target, progress)
+                            .first->second.obstacleOf(failure));
     return found;
 }
 } // namespace graft

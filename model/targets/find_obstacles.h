@@ -7,4 +7,7 @@ namespace graft {
 /// model with TensorFlow.js's fused ops must have had them replaced, unless that is the target.
 [[nodiscard]] std::vector<Obstacle> findObstacles(const Model& model, const Target& target,
                                                   const Progress& progress = {});
+/// For a target that is lowered, and a model that is frozen: the ops on which that fails.
+[[nodiscard]] std::vector<Obstacle> findUnwritable(const Model& model, const Target& target,
+                                                   const Progress& progress = {});
 } // namespace graft

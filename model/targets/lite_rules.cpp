@@ -50,11 +50,12 @@ std::optional<Obstacle> LiteRules::obstacleAt(OpId id)
         !compatible(m_view.shapeOf(op.inputs[0]), m_view.shapeOf(op.inputs[1])))
         return Obstacle{id, "broadcasts, which TensorFlow Lite's Atan2 does not",
                         Cure::rewriting(m_view.graph, id, "Atan2(Mul(a, OnesLike(b)), Mul(b, OnesLike(a)))")};
-    if (op.is({"Sum", "Mean"}) && op.dataInputs().size() == 2 && m_view.rankOf(op.inputs[0]) == 0)
+    if (op.is({"Sum", "Mean"}) && op.dataInputs().size() == 2 &&
+        (m_view.rankOf(op.inputs[0]) == 0 || elementCount(m_view.shapeOf(op.inputs[1])) == 0))
         return Obstacle{id, "reduces a scalar, which TensorFlow Lite refuses",
                         Cure::rewriting(m_view.graph, id, "Identity(a)")};
-    if (op.type.starts_with("UnsortedSegment") && op.dataInputs().size() == 3 && m_view.rankOf(op.inputs[1]) == 0)
-        return Obstacle{id, "has a scalar for its segments, which TensorFlow Lite refuses"};
+    if (op.type.starts_with("UnsortedSegment") && op.dataInputs().size() == 3 && m_view.rankOf(op.inputs[1]) < 1)
+        return Obstacle{id, "may have a scalar for its segments, which TensorFlow Lite refuses"};
     if (isExit(op) && std::ranges::count(m_view.outputs(), id, &Tensor::op) > 0)
         return Obstacle{id, "is an output, and loses its name when TensorFlow Lite rebuilds the loop",
                         Cure::rewriting(m_view.graph, id, "Identity(Exit(a))")};

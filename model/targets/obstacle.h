@@ -122,9 +122,6 @@ public:
 
     /// Top-level ops that it runs besides those that the outputs need.
     [[nodiscard]] virtual OpSet alsoRuns() { return {}; }
-
-    /// Whether it reads even the functions that nothing calls.
-    [[nodiscard]] virtual bool readsAllFunctions() { return false; }
 };
 
 } // namespace graft

@@ -3,7 +3,6 @@
 #include "model/base/text.h"
 #include "model/targets/lite_rules.h"
 #include "model/targets/opencv_rules.h"
-#include "model/targets/tf2onnx_rules.h"
 #include "model/targets/tfjs_rules.h"
 
 namespace graft {
@@ -34,7 +33,7 @@ const std::vector<Target>& allTargets()
                                  .takesFusedOps = true,
                                  .lacksDefaults = true,
                                  .ownRules = makeRules<TfjsRules>},
-                                {.key = "onnx", .name = "tf2onnx", .ownRules = makeRules<Tf2onnxRules>},
+                                {.key = "onnx", .name = "ONNX", .convertedSuffix = "onnx", .isLowered = true},
                                 {.key = "opencv",
                                  .name = "OpenCV",
                                  .isProbed = true,

@@ -33,6 +33,9 @@ struct Target {
     Keeps keeps = Keeps::None;
     /// Whether its list holds the forms that were seen to be right in it. If not, it holds what it declares.
     bool isProbed = false;
+    /// Whether Graft writes its file by lowering the graph. What fails in that is in the way, and what is not on its
+    /// list is only cured where it can be, for those who hand the graph to another converter.
+    bool isLowered = false;
     /// Whether it lacks an attr that is not on its list.
     bool listsAttrs = false;
     bool foldsConstants = false;

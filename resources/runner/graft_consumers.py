@@ -1,4 +1,4 @@
-"""The consumers that run in Python, for graft_runner.py: TensorFlow Lite's interpreter, and OpenCV.
+"""The consumers that run in Python, for graft_runner.py: TensorFlow Lite's interpreter, ONNX Runtime and OpenCV.
 
 They may have no TensorFlow beside them, so a tensor is its "dtype" and "shape", with the "path" of a file of its bytes,
 or with its "strings" in base64. The bytes of result N are written to a file named by a prefix and N.
@@ -7,8 +7,10 @@ or with its "strings" in base64. The bytes of result N are written to a file nam
 from __future__ import annotations
 
 import base64
+import re
 import statistics
 import time
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Callable
 
 if TYPE_CHECKING:
@@ -55,6 +57,10 @@ class Consumer:
 
     def call(self, feeds: dict[str, Any], fetches: list[list[str]]) -> list[Any]:
         """Each fetch lists the names that its tensor may have, the likeliest first."""
+        raise NotImplementedError
+
+    def ends(self) -> Answer:
+        """The inputs and the outputs of a file that Graft does not open itself."""
         raise NotImplementedError
 
     def answer(self, feeds: dict[str, Answer], fetches: list[list[str]], repeats: int, prefix: str) -> Answer:
@@ -126,3 +132,54 @@ class OpenCv(Consumer):
         else:
             results = self.net.forward(wanted)
         return [array.transpose(0, 2, 3, 1) if array.ndim == 4 else array for array in results]
+
+
+class Onnx(Consumer):
+    """Its strings are text, where TensorFlow's are bytes."""
+
+    def __init__(self, path: str) -> None:
+        import onnxruntime
+
+        super().__init__(path)
+        onnxruntime.set_default_logger_severity(4)
+        self.session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+
+    def ends(self) -> Answer:
+        def listed(end: Any) -> Answer:
+            dtype = end.type[len("tensor(") : -1]
+            # One whose rank was not known is declared a scalar.
+            shape = [size if isinstance(size, int) else -1 for size in end.shape or []] or None
+            return {"key": end.name, "dtype": {"float": "float32", "double": "float64"}.get(dtype, dtype), "shape": shape}
+
+        return {"inputs": [*map(listed, self.session.get_inputs())], "outputs": [*map(listed, self.session.get_outputs())]}
+
+    def taken(self, feeds: dict[str, Any]) -> dict[str, Any]:
+        """An input that nothing reads is not in the file."""
+        import numpy as np
+
+        decode = np.vectorize(bytes.decode, otypes=[object])
+        names = {end.name for end in self.session.get_inputs()}
+        return {name: decode(x) if x.dtype == object else x for name, x in feeds.items() if name in names}
+
+    def call(self, feeds: dict[str, Any], fetches: list[list[str]]) -> list[Any]:
+        import numpy as np
+
+        def as_in_tensorflow(name: str, result: Any) -> Any:
+            # Graft names a result in another layout `op:0@0,3,1,2`, after the axes that it holds.
+            axes = re.fullmatch(r".*:\d+@([-\d,]+)", name)
+            result = result.transpose(np.argsort([*map(int, axes[1].split(","))])) if axes else result
+            return np.vectorize(str.encode, otypes=[object])(result) if result.dtype == object else result
+
+        names = [each[0] for each in fetches]
+        return [*map(as_in_tensorflow, names, self.session.run(names, self.taken(feeds)))]
+
+
+def quantise_onnx(path: str, samples: list[dict[str, Answer]], out: str) -> None:
+    from onnxruntime import quantization
+
+    model = Onnx(path)
+    feeds = (model.taken({name: unpacked(tensor) for name, tensor in sample.items()}) for sample in samples)
+    quantization.quantize_static(path, out, SimpleNamespace(get_next=lambda: next(feeds, None)), per_channel=True)
+
+
+BY_RUNTIME: dict[str, Callable[[str], Consumer]] = {"tflite": Lite, "onnx": Onnx, "opencv": OpenCv}

@@ -153,10 +153,10 @@ class Runner:
 
     def start(self, runtime: str, modules: list[str], libraries: list[str]) -> Answer:
         try:
-            tf = importlib.import_module("cv2" if runtime == "opencv" else "tensorflow")
+            tf = importlib.import_module({"opencv": "cv2", "onnx": "onnxruntime"}.get(runtime, "tensorflow"))
         except ImportError as error:
             return {"error": str(error), "missing": True}
-        if runtime == "opencv":
+        if runtime != "tensorflow":
             return {"version": tf.__version__}
         for module in modules:
             importlib.import_module(module)
@@ -249,11 +249,15 @@ class Runner:
         """Calls the file in a consumer, which keeps it loaded unless it is to `restart`."""
         if restart or not self.consumer or self.consumer.path != path:
             self.consumer = None
-            self.consumer = (graft_consumers.OpenCv if runtime == "opencv" else graft_consumers.Lite)(path)
+            self.consumer = graft_consumers.BY_RUNTIME[runtime](path)
         return self.consumer.answer(**call)
 
-    def describe_lite(self, path: str) -> Answer:
-        return graft_consumers.Lite(path).ends()
+    def describe(self, runtime: str, path: str) -> Answer:
+        return graft_consumers.BY_RUNTIME[runtime](path).ends()
+
+    def quantise_onnx(self, path: str, samples: list[dict[str, Answer]], out: str) -> Answer:
+        graft_consumers.quantise_onnx(path, samples, out)
+        return {}
 
     def load_in_session(
         self, slot: str, number: int, path: str, tags: list[str], feeds: dict[str, Value], fetches: list[str]

@@ -13,9 +13,9 @@ namespace {
 QStringList roomsInOrder()
 {
     const std::vector<std::pair<QString, QString>> parts{
-        {"model",
-         "base platform proto values ops graph walk eval shapes pattern checkpoint state targets formats check diff "
-         "edit steps run"},
+        {"model", "base platform proto values ops graph walk eval shapes pattern checkpoint state onnx targets formats "
+                  "check diff "
+                  "edit steps run"},
         {"layout", "view scene engine worker"},
         {"ui", "painting document widgets canvas dialogs values walk signatures run history inspector outline problems "
                "actions window"},

@@ -146,14 +146,14 @@ void offerKerasConversion(ActionContext& context, const std::string& path, const
                         {{"Convert…", askFolder}, {"Close"}});
 }
 
-void exportLite(ActionContext& context, const std::string& path)
+void exportConverted(ActionContext& context, const std::string& path)
 {
     const RunState& run = context.workspace.run;
     const auto work = [path, model = context.workspace.focus.snapshot(), signature = run.signature](RunTask& task) {
-        deliverFile(convertToLite(task, *model, {signature}), path);
+        deliverFile(convertFor(*runtimeOfFile(path), task, *model, {signature}), path);
     };
     startConversion(context,
-                    {"Converting to TensorFlow Lite", work,
+                    {"Converting to " + fileLabel(path), work,
                      [&context, path] { context.banner.post(Tone::Info, "Exported to " + toQt(path)); }, run.limits()});
 }
 } // namespace graft

@@ -66,8 +66,8 @@ void askFileToVerifyAgainst(ActionContext& context)
 {
     Workspace& workspace = context.workspace;
     askModelToRead(&context.window, "Verify Against a File", [&](const std::string& path) {
-        if (isLitePath(path)) {
-            compareWithLiteFile(context, path);
+        if (runtimeOfFile(path)) {
+            compareWithConvertedFile(context, path);
             return;
         }
         context.spareJob().run(
@@ -115,14 +115,14 @@ void addRunColourings(ActionContext& context)
 }
 } // namespace
 
-void compareWithLiteFile(ActionContext& context, const std::string& path)
+void compareWithConvertedFile(ActionContext& context, const std::string& path)
 {
     RunState& run = context.workspace.run;
-    run.verifyAgainstLite(path, [&context, &run] {
+    run.verifyAgainstConverted(path, [&context, &run, runtime = runtimeOfFile(path)] {
         const Comparison& comparison = run.verdict()->comparison;
         const Difference largest = comparison.isEqual() ? std::nullopt : comparison.largest();
         context.banner.post(comparison.isEqual() ? Tone::Info : Tone::Warning,
-                            run.baselineName() + " ran in TensorFlow Lite. " + run.verdictText() +
+                            run.baselineName() + " ran in " + runtime->name + ". " + run.verdictText() +
                                 toQt(largest && comparison.isConclusive() ? ", by " + briefNumber(*largest, 2) : "") +
                                 '.');
     });

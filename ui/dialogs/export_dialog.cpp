@@ -1,6 +1,7 @@
 #include "ui/dialogs/export_dialog.h"
 
 #include "model/base/text.h"
+#include "model/onnx/lower_model.h"
 #include "model/steps/step_table.h"
 #include "ui/dialogs/optimise_dialog.h"
 #include "ui/dialogs/prompts.h"
@@ -13,6 +14,7 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/name_edit.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -20,6 +22,7 @@
 #include <QGroupBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QTimer>
 
 namespace graft {
@@ -68,7 +71,6 @@ public:
         setMinimumWidth(580);
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
         m_export = buttons->addButton("&Export…", QDialogButtonBox::AcceptRole);
-        m_export->setDefault(true);
         m_anyway = buttons->addButton("Export &Anyway…", QDialogButtonBox::ActionRole);
         m_anyway->setAutoDefault(false);
         m_report->setObjectName("verdict");
@@ -81,6 +83,7 @@ public:
         layout->addWidget(group, 1);
         layout->addWidget(m_file);
         layout->addWidget(buttons);
+        m_export->setDefault(true);
         m_delay.setParent(this);
         m_delay.setObjectName("delay");
         m_delay.setSingleShot(true);
@@ -130,10 +133,29 @@ private:
         auto* form = new QFormLayout;
         form->addRow("&Target", m_target);
         form->addRow("&Precision", m_precision);
+        form->addRow("Opset", makeOnnxChoices(form));
         form->addRow("&Batch size", m_batch);
         form->addRow("&Outputs", m_outputs);
         form->addRow("&Samples", m_samples);
+        form->setRowVisible(m_onnxChoices, target().isLowered);
         return form;
+    }
+
+    QWidget* makeOnnxChoices(QFormLayout* form)
+    {
+        m_opset->setAccessibleName("Opset");
+        m_opset->setRange(onnx::firstOpset, onnx::defaultOpset);
+        m_opset->setValue(m_workspace.exportChoices.value("opset", onnx::defaultOpset).toInt());
+        m_channelsFirst->setChecked(m_workspace.exportChoices.value("channelsFirst").toBool());
+        auto* row = new QHBoxLayout(m_onnxChoices);
+        row->setContentsMargins({});
+        row->addWidget(m_opset);
+        row->addWidget(m_channelsFirst, 1);
+        connect(m_opset, &QSpinBox::valueChanged, this, &ExportDialog::adaptSoon);
+        connect(m_channelsFirst, &QCheckBox::toggled, this, &ExportDialog::adaptSoon);
+        connect(m_target, &QComboBox::currentIndexChanged, this,
+                [this, form] { form->setRowVisible(m_onnxChoices, target().isLowered); });
+        return m_onnxChoices;
     }
 
     void listPrecisions(const QVariant& chosen)
@@ -156,6 +178,8 @@ private:
         std::vector<Words> steps;
         if (const QString batch = m_batch->text().trimmed(); !batch.isEmpty())
             steps.push_back({"set-batch", batch.toStdString()});
+        if (target().isLowered && m_channelsFirst->isChecked())
+            steps.push_back({"channels-first"});
         Words adapting{"adapt", target().key};
         for (const std::string& name : splitWords(m_outputs->value()))
             adapting.insert(adapting.end(), {"--to", name});
@@ -221,11 +245,12 @@ private:
             return;
         CompareOptions options{run.feedsOf(*m_copy.model), {}, defaultTolerance, false, {"the open model", "the copy"}};
         options.findsFirstDifference = m_precision->currentIndex() == 0;
-        const auto work = [copy = m_copy, int8, options, original = m_workspace.focus.snapshot(),
-                           runners = run.runners(), limits = run.limits()](const Progress& progress) {
+        const auto work = [copy = m_copy, choices = ShipmentChoices{int8, m_opset->value()}, options,
+                           original = m_workspace.focus.snapshot(), runners = run.runners(),
+                           limits = run.limits()](const Progress& progress) {
             return attempt([&] {
                 RunTask task(*runners, limits, progress);
-                return tryShipment(task, *original, *copy.model, *copy.target, int8, options);
+                return tryShipment(task, *original, *copy.model, *copy.target, choices, options);
             });
         };
         m_trial.run({}, work, [this, tried = m_copy.model](const std::variant<Shipment, RunProblem>& result) {
@@ -266,8 +291,11 @@ private:
 
     void exportNow()
     {
-        m_workspace.exportChoices = {
-            {"target", m_target->currentData()}, {"precision", m_precision->currentData()}, {"batch", m_batch->text()}};
+        m_workspace.exportChoices = {{"target", m_target->currentData()},
+                                     {"precision", m_precision->currentData()},
+                                     {"batch", m_batch->text()},
+                                     {"opset", m_opset->value()},
+                                     {"channelsFirst", m_channelsFirst->isChecked()}};
         accept();
         m_write(m_copy);
     }
@@ -276,6 +304,9 @@ private:
     std::function<void(const AdaptedCopy&)> m_write;
     QComboBox* m_target = new QComboBox;
     QComboBox* m_precision = new QComboBox;
+    QWidget* m_onnxChoices = new QWidget;
+    QSpinBox* m_opset = new QSpinBox;
+    QCheckBox* m_channelsFirst = new QCheckBox("Pictures go in and out with their &channels first");
     QLineEdit* m_batch = new QLineEdit;
     NameEdit* m_outputs;
     QLineEdit* m_samples = samplesField();

@@ -4,18 +4,6 @@
 #include "model/steps/check_for.h"
 
 namespace graft {
-namespace {
-/// While an op without an equivalent is in a target's way, adapting is refused, and so is not offered.
-void putBlockersFirst(Problems& problems)
-{
-    const auto blocks = [](const Problem& problem) { return problem.code == "target" && !problem.fix; };
-    if (std::ranges::none_of(problems, blocks))
-        return;
-    for (Problem& problem : std::ranges::stable_partition(problems, blocks))
-        if (problem.code == "target")
-            problem.fix.reset();
-}
-} // namespace
 
 Analysis::Analysis(JobBoard& jobs, Document& document, Focus& focus)
     : m_focus(focus)
@@ -97,7 +85,6 @@ void Analysis::check()
         Problems problems = target    ? graft::checkFor(*model, *target, progress)
                             : runtime ? graft::checkAgainst(*model, *runtime, progress)
                                       : checkModel(*model, progress);
-        putBlockersFirst(problems);
         std::ranges::stable_sort(problems, std::greater(), &Problem::severity);
         return problems;
     };

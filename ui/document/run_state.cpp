@@ -26,13 +26,13 @@ FeedOptions feedsFor(const Model& model, const std::string& signature, const std
 }
 
 /// The model is the first of the two, since only that one can run in TensorFlow.
-Verdict compareWithLite(RunTask& task, const Model& model, const SignatureView& view, const std::string& file,
-                        CompareOptions options)
+Verdict compareWithConverted(RunTask& task, const Model& model, const SignatureView& view, const std::string& file,
+                             CompareOptions options)
 {
-    options.host = {&liteRuntime(), file};
+    options.host = {runtimeOfFile(file), file};
     options.all = false;
     std::swap(options.labels[0], options.labels[1]);
-    Comparison comparison = compareModels(task, model, endsOfLiteFile(task, file), options);
+    Comparison comparison = compareModels(task, model, endsOfFile(task, options.host), options);
     comparison.firstDifference = comparison.firstDifferenceInFirst;
     comparison.tensors.clear();
     return {std::move(comparison), model, model, view};
@@ -46,7 +46,7 @@ RunState::RunState(JobBoard& jobs, Document& document) : m_document(document), m
         m_alwaysVerifies = false;
         m_baseline = nullptr;
         m_retry = nullptr;
-        m_liteFile.clear();
+        m_convertedFile.clear();
         signature.clear();
         cancel();
     });
@@ -141,15 +141,15 @@ void RunState::verifyAgainst(ModelPtr baseline, QString name, const std::functio
 {
     m_baseline = std::move(baseline);
     m_baselineName = std::move(name);
-    m_liteFile.clear();
+    m_convertedFile.clear();
     compare(then);
 }
 
-void RunState::verifyAgainstLite(const std::string& path, const std::function<void()>& then)
+void RunState::verifyAgainstConverted(const std::string& path, const std::function<void()>& then)
 {
     m_baseline = m_document.asOpened();
     m_baselineName = fileLabel(path);
-    m_liteFile = path;
+    m_convertedFile = path;
     compare(then);
 }
 
@@ -159,14 +159,14 @@ void RunState::compare(const std::function<void()>& then)
     const ModelPtr model = m_document.snapshot();
     const auto work = [model, view = m_document.view(), baseline = m_baseline, name = m_baselineName.toStdString(),
                        runners = m_runners, limits = m_limits, key = signature, given = feeds, all = comparesAllTensors,
-                       folder = samples, lite = m_liteFile](const Progress& progress) {
+                       folder = samples, lite = m_convertedFile](const Progress& progress) {
         return attempt([&] {
             const CompareOptions options{
                 feedsFor(*model, key, given, folder), key, defaultTolerance, all, {name, "this model"}};
             RunTask task(*runners, limits, progress);
             return std::make_shared<const Verdict>(
                 lite.empty() ? Verdict(compareModels(task, *baseline, *model, options), *baseline, *model, *view)
-                             : compareWithLite(task, *model, *view, lite, options));
+                             : compareWithConverted(task, *model, *view, lite, options));
         });
     };
     m_verifyJob.run("Verifying", work, [this, model, then](Result result) {
@@ -200,18 +200,19 @@ std::function<QStringList(const SavePlan&, const Progress&)> RunState::checkForS
 {
     if (!m_alwaysVerifies)
         return [](const SavePlan&, const Progress&) { return QStringList(); };
-    return [baseline = m_baseline, name = m_liteFile.empty() ? m_baselineName.toStdString() : "the model as opened",
-            runners = m_runners, limits = m_limits, key = signature, given = feeds,
-            folder = samples](const SavePlan& plan, const Progress& progress) {
-        const auto result = attempt([&] {
-            const CompareOptions options{
-                feedsFor(plan.snapshot(), key, given, folder), key, defaultTolerance, false, {name, "this model"}};
-            RunTask task(*runners, limits, progress);
-            return verifySaving(task, *baseline, plan, options);
-        });
-        const RunProblem* problem = std::get_if<RunProblem>(&result);
-        return problem ? QStringList{"It did not pass verification. " + problem->message} : QStringList();
-    };
+    return
+        [baseline = m_baseline, name = m_convertedFile.empty() ? m_baselineName.toStdString() : "the model as opened",
+         runners = m_runners, limits = m_limits, key = signature, given = feeds,
+         folder = samples](const SavePlan& plan, const Progress& progress) {
+            const auto result = attempt([&] {
+                const CompareOptions options{
+                    feedsFor(plan.snapshot(), key, given, folder), key, defaultTolerance, false, {name, "this model"}};
+                RunTask task(*runners, limits, progress);
+                return verifySaving(task, *baseline, plan, options);
+            });
+            const RunProblem* problem = std::get_if<RunProblem>(&result);
+            return problem ? QStringList{"It did not pass verification. " + problem->message} : QStringList();
+        };
 }
 
 FeedOptions RunState::feedsOf(const Model& model) const

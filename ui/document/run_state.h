@@ -41,8 +41,8 @@ public:
     void verify(const std::function<void()>& then = {});
     void verifyAgainst(ModelPtr baseline, QString name, const std::function<void()>& then = {});
 
-    /// Against a `.tflite` file, which runs in TensorFlow Lite.
-    void verifyAgainstLite(const std::string& path, const std::function<void()>& then);
+    /// Against a `.tflite` or an `.onnx` file, which runs in its own runtime.
+    void verifyAgainstConverted(const std::string& path, const std::function<void()>& then);
 
     /// Against the same as last time.
     void verifyAgain() { compare({}); }
@@ -95,7 +95,7 @@ private:
     ModelPtr m_baseline;
     QString m_baselineName;
     /// If it is not empty, verifying compares with this file, and only saving with the baseline.
-    std::string m_liteFile;
+    std::string m_convertedFile;
     std::shared_ptr<const RunNumbers> m_numbers;
     std::shared_ptr<const Verdict> m_verdict;
     std::optional<RunProblem> m_problem;

@@ -104,7 +104,7 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
              sideBySide(
                  {button("run.run", "Run"), button("run.firstNaN", "First NaN"), button("run.verify", "Verify")}),
              m_progress, m_problemBox, sectionTitle("Inputs"), new InputList(workspace), sectionTitle("Outputs"),
-             new OutputList(workspace), sectionTitle("Verification"), m_verdict, m_samples, repeat,
+             new OutputList(workspace), sectionTitle("Verification"), m_verdict, repeat, m_samples,
              sectionTitle("Colour by"),
              sideBySide({button("colour.magnitude", "Magnitude"), button("colour.nonFinite", "NaN"),
                          button("colour.difference", "Difference"), button("colour.time", "Time")})})

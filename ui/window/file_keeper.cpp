@@ -245,11 +245,11 @@ void FileKeeper::saveElsewhere(bool adopt, const std::function<void()>& then)
     const QString suggestion = QFileInfo(fileLabel(m_document.path())).baseName() + "-edited";
     QStringList filters = saveFilters(m_document.format());
     if (!adopt)
-        filters += "TensorFlow Lite (*.tflite)";
+        filters += {"TensorFlow Lite (*.tflite)", "ONNX (*.onnx)"};
     askFileToWrite(&m_actionContext.window, adopt ? "Save As" : "Export", suggestion, filters,
                    [this, adopt, then](const std::string& path) {
-                       if (!adopt && isLitePath(path))
-                           inTurn([this, path] { exportLite(m_actionContext, path); });
+                       if (!adopt && runtimeOfFile(path))
+                           inTurn([this, path] { exportConverted(m_actionContext, path); });
                        else
                            saveToChosen(path, adopt, then);
                    });

@@ -263,16 +263,16 @@ void MainWindow::offerConversion(const QString& path)
                          [this](const std::string& converted) { Q_EMIT openRequested(toQt(converted)); });
 }
 
-void MainWindow::compareWithLite(const QString& path)
+void MainWindow::compareWithConverted(const QString& path)
 {
     if (!workspace().document.isOpen()) {
         m_actionContext.banner.post(Tone::Info,
                                     fileLabel(path.toStdString()) +
-                                        " is a TensorFlow Lite file, which Graft runs but does not edit. Open the "
+                                        " is a converted file, which Graft runs but does not edit. Open the "
                                         "model that it was made from, and then this file, to compare the two.");
         return;
     }
-    compareWithLiteFile(m_actionContext, path.toStdString());
+    compareWithConvertedFile(m_actionContext, path.toStdString());
 }
 
 void MainWindow::setRecentFiles(const QStringList& paths)

@@ -43,7 +43,7 @@ public:
 
     /// For a Keras file, which only TensorFlow can read.
     void offerConversion(const QString& path);
-    void compareWithLite(const QString& path);
+    void compareWithConverted(const QString& path);
 
     void setRecentFiles(const QStringList& paths);
     void showAppearance(Appearance appearance);

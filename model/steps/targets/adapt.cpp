@@ -1,6 +1,7 @@
 #include "model/steps/targets/adapt.h"
 
 #include "model/base/text.h"
+#include "model/edit/run_steps.h"
 #include "model/graph/ends.h"
 #include "model/graph/fused_ops.h"
 #include "model/state/method_list.h"
@@ -9,6 +10,7 @@
 #include "model/steps/operands.h"
 #include "model/steps/simplify/simplifier.h"
 #include "model/steps/state/freeze.h"
+#include "model/steps/step_table.h"
 #include "model/steps/targets/cures.h"
 #include "model/steps/wiring/extract.h"
 #include "model/targets/find_obstacles.h"
@@ -101,7 +103,7 @@ void writeNeededDefaults(PatchBuilder& patch)
 }
 
 /// Returns the obstacles that are left.
-std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const Target& target)
+std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const Target& target, bool isLast)
 {
     constexpr int mostRounds = 24;
     patch.keepShapes();
@@ -110,7 +112,8 @@ std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const Target& target)
     std::map<std::string, int> done;
     std::vector<Obstacle> obstacles;
     for (int round = 0, changed = 1; changed > 0; ++round) {
-        obstacles = findObstacles(patch.model(), target, patch.progress());
+        obstacles =
+            (target.isLowered && isLast ? findUnwritable : findObstacles)(patch.model(), target, patch.progress());
         changed = 0;
         for (auto first = obstacles.begin(); first != obstacles.end() && round < mostRounds;) {
             const auto last = std::find_if(first, obstacles.end(),
@@ -128,19 +131,28 @@ std::vector<Obstacle> cureObstacles(PatchBuilder& patch, const Target& target)
 
 void cureWhatCanBe(PatchBuilder& patch, const StepInput& input)
 {
-    std::ignore = cureObstacles(patch, targetOf(input));
+    std::ignore = cureObstacles(patch, targetOf(input), false);
+}
+
+/// Returns the obstacles that are left.
+std::vector<Obstacle> cureAtLast(PatchBuilder& patch, const Target& target)
+{
+    if (target.isLowered)
+        std::ignore = cureObstacles(patch, target, false);
+    return cureObstacles(patch, target, true);
 }
 
 void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
 {
     const Target& target = targetOf(input);
-    std::vector<Obstacle> left = cureObstacles(patch, target);
+    std::vector<Obstacle> left = cureAtLast(patch, target);
     if (left.empty()) {
         patch.sumUp("nothing is in the way of " + target.name);
         return;
     }
     // What no cure was even tried for is the cause, and the rest may follow from it.
-    std::ranges::stable_partition(left, [](const Obstacle& obstacle) { return !obstacle.cure; });
+    std::ranges::stable_sort(left, {},
+                             [](const Obstacle& each) { return std::pair(each.cure.has_value(), !each.namesType); });
     constexpr std::size_t mostNamed = 4;
     Diagnostic refusal{cat(left.size() == 1 ? "this is" : "these are", " still in the way")};
     for (const Obstacle& obstacle : std::span(left).first(std::min(mostNamed, left.size()))) {
@@ -160,6 +172,17 @@ void cureOrRefuse(PatchBuilder& patch, const StepInput& input)
     throw Refusal(std::move(refusal));
 }
 } // namespace
+
+Model adaptedAsFarAsPossible(const Model& model, const Target& target, const Progress& progress)
+{
+    StepKind kind = adaptStep();
+    kind.laterStages.back() = [](PatchBuilder& patch, const StepInput& input) {
+        std::ignore = cureAtLast(patch, targetOf(input));
+    };
+    const Step step{{"adapt", target.key}};
+    return withOutcomes(
+        model, runSteps(StepTable({kind}, allSteps().placeFinder()), model, {step}, {.warnOfShapes = false}, progress));
+}
 
 StepKind adaptStep()
 {

@@ -69,7 +69,7 @@ private Q_SLOTS:
         user.chooseFile(session.folder.filePath("model.tflite"));
         user.workspace().focus.applyStep({"set-type", "y", "Abs"});
         user.settle();
-        user.window().compareWithLite(session.folder.filePath("model.tflite"));
+        user.window().compareWithConverted(session.folder.filePath("model.tflite"));
         user.settle();
         VERIFY_CONTAINS(user.window().banner().text(), "model.tflite ran in TensorFlow Lite. Outputs differ");
     }

@@ -1,0 +1,6 @@
+#pragma once
+#include "model/onnx/lowerings.h"
+
+namespace graft::onnx {
+void addReductions(LoweringTable& table);
+} // namespace graft::onnx

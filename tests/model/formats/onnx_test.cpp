@@ -1,0 +1,84 @@
+#include "model/base/text.h"
+#include "model/onnx/lowerings.h"
+#include "model/platform/files.h"
+#include "model/proto/onnx.pb.h"
+#include "model/steps/check_for.h"
+#include "model/steps/to_onnx.h"
+#include "tests/support/graphs.h"
+#include "tests/support/suite.h"
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+onnx_file::Graph onnxGraphOf(const Model& model)
+{
+    onnx_file::Model file;
+    file.ParseFromString(toOnnx(model).bytes);
+    return file.graph();
+}
+
+std::string nodesOf(const onnx_file::Graph& graph)
+{
+    return join(graph.node(), " ", [](const onnx_file::Node& node) { return cat(node.name(), '=', node.op_type()); });
+}
+} // namespace
+
+/// tests/tensorflow/test_onnx.py compares the numbers.
+class OnnxTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+
+    void nodesAndEndsKeepTheirNames()
+    {
+        const onnx_file::Graph graph =
+            onnxGraphOf(modelFrom("x = Placeholder[shape=[?,3]]; a = Tanh(x); y = Softmax(a)"));
+        QCOMPARE(nodesOf(graph), "a=Tanh y=Softmax");
+        QCOMPARE(graph.input(0).name(), "x:0");
+        QCOMPARE(graph.output(0).name(), "y:0");
+        QCOMPARE(graph.output(0).type().tensor_type().shape().dim(0).dim_param(), "batch");
+    }
+
+    void channelsStayFirstBetweenWindows()
+    {
+        const std::string pool = R"([ksize=[1,2,2,1], strides=[1,1,1,1], padding="SAME"])";
+        const Model model = modelFrom(
+            cat("x = Placeholder[shape=[?,5,5,3]]; a = MaxPool", pool, "(x); b = Relu(a); y = AvgPool", pool, "(b)"));
+        QCOMPARE(nodesOf(onnxGraphOf(model)),
+                 "a/Transpose=Transpose a=MaxPool b=Relu y=AveragePool y/Transpose=Transpose");
+    }
+
+    void eachOpThatCannotBeWrittenIsNamedAndMarked()
+    {
+        const Model model = modelFrom("x = Placeholder[shape=[3]]; a = Lgamma(x); b = Tanh(a); y = Digamma(b)");
+        VERIFY_CONTAINS(errorOf([&] { std::ignore = toOnnx(model); }),
+                        "a is a Lgamma, which ONNX lacks; y is a Digamma");
+        const Problems problems = checkFor(model, targetNamed("onnx"));
+        QCOMPARE(problems.size(), 2U);
+        QCOMPARE(problems[1].op, model.top.find("y"));
+    }
+
+    void anOpsetOutOfRangeIsRefused()
+    {
+        VERIFY_CONTAINS(errorOf([] { std::ignore = toOnnx(modelFrom("x = Placeholder; y = Neg(x)"), 12); }),
+                        "from 13 to 17");
+    }
+
+    void theManualListsTheOps()
+    {
+        constexpr std::size_t lineLength = 110;
+        const std::string path = GRAFT_SOURCE_DIR "/docs/onnx.md";
+        const std::string manual = readFile(path);
+        std::string wanted = manual.substr(0, manual.find("-->")) + "-->\n";
+        for (const auto& [type, lowering] : onnx::allLowerings())
+            wanted += cat('`', type, wanted.size() - wanted.rfind('\n') + type.size() > lineLength ? "`\n" : "` ");
+        wanted.back() = '\n';
+        if (qEnvironmentVariableIsSet("GRAFT_UPDATE_MANUAL"))
+            writeFile(path, wanted);
+        QCOMPARE(readFile(path), wanted);
+    }
+};
+
+GRAFT_SUITE(OnnxTest)
+#include "onnx_test.moc"
