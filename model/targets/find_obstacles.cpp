@@ -1,6 +1,7 @@
 #include "model/targets/find_obstacles.h"
 
 #include "model/base/text.h"
+#include "model/eval/packed_weights.h"
 #include "model/graph/calls.h"
 #include "model/graph/data_path.h"
 #include "model/onnx/lower_model.h"
@@ -247,7 +248,7 @@ private:
         const Op& op = m_graph.op(id);
         const bool isFolded = m_target.foldsConstants && op.definition && m_graph.portCount(id) > 0 &&
                               m_view.subject.isWeight({id, 0}) && !op.has(Trait::MakesList);
-        if (isFolded || m_own->takes(id))
+        if (isFolded || m_own->takes(id) || (m_target.isLowered && packedBytesAt(m_graph, id)))
             return std::nullopt;
         if (std::optional<Obstacle> found = m_own->obstacleAtAnyType(id))
             return found;

@@ -149,9 +149,16 @@ class Onnx(Consumer):
             dtype = end.type[len("tensor(") : -1]
             # One whose rank was not known is declared a scalar.
             shape = [size if isinstance(size, int) else -1 for size in end.shape or []] or None
-            return {"key": end.name, "dtype": {"float": "float32", "double": "float64"}.get(dtype, dtype), "shape": shape}
+            return {
+                "key": end.name,
+                "dtype": {"float": "float32", "double": "float64"}.get(dtype, dtype),
+                "shape": shape,
+            }
 
-        return {"inputs": [*map(listed, self.session.get_inputs())], "outputs": [*map(listed, self.session.get_outputs())]}
+        return {
+            "inputs": [*map(listed, self.session.get_inputs())],
+            "outputs": [*map(listed, self.session.get_outputs())],
+        }
 
     def taken(self, feeds: dict[str, Any]) -> dict[str, Any]:
         """An input that nothing reads is not in the file."""

@@ -76,7 +76,9 @@ def digest_of(array: Any) -> int:
 
     if array.ndim > 0 and array.size > 0 and (array == array[:1]).all():
         array = array[0:1]
-    return zlib.crc32(repr(array.tolist()).encode() if array.dtype.kind == "O" else np.ascontiguousarray(array).tobytes())
+    return zlib.crc32(
+        repr(array.tolist()).encode() if array.dtype.kind == "O" else np.ascontiguousarray(array).tobytes()
+    )
 
 
 def agreement_of(first: Any, second: Any) -> float | None:

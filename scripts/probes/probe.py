@@ -76,7 +76,7 @@ class Call:
             if arg.number_attr:
                 self.fixed[arg.number_attr] = len(parts)
             if arg.type_attr and isinstance(parts[0], Data | np.ndarray):
-                self.fixed.setdefault(arg.type_attr, dtype_name(getattr(parts[0], "value", parts[0]).dtype))
+                self.fixed.setdefault(arg.type_attr, dtype_name(np.asarray(getattr(parts[0], "value", parts[0])).dtype))
 
     def values_of(self, attr: Any) -> list[Any]:
         """The plainest first."""
@@ -135,16 +135,24 @@ class Call:
                     elif layout:
                         name = add(f"{arg.name}{index}/same", "LeakyRelu", [name], {"T": dtype, "alpha": 1.0})
                 else:
-                    name = add(f"{arg.name}{index}", "Const", [], {"dtype": dtype, "value": tf.make_tensor_proto(value)})
+                    name = add(
+                        f"{arg.name}{index}", "Const", [], {"dtype": dtype, "value": tf.make_tensor_proto(value)}
+                    )
                     probe.constants[name] = value
                 names.append(name)
                 arrays.append(value)
         results = self.run(attrs, arrays)
         op, outputs = add("op", self.definition.name, names, attrs), self.definition.output_arg
         # The ports of a batch norm after the third hold scratch space.
-        fetched = results if len(outputs) == 1 else results[: (3 if "Norm" in self.definition.name else 9) if all_ports else 1]
+        fetched = (
+            results
+            if len(outputs) == 1
+            else results[: (3 if "Norm" in self.definition.name else 9) if all_ports else 1]
+        )
         for port, result in enumerate(fetched):
-            probe.expected[add(f"result{port}", "Identity", [f"{op}:{port}"], {"T": tf.as_dtype(result.dtype)})] = result
+            probe.expected[add(f"result{port}", "Identity", [f"{op}:{port}"], {"T": tf.as_dtype(result.dtype)})] = (
+                result
+            )
         words = {attr.name: word_for(attr, attrs[attr.name]) for attr in self.definition.attr}
         probe.form = {key: word for key, word in words.items() if word}
         if len(outputs) > 1:

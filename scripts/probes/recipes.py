@@ -85,12 +85,12 @@ def spread(d: Draw, dtype: str | None = None) -> Data:
     return Data(d.values([size if axis % 2 else 1 for axis, size in enumerate(d.shape)], dtype))
 
 
-
-
 def to_cast(d: Draw) -> Data:
     """A float is cast well only where it fits. An integer wraps around."""
     values = d.values(d.shape)
-    return d.given(abs(values) if values.dtype.kind == "f" else values * 30 if d.dtype in ("int32", "int64") else values)
+    return d.given(
+        abs(values) if values.dtype.kind == "f" else values * 30 if d.dtype in ("int32", "int64") else values
+    )
 
 
 def sparse(d: Draw) -> list[Any]:

@@ -48,3 +48,6 @@ with tempfile.TemporaryDirectory() as folder:
         adapting = milliseconds("edit", model, "-o", out, "-e", "set-batch 1", "-e", f"adapt {target}")
         checking = milliseconds("check", model, "--for", target, statuses=(0, 1))
         print(f"{target}: adapt {adapting:.0f} ms, check --for {checking / plain:.2f} x")
+        if target == "onnx":
+            writing = milliseconds("convert", model, "-o", f"{folder}/model.onnx")
+            print(f"  writing ONNX: {writing:.0f} ms, {writing / adapting:.2f} x that")

@@ -49,7 +49,9 @@ def measure_samples(model: Path, folder: Path) -> None:
     for count in 10, 1000:
         (samples := folder / str(count)).mkdir()
         for index in range(count):
-            np.save(samples / f"{index}.npy", np.random.default_rng(index).integers(0, 256, given["shape"][1:], "uint8"))
+            np.save(
+                samples / f"{index}.npy", np.random.default_rng(index).integers(0, 256, given["shape"][1:], "uint8")
+            )
         seconds, peak = measure(1, PROGRAM, "compare", model, model, "--samples", samples)
         print(f"  {count:4} samples     {seconds:6.2f} s {peak:6.0f} MB", flush=True)
 

@@ -37,7 +37,11 @@ def boxes(x):
 
 def looping(x):
     def step(count, value):
-        return count + 1, tf.cond(tf.reduce_sum(value) > 0, lambda: value - 1, lambda: tf.nn.avg_pool(value, 2, 1, "SAME") + x)
+        with tf.control_dependencies([raw.Assert(condition=count < 99, data=[count + 1])]):
+            value = value * tf.constant(0.5)
+        return count + 1, tf.cond(
+            tf.reduce_sum(value) > 0, lambda: value - 1, lambda: tf.nn.avg_pool(value, 2, 1, "SAME") + x
+        )
 
     return tf.while_loop(lambda count, _: count < tf.shape(x)[1], step, [0, x])[1]
 
@@ -151,7 +155,9 @@ CASES = {
         raw.SparseToDense(sparse_indices=[0, 3], output_shape=[5], sparse_values=x[:, 0, 0, 0], default_value=7.0),
         raw.SparseTensorDenseAdd(a_indices=np.int64([[0, 1]]), a_values=[2.0], a_shape=np.int64([2, 4]), b=x[:, 0, 0]),
         each("SegmentSum SegmentProd SegmentMax SegmentMin SegmentMean", x[0], [0, 0, 1, 3, 3, 3]),
-        each("UnsortedSegmentSum UnsortedSegmentProd UnsortedSegmentMax UnsortedSegmentMin", x[0], [1, 0, -1, 1, 2, 2], 3),
+        each(
+            "UnsortedSegmentSum UnsortedSegmentProd UnsortedSegmentMax UnsortedSegmentMin", x[0], [1, 0, -1, 1, 2, 2], 3
+        ),
         each("Bincount DenseBincount", abs(ints(x[0, 0, 0])), 6, x[0, 0, 1]),
         tf.linalg.set_diag(x[:, :4], x[:, :4, 0]),
         raw.Bucketize(input=x, boundaries=[-0.5, 0.25]),

@@ -50,14 +50,20 @@ FORMS = {
     "halves": lambda x: tf.cast(tf.tanh(tf.cast(tf.round(x), tf.half) * 99), tf.float32),
     "resized-bytes": lambda x: tf.image.resize(tf.cast(abs(x) * 250, tf.uint8), [9, 7]),
     "arc-tangent": tf.atan,
-    "new-axes": lambda x: tf.reduce_sum(tf.cast(tf.where(x > 0)[:, : ids(x)[0, 0] + 2], tf.float32)[None, ..., None], 1),
+    "new-axes": lambda x: tf.reduce_sum(
+        tf.cast(tf.where(x > 0)[:, : ids(x)[0, 0] + 2], tf.float32)[None, ..., None], 1
+    ),
     "branches": branches,
     "other-branches": other_branches,
 }
 OPENCV_FORMS = {
-    "boxes": lambda x: tf.squeeze(tf.concat([tf.reshape(tf.nn.conv2d(x, KERNEL, n, "SAME"), [1, -1, 1, 2]) for n in (1, 2)], 1), 2),
+    "boxes": lambda x: tf.squeeze(
+        tf.concat([tf.reshape(tf.nn.conv2d(x, KERNEL, n, "SAME"), [1, -1, 1, 2]) for n in (1, 2)], 1), 2
+    ),
     "groups": FORMS["groups"],
-    "masked-start": lambda x: tf.strided_slice(tf.nn.conv2d(x, KERNEL, 1, "SAME"), [0, 2, 1, 0], [1, 4, 4, 4], begin_mask=2),
+    "masked-start": lambda x: tf.strided_slice(
+        tf.nn.conv2d(x, KERNEL, 1, "SAME"), [0, 2, 1, 0], [1, 4, 4, 4], begin_mask=2
+    ),
 }
 
 

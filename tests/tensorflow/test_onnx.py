@@ -110,7 +110,9 @@ def random_layer(draw, rank):
             lambda: layers.LSTM(size, **recurrent),
             lambda: layers.GRU(size, reset_after=draw.random() < 0.7, **recurrent),
             lambda: layers.SimpleRNN(size, **recurrent),
-            lambda: layers.Bidirectional(draw.choice([layers.LSTM, layers.GRU])(size, return_sequences=draw.random() < 0.5)),
+            lambda: layers.Bidirectional(
+                draw.choice([layers.LSTM, layers.GRU])(size, return_sequences=draw.random() < 0.5)
+            ),
             lambda: lambda x: layers.MultiHeadAttention(2, size)(x, x, use_causal_mask=draw.random() < 0.5),
         ]
     if rank == 4:
@@ -126,7 +128,9 @@ def test_a_random_keras_model(graft, number):
     draw = random.Random(f"{os.environ.get('SEED', '1')} {number}")
     keras.backend.clear_session()
     keras.utils.set_random_seed(number)
-    sizes = [draw.randint(28, 31) if rank < 2 else 28 for rank in [draw.choice([0, 0, 1, 1, 1])] for _ in range(rank + 1)]
+    sizes = [
+        draw.randint(28, 31) if rank < 2 else 28 for rank in [draw.choice([0, 0, 1, 1, 1])] for _ in range(rank + 1)
+    ]
     x = hidden = keras.Input([*(size if draw.random() < 0.5 else None for size in sizes), 3])
     for _ in range(3):
         result = random_layer(draw, len(hidden.shape))(hidden)

@@ -76,7 +76,9 @@ def test_compressed_weights_stay_small_and_are_verified_in_the_consumer(graft, t
     steps = [f"--step={step}" for step in ("set-batch 1", f"adapt {target}", "compress uint8", f"adapt {target}")]
     done = graft("edit", tmp_path / "model", "-o", out, *steps, "--verify", "--tolerance", "0.05")
     assert f"in {name} (" in done.stderr or f") in {name}" in done.stderr, done.stderr
-    assert sum(file.stat().st_size for file in out.parent.iterdir() if file.suffix != ".json") < 1.3 * model.count_params()
+    assert (
+        sum(file.stat().st_size for file in out.parent.iterdir() if file.suffix != ".json") < 1.3 * model.count_params()
+    )
 
 
 @pytest.mark.parametrize(
@@ -104,4 +106,7 @@ def test_reduce_keeps_little_more_than_the_op_that_a_command_fails_for(graft, tm
 
     out = tmp_path / "part.pb"
     graft("reduce", graft.store(graph_of(chain)), "-o", out, "--check", f"'{PROGRAM}' check {{}} --for tfjs")
-    assert sorted(node.op for node in tf.compat.v1.GraphDef.FromString(out.read_bytes()).node) == ["Erfc", "Placeholder"]
+    assert sorted(node.op for node in tf.compat.v1.GraphDef.FromString(out.read_bytes()).node) == [
+        "Erfc",
+        "Placeholder",
+    ]

@@ -27,10 +27,13 @@ void retypeOp(Rewriter& rewriter, OpId id, const std::string& type)
     const Graph& graph = rewriter.patch().graph();
     Op op = withType(rewriter.patch().model(), graph.op(id), type);
     // What it read, it now only waits for.
-    if (isNoOp(op))
+    if (isNoOp(op)) {
         for (const Tensor input : std::exchange(op.inputs, {}))
             if (isIdentity(graph.op(input.op)))
                 op.addControlInput(input.op);
+        for (const OpId inLoop : rewriter.waitsForLoopOf(graph.op(id).dataInputs()))
+            op.addControlInput(inLoop);
+    }
     op.attrs = withImpliedAttrs(graph, op);
     rewriter.replace(id, std::move(op));
 }

@@ -42,11 +42,8 @@ private Q_SLOTS:
 
     void channelsStayFirstBetweenWindows()
     {
-        const std::string pool = R"([ksize=[1,2,2,1], strides=[1,1,1,1], padding="SAME"])";
-        const Model model = modelFrom(
-            cat("x = Placeholder[shape=[?,5,5,3]]; a = MaxPool", pool, "(x); b = Relu(a); y = AvgPool", pool, "(b)"));
-        QCOMPARE(nodesOf(onnxGraphOf(model)),
-                 "a/Transpose=Transpose a=MaxPool b=Relu y=AveragePool y/Transpose=Transpose");
+        const Model model = modelFrom("x = Placeholder[shape=[?,5,5,3]]; a = LRN(x); b = Relu(a); y = LRN(b)");
+        QCOMPARE(nodesOf(onnxGraphOf(model)), "a/Transpose=Transpose a=LRN b=Relu y=LRN y/Transpose=Transpose");
     }
 
     void eachOpThatCannotBeWrittenIsNamedAndMarked()
