@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of optimised builds")
-project(Graft VERSION 0.1.0 DESCRIPTION "A desktop editor for TensorFlow graphs" LANGUAGES CXX)
+project(Graft VERSION 0.2.0 DESCRIPTION "A desktop editor for TensorFlow graphs" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,7 +15,11 @@ include(CTest)
 include(GNUInstallDirs)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Svg Test)
-find_package(Protobuf REQUIRED)
+# Newer releases need Abseil, which only their own package file says. Debian 12's has none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+    find_package(Protobuf MODULE REQUIRED)
+endif()
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -3,6 +3,7 @@ install(FILES desktop/graft.desktop DESTINATION ${share}/applications)
 install(FILES desktop/graft.xml DESTINATION ${share}/mime/packages)
 install(FILES desktop/graft.bash DESTINATION ${share}/bash-completion/completions RENAME graft)
 install(FILES icons/graft.svg DESTINATION ${share}/icons/hicolor/scalable/apps)
+install(DIRECTORY samples DESTINATION ${share}/graft)
 
 # Graft looks for them beside the layout helper.
 foreach(runner graft_runner.py graft_consumers.py graft_runner.js)

@@ -6,5 +6,8 @@ target_precompile_headers(graft_ui PRIVATE <model/proto/containers.pb.h> <QtWidg
     <stop_token> <thread>)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
-file(GLOB bundled CONFIGURE_DEPENDS ${resources}/icons/*.svg ${resources}/samples/*)
+file(GLOB bundled CONFIGURE_DEPENDS ${resources}/icons/*.svg ${resources}/samples/*.pb
+    ${resources}/samples/*.zip)
 qt_add_resources(graft_ui bundled PREFIX / BASE ${resources} FILES ${bundled})
+file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/docs/images/*.png)
+qt_add_resources(graft_ui manual PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${manual})

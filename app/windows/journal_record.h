@@ -3,7 +3,7 @@
 #include "ui/document/document.h"
 
 namespace graft {
-/// docs/recovery.md describes the format.
+/// docs/development/architecture.md describes the format.
 constexpr int journalVersion = 1;
 constexpr auto journalFileName = "journal.jsonl";
 

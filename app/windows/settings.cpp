@@ -127,7 +127,8 @@ void Settings::storeView(MainWindow& window)
                      {"scopes", options.scopes},
                      {"parameters", options.foldParameters},
                      {"control", options.controlEdges},
-                     {"names", options.names}};
+                     {"names", options.names},
+                     {"columns", options.columns}};
     const Viewport& viewport = window.canvas().camera().viewport();
     if (const auto expansion = workspace.picture.expansion();
         expansion && !options.only && expansion->exceptions.size() <= mostStored) {
@@ -152,7 +153,7 @@ void Settings::restoreView(MainWindow& window) const
     workspace.focus.showPath(functions);
     workspace.picture.setOptions({view["right"].toBool() ? Flow::Right : Flow::Down, view["scopes"].toBool(true),
                                   view["parameters"].toBool(true), view["control"].toBool(true),
-                                  view["names"].toBool(true)});
+                                  view["names"].toBool(true), view["columns"].toBool(true)});
     if (const Words keys = wordsFrom(view["except"]); view.contains("open"))
         workspace.picture.setExpansion({view["open"].toBool(), {keys.begin(), keys.end()}});
     workspace.walk.setQuery(storedWalk(workspace.focus.graph(), wordsFrom(view["walk"])));

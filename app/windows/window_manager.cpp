@@ -9,8 +9,10 @@
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/painting/theme.h"
+#include "ui/widgets/style.h"
 
 #include <QApplication>
+#include <QPointer>
 #include <QStandardPaths>
 
 namespace graft {
@@ -24,11 +26,8 @@ WindowManager::WindowManager(UserPaths userPaths)
     : m_paths(std::move(userPaths))
     , m_settings(m_paths.settingsFile)
     , m_runners(std::make_shared<Runners>(m_settings.python()))
-    , m_systemPalette(QApplication::palette())
+    , m_isSystemDark(Theme::from(QApplication::palette()).isDark)
 {
-    // Qt's bare default, with its pure blue links, means that the desktop has given no colours.
-    if (m_systemPalette.link() == Qt::blue)
-        m_systemPalette = lightPalette();
     applyAppearance();
 }
 
@@ -77,10 +76,31 @@ MainWindow& WindowManager::open(const QString& path, MainWindow* asking)
     // The file is read while the window is built.
     auto workspace = std::make_unique<Workspace>();
     workspace->document.open(absolute);
-    return addWindow(std::move(workspace));
+    return addWindow(std::move(workspace), asking || m_windows.empty() ? asking : m_windows.front());
 }
 
-MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
+void WindowManager::showUnlessItFails(MainWindow& window, MainWindow& origin)
+{
+    constexpr int patience = 400;
+    const Document* document = &window.workspace().document;
+    // Its end is the end of these connections.
+    auto* waiting = new QTimer(&window);
+    waiting->setSingleShot(true);
+    waiting->start(patience);
+    connect(waiting, &QTimer::timeout, &window, &QWidget::show);
+    connect(document, &Document::opened, waiting, [&window, waiting] {
+        waiting->deleteLater();
+        window.show();
+    });
+    connect(document, &Document::failed, waiting, [&window, asked = QPointer(&origin)](const Diagnostic& failure) {
+        if (!asked)
+            return;
+        asked->banner().post(Tone::Error, windowText(failure));
+        window.deleteLater();
+    });
+}
+
+MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace, MainWindow* origin)
 {
     MainWindow* window = m_windows.emplace_back(new MainWindow(std::move(workspace)));
     Document* document = &window->workspace().document;
@@ -116,6 +136,10 @@ MainWindow& WindowManager::addWindow(std::unique_ptr<Workspace> workspace)
     connect(document, &Document::saved, this, [this, document] { noteFile(document->path()); });
     connect(journal, &Journal::failed, window,
             [window](const QString& message) { window->recoveryBanner().post(Tone::Warning, message); });
+    if (origin) {
+        showUnlessItFails(*window, *origin);
+        return *window;
+    }
     // A small model has been read by now. Taking it in first spares laying out and painting an empty window.
     QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall);
     window->show();
@@ -144,9 +168,7 @@ void WindowManager::noteFile(const std::string& path)
 void WindowManager::applyAppearance()
 {
     const Appearance appearance = m_settings.appearance();
-    QApplication::setPalette(appearance == Appearance::Dark    ? darkPalette()
-                             : appearance == Appearance::Light ? lightPalette()
-                                                               : m_systemPalette);
+    applyStyle(appearance == Appearance::System ? m_isSystemDark : appearance == Appearance::Dark);
     for (MainWindow* window : m_windows)
         window->showAppearance(appearance);
 }

@@ -29,7 +29,10 @@ public:
     [[nodiscard]] const std::vector<MainWindow*>& windows() const { return m_windows; }
 
 private:
-    MainWindow& addWindow(std::unique_ptr<Workspace> workspace);
+    /// With an `origin`, the workspace is opening a file.
+    MainWindow& addWindow(std::unique_ptr<Workspace> workspace, MainWindow* origin = nullptr);
+    /// A window whose file cannot be opened goes again, and `origin` tells why.
+    static void showUnlessItFails(MainWindow& window, MainWindow& origin);
     /// Closes one window after the other, until one stays open.
     void quit();
     void noteFile(const std::string& path);
@@ -43,7 +46,7 @@ private:
     Settings m_settings;
     /// All windows share them, so that each runtime starts once.
     std::shared_ptr<Runners> m_runners;
-    QPalette m_systemPalette;
+    bool m_isSystemDark;
     std::vector<MainWindow*> m_windows;
 };
 

@@ -8,7 +8,9 @@
 #include <ranges>
 
 // A long chain is cut between rows, where few legs pass, and the parts stand side by side like the columns of a page.
-// A leg that was cut turns at the foot of its column, runs up a lane of its own, and turns down into the next column.
+// A leg that was cut leaves its column through the gap below its source, runs along a lane between the columns, and
+// enters through the gap above its target. So a skip connection goes straight across, and only the chain itself turns
+// at the foot and the head.
 
 namespace graft {
 namespace {
@@ -71,15 +73,22 @@ double meritOf(const Cutting& cutting, QSizeF room, double around)
 } // namespace
 
 std::vector<int> columnStarts(const LevelGraph& graph, const Piece& piece, std::span<const QSizeF> sizes, QSizeF room,
-                              double around, double rowGap)
+                              double around, double rowGap, const std::optional<std::vector<int>>& former)
 {
-    constexpr int shortestColumn = 2;
+    constexpr int shortestColumn = 3;
     constexpr double gutter = 30;
     const std::vector<RowSize> rows = rowSizes(graph, piece, sizes, rowGap);
     const int end = std::ssize(rows) - (rows.back().height == 0 ? 1 : 0);
     const int begin = rows.front().height == 0 ? 1 : 0;
-    if (end - begin > mostRowsInColumns)
+    constexpr int fewestRows = 7;
+    if (end - begin < fewestRows || end - begin > mostRowsInColumns)
         return {};
+    const auto rankOf = [&](const Cutting& cutting) {
+        // Columns that stay where they were are worth a somewhat smaller picture.
+        constexpr double gainForStaying = 1.25;
+        return std::pair(meritOf(cutting, room, around) * (cutting.starts == former ? gainForStaying : 1),
+                         -cutting.size.height());
+    };
     // With so few rows, every way can be tried.
     std::optional<Cutting> best;
     for (std::vector<Cutting> waiting(1); !waiting.empty();) {
@@ -94,8 +103,7 @@ std::vector<int> columnStarts(const LevelGraph& graph, const Piece& piece, std::
                           before.lanes,
                           std::min(before.shortest, column.height())};
             if (row + 1 == end) {
-                if (!best || std::pair(meritOf(after, room, around), -after.size.height()) >
-                                 std::pair(meritOf(*best, room, around), -best->size.height()))
+                if (!best || rankOf(after) > rankOf(*best))
                     best = std::move(after);
             } else if (row + 1 - first >= shortestColumn && end - row > shortestColumn &&
                        rows[row + 1].lanes <= mostLanes && std::ssize(after.starts) + 1 < mostColumns) {
@@ -122,12 +130,14 @@ public:
 
     QSizeF fold()
     {
-        measure();
+        measureBoxes();
+        for (const int leg : m_piece.legs)
+            measureLeg(leg);
         const QSizeF size = arrange();
         for (const int leg : m_piece.legs)
-            reroute(m_geometry.waypoints[leg]);
+            reroute(leg);
         for (const int node : m_piece.nodes)
-            m_geometry.nodes[node].moveTopLeft(columnOf(node).moved(m_geometry.nodes[node].topLeft()));
+            m_geometry.nodes[node].moveTopLeft(m_columns[columnOf(node)].moved(m_geometry.nodes[node].topLeft()));
         return size;
     }
 
@@ -135,8 +145,10 @@ private:
     struct Column {
         /// Around its boxes and the legs beside them, before it is moved.
         QRectF rect;
-        /// Where legs leave it at its foot, from left to right.
-        std::vector<double> exits;
+        /// The nets that run in the lanes to its right.
+        std::vector<int> lanes;
+        /// The middles of the gaps above its rows, and below the last.
+        std::vector<double> gaps;
         QPointF shift;
         /// The stretches across it that something takes, in order. What lies between them is closed up.
         std::vector<std::pair<double, double>> taken;
@@ -156,103 +168,152 @@ private:
         }
     };
 
-    Column& columnOf(int node)
+    /// A change of place across the flow, within one gap.
+    struct Crossing {
+        double y = 0;
+        double toX = 0;
+    };
+
+    [[nodiscard]] std::size_t columnOf(int node) const
     {
-        return m_columns[std::ranges::upper_bound(m_starts, m_graph.ranks[node]) - m_starts.begin()];
+        return std::ranges::upper_bound(m_starts, m_graph.ranks[node]) - m_starts.begin();
     }
 
-    /// A leg bends only in the last part of a gap, just above its arrow.
-    std::size_t columnAt(QPointF point) const
+    /// For a port, it is the gap beside the nearest row of boxes.
+    [[nodiscard]] double gapBelow(int node) const
     {
-        constexpr double arrowRoom = 8;
-        std::size_t column = 0;
-        while (column + 1 < m_columns.size() && point.y() >= m_columns[column + 1].rect.top() - arrowRoom)
-            ++column;
-        return column;
+        const auto row = m_rows.find(m_graph.ranks[node]);
+        return row == m_rows.end() ? m_rows.begin()->second.top() - aboveRow : row->second.bottom() + belowRow;
     }
 
-    void measure()
+    [[nodiscard]] double gapAbove(int node) const
+    {
+        const auto row = m_rows.find(m_graph.ranks[node]);
+        return row == m_rows.end() ? m_rows.rbegin()->second.bottom() + belowRow : row->second.top() - aboveRow;
+    }
+
+    void measureBoxes()
     {
         constexpr double labelRoom = 72;
         for (const int node : m_piece.nodes) {
+            if (node >= m_graph.boxCount)
+                continue;
             const QRectF& box = m_geometry.nodes[node];
             const QRectF labelled = box.adjusted(0, 0, std::max(0.0, labelRoom - box.width() / 2), 0);
-            if (node < m_graph.boxCount) {
-                columnOf(node).rect |= labelled;
-                columnOf(node).taken.emplace_back(labelled.left(), labelled.right());
-            }
+            m_columns[columnOf(node)].rect |= labelled;
+            m_columns[columnOf(node)].taken.emplace_back(labelled.left(), labelled.right());
+            m_rows[m_graph.ranks[node]] |= box;
         }
-        const auto widen = [](Column& column, double x) {
-            column.rect.setLeft(std::min(column.rect.left(), x - 1));
-            column.rect.setRight(std::max(column.rect.right(), x + 1));
-            column.taken.emplace_back(x - 1, x + 1);
-        };
-        for (const int leg : m_piece.legs) {
-            const std::vector<QPointF>& points = m_geometry.waypoints[leg];
-            for (std::size_t at = 0; at < points.size(); ++at) {
-                const std::size_t column = columnAt(points[at]);
-                widen(m_columns[column], points[at].x());
-                m_columns[column].rect.setBottom(std::max(m_columns[column].rect.bottom(), points[at].y()));
-                for (std::size_t left = column; at + 1 < points.size() && left < columnAt(points[at + 1]); ++left) {
-                    m_columns[left].exits.push_back(points[at].x());
-                    widen(m_columns[left], points[at].x());
-                }
-            }
+        for (const int node : m_piece.nodes)
+            if (node < m_graph.boxCount)
+                m_columns[columnOf(node)].gaps.push_back(gapAbove(node));
+        for (Column& column : m_columns)
+            column.gaps.push_back(column.rect.bottom() + belowRow);
+    }
+
+    /// Of a leg that leaves its column, only the points in the rows of its ends are kept.
+    void measureLeg(int index)
+    {
+        const Leg& leg = m_graph.legs[index];
+        std::vector<QPointF>& points = m_geometry.waypoints[index];
+        const std::size_t first = columnOf(leg.from);
+        const std::size_t last = columnOf(leg.to);
+        if (first != last) {
+            const double leaving = gapBelow(leg.from) - bendReach;
+            const double arriving = gapAbove(leg.to) + bendReach;
+            points.front().setY(std::min(points.front().y(), leaving - 1));
+            points.back().setY(std::max(points.back().y(), arriving + 1));
+            std::erase_if(points, [&](QPointF point) { return point.y() >= leaving && point.y() <= arriving; });
         }
-        for (Column& column : m_columns) {
-            sortDistinct(column.exits);
-            sortDistinct(column.taken);
+        for (const QPointF point : points) {
+            Column& column = m_columns[point.y() < gapBelow(leg.from) ? first : last];
+            column.rect.setLeft(std::min(column.rect.left(), point.x() - 1));
+            column.rect.setRight(std::max(column.rect.right(), point.x() + 1));
+            column.rect.setBottom(std::max(column.rect.bottom(), point.y()));
+            column.taken.emplace_back(point.x() - 1, point.x() + 1);
         }
+        for (std::size_t column = first; column < last; ++column)
+            if (std::ranges::count(m_columns[column].lanes, leg.net) == 0)
+                m_columns[column].lanes.push_back(leg.net);
     }
 
     QSizeF arrange()
     {
-        const auto lanes = std::ranges::max(
-            m_columns | std::views::transform([](const Column& column) { return column.exits.size(); }));
-        const double top = std::max(m_columns[0].rect.top(), turnHeight + laneStep * (lanes + 1));
+        const double top = std::max(m_columns[0].rect.top(), aboveRow + 2 * bendReach);
         double left = 0;
         double bottom = 0;
         for (Column& column : m_columns) {
+            sortDistinct(column.taken);
             column.shift = QPointF(left, top) - column.rect.topLeft();
-            const bool isLast = &column == &m_columns.back();
             left = column.moved(column.rect.topRight()).x() +
-                   (isLast ? 0 : 2 * laneMargin + laneStep * (column.exits.size() - 1));
-            bottom = std::max(bottom, top + column.rect.height() + turnHeight + laneStep * column.exits.size());
+                   (column.lanes.empty() ? 0 : 2 * laneMargin + laneStep * (column.lanes.size() - 1));
+            bottom = std::max(bottom, top + column.rect.height() + belowRow + 2 * bendReach);
         }
         return {left, bottom};
     }
 
-    void reroute(std::vector<QPointF>& points) const
+    /// From the source's column to each lane in turn, and from the last to `endX`.
+    [[nodiscard]] std::vector<Crossing> crossingsOf(const Leg& leg, double endX) const
     {
-        std::vector<QPointF> moved;
-        std::size_t current = columnAt(points.front());
-        double x = 0;
-        for (const QPointF point : points) {
-            for (; current < columnAt(point); ++current) {
-                const Column& from = m_columns[current];
-                const Column& to = m_columns[current + 1];
-                // The lanes nest, so that they keep their order and do not cross.
-                const double fromLeft = laneStep * (std::ranges::lower_bound(from.exits, x) - from.exits.begin());
-                const double fromRight = laneStep * (from.exits.size() - 1) - fromLeft;
-                const double lane = from.moved(from.rect.topRight()).x() + laneMargin + fromRight;
-                const double foot = from.rect.bottom() + from.shift.y() + laneStep + fromRight;
-                const double head = to.rect.top() + to.shift.y() - 8 - fromLeft;
-                moved.insert(moved.end(),
-                             {{from.moved({x, 0}).x(), foot}, {lane, foot}, {lane, head}, {to.moved(point).x(), head}});
-            }
-            x = point.x();
-            moved.push_back(m_columns[current].moved(point));
+        const std::size_t first = columnOf(leg.from);
+        const std::size_t last = columnOf(leg.to);
+        const double arrival = gapAbove(leg.to) + m_columns[last].shift.y();
+        std::vector<Crossing> crossings;
+        for (std::size_t index = first; index <= last; ++index) {
+            const Column& column = m_columns[index];
+            const auto distance = [&](double gap) { return std::abs(gap + column.shift.y() - arrival); };
+            const double gap = index == first  ? gapBelow(leg.from)
+                               : index == last ? gapAbove(leg.to)
+                                               : std::ranges::min(column.gaps, {}, distance);
+            const double lane = column.moved(column.rect.topRight()).x() + laneMargin +
+                                laneStep * (std::ranges::find(column.lanes, leg.net) - column.lanes.begin());
+            const Crossing crossing{gap + column.shift.y(), index == last ? endX : lane};
+            // Two gaps that are nearly level leave no room for two bends.
+            if (!crossings.empty() && std::abs(crossings.back().y - crossing.y) < 2 * bendReach)
+                crossings.back() = {(crossings.back().y + crossing.y) / 2, crossing.toX};
+            else
+                crossings.push_back(crossing);
         }
-        points = std::move(moved);
+        return crossings;
+    }
+
+    void reroute(int index) const
+    {
+        const Leg& leg = m_graph.legs[index];
+        std::vector<QPointF>& points = m_geometry.waypoints[index];
+        const auto tail = std::ranges::find_if(points, [&](QPointF point) { return point.y() >= gapBelow(leg.from); });
+        for (auto point = points.begin(); point != points.end(); ++point)
+            *point = m_columns[columnOf(point < tail ? leg.from : leg.to)].moved(*point);
+        if (columnOf(leg.from) == columnOf(leg.to))
+            return;
+
+        const std::vector<Crossing> crossings = crossingsOf(leg, tail->x());
+        std::vector<QPointF> between;
+        double x = std::prev(tail)->x();
+        double heading = 1;
+        for (std::size_t at = 0; at < crossings.size(); ++at) {
+            const auto [y, toX] = crossings[at];
+            // Two points side by side make a U-turn, and any others an S.
+            between.emplace_back(std::exchange(x, toX), y - heading * bendReach);
+            heading = at + 1 == crossings.size() || crossings[at + 1].y > y ? 1 : -1;
+            between.emplace_back(toX, y + heading * bendReach);
+        }
+        points.insert(tail, between.begin(), between.end());
     }
 
     static constexpr double laneMargin = 14;
+    /// From a row to the middle of the gap in which legs cross, which leaves room for an arrow.
+    static constexpr double aboveRow = 18;
+    static constexpr double belowRow = 14;
+    static constexpr double bendReach = 7;
 
     const Piece& m_piece;
     std::span<const int> m_starts;
     LevelGeometry& m_geometry;
     const LevelGraph& m_graph;
     std::vector<Column> m_columns;
+    /// Around the boxes of each rank.
+    std::map<int, QRectF> m_rows;
 };
 } // namespace
 

@@ -24,13 +24,14 @@ constexpr std::size_t manyPieces = 32;
 class LevelArranger {
 public:
     LevelArranger(const Hierarchy& hierarchy, const Plan& plan, const TextMetrics& metrics, Placer& placer,
-                  const Routes* earlier)
+                  const Routes* earlier, const Scene* before)
         : m_hierarchy(hierarchy)
         , m_plan(plan)
 
         , m_metrics(metrics)
         , m_placer(placer)
         , m_earlier(earlier)
+        , m_before(before)
         , m_geometries(m_plan.levels.size())
         , m_firstView(firstViewOf(hierarchy))
     {
@@ -61,6 +62,8 @@ public:
         }
         return std::move(m_geometries);
     }
+
+    std::optional<std::vector<ColumnStart>> takeColumns() { return std::move(m_columns); }
 
     Routes takeRoutes() { return std::move(m_routes); }
 
@@ -97,14 +100,29 @@ private:
         return m_hierarchy.options().flow == Flow::Down ? size : size.transposed();
     }
 
+    /// The rows of the boxes that headed columns before, or where one is gone, the row that it had.
+    std::optional<std::vector<int>> formerStarts(const Level& level, const Piece& piece) const
+    {
+        if (!m_before || !m_before->columns)
+            return std::nullopt;
+        std::vector<int> starts;
+        for (const ColumnStart& start : *m_before->columns) {
+            const auto head = std::ranges::find_if(piece.nodes, [&](int node) {
+                return node < level.graph.boxCount && m_hierarchy.key(level.children[node]) == start.key;
+            });
+            starts.push_back(head == piece.nodes.end() ? start.row : level.graph.ranks[*head]);
+        }
+        return starts;
+    }
+
     /// The columns go by the sizes in the first view, so that they stay as they are when a box is opened.
     QSizeF inColumns(int index, const Piece& piece, QSizeF size)
     {
         constexpr QSizeF screen(930, 660);
         constexpr std::size_t mostBoxesInColumns = 64;
         const Level& level = m_plan.levels[index];
-        if (level.scope != m_firstView.longest || level.children.size() > mostBoxesInColumns ||
-            2 * piece.nodes.size() < level.children.size())
+        if (!m_hierarchy.options().columns || level.scope != m_firstView.longest ||
+            level.children.size() > mostBoxesInColumns || 2 * piece.nodes.size() < level.children.size())
             return size;
         std::vector<QSizeF> sizes;
         sizes.reserve(level.children.size());
@@ -117,8 +135,13 @@ private:
         }
         const double gap = runsDown ? 34 : 108;
         const double around = m_firstView.rowsAround * row;
-        const std::vector<int> starts =
-            columnStarts(level.graph, piece, sizes, runsDown ? screen : screen.transposed(), around, gap);
+        const std::vector<int> starts = columnStarts(level.graph, piece, sizes, runsDown ? screen : screen.transposed(),
+                                                     around, gap, formerStarts(level, piece));
+        m_columns.emplace();
+        for (const int row : starts) {
+            const auto head = std::ranges::find(piece.nodes, row, [&](int node) { return level.graph.ranks[node]; });
+            m_columns->push_back({head == piece.nodes.end() ? "" : m_hierarchy.key(level.children[*head]), row});
+        }
         return starts.empty() ? size : foldIntoColumns(piece, starts, m_geometries[index]);
     }
 
@@ -195,24 +218,27 @@ private:
     const Plan& m_plan;
     const TextMetrics& m_metrics;
     Placer& m_placer;
-    /// May be null.
+    /// Either may be null.
     const Routes* m_earlier;
+    const Scene* m_before;
     Routes m_routes;
     Placer::Allowance m_allowance;
     std::vector<LevelGeometry> m_geometries;
     FirstView m_firstView;
+    std::optional<std::vector<ColumnStart>> m_columns;
 };
 } // namespace
 
 Scene layOut(HierarchyPtr hierarchy, const Expansion& expansion, const TextMetrics& metrics, Placer& placer,
-             const Progress& progress, std::shared_ptr<const Routes>* routes)
+             const Progress& progress, std::shared_ptr<const Routes>* routes, const Scene* before)
 {
     constexpr std::size_t mostBoxesKept = 30'000;
     Plan plan = planPicture(*hierarchy, expansion, progress);
-    LevelArranger arranger(*hierarchy, plan, metrics, placer, routes ? routes->get() : nullptr);
+    LevelArranger arranger(*hierarchy, plan, metrics, placer, routes ? routes->get() : nullptr, before);
     const std::vector<LevelGeometry> geometries = arranger.arrange(progress);
 
     Scene scene = assembleScene(std::move(hierarchy), plan, geometries, progress);
+    scene.columns = arranger.takeColumns();
     // After the stand-by layout, each further picture would get more from Graphviz, and shift for no reason.
     const bool isWorthKeeping = scene.standByCount == 0 && scene.boxes.size() <= mostBoxesKept;
     if (routes)

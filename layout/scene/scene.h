@@ -34,6 +34,12 @@ struct Curve {
     float labelRoom = 0;
 };
 
+struct ColumnStart {
+    /// Of the item at its head.
+    std::string key;
+    int row = 0;
+};
+
 /// A finished picture in absolute coordinates. It keeps the snapshot of the graph that it shows.
 struct Scene {
     HierarchyPtr hierarchy;
@@ -47,6 +53,8 @@ struct Scene {
     std::vector<Edge> edges;
     /// The box that is, or hides, each item.
     std::vector<BoxId> boxOfItem;
+    /// The further columns of the longest chain. Nothing if no chain could have had any.
+    std::optional<std::vector<ColumnStart>> columns;
     /// How many boxes the stand-by layout placed.
     int standByCount = 0;
     /// Where the reader should start: the earliest box of the main path, or one soon after it through which data comes

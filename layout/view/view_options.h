@@ -13,6 +13,8 @@ struct ViewOptions {
     bool foldParameters = true;
     bool controlEdges = true;
     bool names = true;
+    /// Whether the longest chain may go on in further columns.
+    bool columns = true;
     /// If set, only these ops are drawn, and the tensors at their boundary become stubs.
     std::shared_ptr<const OpSet> only = {};
     /// With scopes: whether many siblings are gathered into blocks and repeats.

@@ -38,6 +38,14 @@ std::string shardSuffix(int shard, int count)
     return QString::asprintf(".data-%05d-of-%05d", shard, count).toStdString();
 }
 
+std::string checkpointPrefixOf(const std::string& path)
+{
+    const std::string suffix = std::filesystem::path(path).extension();
+    const bool isOneOfItsFiles =
+        (suffix == ".meta" || isCheckpointSuffix(suffix)) && !statusOf(path + ".index").exists();
+    return isOneOfItsFiles ? path.substr(0, path.size() - suffix.size()) : path;
+}
+
 std::vector<std::string> checkpointSuffixesAt(const std::string& prefix)
 {
     const std::filesystem::path path = prefix;

@@ -15,6 +15,9 @@ struct CheckpointFiles {
 /// `.data-00000-of-00001`.
 [[nodiscard]] std::string shardSuffix(int shard, int count);
 
+/// The prefix that is meant by the path of one of its files, or of the `.meta` file beside it. Any other is left as it
+/// is.
+[[nodiscard]] std::string checkpointPrefixOf(const std::string& path);
 /// The suffixes of the checkpoint's files that are on disk. Empty if there is no checkpoint.
 [[nodiscard]] std::vector<std::string> checkpointSuffixesAt(const std::string& prefix);
 [[nodiscard]] CheckpointFiles holdCheckpoint(const std::string& prefix);

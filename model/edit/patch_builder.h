@@ -7,6 +7,9 @@
 #include <unordered_set>
 
 namespace graft {
+/// The code of a warning that only tells how a step has kept signatures and other references true.
+constexpr const char* bookkeepingCode = "bookkeeping";
+
 /// What a step has to tell the user.
 struct StepReport {
     /// Tensors and those that now stand for them, by name.
@@ -112,6 +115,8 @@ public:
     {
         m_report.warnings.push_back({std::move(cause), std::move(remedy)});
     }
+
+    void noteBookkeeping(std::string cause) { m_report.warnings.push_back({std::move(cause), {}, bookkeepingCode}); }
 
     void sumUp(std::string achievement) { m_report.summary.push_back(std::move(achievement)); }
 

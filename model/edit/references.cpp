@@ -68,7 +68,7 @@ void warnOfLosses(PatchBuilder& patch, const std::vector<MetaLoss>& losses)
             labels.push_back(label);
     }
     if (!labels.empty())
-        patch.warn(cat("these were removed, because their ops are gone: ", listSome(labels, 12)));
+        patch.noteBookkeeping(cat("these were removed, because their ops are gone: ", listSome(labels, 12)));
 }
 
 /// Whether a signature no longer has one of the tensors that it took or gave.

@@ -34,7 +34,8 @@ void feedNewPlaceholders(PatchBuilder& patch, const std::string& key, tf::Signat
             name += '_';
         (*signature.mutable_inputs())[name] = tensorInfoOf(graph, {id, 0}, storedShape(op, 0, before.producer()));
         if (!isTwin)
-            patch.warn(cat("signature ", key, " now needs ", op.name, ", and has it as the new input ", name));
+            patch.noteBookkeeping(
+                cat("the signature ", key, " now needs ", op.name, ", and has it as the new input ", name));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/checkpoint/checkpoint_files.h"
 #include "model/checkpoint/stored_values.h"
 #include "model/formats/archived_model.h"
 #include "model/formats/graph_writer.h"
@@ -62,8 +63,9 @@ Model StepInput::model(const std::string& written, const Progress& progress) con
 
 std::string StepInput::checkpointPath(const std::string& written) const
 {
-    requireSameValues(written, *StoredValues::openNamed(path(written)));
-    return path(written);
+    const std::string prefix = checkpointPrefixOf(path(written));
+    requireSameValues(written, *StoredValues::openNamed(prefix));
+    return prefix;
 }
 
 void StepInput::requireSameValues(const std::string& written, const StoredValues& values) const
@@ -80,6 +82,8 @@ void StepInput::requireSameValues(const std::string& written, const StoredValues
 
 tf::TensorProto StepInput::value(const std::string& written, std::optional<DType> dtype) const
 {
+    if (!written.starts_with('@') && written.ends_with(".npy") && dtype && baseType(*dtype) != tf::DT_STRING)
+        throw UsageError(cat("write @ before the name of a file, as in @", written));
     if (!written.starts_with('@'))
         return parseTensor(written, dtype);
     const std::string name = written.substr(1);

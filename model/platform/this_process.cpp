@@ -5,10 +5,25 @@
 #include <filesystem>
 
 namespace graft {
+namespace {
+std::filesystem::path programFolder()
+{
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+}
+} // namespace
+
+std::string pythonOfOwnEnvironment()
+{
+    std::error_code ignored;
+    const std::filesystem::path python = programFolder() / "python3";
+    return exists(programFolder() / "../conda-meta", ignored) && exists(python, ignored) ? python : "";
+}
+
 std::string findHelper(std::string_view name)
 {
     std::error_code ignored;
-    const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+    const std::filesystem::path folder = programFolder();
     return exists(folder / name, ignored) ? folder / name : folder / GRAFT_HELPER_FOLDER / name;
 }
 

@@ -13,6 +13,7 @@
 #include "model/run/run_failure.h"
 #include "model/shapes/dims.h"
 #include "model/shapes/shapes.h"
+#include "model/state/bindings.h"
 #include "model/state/derive.h"
 #include "model/targets/target.h"
 #include "model/values/statistics.h"

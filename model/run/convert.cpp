@@ -17,6 +17,7 @@
 #include "model/steps/simplify/compress.h"
 #include "model/steps/step_table.h"
 #include "model/steps/to_onnx.h"
+#include "model/targets/find_obstacles.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -88,9 +89,22 @@ std::vector<Feeds> calibrationFeeds(RunTask& task, const Program& program, const
     return feeds;
 }
 
-std::string convertToLite(RunTask& task, const Model& model, const ConvertOptions& options)
+/// Adapted, if something is in the way that this cures. Otherwise the converter has the last word.
+Model curedForLite(const Model& model, const std::string& signature, const Progress& progress)
+try {
+    if (findObstacles(model, targetNamed("tflite"), progress).empty())
+        return model;
+    const Words step =
+        signature.empty() ? Words{"adapt", "tflite"} : Words{"adapt", "tflite", "--signature", signature};
+    return withOutcomes(model, runSteps(allSteps(), model, {{step}}, {.warnOfShapes = false}, progress));
+} catch (const Refusal&) {
+    return model;
+}
+
+std::string convertToLite(RunTask& task, const Model& given, const ConvertOptions& options)
 {
     const std::string& signature = options.signature;
+    const Model model = curedForLite(given, signature, task.progress());
     const bool needsSignature = signature.empty() && servingSignatureKey(model).empty();
     const std::string folder = task.newPath();
     const SavePlan plan = planSave(needsSignature ? withSignatureOfEnds(model, task.progress()) : model, folder,
@@ -115,7 +129,7 @@ std::string convertToLite(RunTask& task, const Model& model, const ConvertOption
                  {{"path", toQt(folder)},
                   {"tags", tags},
                   {"signature", toQt(program.signature())},
-                  {"weights", toQt(compressionOf(model))},
+                  {"weights", toQt(compressionOf(given))},
                   {"samples", samples},
                   {"out", toQt(out)}});
     return out;

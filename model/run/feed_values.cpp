@@ -11,6 +11,7 @@
 #include "model/values/tensor_text.h"
 
 #include <QFile>
+#include <QRegularExpression>
 
 #include <bit>
 #include <random>
@@ -160,6 +161,8 @@ tf::TensorProto valueFromText(const Input& input, const std::string& text)
         return stringFor(input, text);
     if (text.find('.') != std::string::npos && !parseNumber<double>(text) && QFile::exists(toQt(text)))
         throw UsageError(cat("write @ before the name of a file, as in @", text));
+    if (QRegularExpression("[.][A-Za-z]{3,4}$").match(toQt(text)).hasMatch())
+        throw UsageError(cat("there is no file named ", text));
     const tf::TensorProto value =
         parseTensor(text, input.dtype == tf::DT_INVALID ? std::nullopt : std::optional(input.dtype));
     const bool isOneString = input.dtype == tf::DT_STRING && value.tensor_shape().dim().empty();

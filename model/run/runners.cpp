@@ -60,8 +60,8 @@ Runners::Runners(PythonOptions options) : m_options(std::move(options)), m_progr
 {
     if (m_program.empty())
         m_program = qgetenv("GRAFT_PYTHON").toStdString();
-    if (m_program.empty())
-        m_program = "python3";
+    if (const std::string own = pythonOfOwnEnvironment(); m_program.empty())
+        m_program = own.empty() ? "python3" : own + ":python3";
 }
 
 Runners::~Runners() = default;

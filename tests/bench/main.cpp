@@ -1,4 +1,4 @@
-// Measures Graft on one model file. scripts/bench runs it, and docs/performance.md says what each line means.
+// Measures Graft on one model file. scripts/bench runs it, and README.md here has the targets.
 #include "model/base/syntax.h"
 #include "model/base/text.h"
 #include "model/formats/load.h"

@@ -83,7 +83,9 @@ void offerToRemoveCutOff(ActionContext& context, Tone tone, const QString& messa
         const bool isOne = cut.count == 1;
         const std::string text = cat(counted(cut.count, "op"), isOne ? " no longer leads" : " no longer lead",
                                      " to an output, and ", isOne ? "is" : "are", " faded.");
-        context.banner.post(tone, (message + '\n' + toQt(text)).trimmed(),
+        // A warning stays the first thing that is read.
+        const QString first = tone == Tone::Info ? "" : message.section('\n', 0, 0) + ' ';
+        context.banner.post(tone, first + toQt(text) + '\n' + message.section('\n', first.isEmpty() ? 0 : 1),
                             {{isOne ? "Remove It" : "Remove Them",
                               [&workspace, removal = cut.removal] { workspace.document.apply(removal); }},
                              {"Keep", [&workspace] { workspace.walk.spotlight({}, {}); }}});

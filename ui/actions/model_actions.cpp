@@ -168,18 +168,19 @@ void addReports(ActionContext& context)
                  [&] { findNonFiniteValues(context); }});
     actions.add({"changes.opened", "Changes Since O&pened", "", "Mark and list what the edits have changed",
                  [&] { workspace.analysis.compareWith(workspace.document.asOpened(), "the model as opened"); }});
-    actions.add({"changes.file", "Compare &with a File…", "", "Mark and list how this model differs from another", [&] {
-                     askFileToRead(&context.window, "Compare with a File", {}, [&](const std::string& path) {
-                         context.spareJob().run(
-                             "Opening " + fileLabel(path),
-                             [path](const Progress& progress) {
-                                 return std::make_shared<const Model>(loadModel(path, {}, progress));
-                             },
-                             [&workspace, path](ModelPtr other) {
-                                 workspace.analysis.compareWith(std::move(other), fileLabel(path));
-                             });
+    actions.add(
+        {"changes.file", "Compare &with a Model…", "", "Mark and list how this model differs from another", [&] {
+             askModelToRead(&context.window, "Compare with a Model", [&](const std::string& path) {
+                 context.spareJob().run(
+                     "Opening " + fileLabel(path),
+                     [path](const Progress& progress) {
+                         return std::make_shared<const Model>(loadModel(path, {}, progress));
+                     },
+                     [&workspace, path](ModelPtr other) {
+                         workspace.analysis.compareWith(std::move(other), fileLabel(path));
                      });
-                 }});
+             });
+         }});
 }
 
 void addRecipeActions(ActionContext& context)

@@ -94,8 +94,8 @@ void addOpActions(ActionContext& context)
         openOp(context, context.selection().singleOp(), context.window.geometry().center());
     };
     addTensorActions(context);
-    actions.add({"op.add", "&Add Op…", "A", "Add an op from the op table",
-                 [&, window] { (new AddOpDialog(workspace, window))->show(); }});
+    actions.add({"op.add", "&Add Op…", "A", "Add an op, which reads the selection if there is one",
+                 [&, window] { (new AddOpDialog(workspace, window, selectedTensor(context)))->show(); }});
     actions.add({"op.constant", "Add Co&nstant…", "", "Add a Const",
                  [&, window] { askStep(workspace, window, "Add Constant", "const"); }});
     actions.add(
@@ -136,7 +136,11 @@ void addOpActions(ActionContext& context)
     actions.add({"op.value", "Show &Value…", "V", "Show and edit the values, with their statistics and a heat map",
                  [&, window] {
                      if (!showValue(workspace, context.selection().singleOp(), window))
-                         context.banner.post(Tone::Info, "This has no fixed value: it depends on what is fed.");
+                         context.banner.post(
+                             Tone::Info, context.graph().dtype({context.selection().singleOp(), 0}) == tf::DT_RESOURCE
+                                             ? "This is a table or another resource, which is filled when the "
+                                               "model loads. Graft cannot show what it holds."
+                                             : "This has no fixed value: it depends on what is fed.");
                  },
                  [&] {
                      const OpId op = context.selection().singleOp();

@@ -3,9 +3,11 @@
 #include "model/base/text.h"
 #include "model/graph/calls.h"
 #include "model/proto/containers.pb.h"
+#include "model/steps/step_table.h"
 #include "ui/actions/action_context.h"
 #include "ui/actions/cut_off.h"
 #include "ui/dialogs/forecast.h"
+#include "ui/dialogs/step_dialog.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 
@@ -44,44 +46,89 @@ bool changesSignatures(const StepOutcome& outcome)
            name == "decode-images" || (name == "insert" && std::ranges::count(outcome.step.words, "--scope") > 0);
 }
 
-void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
+/// The action that gets past the diagnostic, or the form of the step that does. Nothing if there is neither.
+std::optional<Choice> remedyButton(ActionContext& context, const Diagnostic& diagnostic)
 {
-    Focus& focus = context.workspace.focus;
+    // By a diagnostic's code, or else by its remedy's first word.
+    static const std::map<std::string, const char*> actionIds{
+        {"needs-top-level", "view.up"},      {"unfit-for-target", "file.exportFor"},
+        {"made-up-feeds", "panel.run"},      {"--all-functions", "model.bypass"},
+        {"--import", "run.python"},          {"--python", "run.python"},
+        {"for-inference", "model.inference"}};
+    if (!diagnostic.remedy)
+        return std::nullopt;
+    const std::string word = split(diagnostic.remedy->words.at(0), ' ')[0];
+    for (const std::string& key : {diagnostic.code, word})
+        if (QAction* action = actionIds.contains(key) ? context.actions.action(actionIds.at(key)) : nullptr)
+            return Choice{action->text().remove('&'), [action] { action->trigger(); }};
+    const auto isNamed = [&](const StepKind& kind) { return kind.syntax.name == word; };
+    if (diagnostic.remedy->kind != Remedy::Kind::Step || std::ranges::none_of(allSteps().kinds(), isNamed))
+        return std::nullopt;
+    const QString title = toQt(word).replace('-', ' ').replace(0, 1, toQt(word)[0].toUpper());
+    return Choice{title + u'…', [&context, title, word] { askStep(context.workspace, &context.window, title, word); }};
+}
+
+std::vector<Choice> choicesFor(ActionContext& context, const Diagnostic& diagnostic)
+{
+    const std::optional<Choice> remedy = remedyButton(context, diagnostic);
+    return remedy ? std::vector{*remedy, {"Close"}} : std::vector<Choice>();
+}
+
+/// All that the steps have to say beyond their warnings, a line each.
+QStringList detailsOf(const Focus& focus, std::span<const StepOutcome> outcomes)
+{
     std::vector<std::string> moves;
-    std::vector<std::string> warnings;
-    if (const QString summary = warningSummary(outcomes, 4); !summary.isEmpty())
-        warnings.push_back(summary.toStdString());
-    std::vector<OpId> path;
+    QStringList lines;
     for (const StepOutcome& outcome : outcomes) {
         for (const auto& [from, to] : outcome.report.moved)
             if (from != to)
                 moves.push_back(cat(from, " → ", to));
+        if (!outcome.report.summary.empty())
+            lines += asSentence(toQt(join(outcome.report.summary, "; ")));
+    }
+    if (std::ranges::any_of(outcomes, changesSignatures) && !servingSignatureKey(focus.model()).empty())
+        lines += toQt(signatureLines(focus.model()));
+    else if (!moves.empty())
+        lines += toQt(listSome(moves, 4));
+    return lines;
+}
+
+void tellOutcomes(ActionContext& context, std::span<const StepOutcome> outcomes)
+{
+    Focus& focus = context.workspace.focus;
+    Document& document = context.workspace.document;
+    QStringList details = detailsOf(focus, outcomes);
+    Diagnostics warnings;
+    std::vector<OpId> path;
+    for (const StepOutcome& outcome : outcomes) {
+        for (const Diagnostic& warning : outcome.report.warnings) {
+            if (warning.code == bookkeepingCode)
+                details += windowText(warning);
+            else
+                warnings.push_back(warning);
+        }
         for (const std::string& name : outcome.report.path)
             path.push_back(focus.graph().find(name));
     }
     if (const std::int64_t callers = callersReached(focus, outcomes); callers > 1)
-        warnings.push_back(cat("This function has ", callers, " callers, and the edit holds for all of them."));
+        warnings.push_back({cat("this function has ", callers, " callers, and the edit holds for all of them")});
+
     // A step that sums itself up has worked all over the model.
     const bool isSweeping = !outcomes.back().report.summary.empty();
     if (const std::vector<OpId> newcomers = newcomersOf(focus, outcomes); !newcomers.empty() && !isSweeping)
         focus.bringIntoSight({newcomers});
     if (!path.empty())
         context.workspace.walk.spotlight("The path that the warning speaks of.", path);
-    std::vector<std::string> lines;
-    if (std::ranges::any_of(outcomes, changesSignatures) && !servingSignatureKey(focus.model()).empty())
-        lines.push_back(signatureLines(focus.model()));
-    else if (!moves.empty())
-        lines.push_back(listSome(moves, 4));
-    for (const StepOutcome& outcome : outcomes)
-        if (!outcome.report.summary.empty())
-            lines.push_back(asSentence(toQt(join(outcome.report.summary, "; "))).toStdString());
-    std::erase(lines, "");
-    lines.insert(lines.end(), warnings.begin(), warnings.end());
+
+    const QString done = document.sentence(document.history().index() - 1) + '.';
+    QStringList lines = (warnings.empty() ? QStringList{done} : windowTexts(warnings)) + details;
+    lines.removeDuplicates();
     const Tone tone = warnings.empty() ? Tone::Info : Tone::Warning;
-    if (lines.empty())
+    if (warnings.empty() && details.empty())
         context.banner.hide();
     else
-        context.banner.post(tone, toQt(join(lines, "\n")));
+        context.banner.post(tone, lines.join('\n'),
+                            warnings.empty() ? std::vector<Choice>() : choicesFor(context, warnings[0]));
     if (path.empty())
         offerToRemoveCutOff(context, tone, context.banner.text());
 }
@@ -91,7 +138,7 @@ void reportOutcomes(ActionContext& context)
 {
     const Document& document = context.workspace.document;
     const auto complain = [&context](const Diagnostic& failure) {
-        context.banner.post(Tone::Error, windowText(failure));
+        context.banner.post(Tone::Error, windowText(failure), choicesFor(context, failure));
     };
     QObject::connect(&document, &Document::failed, &context.actions, complain);
     QObject::connect(&context.workspace.jobs, &JobBoard::failed, &context.actions, complain);

@@ -4,6 +4,7 @@
 #include "model/graph/calls.h"
 #include "model/graph/ports.h"
 #include "ui/actions/action_context.h"
+#include "ui/dialogs/add_op_dialog.h"
 #include "ui/document/descriptions.h"
 #include "ui/values/value_dialog.h"
 
@@ -24,18 +25,21 @@ void showContextMenu(ActionContext& context, QPoint globalPosition)
     const Selection& selection = context.selection();
     QMenu* menu = transientMenu(context);
     context.actions.refresh();
-    context.actions.fill(
-        *menu,
-        selection.isEmpty() ? "view.fit view.expandAll view.collapseAll | op.add op.constant edit.paste | walk.clear"
-        : selection.ops.empty()
-            ? "run.value | walk.stop walk.from walk.to | op.addOutput op.keepUpTo op.keepFrom "
-              "| op.replace op.cut op.pin op.after op.insert op.output op.uncontrol | edit.name"
-            : "op.enter op.value run.value view.fold view.expandBelow view.collapseBelow | walk.from walk.to walk.stop "
-              "walk.depends | op.addOutput op.keepUpTo op.keepFrom "
-              "| op.replace op.cut op.pin op.bypass op.inline op.before op.after op.insert | op.rename op.type "
-              "op.output op.shape op.device "
-              "| edit.like edit.name edit.copy edit.duplicate edit.delete",
-        true);
+    const auto fill = [&](std::string_view commonest, std::string_view others) {
+        context.actions.fill(*menu, commonest, true);
+        if (!others.empty())
+            context.actions.fill(*menu->addMenu("&More"), others, true);
+    };
+    if (selection.isEmpty())
+        fill("view.fit view.expandAll view.collapseAll | op.add op.constant edit.paste | walk.clear", {});
+    else if (selection.ops.empty())
+        fill("run.value | walk.stop walk.from walk.to | op.replace op.cut op.pin op.insert op.addOutput op.uncontrol |",
+             "op.keepUpTo op.keepFrom | op.after op.output | edit.name");
+    else
+        fill("op.enter op.value run.value view.fold | walk.from walk.to walk.stop | op.replace op.cut op.addOutput "
+             "edit.delete |",
+             "op.keepUpTo op.keepFrom | op.pin op.bypass op.before op.after | op.rename op.type op.shape | edit.like "
+             "edit.name edit.copy");
     menu->popup(globalPosition);
 }
 
@@ -67,6 +71,12 @@ void connectEdge(ActionContext& context, Tensor source, OpId target, QPoint glob
     menu->addAction("As a control edge",
                     [&focus, step = Words{"add-control", name, opName(graph, source.op)}] { focus.applyStep(step); });
     menu->popup(globalPosition);
+}
+
+void offerReaders(ActionContext& context, Tensor source)
+{
+    if (context.graph().contains(source.op))
+        (new AddOpDialog(context.workspace, &context.window, tensorName(context.graph(), source)))->show();
 }
 
 void openOp(ActionContext& context, OpId op, QPoint globalPosition)

@@ -6,12 +6,11 @@
 #include "model/run/check_command.h"
 #include "model/run/cutting.h"
 #include "ui/actions/action_context.h"
+#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 
 #include <QComboBox>
-#include <QDialog>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -79,10 +78,10 @@ void reduceBy(ActionContext& context, const std::string& command, const QString&
 
 void askToReduce(ActionContext& context)
 {
-    auto* dialog = new QDialog(&context.window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle("Reduce");
-    dialog->setMinimumWidth(520);
+    auto* dialog =
+        new FormDialog(&context.window, "Reduce", "running.md#reduce", "&Reduce",
+                       "Graft runs your command on ever smaller parts of the model, and highlights the smallest "
+                       "for which it still fails. Write {} where the part's path goes.");
     auto* command = new QLineEdit;
     command->setAccessibleName("Command");
     command->setPlaceholderText("my-compiler {}");
@@ -92,22 +91,14 @@ void askToReduce(ActionContext& context)
     format->addItem("TensorFlow.js (.json)", "part.json");
     if (context.workspace.focus.model().origin.capabilities.isServable)
         format->addItem("SavedModel", "part");
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    QPushButton* start = buttons->addButton("&Reduce", QDialogButtonBox::AcceptRole);
-    start->setEnabled(false);
-    auto* form = new QFormLayout(dialog);
-    form->addRow(plainLabel("Graft runs your command on ever smaller parts of the model, and highlights the smallest "
-                            "for which it still fails. Write {} where the part's path goes."));
-    form->addRow("&Command", command);
-    form->addRow("&Format", format);
-    form->addRow(buttons);
-    QObject::connect(command, &QLineEdit::textChanged, start,
-                     [start](const QString& text) { start->setEnabled(text.contains("{}")); });
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [&context, dialog, command, format] {
-        dialog->accept();
+    dialog->form().addRow("&Command", command);
+    dialog->form().addRow("&Format", format);
+    dialog->answer = [&context, command, format] {
+        if (!command->text().contains("{}"))
+            throw UsageError("the command needs {} where the part's path goes");
         reduceBy(context, command->text().toStdString(), format->currentData().toString());
-    });
+    };
+    command->setFocus();
     dialog->open();
 }
 } // namespace graft

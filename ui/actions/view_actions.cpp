@@ -131,6 +131,7 @@ void addSwitches(ActionContext& context)
     addOption("show.parameters", "&Parameters as Rows", "Fold constants and variables into the cards that read them",
               &ViewOptions::foldParameters);
     addOption("show.control", "&Control Edges", "Draw control edges", &ViewOptions::controlEdges);
+    addOption("show.columns", "Col&umns", "Let a long chain go on in further columns", &ViewOptions::columns);
     addOption("show.names", "&Names", "Put names on the cards", &ViewOptions::names);
     actions.add({"show.shapes",
                  "S&hapes",

@@ -2,6 +2,7 @@
 
 #include "ui/canvas/overlay.h"
 #include "ui/painting/lettering.h"
+#include "ui/widgets/look.h"
 
 #include <QEvent>
 
@@ -13,7 +14,9 @@ Breadcrumbs::Breadcrumbs(Workspace& workspace, QWidget* parent) : QLabel(parent)
     setTextFormat(Qt::RichText);
     setTextInteractionFlags(Qt::LinksAccessibleByMouse);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    setContentsMargins(8, 4, 8, 4);
+    setContentsMargins(spacing::medium, 0, spacing::medium, 0);
+    // As tall as the tabs beside it.
+    setFixedHeight(rowHeightFor(fontMetrics()) + spacing::medium);
     connect(&workspace.focus, &Focus::selectionChanged, this, &Breadcrumbs::gather);
     connect(&workspace.picture, &Picture::sceneChanged, this, &Breadcrumbs::gather);
     connect(&workspace.document, &Document::saved, this, &Breadcrumbs::gather);

@@ -16,6 +16,18 @@ QRectF unitedBoxes(const Scene& scene, std::span<const BoxId> boxes)
     return all;
 }
 
+/// False after an edit that has taken away, or brought back, most of the picture: no place in it is then worth keeping.
+bool isMuchTheSame(const Scene& before, const Scene& after)
+{
+    const ViewOptions& was = before.hierarchy->options();
+    const ViewOptions& is = after.hierarchy->options();
+    const auto [fewer, more] =
+        std::minmax({before.hierarchy->item(rootItem).dataOps, after.hierarchy->item(rootItem).dataOps});
+    constexpr int fewOps = 8;
+    return was.flow == is.flow && was.columns == is.columns &&
+           (is.only || more - fewer < fewOps || 3 * fewer > 2 * more);
+}
+
 /// The card or closed scope nearest to the middle of the area, on the main path if possible; or noBox if none is in it.
 BoxId middlemostBox(const Scene& scene, const QRectF& area)
 {
@@ -194,7 +206,7 @@ void Camera::followScene(const ScenePtr& previous)
     const auto last = m_lastViews.find(m_workspace.focus.function());
     if (!scene)
         Q_EMIT moved();
-    else if (previous && previous->hierarchy->options().flow == scene->hierarchy->options().flow)
+    else if (previous && isMuchTheSame(*previous, *scene))
         keepPlace(*previous);
     else if (!previous && last != m_lastViews.end() && !m_workspace.picture.showsOnlyWalk())
         resumeAt(last->second.centre, last->second.zoom);

@@ -51,6 +51,19 @@ Canvas::Canvas(Workspace& workspace, QWidget* parent)
     connect(&m_camera, &Camera::moved, this, qOverload<>(&QWidget::update));
 }
 
+std::vector<QRect> Canvas::selectedPlaces(const QWidget& ancestor) const
+{
+    constexpr std::size_t mostBoxes = 200;
+    const ScenePtr& scene = m_workspace.picture.scene();
+    std::vector<QRect> places;
+    for (const BoxId box : scene ? boxesOf(*scene, m_workspace.focus.selection()) : std::vector<BoxId>()) {
+        const QRectF place = m_camera.viewport().transform().mapRect(scene->boxes[box].rect) & QRectF(rect());
+        if (!place.isEmpty() && places.size() < mostBoxes)
+            places.push_back(place.toAlignedRect().translated(mapTo(&ancestor, QPoint())));
+    }
+    return places;
+}
+
 // After an edit the new picture mostly comes at once, and painting the old one again would only hold it up.
 void Canvas::followOverlay()
 {

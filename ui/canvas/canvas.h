@@ -25,6 +25,9 @@ public:
 
     [[nodiscard]] Minimap& minimap() { return *m_minimap; }
 
+    /// Where the selection's first boxes are, in the coordinates of an ancestor.
+    [[nodiscard]] std::vector<QRect> selectedPlaces(const QWidget& ancestor) const;
+
 protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;

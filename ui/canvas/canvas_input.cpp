@@ -59,7 +59,8 @@ bool CanvasInput::eventFilter(QObject* /*watched*/, QEvent* event)
         const auto* help = static_cast<QHelpEvent*>(event);
         const std::string text =
             handleUnder(help->pos())
-                ? "Drag to an op to make it read " + tensorName(scene().graph(), handleUnder(help->pos())->tensor)
+                ? cat("Drag to an op to make it read ", tensorName(scene().graph(), handleUnder(help->pos())->tensor),
+                      ", or to a free place to add one")
                 : hitUnder(help->pos()).description(scene(), *m_workspace.analysis.shapes(), lastFigures());
         QToolTip::showText(help->globalPos(), plainTip(toQt(text)), m_canvas,
                            {help->pos() - QPoint(6, 6), QSize(12, 12)});
@@ -170,6 +171,11 @@ void CanvasInput::release(const QMouseEvent& event)
         click(event);
     } else if (drag == Drag::Edge && opUnder(event.position()) != noOp) {
         Q_EMIT edgeDropped(m_draggedHandle.tensor, opUnder(event.position()), event.globalPosition().toPoint());
+    } else if (drag == Drag::Edge) {
+        const BoxId box = scene().boxAt(viewport.toScene(event.position()));
+        const bool hasMoved = (event.position() - m_pressed).manhattanLength() >= QApplication::startDragDistance();
+        if (hasMoved && (box == noBox || scene().boxes[box].open) && m_canvas->rect().contains(event.pos()))
+            Q_EMIT edgeDroppedOnNothing(m_draggedHandle.tensor);
     } else if (drag == Drag::Band) {
         Selection selection;
         for (const BoxId box : scene().faceIndex.find(

@@ -26,6 +26,7 @@ Q_SIGNALS:
     /// For the selection.
     void menuRequested(QPoint globalPosition);
     void edgeDropped(graft::Tensor source, graft::OpId target, QPoint globalPosition);
+    void edgeDroppedOnNothing(graft::Tensor source);
     void edgeActivated(graft::Tensor source);
     void opActivated(graft::OpId op, QPoint globalPosition);
 

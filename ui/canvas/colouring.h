@@ -19,7 +19,7 @@ enum class Colouring : std::uint8_t {
 };
 
 /// For a box that has nothing of what is shown.
-constexpr QRgb noneTint = 0xff8b9097;
+constexpr QRgb noneTint = 0xff71757c;
 
 struct LegendEntry {
     QColor colour;

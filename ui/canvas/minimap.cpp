@@ -19,7 +19,13 @@ Minimap::Minimap(Workspace& workspace, Camera& camera, Overlay& overlay, QWidget
     setCursor(Qt::PointingHandCursor);
     setAttribute(Qt::WA_NoMousePropagation);
     hide();
-    connect(&camera, &Camera::moved, this, &Minimap::place);
+    m_rest.setSingleShot(true);
+    m_rest.setInterval(1200);
+    connect(&m_rest, &QTimer::timeout, this, &Minimap::place);
+    connect(&camera, &Camera::moved, this, [this] {
+        m_rest.start();
+        place();
+    });
     connect(&overlay, &Overlay::changed, this, [this] { m_thumbnail = {}; });
     // Queued, so that the marks are worked out once, when all has settled.
     connect(&workspace.focus, &Focus::selectionChanged, this, &Minimap::place, Qt::QueuedConnection);
@@ -43,21 +49,27 @@ void Minimap::place()
     const QSize most(std::min(170, parentWidget()->width() / 4), std::min(220, parentWidget()->height() / 3));
     QRect place({}, scene->bounds.size().scaled(most, Qt::KeepAspectRatio).toSize().expandedTo({44, 44}));
     const QRect room = parentWidget()->rect().adjusted(margin, margin, -margin, -margin);
-    const auto coversSelection = [&] {
-        const QRectF under = m_camera.viewport().transform().inverted().mapRect(QRectF(place));
-        return std::ranges::any_of(
-            scene->faceIndex.survey(under, mostLookedAt), [&](const SpatialIndex::Cluster& cluster) {
-                return m_overlay.marks().has(scene->faceIndex.entries()[cluster.first].id, Badge::Selected);
-            });
-    };
     // It stays under the pointer while it is being dragged in.
-    if (isVisible() && underMouse())
+    if (isVisible() && underMouse()) {
+        m_rest.start();
         return;
-    place.moveBottomRight(room.bottomRight());
-    if (coversSelection())
-        place.moveTopRight(room.topRight());
-    setGeometry(place);
-    setVisible(!coversSelection());
+    }
+    const auto cardsUnder = [&](const QRect& corner) {
+        return scene->faceIndex.survey(m_camera.viewport().transform().inverted().mapRect(QRectF(corner)),
+                                       mostLookedAt);
+    };
+    const QRect right = place.translated(room.bottomRight() - place.bottomRight());
+    const std::array corners{right, right.translated(0, room.top() - right.top()), place.translated(room.topLeft())};
+    const auto* const free =
+        std::ranges::find_if(corners, [&](const QRect& corner) { return cardsUnder(corner).empty(); });
+    const auto isSelected = [&](const SpatialIndex::Cluster& cluster) {
+        return m_overlay.marks().has(scene->faceIndex.entries()[cluster.first].id, Badge::Selected);
+    };
+    if (const auto* const own = std::ranges::find(corners, geometry());
+        m_rest.isActive() && isVisible() && own != corners.end() && std::ranges::none_of(cardsUnder(*own), isSelected))
+        return;
+    setGeometry(free == corners.end() ? right : *free);
+    setVisible(free != corners.end() || (m_rest.isActive() && std::ranges::none_of(cardsUnder(right), isSelected)));
 }
 
 QTransform Minimap::sceneToMap() const

@@ -3,11 +3,12 @@
 #include "ui/canvas/overlay.h"
 #include "ui/painting/lettering.h"
 
+#include <QTimer>
 #include <QWidget>
 
 namespace graft {
-/// The whole picture in a corner of the canvas, with the part in sight outlined. It hides while the model is in sight,
-/// and gives way to the selection.
+/// The whole picture in a corner of the canvas, with the part in sight outlined. It hides while the model is in sight.
+/// Once the view rests it covers no card: it takes a free corner, or hides until the view moves again.
 class Minimap : public QWidget {
     Q_OBJECT
 
@@ -35,5 +36,7 @@ private:
     Lettering m_lettering;
     QPixmap m_thumbnail;
     bool m_isWanted = true;
+    /// Runs until the view has come to rest.
+    QTimer m_rest;
 };
 } // namespace graft

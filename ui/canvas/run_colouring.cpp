@@ -6,7 +6,7 @@
 
 namespace graft {
 namespace {
-constexpr QRgb healthyTint = 0xff3d8a5a;
+constexpr QRgb healthyTint = 0xff337a4e;
 constexpr QRgb nanTint = 0xffc4262e;
 constexpr QRgb infinityTint = 0xff8e3bb0;
 
@@ -81,8 +81,7 @@ Tinting tintByNonFinite(const Scene& scene, const GraphNumbers& numbers)
 
 Tinting tintByTime(const Scene& scene, const GraphNumbers& numbers)
 {
-    const std::vector<double> boxes =
-        boxMeasures(scene, {numbers.microseconds.begin(), numbers.microseconds.end()}, Total::Sum);
+    const std::vector<double> boxes = boxMicroseconds(scene, numbers);
     const double most = std::max(largestFinite(boxes), 1.0);
     return tintBoxes(boxes, [&](double time) { return Theme::heat(std::sqrt(time / most)).rgb(); },
                      {{Theme::heat(1), briefNumber(most / 1000) + " ms"},
@@ -104,6 +103,11 @@ Tinting tintByDifference(const Scene& scene, const OpMeasures& differences)
                       {noneTint, "not compared"}});
 }
 } // namespace
+
+std::vector<double> boxMicroseconds(const Scene& scene, const GraphNumbers& numbers)
+{
+    return boxMeasures(scene, {numbers.microseconds.begin(), numbers.microseconds.end()}, Total::Sum);
+}
 
 bool needsRun(Colouring colouring)
 {

@@ -12,8 +12,9 @@ class AddOpDialog : public PreviewDialog {
     Q_OBJECT
 
 public:
-    /// With a `tensor`, the op reads it and its consumers read the op: those named, or else all.
-    AddOpDialog(Workspace& workspace, QWidget* parent, std::string tensor = {}, Words consumers = {});
+    /// With a `tensor`, the op reads it, and only types that can are offered. With `consumers` too, the op goes between
+    /// the tensor and those, or all of its consumers if there are none in the list.
+    AddOpDialog(Workspace& workspace, QWidget* parent, std::string tensor = {}, std::optional<Words> consumers = {});
 
 private:
     void filterTypes();
@@ -22,7 +23,7 @@ private:
     [[nodiscard]] std::vector<Words> steps() const override;
 
     std::string m_tensor;
-    Words m_consumers;
+    std::optional<Words> m_consumers;
     QLineEdit* m_filter;
     RowsView* m_list;
     QFormLayout* m_form;

@@ -5,6 +5,7 @@
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 
 #include <QFormLayout>
 #include <QLabel>
@@ -15,11 +16,11 @@ namespace {
 class ClassesDialog : public PreviewDialog {
 public:
     ClassesDialog(Workspace& workspace, QWidget* parent)
-        : PreviewDialog(workspace, parent, "Change Classes")
+        : PreviewDialog(workspace, parent, "Change Classes", "models.md#change-the-classes")
         , m_output(new EndChoice(workspace, false))
     {
         auto* form = new QFormLayout;
-        body().addLayout(form);
+        fields().addLayout(form);
         const auto addField = [&](const QString& label, QLineEdit* field, const char* hint) {
             field->setAccessibleName(QString(label).remove('&'));
             field->setPlaceholderText(hint);
@@ -33,7 +34,7 @@ public:
         addField("&Bias", m_bias, "bias.npy");
         for (QLineEdit* field : {m_kernel, m_bias})
             addFileButton(*field, {"NumPy (*.npy)"});
-        connect(m_output, &QComboBox::currentIndexChanged, this, &ClassesDialog::previewSoon);
+        connect(m_output, &QComboBox::currentIndexChanged, this, &ClassesDialog::trySoon);
         m_kept->setFocus();
     }
 
@@ -44,7 +45,7 @@ private:
         m_kept->setEnabled(m_kernel->text().isEmpty() && m_bias->text().isEmpty());
         for (QLineEdit* field : {m_kernel, m_bias})
             field->setEnabled(m_kept->text().isEmpty());
-        previewSoon();
+        trySoon();
     }
 
     std::string functionOfSteps() const override { return {}; }

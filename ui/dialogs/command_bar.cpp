@@ -6,7 +6,7 @@
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/widgets/action_set.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/name_edit.h"
 #include "ui/widgets/rows_view.h"
 
@@ -15,8 +15,44 @@
 #include <QLabel>
 #include <QVBoxLayout>
 
+#include <ranges>
+
 namespace graft {
 namespace {
+/// What people may type for an action, beyond its title and its tip.
+QString otherWordsFor(const QAction& action)
+{
+    static const std::map<QString, QString> words{
+        {"file.exportFor",
+         "tflite litert tfjs onnx opencv convert quantize quantise int8 fp16 float16 mobile web deploy ship"},
+        {"file.picture", "screenshot image print diagram"},
+        {"model.prepare", "preprocess preprocessing resize normalize normalise rescale mean std bgr uint8 jpeg"},
+        {"model.finish", "postprocess postprocessing softmax topk top-k argmax"},
+        {"model.optimise", "optimize simplify fold fuse compress quantize quantise shrink smaller"},
+        {"model.inference", "training eval is_training dropout"},
+        {"model.channels", "nchw nhwc transpose layout"},
+        {"model.classes", "head finetune logits"},
+        {"model.state", "rnn lstm stateful streaming"},
+        {"model.batch", "dynamic"},
+        {"model.prune", "prune dead unused strip"},
+        {"model.append", "merge combine chain"},
+        {"op.keepUpTo", "truncate backbone features subgraph"},
+        {"op.shape", "resize reshape input size"},
+        {"op.value", "weights kernel"},
+        {"op.bypass", "skip drop"},
+        {"changes.file", "diff"},
+        {"run.run", "predict infer execute"},
+        {"run.verify", "test validate check"},
+        {"run.firstNaN", "debug overflow"},
+        {"colour.time", "profile latency slow speed"},
+        {"look.dark", "theme mode"},
+        {"look.light", "theme mode"},
+        {"help.manual", "help docs documentation tutorial"},
+    };
+    const auto found = words.find(action.objectName());
+    return (found == words.end() ? QString() : found->second) + (action.statusTip().contains("olour") ? " color" : "");
+}
+
 /// The step whose name, followed by a space, begins the text; or null.
 const StepKind* typedStep(const QString& text)
 {
@@ -31,13 +67,13 @@ CommandBar::CommandBar(Workspace& workspace, const ActionSet& actions, QWidget* 
     , m_workspace(workspace)
     , m_actions(actions)
     , m_field(new QLineEdit)
-    , m_help(plainLabel())
+    , m_help(hintLabel())
     , m_list(new RowsView("Offers", {0, 0}))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     m_field->setAccessibleName("Command");
     m_field->setMaxLength(INT_MAX);
-    m_field->setPlaceholderText("An action, an op's name, or a step such as: cut dropout/mul");
+    m_field->setPlaceholderText("What do you want to do? Type an action, an op's name or a step");
     m_field->installEventFilter(this);
     m_list->setFocusPolicy(Qt::NoFocus);
     m_list->setTextElideMode(Qt::ElideRight);
@@ -50,7 +86,7 @@ CommandBar::CommandBar(Workspace& workspace, const ActionSet& actions, QWidget* 
     setLayout(new QVBoxLayout);
     this->layout()->setContentsMargins({});
     this->layout()->addWidget(panel);
-    resize(std::min(760, parent->width() - 40), 380);
+    resize(std::min(760, parent->width() - 40), std::min(380, parent->height() - 80));
     move(parent->mapToGlobal(QPoint((parent->width() - width()) / 2, 70)));
     connect(m_field, &QLineEdit::textChanged, this, &CommandBar::offer);
     connect(m_list, &RowsView::clicked, this, [this](const QModelIndex& index) { take(index.row()); });
@@ -65,11 +101,22 @@ void CommandBar::offerActions(const QString& wanted)
         return std::ranges::all_of(words,
                                    [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
     };
-    for (const bool byTitle : {true, false})
-        for (QAction* action : m_actions.all())
-            if (const QString title = action->text().remove('&');
-                action->isEnabled() && holdsAll(title) == byTitle && holdsAll(title + ' ' + action->statusTip()))
-                m_offers.push_back({title, action->toolTip(), [action] { action->trigger(); }});
+    std::vector<std::pair<int, QAction*>> ranked;
+    for (QAction* action : m_actions.all()) {
+        const QString title = action->text().remove('&');
+        const QString named = title + ' ' + otherWordsFor(*action);
+        const int closeness = title.startsWith(wanted, Qt::CaseInsensitive) ? 0
+                              : holdsAll(title)                             ? 1
+                              : holdsAll(named)                             ? 2
+                                                                            : 3;
+        // Of two that fit as well, the one that works on the selection is likelier meant.
+        const bool takesSelection = !m_workspace.focus.selection().isEmpty() && action->objectName().startsWith("op.");
+        if (action->isEnabled() && holdsAll(named + ' ' + action->statusTip()))
+            ranked.emplace_back(2 * closeness + (takesSelection && !words.empty() ? 0 : 1), action);
+    }
+    std::ranges::stable_sort(ranked, {}, &std::pair<int, QAction*>::first);
+    for (QAction* action : std::views::values(ranked))
+        m_offers.push_back({action->text().remove('&'), action->toolTip(), [action] { action->trigger(); }});
 }
 
 void CommandBar::offer()
@@ -89,8 +136,7 @@ void CommandBar::offer()
     const bool preselects = !step || !m_offers.empty();
     for (const StepKind& kind : allSteps().kinds())
         if (const QString name = toQt(kind.syntax.name); hasModel && !step && name.contains(text.trimmed()))
-            m_offers.insert(name == text ? m_offers.begin() : m_offers.end(),
-                            {"Step: " + name, toQt(kind.syntax.summary), {}, name + ' '});
+            m_offers.push_back({"Step: " + name, toQt(kind.syntax.summary), {}, name + ' '});
     const bool isTypingName = lastNameStart(text) < text.size() && (step || lastNameStart(text) == 0);
     for (const QString& name : isTypingName ? completionsFor(graph, text) : QStringList()) {
         const OpId op = resolveOp(graph, name.toStdString());
@@ -98,7 +144,8 @@ void CommandBar::offer()
         if (!step)
             m_offers.back().run = [&focus = m_workspace.focus, op] { focus.goTo({{op}}); };
     }
-    m_help->setVisible(step != nullptr);
+    m_help->setVisible(step || m_offers.empty());
+    m_help->setText("No action, step or op matches. F1 opens the manual, which can be searched.");
     if (step)
         m_help->setText(toQt(cat(usageLine(step->syntax), '\n', step->syntax.summary, " Tab completes a name.")));
     m_list->setRows(std::ssize(m_offers),

@@ -19,11 +19,11 @@ namespace {
 class FinishOutputDialog : public PreviewDialog {
 public:
     FinishOutputDialog(Workspace& workspace, QWidget* parent)
-        : PreviewDialog(workspace, parent, "Finish Output")
+        : PreviewDialog(workspace, parent, "Finish Output", "models.md#finish-an-output")
         , m_output(new EndChoice(workspace, false))
     {
         auto* form = new QFormLayout;
-        body().addLayout(form);
+        fields().addLayout(form);
         addFileButton(*m_labels, {"Text (*.txt)"});
         m_count->setSpecialValueText("None");
         m_count->setMaximum(100'000);
@@ -34,10 +34,10 @@ public:
         form->addRow("", m_hasSoftmax);
         form->addRow("&Top classes", m_count);
         form->addRow("&Labels", m_labels);
-        connect(m_output, &QComboBox::currentIndexChanged, this, &FinishOutputDialog::previewSoon);
-        connect(m_hasSoftmax, &QCheckBox::toggled, this, &FinishOutputDialog::previewSoon);
-        connect(m_count, &QSpinBox::valueChanged, this, &FinishOutputDialog::previewSoon);
-        connect(m_labels, &QLineEdit::textChanged, this, &FinishOutputDialog::previewSoon);
+        connect(m_output, &QComboBox::currentIndexChanged, this, &FinishOutputDialog::trySoon);
+        connect(m_hasSoftmax, &QCheckBox::toggled, this, &FinishOutputDialog::trySoon);
+        connect(m_count, &QSpinBox::valueChanged, this, &FinishOutputDialog::trySoon);
+        connect(m_labels, &QLineEdit::textChanged, this, &FinishOutputDialog::trySoon);
         m_hasSoftmax->setFocus();
     }
 

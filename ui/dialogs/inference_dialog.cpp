@@ -9,25 +9,25 @@
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/painting/lettering.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 
 #include <QCheckBox>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QRegularExpression>
 
 namespace graft {
 namespace {
 class InferenceDialog : public PreviewDialog {
 public:
-    InferenceDialog(Workspace& workspace, QWidget* parent) : PreviewDialog(workspace, parent, "Make Inference Graph")
+    InferenceDialog(Workspace& workspace, QWidget* parent)
+        : PreviewDialog(workspace, parent, "Make Inference Graph", "models.md#make-an-inference-graph")
     {
         const Model& model = workspace.focus.model();
         auto* form = new QFormLayout;
-        body().addLayout(form);
-        form->addRow(plainLabel(
+        fields().addLayout(form);
+        form->addRow(hintLabel(
             "Pins the flags that choose training, and removes dropout, noise and all that only training needs."));
         listOutputs(model);
         form->addRow("O&utputs", m_outputs);
@@ -37,7 +37,7 @@ public:
         m_freezes->setChecked(hasVariables && hasCheckpoint(model) && m_outputs->count() > 0);
         m_checkpoint->setAccessibleName("Checkpoint");
         m_checkpoint->setPlaceholderText("Any of its files, such as model.ckpt.index");
-        addFileButton(*m_checkpoint, {}, true);
+        addFileButton(*m_checkpoint, {});
         QLabel* request = plainLabel("The weights are not in this file, and no checkpoint lies beside it. Choose one "
                                      "to freeze them into the graph. Without one, they stay variables.");
         form->addRow("", m_freezes);
@@ -46,9 +46,9 @@ public:
         form->setRowVisible(m_freezes, hasVariables && hasCheckpoint(model));
         for (QWidget* field : std::initializer_list<QWidget*>{request, m_checkpoint})
             form->setRowVisible(field, hasVariables && !hasCheckpoint(model));
-        connect(m_outputs, &QListWidget::itemChanged, this, &InferenceDialog::previewSoon);
-        connect(m_freezes, &QCheckBox::toggled, this, &InferenceDialog::previewSoon);
-        connect(m_checkpoint, &QLineEdit::textChanged, this, &InferenceDialog::previewSoon);
+        connect(m_outputs, &QListWidget::itemChanged, this, &InferenceDialog::trySoon);
+        connect(m_freezes, &QCheckBox::toggled, this, &InferenceDialog::trySoon);
+        connect(m_checkpoint, &QLineEdit::textChanged, this, &InferenceDialog::trySoon);
         (hasVariables && !hasCheckpoint(model) ? static_cast<QWidget*>(m_checkpoint)
          : m_outputs->count() > 0              ? static_cast<QWidget*>(m_outputs)
                                                : m_freezes)
@@ -91,9 +91,7 @@ private:
         if (extraction.size() > 1)
             steps.insert(steps.begin(), extraction);
         // Either of these also drops what the pinned flags have left unread.
-        const QString checkpoint =
-            m_checkpoint->text().remove(QRegularExpression("[.](index|meta|data-[0-9]+-of-[0-9]+)$"));
-        if (!checkpoint.isEmpty())
+        if (const QString checkpoint = m_checkpoint->text().trimmed(); !checkpoint.isEmpty())
             steps.push_back({"freeze", "--checkpoint", checkpoint.toStdString()});
         else if (m_freezes->isChecked())
             steps.push_back({"freeze"});

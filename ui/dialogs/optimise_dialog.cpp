@@ -5,20 +5,18 @@
 #include "model/graph/ends.h"
 #include "model/graph/names.h"
 #include "model/steps/simplify/simplifier.h"
-#include "model/steps/step_table.h"
+#include "ui/dialogs/trial_dialog.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/name_edit.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QGridLayout>
-#include <QGroupBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QVBoxLayout>
@@ -44,65 +42,44 @@ struct Trial {
     QString warnings = {};
 };
 
-Trial tryOut(const Model& model, const Gesture& gesture, const Progress& progress)
+Trial describeTrial(const Model& model, std::span<const StepOutcome> outcomes, const Progress& progress)
 {
-    const std::vector<StepOutcome> outcomes = runSteps(allSteps(), model, gesture.steps, {}, progress);
+
     Trial trial{sizesOf(model, progress), sizesOf(withOutcomes(model, outcomes), progress)};
     trial.tally = std::ranges::find(outcomes, "simplify", [](const StepOutcome& each) {
                       return each.step.words[0];
                   })->report.tally;
     if (outcomes[0].step.words[0] == "freeze")
-        trial.frozenAway = reachedOpCount(model) - reachedOpCount(withOutcomes(model, std::span(outcomes).first(1)));
+        trial.frozenAway = reachedOpCount(model) - reachedOpCount(withOutcomes(model, outcomes.first(1)));
     trial.warnings = warningSummary(outcomes, 2);
     return trial;
 }
 
-QLabel* figureLabel(const QString& name, const QString& text = {})
+QLabel* figureLabel(const QString& name)
 {
-    auto* label = new QLabel(text);
+    auto* label = new QLabel;
     label->setObjectName(name);
     label->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     return label;
 }
 
-class OptimiseDialog : public QDialog {
+class OptimiseDialog : public TrialDialog {
 public:
     OptimiseDialog(Workspace& workspace, QWidget* parent)
-        : QDialog(parent)
-        , m_workspace(workspace)
-        , m_job(workspace.jobs)
+        : TrialDialog(workspace, parent, "Optimise for Inference", "shipping.md#make-it-smaller", "&Optimise")
     {
-        setAttribute(Qt::WA_DeleteOnClose);
-        setWindowTitle("Optimise for Inference");
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        m_apply = buttons->addButton("&Optimise", QDialogButtonBox::AcceptRole);
-        m_verify = buttons->addButton("Optimise and &Verify", QDialogButtonBox::AcceptRole);
-        m_verify->setToolTip("Then compare the outputs before and after, in your TensorFlow");
-        m_message->setObjectName("verdict");
-        auto* layout = new QVBoxLayout(this);
-        layout->addLayout(makeChoices());
-        layout->addWidget(makePasses());
-        layout->addWidget(makeSizes());
-        layout->addWidget(m_message, 1);
-        layout->addWidget(buttons);
-        m_apply->setDefault(true);
-        m_delay.setParent(this);
-        m_delay.setObjectName("delay");
-        m_delay.setSingleShot(true);
-        connect(&m_delay, &QTimer::timeout, this, &OptimiseDialog::preview);
-        connect(m_apply, &QPushButton::clicked, this, [this] { apply(false); });
-        connect(m_verify, &QPushButton::clicked, this, [this] { apply(true); });
-        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-        connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
-        connect(&workspace.document, &Document::changed, this, &OptimiseDialog::previewSoon);
-        m_delay.start(0);
+        fields().addLayout(makeChoices());
+        fields().addWidget(headingLabel("Passes, and the ops that each removes"));
+        fields().addLayout(makePasses());
+        fields().addLayout(makeSizes());
+        fields().addWidget(m_verifies);
     }
 
 private:
     QLayout* makeChoices()
     {
-        const Model& model = m_workspace.focus.model();
-        m_outputs = new NameEdit(m_workspace.focus, "Outputs");
+        const Model& model = workspace().focus.model();
+        m_outputs = new NameEdit(workspace().focus, "Outputs");
         m_outputs->setMaxLength(INT_MAX);
         m_outputs->setText(toQt(joinWords(outputsToKeep(model))));
         m_outputs->setPlaceholderText(servingSignatureKey(model).empty() ? "Every op that nothing reads"
@@ -116,19 +93,19 @@ private:
         m_storage->addItem("As they are");
         m_storage->addItem("As float16, at half the size", "float16");
         m_storage->addItem("As uint8, at a quarter of the size", "uint8");
-        connect(m_outputs, &QLineEdit::textChanged, this, &OptimiseDialog::previewSoon);
-        connect(m_freeze, &QCheckBox::toggled, this, &OptimiseDialog::previewSoon);
-        connect(m_storage, &QComboBox::currentIndexChanged, this, &OptimiseDialog::previewSoon);
+        connect(m_outputs, &QLineEdit::textChanged, this, &OptimiseDialog::trySoon);
+        connect(m_freeze, &QCheckBox::toggled, this, &OptimiseDialog::trySoon);
+        connect(m_storage, &QComboBox::currentIndexChanged, this, &OptimiseDialog::trySoon);
         auto* form = new QFormLayout;
         form->addRow("Outputs", m_outputs);
         form->addRow("Weights", m_storage);
         return form;
     }
 
-    QWidget* makePasses()
+    QLayout* makePasses()
     {
-        auto* group = new QGroupBox("Passes, and the ops that each removes");
-        auto* grid = new QGridLayout(group);
+        auto* grid = new QGridLayout;
+        grid->setVerticalSpacing(spacing::small);
         grid->addWidget(m_freeze, 0, 0);
         grid->addWidget(m_frozenCount, 0, 1);
         for (int row = 1; const PassInfo& pass : allPasses) {
@@ -136,31 +113,31 @@ private:
             box->setObjectName(toQt(pass.name));
             box->setToolTip(toQt(cat("The pass ", pass.name)));
             box->setChecked(true);
-            connect(box, &QCheckBox::toggled, this, &OptimiseDialog::previewSoon);
+            connect(box, &QCheckBox::toggled, this, &OptimiseDialog::trySoon);
             m_passes.emplace_back(box, figureLabel(toQt(cat(pass.name, " count"))));
             grid->addWidget(box, row, 0);
             grid->addWidget(m_passes.back().second, row++, 1);
         }
-        return group;
+        return grid;
     }
 
-    QWidget* makeSizes()
+    QLayout* makeSizes()
     {
-        auto* group = new QGroupBox("The model");
-        auto* grid = new QGridLayout(group);
-        grid->setHorizontalSpacing(20);
+        auto* grid = new QGridLayout;
+        grid->setVerticalSpacing(spacing::small);
+        grid->addWidget(headingLabel("The model"), 0, 0);
         grid->setColumnStretch(0, 1);
         for (const int column : {1, 2})
             grid->setColumnMinimumWidth(column, fontMetrics().horizontalAdvance("at least 000,000,000"));
-        grid->addWidget(figureLabel({}, "Before"), 0, 1);
-        grid->addWidget(figureLabel({}, "After"), 0, 2);
+        grid->addWidget(headingLabel("Before"), 0, 1, Qt::AlignRight);
+        grid->addWidget(headingLabel("After"), 0, 2, Qt::AlignRight);
         for (int row = 1; const char* name : sizeNames) {
             m_sizes.emplace_back(figureLabel(name + QString(" before")), figureLabel(name + QString(" after")));
             grid->addWidget(new QLabel(name), row, 0);
             grid->addWidget(m_sizes.back().first, row, 1);
             grid->addWidget(m_sizes.back().second, row++, 2);
         }
-        return group;
+        return grid;
     }
 
     [[nodiscard]] Gesture gesture() const
@@ -184,27 +161,20 @@ private:
         return Gesture::ofAll(steps);
     }
 
-    void previewSoon()
+    void tryFields() override
     {
-        m_job.cancel();
-        m_delay.start(120);
+        showTrial({});
+        showVerdict("Trying…");
+        tryGesture(gesture(), describeTrial, [this](const Trial& trial) {
+            showTrial(trial);
+            showVerdict(trial.warnings);
+            conclude(true);
+        });
     }
 
-    void preview()
-    try {
-        showTrial({}, "Trying…", true);
-        m_job.run(
-            {},
-            [model = m_workspace.focus.snapshot(), tried = gesture()](const Progress& progress) {
-                return tryOut(*model, tried, progress);
-            },
-            [this](const Trial& trial) { showTrial(trial, trial.warnings, true); },
-            [this](const Diagnostic& failure) { showTrial({}, windowText(failure), false); });
-    } catch (const Error& error) {
-        showTrial({}, windowText(error.diagnostic()), false);
-    }
+    void forgetTrial() override { showTrial({}); }
 
-    void showTrial(const Trial& trial, const QString& message, bool mayApply)
+    void showTrial(const Trial& trial)
     {
         const auto showCount = [&](const QCheckBox* box, QLabel* label, std::int64_t removed) {
             const bool isKnown = !trial.tally.empty() && box->isChecked();
@@ -218,27 +188,17 @@ private:
                 m_sizes[row].first->setText(toQt(trial.before[row]));
             m_sizes[row].second->setText(toQt(trial.after[row]));
         }
-        m_message->setText(message);
-        m_apply->setEnabled(mayApply);
-        m_verify->setEnabled(mayApply);
     }
 
-    void apply(bool verifies)
-    try {
-        Document& document = m_workspace.document;
+    void finish(const Gesture& tried) override
+    {
+        Document& document = workspace().document;
         const ModelPtr before = document.snapshot();
-        document.apply(gesture());
-        if (verifies)
-            document.afterwards([&run = m_workspace.run, before] { run.verifyAgainst(before, "the model before"); });
-        m_delay.stop();
-        m_job.cancel();
-        document.disconnect(this);
-        accept();
-    } catch (const Error& error) {
-        showTrial({}, windowText(error.diagnostic()), false);
+        document.apply(tried);
+        if (m_verifies->isChecked())
+            document.afterwards([&run = workspace().run, before] { run.verifyAgainst(before, "the model before"); });
     }
 
-    Workspace& m_workspace;
     NameEdit* m_outputs = nullptr;
     QCheckBox* m_freeze = new QCheckBox("Freezes variables into constants");
     QLabel* m_frozenCount = figureLabel("freeze count");
@@ -246,11 +206,7 @@ private:
     std::vector<std::pair<QCheckBox*, QLabel*>> m_passes;
     /// Before and after.
     std::vector<std::pair<QLabel*, QLabel*>> m_sizes;
-    QLabel* m_message = plainLabel();
-    QPushButton* m_apply = nullptr;
-    QPushButton* m_verify = nullptr;
-    QTimer m_delay;
-    Job m_job;
+    QCheckBox* m_verifies = new QCheckBox("Then &verify the outputs, in your TensorFlow");
 };
 } // namespace
 

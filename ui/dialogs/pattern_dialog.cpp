@@ -5,17 +5,14 @@
 #include "model/pattern/example.h"
 #include "model/pattern/forms.h"
 #include "model/steps/expressions/rewrite.h"
-#include "model/steps/step_table.h"
 #include "model/values/tensor_text.h"
 #include "ui/dialogs/placing.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
-#include "ui/painting/theme.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/pattern_edit.h"
 
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLabel>
 #include <QListWidget>
@@ -42,10 +39,9 @@ std::string newOpsText(const Graph& before, const Graph& after, Tensor tensor, i
 }
 
 /// What the steps make of the first match, and of the whole model.
-QString previewOf(const Model& model, const Gesture& gesture, const std::string& function, const Match& first,
-                  const Progress& progress)
+QString previewOf(const Model& model, std::span<const StepOutcome> outcomes, const std::string& function,
+                  const Match& first)
 {
-    const std::vector<StepOutcome> outcomes = runSteps(allSteps(), model, gesture.steps, {}, progress);
     const Model edited = withOutcomes(model, outcomes);
     const Graph& before = model.graph(function);
     const Graph& after = edited.graph(function);
@@ -53,12 +49,12 @@ QString previewOf(const Model& model, const Gesture& gesture, const std::string&
     const std::string name = tensorName(before, first.result);
     const auto moved = std::ranges::find(report.moved, name, &std::pair<std::string, std::string>::first);
     const Tensor result = moved == report.moved.end() ? first.result : resolveTensor(after, moved->second);
-    const auto removed = std::ranges::count_if(first.ops, [&](OpId id) { return !after.contains(id); });
-    QString text =
-        after.contains(result.op)
-            ? labelText(cat("The first becomes ", opName(after, result.op), " = ", newOpsText(before, after, result, 0),
-                            removed == 0 ? "" : cat(", and loses ", counted(removed, "op")), '.'))
-            : QString("The first is part of another match, and goes.");
+    const auto gain = reachedOpCount(edited) - reachedOpCount(model);
+    QString text = after.contains(result.op) ? labelText(cat("The first becomes ", opName(after, result.op), " = ",
+                                                             newOpsText(before, after, result, 0), '.'))
+                                             : QString("The first is part of another match, and goes.");
+    if (gain != 0)
+        text += toQt(cat("\nIn all, the model ", gain > 0 ? "gains " : "loses ", counted(std::abs(gain), "op"), '.'));
     if (const QString warnings = warningSummary(outcomes, 1); !warnings.isEmpty())
         text += "\nWarning: " + warnings;
     return text;
@@ -66,19 +62,14 @@ QString previewOf(const Model& model, const Gesture& gesture, const std::string&
 } // namespace
 
 PatternDialog::PatternDialog(Workspace& workspace, QWidget* parent)
-    : QDialog(parent)
-    , m_workspace(workspace)
+    : TrialDialog(workspace, parent, "Find and Replace", "patterns.md", "Replace &All")
     , m_pattern(new PatternEdit("Pattern"))
     , m_expression(new PatternEdit("Replacement"))
     , m_count(plainLabel())
     , m_list(new QListWidget)
-    , m_verdict(plainLabel())
     , m_exampleJob(workspace.jobs)
-    , m_job(workspace.jobs)
 {
-    setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle("Find and Replace");
-    resize(520, 460);
+    resize(560, 460);
     m_pattern->setPlaceholderText("gelu(x), or Mul(x, Sigmoid(x))");
     m_expression->setPlaceholderText("Relu(x)");
     m_count->setObjectName("count");
@@ -86,51 +77,34 @@ PatternDialog::PatternDialog(Workspace& workspace, QWidget* parent)
     m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setUniformItemSizes(true);
-    m_verdict->setObjectName("verdict");
-    m_verdict->setMinimumHeight(3 * fontMetrics().lineSpacing());
-    m_verdict->setAlignment(Qt::AlignTop);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    m_replace = buttons->addButton("Replace &All", QDialogButtonBox::AcceptRole);
     auto* form = new QFormLayout;
     form->addRow("&Find", m_pattern);
     form->addRow("&Replace with", m_expression);
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(form);
-    layout->addWidget(m_count);
-    layout->addWidget(m_list, 1);
-    layout->addWidget(m_verdict);
-    layout->addWidget(buttons);
-    m_replace->setDefault(true);
-    m_delay.setParent(this);
-    m_delay.setObjectName("delay");
-    m_delay.setSingleShot(true);
+    fields().addLayout(form);
+    fields().addWidget(m_count);
+    fields().addWidget(m_list, 1);
 
-    connect(&m_delay, &QTimer::timeout, this, &PatternDialog::search);
-    connect(m_pattern, &QLineEdit::textChanged, this, &PatternDialog::searchSoon);
-    connect(m_expression, &QLineEdit::textChanged, this, &PatternDialog::searchSoon);
-    connect(m_list, &QListWidget::itemChanged, this, &PatternDialog::searchSoon);
-    connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
-        if (row >= 0 && m_model == m_workspace.focus.snapshot())
-            m_workspace.focus.goTo(m_rows[row].function, m_rows[row].match.result.op);
+    connect(m_pattern, &QLineEdit::textChanged, this, &PatternDialog::trySoon);
+    connect(m_expression, &QLineEdit::textChanged, this, &PatternDialog::trySoon);
+    connect(m_list, &QListWidget::itemChanged, this, &PatternDialog::trySoon);
+    connect(m_list, &QListWidget::currentRowChanged, this, [this, &workspace](int row) {
+        if (row >= 0 && m_model == workspace.focus.snapshot())
+            workspace.focus.goTo(m_rows[row].function, m_rows[row].match.result.op);
     });
-    connect(buttons, &QDialogButtonBox::accepted, this, &PatternDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(&workspace.focus, &Focus::graphChanged, this, &PatternDialog::searchSoon);
-    connect(&workspace.document, &Document::aboutToOpen, this, &QDialog::reject);
+    connect(this, &QDialog::finished, this, [&workspace] { workspace.walk.spotlight({}, {}); });
     describeSelection();
 }
 
 void PatternDialog::showEvent(QShowEvent* event)
 {
     if (!event->spontaneous())
-        placeBesideSelection(*this, m_workspace.focus);
-    QDialog::showEvent(event);
+        placeBesideSelection(*this, workspace().focus);
+    TrialDialog::showEvent(event);
 }
 
 void PatternDialog::describeSelection()
 {
-    const Focus& focus = m_workspace.focus;
-    showVerdict({}, false);
+    const Focus& focus = workspace().focus;
     if (focus.selection().ops.empty())
         return;
     m_expression->setFocus();
@@ -143,20 +117,22 @@ void PatternDialog::describeSelection()
             m_pattern->setText(toQt(pattern));
             m_pattern->setCursorPosition(0);
         },
-        [this](const Diagnostic& failure) { showVerdict(windowText(failure), false, true); });
+        [this](const Diagnostic& failure) { showVerdict(windowText(failure), true); });
 }
 
-void PatternDialog::searchSoon()
+void PatternDialog::forgetTrial()
 {
-    m_works = m_isAccepting = false;
-    m_replace->setEnabled(true);
-    m_delay.start(120);
+    // A replacement that is refused leaves the matches as they are.
+    if (m_pattern->text().toStdString() != m_searched) {
+        m_model = nullptr;
+        showMatches({}, {});
+    }
 }
 
-void PatternDialog::search()
+void PatternDialog::tryFields()
 {
     const std::string text = m_pattern->text().toStdString();
-    const ModelPtr model = m_workspace.focus.snapshot();
+    const ModelPtr model = workspace().focus.snapshot();
     if (text == m_searched && model == m_model) {
         highlight();
         preview();
@@ -176,11 +152,7 @@ void PatternDialog::search()
         showMatches(std::move(found.first), asSentence(toQt(found.second)));
         preview();
     };
-    m_job.run({}, work, show, [this](const Diagnostic& failure) {
-        m_model = nullptr;
-        showMatches({}, {});
-        showVerdict(windowText(failure), false, true);
-    });
+    inBackground(work, show);
 }
 
 void PatternDialog::showMatches(std::vector<MatchesInGraph> found, const QString& remark)
@@ -191,7 +163,7 @@ void PatternDialog::showMatches(std::vector<MatchesInGraph> found, const QString
     for (MatchesInGraph& each : found) {
         for (Match& match : each.matches) {
             if (m_list->count() < mostListed) {
-                const bool isHere = m_workspace.focus.shownOp(each.function, match.result.op) != noOp;
+                const bool isHere = workspace().focus.shownOp(each.function, match.result.op) != noOp;
                 const std::string place = isHere                  ? ""
                                           : each.function.empty() ? " at the top level"
                                                                   : cat(" in ", plainFunctionName(each.function));
@@ -224,14 +196,14 @@ void PatternDialog::highlight()
     std::vector<OpId> lastOps;
     for (int row = 0; row < std::ssize(m_rows); ++row) {
         const auto& [function, match] = m_rows[row];
-        if (const OpId last = m_workspace.focus.shownOp(function, match.result.op); last != noOp && isTicked(row)) {
+        if (const OpId last = workspace().focus.shownOp(function, match.result.op); last != noOp && isTicked(row)) {
             for (const OpId op : match.ops)
-                ops.push_back(m_workspace.focus.shownOp(function, op));
+                ops.push_back(workspace().focus.shownOp(function, op));
             lastOps.push_back(last);
         }
     }
     std::erase(ops, noOp);
-    m_workspace.walk.spotlight("The matches of the pattern.", OpSet(ops).ids(), std::move(lastOps));
+    workspace().walk.spotlight("The matches of the pattern.", OpSet(ops).ids(), std::move(lastOps));
 }
 
 Gesture PatternDialog::gesture() const
@@ -250,51 +222,17 @@ void PatternDialog::preview()
     while (first < std::ssize(m_rows) && !isTicked(first))
         ++first;
     if (first == std::ssize(m_rows) || m_expression->value().empty()) {
-        m_job.cancel();
-        showVerdict(first == std::ssize(m_rows) ? "" : "To replace them, type an expression on the pattern's names.",
-                    false);
+        showVerdict(first == std::ssize(m_rows) ? "" : "To replace them, type an expression on the pattern's names.");
+        conclude(false);
         return;
     }
-    const auto work = [model = m_model, tried = gesture(), row = m_rows[first]](const Progress& progress) {
-        return previewOf(*model, tried, row.function, row.match, progress);
+    const auto describe = [row = m_rows[first]](const Model& model, std::span<const StepOutcome> outcomes,
+                                                const Progress&) {
+        return previewOf(model, outcomes, row.function, row.match);
     };
-    m_job.run(
-        {}, work, [this](const QString& text) { showVerdict(text, true); },
-        [this](const Diagnostic& failure) { showVerdict(windowTextWithoutStep(failure), false, true); });
-}
-
-void PatternDialog::showVerdict(const QString& text, bool works, bool isError)
-{
-    QPalette colours = palette();
-    if (isError)
-        colours.setColor(QPalette::WindowText, Theme::from(colours).error);
-    m_verdict->setPalette(colours);
-    m_verdict->setText(text);
-    // A newer text is still to be tried.
-    if (m_delay.isActive())
-        return;
-    m_works = works;
-    m_replace->setEnabled(works);
-    if (std::exchange(m_isAccepting, false) && works)
-        accept();
-}
-
-void PatternDialog::accept()
-{
-    if (!m_works) {
-        m_isAccepting = m_delay.isActive() || m_job.isBusy();
-        return;
-    }
-    m_workspace.document.apply(gesture());
-    QDialog::accept();
-}
-
-void PatternDialog::done(int result)
-{
-    m_delay.stop();
-    m_job.cancel();
-    m_workspace.focus.disconnect(this);
-    m_workspace.walk.spotlight({}, {});
-    QDialog::done(result);
+    tryGesture(gesture(), describe, [this](const QString& text) {
+        showVerdict(text);
+        conclude(true);
+    });
 }
 } // namespace graft

@@ -30,11 +30,11 @@ constexpr std::array scalings{
 class PrepareInputDialog : public PreviewDialog {
 public:
     PrepareInputDialog(Workspace& workspace, QWidget* parent)
-        : PreviewDialog(workspace, parent, "Prepare Input")
+        : PreviewDialog(workspace, parent, "Prepare Input", "models.md#prepare-an-input")
         , m_input(new EndChoice(workspace, true))
     {
         auto* form = new QFormLayout;
-        body().addLayout(form);
+        fields().addLayout(form);
         auto* scaling = new QComboBox;
         for (const Scaling& each : scalings)
             scaling->addItem(each.label);
@@ -63,11 +63,11 @@ public:
             m_hasChannelsFirst->setEnabled(index < Encoded);
         });
         for (const QComboBox* list : std::initializer_list<const QComboBox*>{m_input, m_given})
-            connect(list, &QComboBox::currentIndexChanged, this, &PrepareInputDialog::previewSoon);
+            connect(list, &QComboBox::currentIndexChanged, this, &PrepareInputDialog::trySoon);
         for (const QCheckBox* box : {m_resizes, m_hasChannelsFirst, m_isBgr})
-            connect(box, &QCheckBox::toggled, this, &PrepareInputDialog::previewSoon);
+            connect(box, &QCheckBox::toggled, this, &PrepareInputDialog::trySoon);
         for (const QLineEdit* field : {m_mean, m_deviation})
-            connect(field, &QLineEdit::textChanged, this, &PrepareInputDialog::previewSoon);
+            connect(field, &QLineEdit::textChanged, this, &PrepareInputDialog::trySoon);
         m_given->setFocus();
     }
 

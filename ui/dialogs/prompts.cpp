@@ -2,14 +2,16 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "ui/dialogs/form_dialog.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/widgets/folder_edit.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/name_edit.h"
 
+#include <QAbstractFileIconProvider>
 #include <QAction>
-#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -52,8 +54,18 @@ private:
     QString m_folder;
 };
 
-void startBesideModel(QFileDialog& dialog)
+class LineIconProvider : public QAbstractFileIconProvider {
+public:
+    QIcon icon(IconType type) const override { return lineIcon(type == File ? "file" : "open"); }
+
+    QIcon icon(const QFileInfo& info) const override { return icon(info.isDir() ? Folder : File); }
+};
+
+void prepareFileDialog(QFileDialog& dialog)
 {
+    static LineIconProvider icons;
+    dialog.setAttribute(Qt::WA_DeleteOnClose);
+    dialog.setIconProvider(&icons);
     if (const QString path = dialog.parentWidget()->window()->windowFilePath();
         !path.isEmpty() && !path.startsWith(':'))
         dialog.setDirectory(QFileInfo(path).absolutePath());
@@ -62,8 +74,7 @@ void startBesideModel(QFileDialog& dialog)
 QFileDialog* fileDialog(QWidget* parent, const QString& title, const QStringList& filters, PathAnswer answer)
 {
     auto* dialog = new QFileDialog(parent, title);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    startBesideModel(*dialog);
+    prepareFileDialog(*dialog);
     if (!filters.empty())
         dialog->setNameFilters(filters);
     QObject::connect(dialog, &QDialog::accepted, parent,
@@ -82,8 +93,7 @@ void askFileToRead(QWidget* parent, const QString& title, const QStringList& fil
 void askModelToRead(QWidget* parent, const QString& title, PathAnswer answer)
 {
     auto* dialog = new ModelChooser(parent, title);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    startBesideModel(*dialog);
+    prepareFileDialog(*dialog);
     QObject::connect(dialog, &QDialog::accepted, parent,
                      [dialog, answer = std::move(answer)] { answer(dialog->chosen().toStdString()); });
     dialog->open();
@@ -121,21 +131,19 @@ void askFileToWrite(QWidget* parent, const QString& title, const QString& sugges
     dialog->open();
 }
 
-void addFileButton(QLineEdit& field, const QStringList& filters, bool isCheckpoint)
+void addFileButton(QLineEdit& field, const QStringList& filters)
 {
-    QAction* browse = field.addAction(lineIcon("open"), QLineEdit::TrailingPosition);
-    browse->setToolTip("Choose a file");
-    QObject::connect(browse, &QAction::triggered, &field, [&field, filters, isCheckpoint] {
-        askFileToRead(field.window(), "Choose a File", filters, [&field, isCheckpoint](const std::string& path) {
-            field.setText(toQt(isCheckpoint ? path.substr(0, path.rfind('.')) : path));
-        });
+    QAction* browse = addFieldButton(field, "open", "Choose a file");
+    QObject::connect(browse, &QAction::triggered, &field, [&field, filters] {
+        askFileToRead(field.window(), "Choose a File", filters,
+                      [&field](const std::string& path) { field.setText(toQt(path)); });
     });
 }
 
 void askChoice(QWidget* parent, const QString& title, const QString& text, const std::vector<Choice>& choices,
                DefaultChoice preferred)
 {
-    auto* box = new QMessageBox(QMessageBox::Question, title, {}, QMessageBox::Cancel, parent);
+    auto* box = new QMessageBox(QMessageBox::NoIcon, title, {}, QMessageBox::Cancel, parent);
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->setTextFormat(Qt::PlainText);
     box->setText(text);
@@ -157,34 +165,19 @@ void askChoice(QWidget* parent, const QString& title, const QString& text, const
 void askNames(Focus& focus, QWidget* parent, const QString& title, const QString& explanation,
               const std::vector<std::pair<QString, std::string>>& fields, std::function<void(const Words&)> answer)
 {
-    auto* dialog = new QDialog(parent);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(title);
-    dialog->setMinimumWidth(520);
-    auto* form = new QFormLayout(dialog);
+    auto* dialog = new FormDialog(parent, title, "walks.md", "OK", explanation);
     std::vector<NameEdit*> edits;
     for (const auto& [label, text] : fields) {
         NameEdit* edit = edits.emplace_back(new NameEdit(focus, label));
         edit->allowPicking(false);
         edit->setText(toQt(text));
-        form->addRow(label, edit);
+        dialog->form().addRow(label, edit);
     }
-    QLabel* message = plainLabel(explanation);
-    form->addRow(message);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    form->addRow(buttons);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog,
-                     [dialog, edits, message, answer = std::move(answer)] {
-                         Words texts;
-                         std::ranges::transform(edits, std::back_inserter(texts), &NameEdit::value);
-                         try {
-                             answer(texts);
-                             dialog->accept();
-                         } catch (const Error& error) {
-                             message->setText(windowText(error.diagnostic()));
-                         }
-                     });
+    dialog->answer = [edits, answer = std::move(answer)] {
+        Words texts;
+        std::ranges::transform(edits, std::back_inserter(texts), &NameEdit::value);
+        answer(texts);
+    };
     const auto empty = std::ranges::find(edits, "", &NameEdit::value);
     (empty == edits.end() ? edits[0] : *empty)->setFocus();
     dialog->show();

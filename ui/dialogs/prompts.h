@@ -4,8 +4,6 @@
 
 class QLineEdit;
 
-class QLineEdit;
-
 namespace graft {
 class Focus;
 
@@ -23,8 +21,8 @@ void askFolder(QWidget* parent, const QString& title, PathAnswer answer);
 void askFileToWrite(QWidget* parent, const QString& title, const QString& suggestion, const QStringList& filters,
                     PathAnswer answer);
 
-/// Gives the field a button that fills it with a file's path; for a checkpoint, with the prefix of any of its files.
-void addFileButton(QLineEdit& field, const QStringList& filters, bool isCheckpoint = false);
+/// Gives the field a button that fills it with a file's path.
+void addFileButton(QLineEdit& field, const QStringList& filters);
 
 /// What Enter chooses.
 enum class DefaultChoice : std::uint8_t { First, Cancel };

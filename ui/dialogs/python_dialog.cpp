@@ -1,12 +1,12 @@
 #include "ui/dialogs/python_dialog.h"
 
 #include "model/base/text.h"
+#include "ui/dialogs/form_dialog.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 
 #include <QDialog>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -16,14 +16,11 @@ namespace graft {
 void askPython(RunState& run, QWidget* parent, std::function<void()> then)
 {
     const PythonOptions options = run.runners()->options();
-    auto* dialog = new QDialog(parent);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle("Choose Python");
-    dialog->setMinimumWidth(560);
-    auto* form = new QFormLayout(dialog);
-    form->addRow(plainLabel(QString("Graft runs models in your own Python, which needs TensorFlow 2. If OpenCV is in "
-                                    "another, name both, with a colon between. To install TensorFlow:\n") +
-                            tensorFlowRuntime().installCommand));
+    auto* dialog =
+        new FormDialog(parent, "Choose Python", "running.md#what-it-needs", "OK",
+                       QString("Graft runs models in your own Python, which needs TensorFlow 2. If OpenCV is in "
+                               "another, name both, with a colon between. To install TensorFlow:\n") +
+                           tensorFlowRuntime().installCommand);
     const auto addField = [&](const char* label, const std::string& text, const QString& hint,
                               const std::function<std::string(const QLineEdit&, const std::string&)>& withFile) {
         auto* field = new QLineEdit(toQt(text));
@@ -40,7 +37,7 @@ void askPython(RunState& run, QWidget* parent, std::function<void()> then)
                               [=](const std::string& path) { field->setText(toQt(withFile(*field, path))); });
             });
         }
-        form->addRow(label, row);
+        dialog->form().addRow(label, row);
         return field;
     };
     QLineEdit* program = addField("Python", options.program, toQt(Runners().program()),
@@ -51,25 +48,12 @@ void askPython(RunState& run, QWidget* parent, std::function<void()> then)
                  [](const QLineEdit& field, const std::string& path) {
                      return std::string(trimmed(cat(field.text().toStdString(), ' ', joinWords({path}))));
                  });
-    QLabel* error = plainLabel();
-    error->hide();
-    form->addRow(error);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    form->addRow(buttons);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &run, then = std::move(then)] {
-        try {
-            run.setPython({program->text().trimmed().toStdString(), splitWords(modules->text().toStdString()),
-                           splitWords(libraries->text().toStdString())});
-        } catch (const UsageError& fault) {
-            error->setText(windowText(fault.diagnostic()));
-            error->show();
-            return;
-        }
-        dialog->accept();
-        if (then)
-            then();
-    });
+    dialog->answer = [=, &run] {
+        run.setPython({program->text().trimmed().toStdString(), splitWords(modules->text().toStdString()),
+                       splitWords(libraries->text().toStdString())});
+    };
+    if (then)
+        QObject::connect(dialog, &QDialog::accepted, parent, std::move(then));
     program->setFocus();
     dialog->open();
 }

@@ -29,7 +29,7 @@ std::vector<Tensor> tensorsToReplace(const Workspace& workspace)
 } // namespace
 
 ReplaceDialog::ReplaceDialog(Workspace& workspace, QWidget* parent)
-    : PreviewDialog(workspace, parent, "Replace")
+    : PreviewDialog(workspace, parent, "Replace", "editing.md#replace-a-tensor")
     , m_grid(new QGridLayout)
     , m_asCopy(new QRadioButton("As a &copy, which leaves the original ops as they are"))
     , m_targets(new NameEdit(workspace.focus, "Targets"))
@@ -55,12 +55,12 @@ ReplaceDialog::ReplaceDialog(Workspace& workspace, QWidget* parent)
     form->addRow("Up to", m_targets);
     form->addRow("Scope", m_scope);
     copyOptions->setEnabled(false);
-    body().addLayout(m_grid);
-    body().addWidget(more, 0, Qt::AlignLeft);
-    body().addWidget(inPlace);
-    body().addWidget(m_asCopy);
-    body().addWidget(copyOptions);
-    body().addStretch();
+    fields().addLayout(m_grid);
+    fields().addWidget(more, 0, Qt::AlignLeft);
+    fields().addWidget(inPlace);
+    fields().addWidget(m_asCopy);
+    fields().addWidget(copyOptions);
+    fields().addStretch();
     for (const Tensor tensor : tensorsToReplace(workspace))
         addPair(tensorName(graph, tensor));
     if (m_pairs.empty())
@@ -72,9 +72,9 @@ ReplaceDialog::ReplaceDialog(Workspace& workspace, QWidget* parent)
         m_pairs.back().old->setFocus();
     });
     connect(m_asCopy, &QRadioButton::toggled, copyOptions, &QWidget::setEnabled);
-    connect(m_asCopy, &QRadioButton::toggled, this, &ReplaceDialog::previewSoon);
-    connect(m_targets, &QLineEdit::textChanged, this, &ReplaceDialog::previewSoon);
-    connect(m_scope, &QLineEdit::textChanged, this, &ReplaceDialog::previewSoon);
+    connect(m_asCopy, &QRadioButton::toggled, this, &ReplaceDialog::trySoon);
+    connect(m_targets, &QLineEdit::textChanged, this, &ReplaceDialog::trySoon);
+    connect(m_scope, &QLineEdit::textChanged, this, &ReplaceDialog::trySoon);
 }
 
 void ReplaceDialog::addPair(const std::string& old)
@@ -100,14 +100,14 @@ void ReplaceDialog::addPair(const std::string& old)
     setTabOrder(pair.source, pair.tensor);
     setTabOrder(pair.tensor, pair.text);
     for (QLineEdit* edit : std::initializer_list<QLineEdit*>{pair.old, pair.tensor, pair.text})
-        connect(edit, &QLineEdit::textChanged, this, &ReplaceDialog::previewSoon);
+        connect(edit, &QLineEdit::textChanged, this, &ReplaceDialog::trySoon);
     connect(pair.source, &QComboBox::currentIndexChanged, this, [this, pair](int index) {
         const auto source = static_cast<Source>(index);
         pair.tensor->setVisible(source == Source::Tensor);
         pair.text->setVisible(source != Source::Tensor);
         pair.text->setPlaceholderText(source == Source::Placeholder ? "Optional: its name"
                                                                     : "0.5, [[1,2],[3,4]] or @file.npy");
-        previewSoon();
+        trySoon();
     });
     m_pairs.push_back(pair);
 }

@@ -2,8 +2,7 @@
 
 #include "model/base/text.h"
 #include "ui/painting/lettering.h"
-#include "ui/painting/theme.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 
 #include <QGridLayout>
 #include <QLabel>
@@ -35,26 +34,25 @@ QString shipmentText(const Shipment& shipment, bool isFault)
 }
 
 ShipmentView::ShipmentView()
-    : QGroupBox("The file")
-    , trustButton(new QPushButton("Trust and Try"))
+    : trustButton(new QPushButton("Trust and Try"))
     , pythonButton(new QPushButton("Choose Python…"))
     , m_text(plainLabel())
 {
     auto* grid = new QGridLayout(this);
-    QFont large = font();
-    large.setPointSizeF(large.pointSizeF() * 1.5);
+    grid->setContentsMargins({});
+    grid->setVerticalSpacing(0);
     for (int column = 0; column < 3; ++column) {
         grid->addWidget(m_figures[column] = new QLabel, 0, column);
         grid->addWidget(m_captions[column] = new QLabel, 1, column);
         grid->setColumnStretch(column, 1);
-        m_figures[column]->setFont(large);
+        m_figures[column]->setFont(fontFor(TypeSize::Figure));
         m_figures[column]->setAccessibleName(shipmentCaptions[column]);
         m_captions[column]->setForegroundRole(QPalette::PlaceholderText);
     }
     m_text->setObjectName("shipment");
     m_text->setAlignment(Qt::AlignTop);
-    m_text->setContentsMargins(0, 6, 0, 0);
-    m_text->setMinimumHeight(4 * fontMetrics().lineSpacing());
+    m_text->setContentsMargins(0, spacing::medium, 0, 0);
+    m_text->setMinimumHeight(3 * fontMetrics().lineSpacing());
     grid->addWidget(m_text, 2, 0, 1, 3);
     grid->addWidget(trustButton, 3, 2);
     grid->addWidget(pythonButton, 3, 2);
@@ -64,10 +62,7 @@ ShipmentView::ShipmentView()
 
 void ShipmentView::showText(const QString& text, bool isFault)
 {
-    QPalette colours = palette();
-    if (isFault)
-        colours.setColor(QPalette::WindowText, Theme::from(colours).error);
-    m_text->setPalette(colours);
+    colourAsError(*m_text, isFault);
     m_text->setText(text);
     m_text->setMinimumHeight(std::max(m_text->minimumHeight(), m_text->heightForWidth(m_text->width())));
 }

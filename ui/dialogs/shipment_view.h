@@ -2,14 +2,14 @@
 #include "model/run/shipment.h"
 #include "ui/document/run_problem.h"
 
-#include <QGroupBox>
+#include <QWidget>
 
 class QLabel;
 class QPushButton;
 
 namespace graft {
 /// The size, the time and the error of the file that is about to be exported.
-class ShipmentView : public QGroupBox {
+class ShipmentView : public QWidget {
 public:
     ShipmentView();
 

@@ -5,6 +5,7 @@
 #include "model/steps/step_table.h"
 #include "ui/dialogs/preview_dialog.h"
 #include "ui/dialogs/prompts.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/name_edit.h"
 #include "ui/widgets/pattern_edit.h"
 
@@ -17,8 +18,10 @@ namespace graft {
 namespace {
 QString fieldLabel(const Parameter& parameter)
 {
-    if (parameter.name == "EXPR")
-        return "Expression";
+    static const std::map<std::string, QString> plainer{{"EXPR", "Expression"}, {"X", "Outputs"}, {"N", "Size"},
+                                                        {"A", "First"},         {"B", "Second"},  {"K=V", "Attrs"}};
+    if (plainer.contains(parameter.name))
+        return plainer.at(parameter.name);
     QString label = toQt(parameter.name).toLower().remove("--").replace('-', ' ');
     label[0] = label[0].toUpper();
     return label;
@@ -28,11 +31,11 @@ class StepDialog : public PreviewDialog {
 public:
     StepDialog(Workspace& workspace, QWidget* parent, const QString& title, const Syntax& syntax,
                const std::map<std::string, std::string>& given)
-        : PreviewDialog(workspace, parent, title)
+        : PreviewDialog(workspace, parent, title, "steps.md#" + toQt(syntax.name))
         , m_syntax(syntax)
     {
         auto* form = new QFormLayout;
-        form->addRow(plainLabel(toQt(syntax.summary)));
+        form->addRow(hintLabel(toQt(syntax.summary)));
         QLineEdit* first = nullptr;
         for (const Parameter& parameter : syntax.parameters) {
             if (parameter.name == "--function")
@@ -41,7 +44,7 @@ public:
                 auto* box = new QCheckBox(toQt(parameter.help));
                 box->setChecked(given.contains(parameter.name));
                 form->addRow(box);
-                connect(box, &QCheckBox::toggled, this, &StepDialog::previewSoon);
+                connect(box, &QCheckBox::toggled, this, &StepDialog::trySoon);
                 m_fields.emplace_back(&parameter, box);
                 continue;
             }
@@ -53,7 +56,7 @@ public:
             if (!first || (!first->text().isEmpty() && !parameter.name.starts_with('-')))
                 first = edit;
         }
-        body().addLayout(form);
+        fields().addLayout(form);
         if (first) {
             first->setFocus();
             first->selectAll();
@@ -81,8 +84,8 @@ private:
         if (namesTensor || namesOp)
             names->allowPicking(namesTensor);
         if (parameter.takes == Takes::File || parameter.takes == Takes::Checkpoint)
-            addFileButton(*edit, {}, parameter.takes == Takes::Checkpoint);
-        connect(edit, &QLineEdit::textChanged, this, &StepDialog::previewSoon);
+            addFileButton(*edit, {});
+        connect(edit, &QLineEdit::textChanged, this, &StepDialog::trySoon);
         return edit;
     }
 

@@ -36,7 +36,7 @@ std::string costSummary(const Cost& cost)
     return join(parts, ", ");
 }
 
-std::string readableText(const Model& model, Step step)
+Step readableStep(const Model& model, Step step)
 {
     const Ends ends = servingSignatureKey(model).empty() ? Ends() : endsOf(model);
     for (std::string_view previous; std::string & word : step.words) {
@@ -50,7 +50,7 @@ std::string readableText(const Model& model, Step step)
                     word = end.key;
         previous = word;
     }
-    return step.text();
+    return step;
 }
 
 QString plainTip(const QString& text)

@@ -13,7 +13,7 @@ namespace graft {
 [[nodiscard]] std::string costSummary(const Cost& cost);
 
 /// The step, with keys for the signature's tensors, and with plain names for functions. It means the same.
-[[nodiscard]] std::string readableText(const Model& model, Step step);
+[[nodiscard]] Step readableStep(const Model& model, Step step);
 
 /// Plain text for a tooltip, which would otherwise take it for HTML.
 [[nodiscard]] QString plainTip(const QString& text);

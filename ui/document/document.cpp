@@ -3,11 +3,14 @@
 #include "model/base/text.h"
 #include "model/formats/model_search.h"
 #include "model/formats/save_plan.h"
+#include "model/formats/saved_model_folder.h"
 #include "model/steps/step_table.h"
 #include "ui/document/descriptions.h"
+#include "ui/document/step_sentences.h"
 #include "ui/painting/lettering.h"
 
 #include <QDir>
+#include <QFileInfo>
 
 #include <functional>
 #include <ranges>
@@ -44,7 +47,11 @@ public:
     {
         for (const StepOutcome& outcome : m_outcomes)
             m_gesture.steps.push_back(outcome.step);
-        setText(labelText(join(m_gesture.steps, "; ", [&](const Step& step) { return readableText(model, step); })));
+        std::vector<Step> readable;
+        for (const Step& step : m_gesture.steps)
+            readable.push_back(readableStep(model, step));
+        setText(labelText(join(readable, "; ", [](const Step& step) { return step.text(); })));
+        m_sentence = labelText(sentenceFor(readable));
     }
 
     void redo() override
@@ -63,12 +70,15 @@ public:
 
     [[nodiscard]] const Gesture& gesture() const { return m_gesture; }
 
+    [[nodiscard]] const QString& sentence() const { return m_sentence; }
+
     [[nodiscard]] const std::vector<StepOutcome>& outcomes() const { return m_outcomes; }
 
 private:
     Model& m_model;
     std::vector<StepOutcome> m_outcomes;
     Gesture m_gesture;
+    QString m_sentence;
 };
 
 Gesture Gesture::of(Words step, StepOptions options)
@@ -183,8 +193,10 @@ void Document::apply(Gesture gesture)
 void Document::runGesture(const Gesture& gesture)
 {
     const auto work = [model = m_snapshot, gesture](const Progress& progress) {
-        std::vector<StepOutcome> outcomes = runSteps(
-            allSteps(), *model, gesture.steps, {gesture.options.function, gesture.options.force, false}, progress);
+        const StepOptions options{gesture.options.function, gesture.options.force, false};
+        std::vector<StepOutcome> outcomes = gesture.tried && gesture.tried->model == model
+                                                ? gesture.tried->outcomes
+                                                : runSteps(allSteps(), *model, gesture.steps, options, progress);
         ViewPtr view = signatureViewOf(withOutcomes(*model, outcomes));
         return std::pair(std::move(outcomes), std::move(view));
     };
@@ -305,6 +317,11 @@ const Gesture& Document::gesture(int index) const
     return static_cast<const Command*>(m_history.command(index))->gesture();
 }
 
+const QString& Document::sentence(int index) const
+{
+    return static_cast<const Command*>(m_history.command(index))->sentence();
+}
+
 std::vector<Step> Document::stepsDone() const
 {
     std::vector<Step> steps;
@@ -313,8 +330,13 @@ std::vector<Step> Document::stepsDone() const
     return steps;
 }
 
+QString modelLocation(const std::string& path)
+{
+    return namesSavedModelFile(path) ? QFileInfo(toQt(path)).absolutePath() : toQt(path);
+}
+
 QString fileLabel(const std::string& path)
 {
-    return labelText(QDir(toQt(path)).dirName().toStdString());
+    return labelText(QDir(modelLocation(path)).dirName().toStdString());
 }
 } // namespace graft

@@ -13,10 +13,18 @@
 namespace graft {
 using ModelPtr = std::shared_ptr<const Model>;
 
+/// What some steps gave when a dialog tried them.
+struct TriedSteps {
+    ModelPtr model;
+    std::vector<StepOutcome> outcomes;
+};
+
 /// Steps that are applied and undone as one.
 struct Gesture {
     std::vector<Step> steps;
     StepOptions options = {};
+    /// Spares running the steps again, if the model is still the same.
+    std::shared_ptr<const TriedSteps> tried = nullptr;
 
     [[nodiscard]] static Gesture of(Words step, StepOptions options = {});
     [[nodiscard]] static Gesture ofAll(std::span<const Words> steps, StepOptions options = {});
@@ -99,6 +107,8 @@ public:
 
     /// One entry of the history, with `--function` spelt out and the files that it read.
     [[nodiscard]] const Gesture& gesture(int index) const;
+    /// What that entry did, in a few words.
+    [[nodiscard]] const QString& sentence(int index) const;
     /// The steps that led to the present state.
     [[nodiscard]] std::vector<Step> stepsDone() const;
 
@@ -150,6 +160,8 @@ private:
     Job m_securing;
 };
 
-/// The last part of a path, for titles and messages.
+/// The path itself, but for a SavedModel's `saved_model.pb` its folder.
+[[nodiscard]] QString modelLocation(const std::string& path);
+/// The last part of that, for titles and messages.
 [[nodiscard]] QString fileLabel(const std::string& path);
 } // namespace graft

@@ -50,14 +50,6 @@ std::string windowAdvice(const Diagnostic& diagnostic)
                                                   : "the step " + joinWords(remedy.words));
 }
 
-/// The last parts are enough to find it.
-std::string shortOpName(const std::string& name)
-{
-    constexpr std::size_t mostParts = 3;
-    const Words parts = split(name, '/');
-    return parts.size() <= mostParts ? name : "…/" + join(std::span(parts).last(mostParts), "/");
-}
-
 QString windowLine(const Diagnostic& diagnostic)
 {
     Diagnostic plain{
@@ -70,6 +62,13 @@ QString windowLine(const Diagnostic& diagnostic)
     return labelText(commandLineText(plain)) + toQt(advice.empty() ? "" : cat(" (", advice, ')'));
 }
 } // namespace
+
+std::string shortOpName(const std::string& name)
+{
+    constexpr std::size_t mostParts = 3;
+    const Words parts = split(name, '/');
+    return parts.size() <= mostParts ? name : "…/" + join(std::span(parts).last(mostParts), "/");
+}
 
 QString asSentence(QString text)
 {

@@ -4,6 +4,8 @@
 #include <QString>
 
 namespace graft {
+/// Its last parts, which are enough to find the op.
+[[nodiscard]] std::string shortOpName(const std::string& name);
 /// With a capital, unless it starts with a name, and a full stop.
 [[nodiscard]] QString asSentence(QString text);
 

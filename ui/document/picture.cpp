@@ -120,7 +120,11 @@ void Picture::layOutAgain()
         m_scene && !isSameGraph && m_shownSubject == subject() && m_scene->hierarchy->options().scopes;
     const auto work = [this, model, edited = isEdited ? m_scene->hierarchy : nullptr, function = m_focus.function(),
                        isRenumbered = m_shownOffsets != m_focus.view()->offsets, options = m_options,
-                       chosen = expansion(), former = m_beforeEdit, earlier = m_shownRoutes, metrics = *m_metrics,
+                       chosen = expansion(), former = m_beforeEdit, earlier = m_shownRoutes,
+                       before = m_scene && m_shownSubject == subject() && m_scene->hierarchy->options() == m_options
+                                    ? m_scene
+                                    : nullptr,
+                       metrics = *m_metrics,
                        known = isSameGraph ? m_scene->hierarchy : nullptr](const Progress& progress) {
         constexpr int fewItems = 120;
         const HierarchyPtr hierarchy = known ? known : hierarchyFor(*model, function, options, former.scene, progress);
@@ -134,7 +138,8 @@ void Picture::layOutAgain()
         if (former.scene && hierarchy == former.scene->hierarchy && used == former.expansion)
             return former;
         std::shared_ptr<const Routes> routes = earlier;
-        auto scene = std::make_shared<const Scene>(layOut(hierarchy, used, metrics, m_placer, progress, &routes));
+        auto scene =
+            std::make_shared<const Scene>(layOut(hierarchy, used, metrics, m_placer, progress, &routes, before.get()));
         return Layout{std::move(scene), used, std::move(routes)};
     };
     m_job.run("Laying out", work, [this, model, offsets = m_focus.view()->offsets](Layout layout) {

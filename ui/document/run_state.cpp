@@ -4,6 +4,8 @@
 #include "model/run/verify.h"
 #include "ui/document/descriptions.h"
 
+#include <QFileInfo>
+
 namespace graft {
 namespace {
 FeedOptions feedsFor(const Model& model, const std::string& signature, const std::map<std::string, std::string>& given,
@@ -19,6 +21,8 @@ FeedOptions feedsFor(const Model& model, const std::string& signature, const std
         const std::string_view text = found->second;
         if (text.starts_with(random) && trimmed(text.substr(random.size())).starts_with('['))
             options.shapes.emplace_back(input.name, parseShape(trimmed(text.substr(random.size()))));
+        else if (input.dtype != tf::DT_STRING && !parseNumber<double>(text) && QFileInfo(toQt(text)).isFile())
+            options.values.emplace_back(input.name, cat('@', text));
         else
             options.values.emplace_back(input.name, text);
     }

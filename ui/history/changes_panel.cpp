@@ -4,8 +4,8 @@
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
 #include "ui/widgets/action_set.h"
-#include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/rows_view.h"
 
 #include <QCheckBox>
@@ -26,7 +26,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidg
     , m_workspace(workspace)
     , m_rows(new RowsView("Changes", {50, 10, 0}))
     , m_summary(plainLabel())
-    , m_stop(new QPushButton("Stop Comparing"))
+    , m_stop(new QPushButton("Stop"))
 {
     auto* top = new QHBoxLayout;
     top->addWidget(m_summary, 1);
@@ -41,16 +41,13 @@ ChangesPanel::ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidg
     filters->addStretch();
     m_filters[Shapes]->setToolTip("Ops of which only the recorded shapes changed");
     top->addWidget(m_stop);
-    for (const char* id : {"changes.opened", "changes.file"}) {
-        auto* button = new QToolButton;
-        button->setDefaultAction(actions.action(id));
-        top->addWidget(button);
-    }
+    top->addWidget(buttonFor(actions.action("changes.opened"), "Since Opened"));
+    top->addWidget(buttonFor(actions.action("changes.file"), "With a Model…"));
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(4, 2, 4, 0);
+    m_rows->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     layout->addLayout(top);
     layout->addLayout(filters);
-    layout->addWidget(m_rows);
+    layout->addWidget(m_rows, 1);
     connect(&workspace.analysis, &Analysis::changesChanged, this, &ChangesPanel::showChanges);
     connect(m_rows, &RowsView::chosen, this, &ChangesPanel::choose);
     connect(m_stop, &QPushButton::clicked, this, [this] { m_workspace.analysis.compareWith(nullptr, {}); });

@@ -1,5 +1,6 @@
 #include "ui/inspector/inspector.h"
 
+#include "ui/canvas/overlay.h"
 #include "ui/document/descriptions.h"
 #include "ui/inspector/property_delegate.h"
 #include "ui/inspector/selection_properties.h"
@@ -22,6 +23,7 @@ Inspector::Inspector(Workspace& workspace, QWidget* parent)
     setItemDelegate(
         new PropertyDelegate(workspace.focus, [this](const QModelIndex& index) { return rowAt(index); }, this));
     setHeaderHidden(true);
+    setFrameShape(NoFrame);
     setIndentation(0);
     setItemsExpandable(false);
     setEditTriggers(NoEditTriggers);
@@ -53,8 +55,10 @@ void Inspector::refresh()
                         m_workspace.run.numbers()};
     m_job.run(
         {},
-        [inspected = std::move(inspected)](const Progress&) {
+        [inspected = std::move(inspected), scene = m_workspace.picture.scene()](const Progress&) {
             Inspected captioned = inspected;
+            if (const BoxId box = scene ? groupBoxOf(*scene, inspected.selection) : noBox; box != noBox)
+                captioned.layerLines = scene->hierarchy->summaryOf(scene->boxes[box].item).lines;
             captioned.captions = captionsOf(*inspected.model, inspected.function);
             return propertiesOf(captioned);
         },
@@ -73,11 +77,9 @@ void Inspector::showProperties(PropertyList properties, bool isSameSubject)
     const QPoint current = isSameSubject ? QPoint(currentIndex().parent().row(), currentIndex().row()) : QPoint(-1, -1);
     m_items.setRowCount(0);
     m_properties = std::move(properties);
-    QFont bold = font();
-    bold.setBold(true);
+
     for (const PropertySection& section : m_properties) {
-        auto* heading = new QStandardItem(' ' + labelText(section.title));
-        heading->setFont(bold);
+        auto* heading = new QStandardItem(labelText(section.title));
         heading->setFlags(Qt::ItemIsEnabled);
         for (const PropertyRow& row : section.rows) {
             const QList<QStandardItem*> cells{new QStandardItem(labelText(row.label)),

@@ -3,7 +3,9 @@
 #include "model/base/text.h"
 #include "ui/painting/lettering.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/name_edit.h"
+#include "ui/widgets/short_names.h"
 
 #include <QApplication>
 #include <QComboBox>
@@ -28,7 +30,12 @@ void PropertyDelegate::paint(QPainter* painter, const QStyleOptionViewItem& opti
 {
     const PropertyRow* row = m_rowAt(index);
     if (!row) {
-        QStyledItemDelegate::paint(painter, option, index);
+        painter->save();
+        painter->setFont(fontFor(TypeSize::Heading));
+        painter->setPen(option.palette.color(QPalette::Text));
+        painter->drawText(option.rect.adjusted(spacing::medium, 0, 0, -spacing::small), Qt::AlignBottom,
+                          index.data().toString());
+        painter->restore();
         return;
     }
     QApplication::style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
@@ -36,11 +43,14 @@ void PropertyDelegate::paint(QPainter* painter, const QStyleOptionViewItem& opti
     const bool isValue = index.column() == 1;
     const bool hasPencil =
         isValue && row->editor.step && (isSelected || option.state.testFlag(QStyle::State_MouseOver));
-    QRect line(option.rect.left() + 6, option.rect.top() + 3, option.rect.width() - (hasPencil ? 26 : 9),
-               option.fontMetrics.height());
+    QRect line(option.rect.left() + spacing::medium, option.rect.top() + spacing::small,
+               option.rect.width() - (hasPencil ? 28 : 12), option.fontMetrics.height());
     const auto write = [&](const std::string& text, QPalette::ColorRole role) {
-        painter->setPen(option.palette.color(isSelected ? QPalette::HighlightedText : role));
-        painter->drawText(line, 0, option.fontMetrics.elidedText(labelText(text), Qt::ElideMiddle, line.width()));
+        painter->setPen(option.palette.color(role));
+        painter->drawText(line, 0,
+                          &text == &row->value
+                              ? shortName(index, option.fontMetrics, line.width())
+                              : option.fontMetrics.elidedText(labelText(text), Qt::ElideMiddle, line.width()));
         line.translate(0, line.height());
     };
     if (!isValue) {
@@ -59,7 +69,8 @@ void PropertyDelegate::paint(QPainter* painter, const QStyleOptionViewItem& opti
 QSize PropertyDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
     const PropertyRow* row = m_rowAt(index);
-    return {0, option.fontMetrics.height() * (row && !row->note.empty() ? 2 : 1) + (row ? 6 : 10)};
+    return {0, option.fontMetrics.height() * (row && !row->note.empty() ? 2 : 1) +
+                   (row ? spacing::medium : spacing::large)};
 }
 
 QWidget* PropertyDelegate::createEditor(QWidget* parent, const QStyleOptionViewItem& /*option*/,

@@ -14,6 +14,11 @@ void PropertySection::addSome(std::size_t count, const std::function<PropertyRow
         rows.push_back({.value = cat("and ", withCommas(count - mostRows), " more"), .isDefault = true});
 }
 
+std::string Inspected::withinSelection(const std::string& name) const
+{
+    return selection.isScope() && name.starts_with(selection.group) ? name.substr(selection.group.size()) : name;
+}
+
 std::string Inspected::rangeOf(Tensor tensor) const
 {
     if (!numbers || !numbers->in(function).figures.contains(tensor))

@@ -52,11 +52,15 @@ struct Inspected {
     /// Null if the model has not been run as it is.
     std::shared_ptr<const RunNumbers> numbers = {};
     Captions captions = {};
+    /// What the selected group computes, as its box says.
+    Words layerLines = {};
 
     [[nodiscard]] const Graph& graph() const { return model->graph(function); }
 
     /// A link to the tensor's op, with its dtype and shape. A weight or an input goes by its caption.
     [[nodiscard]] PropertyRow tensorRow(std::string label, Tensor tensor) const;
+    /// The name without the selected scope, if it lies in that.
+    [[nodiscard]] std::string withinSelection(const std::string& name) const;
     /// Empty unless the last run looked at it.
     [[nodiscard]] std::string rangeOf(Tensor tensor) const;
     /// The weight that the tensor is, or is read from; else noOp.

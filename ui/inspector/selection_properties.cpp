@@ -10,6 +10,7 @@
 #include "model/proto/containers.pb.h"
 #include "model/state/method_list.h"
 #include "model/walk/walk.h"
+#include "ui/document/data_flow.h"
 #include "ui/document/descriptions.h"
 #include "ui/inspector/op_properties.h"
 
@@ -74,23 +75,31 @@ PropertySection graphOutputSection(const Inspected& inspected, std::vector<End> 
     return section;
 }
 
-/// The weights that these ops are or read.
+/// The variables that these ops are or read, and their constants that count as parameters.
 PropertySection weightSection(const Inspected& inspected, const std::vector<OpId>& ops)
 {
+    const Graph& graph = inspected.graph();
     std::vector<OpId> weights;
-    for (const OpId op : inspected.captions.weights.empty() ? std::span<const OpId>() : ops) {
-        if (inspected.captions.weight(op))
+    for (const OpId op : ops) {
+        const bool holdsParameters = op < std::ssize(*inspected.costs) && (*inspected.costs)[op].parameters.value > 1 &&
+                                     (isConst(graph.op(op)) || isVariable(graph.op(op)));
+        if (inspected.captions.weight(op) || (inspected.captions.weights.empty() && holdsParameters))
             weights.push_back(op);
-        for (const Tensor input : inspected.graph().op(op).inputs)
+        for (const Tensor input : graph.op(op).inputs)
             weights.push_back(inspected.weightBehind(input));
     }
     std::erase(weights, noOp);
     sortDistinct(weights);
     PropertySection section{"Weights"};
     section.addSome(weights.size(), [&](std::size_t index) {
-        const Weight& weight = *inspected.captions.weight(weights[index]);
-        return inspected.opRow(isVariable(inspected.model->top.op(weight.op)) ? "variable" : "constant",
-                               weights[index]);
+        PropertyRow row = inspected.tensorRow({}, {weights[index], 0});
+        if (!inspected.captions.weight(weights[index]))
+            row.value = inspected.withinSelection(graph.op(weights[index]).name);
+        // The shape leads, and the name has the whole width of its column.
+        row.label = std::exchange(row.note, {});
+        if (row.label.starts_with("float32 "))
+            row.label.erase(0, row.label.find(' ') + 1);
+        return row;
     });
     return section;
 }
@@ -162,32 +171,46 @@ PropertyList graphProperties(const Inspected& inspected)
 PropertyList groupProperties(const Inspected& inspected)
 {
     const Selection& selection = inspected.selection;
-    PropertySection about{selection.isScope() ? "Scope" : "Selection"};
+    PropertySection about{!inspected.layerLines.empty() ? "Layer" : selection.isScope() ? "Scope" : "Selection"};
     if (selection.isScope()) {
         const auto rename = [old = selection.group](const std::string& name) -> Words {
             return {"rename", old, name.ends_with('/') ? name : name + '/'};
         };
         about.rows.push_back({.label = "Name", .value = selection.group, .editor = {rename, selection.group}});
     }
+    for (bool isFirst = true; const std::string& line : inspected.layerLines)
+        about.rows.push_back({std::exchange(isFirst, false) ? "Computes" : "", line});
+    PropertySection size{"Size"};
     const auto isNode = [&](OpId op) { return inspected.graph().op(op).kind == OpKind::Node; };
     if (const auto count = std::ranges::count_if(selection.ops, isNode); count > 0)
-        about.rows.push_back({"Ops", withCommas(count)});
-    std::ranges::move(costSection(totalCost(*inspected.costs, selection.ops)).rows, std::back_inserter(about.rows));
+        size.rows.push_back({"Ops", withCommas(count)});
+    std::ranges::move(costSection(totalCost(*inspected.costs, selection.ops)).rows, std::back_inserter(size.rows));
     const Boundary boundary = boundaryOf(inspected.graph(), OpSet(selection.ops));
+    const OpSet fed = opsFedByInputs(*inspected.model, inspected.function);
     const auto side = [&](std::string title, std::vector<Tensor> tensors) {
+        // What follows from weights alone is of interest only where nothing else passes.
+        const bool hasData = std::ranges::any_of(tensors, [&](Tensor tensor) { return fed.contains(tensor.op); });
         std::erase_if(tensors, [&](Tensor tensor) {
-            return inspected.weightBehind(tensor) != noOp || isControlResult(inspected.graph().op(tensor.op));
+            return (hasData && !fed.contains(tensor.op)) || inspected.weightBehind(tensor) != noOp ||
+                   isControlResult(inspected.graph().op(tensor.op));
         });
         PropertySection section{std::move(title)};
         section.addSome(tensors.size(), [&](std::size_t index) {
             const OpId op = tensors[index].op;
             const SignatureKey* key = inspected.captions.keyOfEnd(inspected.graph(), op);
-            return inspected.tensorRow(key && key->isInput ? "input" : inspected.graph().op(op).type, tensors[index]);
+            PropertyRow row =
+                inspected.tensorRow(key && key->isInput ? "input" : inspected.graph().op(op).type, tensors[index]);
+            row.value = inspected.withinSelection(row.value);
+            return row;
         });
         return section;
     };
-    return {about, side("Reads", boundary.inputs), side("Gives", boundary.outputs),
-            weightSection(inspected, selection.ops), typeSection(inspected.graph(), selection.ops)};
+    return {about,
+            side("Reads", boundary.inputs),
+            side("Gives", selection.results.empty() ? boundary.outputs : selection.results),
+            weightSection(inspected, selection.ops),
+            size,
+            typeSection(inspected.graph(), selection.ops)};
 }
 
 PropertyList edgeProperties(const Inspected& inspected)

@@ -10,8 +10,8 @@
 #include "ui/outline/outline_view.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
-#include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/rows_view.h"
 
 #include <QAction>
@@ -97,8 +97,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     m_field->setToolTip(
         "Finds layers, names, op types, attrs and devices, or a pattern such as gelu(x), in functions too");
     // The stock button searches the icon themes, which would be a tenth of the time to start.
-    QAction* clear = m_field->addAction(lineIcon("clear"), QLineEdit::TrailingPosition);
-    clear->setToolTip("Clear the search (Esc)");
+    QAction* clear = addFieldButton(*m_field, "clear", "Clear the search (Esc)");
     clear->setVisible(false);
     connect(clear, &QAction::triggered, m_field, &QLineEdit::clear);
     connect(m_field, &QLineEdit::textChanged, clear,
@@ -123,8 +122,7 @@ OutlinePanel::OutlinePanel(Workspace& workspace, QWidget* parent)
     m_pages->addWidget(outline);
     m_pages->addWidget(results);
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(4, 2, 0, 0);
-    layout->setSpacing(4);
+    layout->setHorizontalSpacing(spacing::small);
     layout->addWidget(m_field, 0, 0);
     layout->addWidget(regexButton, 0, 1);
     layout->addWidget(m_pages, 1, 0, 1, 2);

@@ -1,5 +1,6 @@
 #include "ui/outline/outline_view.h"
 
+#include "ui/widgets/look.h"
 #include "ui/widgets/short_names.h"
 
 #include <QPainter>
@@ -41,7 +42,7 @@ public:
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override
     {
-        return {0, option.fontMetrics.height() + 6};
+        return {0, rowHeightFor(option.fontMetrics)};
     }
 
 protected:

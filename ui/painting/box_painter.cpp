@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/pattern/find.h"
+#include "ui/painting/end_names.h"
 
 #include <QPainterPath>
 
@@ -99,52 +100,51 @@ void paintScopeBody(const PaintContext& context, BoxId id, const QColor& tint, D
     paintPlate(context.painter, rect, scopeRadius, fill, border, detail);
 }
 
-/// The title, and what says most besides, as large as the box allows. A few sizes and widths keep the caches small.
+/// The title, and what says most besides, in letters that do not shrink with the box. At any zoom they have one of two
+/// sizes: that of a group's title, and that of all else. A few widths keep the caches small.
 void paintHeadline(const PaintContext& context, BoxId id, const QColor& colour)
 {
-    constexpr int largest = 11;
-    constexpr int smallest = 7;
+    constexpr double fullPixels = 11;
+    constexpr double smallPixels = 8;
+    constexpr double zoomForFullTitles = 0.4;
     constexpr double roomStep = 8;
     const Hierarchy& hierarchy = *context.scene.hierarchy;
     const Box& box = context.scene.boxes[id];
-    const QSizeF room = box.rect.size() * context.zoom - QSizeF(4, 1);
-    if (room.height() < smallest || room.width() < 2 * smallest)
-        return;
     const Item& item = hierarchy.item(box.item);
-    std::string title = titleOf(hierarchy, box.item);
+    const QSizeF room = box.rect.size() * context.zoom - QSizeF(4, 0);
+    const double pixels = item.op == noOp && context.zoom >= zoomForFullTitles ? fullPixels : smallPixels;
+    if (room.height() < smallPixels - 1 || room.width() < 2 * smallPixels || isNamedEnd(item))
+        return;
+
+    const std::string title = titleOf(hierarchy, box.item);
     std::vector<std::string> lines = item.op == noOp ? hierarchy.summaryOf(box.item).lines
                                                      : std::vector{std::string(shownName(hierarchy, box.item))};
-    // An input or an output is known by its name.
-    if (item.isEnd && item.op != noOp)
-        std::swap(title, lines[0]);
-    const TextMetrics& metrics = context.lettering.metrics();
-    const double fitting = std::min(largest * room.width() / std::max(1.0, metrics.title.of(title)), room.height());
-    const int pixels = std::clamp(static_cast<int>(fitting), smallest, largest);
     // A line keeps as many of its words as fit whole.
-    constexpr double lineScale = 0.75;
+    constexpr double smallScale = smallPixels / fullPixels;
     for (std::string& line : lines) {
-        while (metrics.row.of(line) * lineScale > room.width()) {
+        while (context.lettering.metrics().subtitle.of(line) * smallScale > room.width()) {
             const std::size_t arrow = line.rfind(" → ");
             const std::size_t end = arrow == line.npos ? line.rfind(", ") : arrow;
             line.resize(end == line.npos ? 0 : end);
         }
     }
     std::erase_if(lines, [&](const std::string& line) { return trimmed(line).empty() || line == title; });
-    const double lineHeight = smallest + 3.5;
-    lines.resize(std::min<std::size_t>(lines.size(), std::max(0.0, room.height() - pixels - 2) / lineHeight));
+    constexpr double lineHeight = smallPixels + 2.5;
+    lines.resize(std::min<std::size_t>(lines.size(), std::max(0.0, room.height() - pixels - 3) / lineHeight));
+
     double top = -(pixels + 2 + lines.size() * lineHeight) / 2;
     const QTransform toDevice = context.painter.transform();
     const auto paintLine = [&](TextStyle style, const std::string& text, double scale, double height) {
         const QPointF centre = toDevice.map(box.rect.center()) + QPointF(0, top + height / 2);
         context.painter.setTransform(QTransform::fromTranslate(centre.x(), centre.y()).scale(scale, scale));
-        const double width = std::ceil(room.width() / scale / roomStep) * roomStep;
+        const double width = std::round(room.width() / scale / roomStep) * roomStep;
         context.lettering.draw(context.painter, style, text, {-width / 2, -10, width, 20}, Qt::AlignHCenter);
         top += height;
     };
     context.painter.setPen(colour);
-    paintLine(TextStyle::Title, title, 1.0 * pixels / largest, pixels + 2);
+    paintLine(TextStyle::Title, title, pixels / fullPixels, pixels + 2);
     for (const std::string& line : lines)
-        paintLine(TextStyle::Row, line, lineScale, lineHeight);
+        paintLine(TextStyle::Subtitle, line, smallScale, lineHeight);
     context.painter.setTransform(toDevice);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/painting/box_painter.h"
 #include "ui/painting/curve_painter.h"
+#include "ui/painting/end_names.h"
 #include "ui/painting/ground_painter.h"
 #include "ui/painting/landmarks.h"
 
@@ -96,6 +97,8 @@ void paintScene(const PaintContext& context)
 
     if (context.hurried && context.zoom < readableZoom)
         paintLandmarks(context, borders);
+    if (detail <= Detail::Title)
+        paintEndNames(context, faces);
 
     constexpr std::size_t mostBadged = 150;
     std::vector<BoxId> badged;

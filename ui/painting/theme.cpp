@@ -6,20 +6,27 @@
 
 namespace graft {
 namespace {
-QPalette paletteOf(QColor window, QColor base, QColor text, QColor accent)
+QColor accentOf(bool isDark)
 {
-    QPalette palette(mix(window, base, 0.5), window);
-    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+    return isDark ? 0x7fb2ff : 0x1a5fc8;
+}
+
+QPalette paletteOf(QColor window, QColor base, QColor button, QColor text)
+{
+    const QColor accent = accentOf(base.lightness() < text.lightness());
+    QPalette palette(button, window);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText,
+                            QPalette::HighlightedText}) {
         palette.setColor(role, text);
-        palette.setColor(QPalette::Disabled, role, mix(text, window, 0.6));
+        palette.setColor(QPalette::Disabled, role, mix(text, window, 0.55));
     }
     palette.setColor(QPalette::Base, base);
     palette.setColor(QPalette::ToolTipBase, base);
     palette.setColor(QPalette::AlternateBase, mix(base, text, 0.04));
-    palette.setColor(QPalette::PlaceholderText, mix(text, base, 0.42));
-    palette.setColor(QPalette::Highlight, QColor(0x2f6fd0));
-    palette.setColor(QPalette::HighlightedText, Qt::white);
+    palette.setColor(QPalette::PlaceholderText, mix(text, base, 0.3));
+    palette.setColor(QPalette::Highlight, mix(base, accent, 0.16));
     palette.setColor(QPalette::Link, accent);
+    palette.setColor(QPalette::LinkVisited, accent);
     return palette;
 }
 } // namespace
@@ -34,14 +41,14 @@ Theme Theme::from(const QPalette& palette)
             .card = dark ? mix(base, text, 0.11) : base,
             .border = mix(base, text, 0.3),
             .text = text,
-            .faintText = mix(base, text, 0.68),
+            .faintText = mix(base, text, 0.72),
             .edge = mix(base, text, 0.56),
-            .selection = QColor(dark ? 0x6aa7ff : 0x1a66d9),
-            .walk = QColor(dark ? 0xffa23e : 0xd9690a),
+            .selection = accentOf(dark),
+            .walk = QColor(dark ? 0xffa23e : 0xb85400),
             .loop = QColor(dark ? 0xc08cf0 : 0x8a4bc4),
-            .error = QColor(dark ? 0xf0605a : 0xcc2b26),
-            .warning = QColor(dark ? 0xd9a62e : 0xa87400),
-            .added = QColor(dark ? 0x45b96b : 0x1d8a43)};
+            .error = QColor(dark ? 0xff7d76 : 0xc42722),
+            .warning = QColor(dark ? 0xd9a62e : 0x8a5f00),
+            .added = QColor(dark ? 0x45b96b : 0x187a3a)};
 }
 
 QColor Theme::of(Category category)
@@ -54,13 +61,13 @@ QColor Theme::of(Category category)
 QColor Theme::distinct(int index)
 {
     constexpr int goldenAngle = 137;
-    return QColor::fromHsl((215 + index % 360 * goldenAngle) % 360, 125, 95);
+    return QColor::fromHsl((215 + index % 360 * goldenAngle) % 360, 125, 78);
 }
 
 QColor Theme::heat(double share)
 {
-    const QColor middle(0xa8761c);
-    return share < 0.5 ? mix(QColor(0x66788c), middle, 2 * share) : mix(middle, QColor(0xc22620), 2 * share - 1);
+    const QColor middle(0x94660f);
+    return share < 0.5 ? mix(QColor(0x5f7185), middle, 2 * share) : mix(middle, QColor(0xc22620), 2 * share - 1);
 }
 
 QColor mix(const QColor& a, const QColor& b, double share)
@@ -71,11 +78,11 @@ QColor mix(const QColor& a, const QColor& b, double share)
 
 QPalette lightPalette()
 {
-    return paletteOf(0xf1f2f4, 0xffffff, 0x1d2127, 0x1a5fc8);
+    return paletteOf(0xf5f6f8, 0xffffff, 0xffffff, 0x1d2127);
 }
 
 QPalette darkPalette()
 {
-    return paletteOf(0x2a2d33, 0x1d1f24, 0xe3e5e9, 0x7fb2ff);
+    return paletteOf(0x26282e, 0x1d1f24, 0x32353c, 0xe3e5e9);
 }
 } // namespace graft

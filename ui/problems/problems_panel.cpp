@@ -5,8 +5,8 @@
 #include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/painting/theme.h"
-#include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/rows_view.h"
 
 #include <QComboBox>
@@ -34,7 +34,7 @@ ProblemsPanel::ProblemsPanel(Workspace& workspace, QWidget* parent)
             [this](int index) { m_workspace.analysis.checkFor(index == 0 ? nullptr : &allTargets()[index - 1]); });
     m_rows->setTextElideMode(Qt::ElideRight);
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(4, 2, 4, 0);
+
     layout->addWidget(m_rows, 1, 0, 1, 4);
     layout->addWidget(m_summary, 0, 0);
     layout->addWidget(m_fix, 0, 1);

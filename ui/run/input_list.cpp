@@ -7,7 +7,7 @@
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
 #include "ui/widgets/elided_label.h"
-#include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 
 #include <QComboBox>
 #include <QDropEvent>
@@ -126,8 +126,8 @@ QWidget* InputList::rowFor(const Input& input)
                                   : toQt("random " + shapeText(randomShapeOf(input))));
     field->setToolTip(
         "Type a value such as [1,2,3], text, or random [1,8,3].\nOr drop an .npy file or a picture here.");
-    QAction* browse = field->addAction(lineIcon("open"), QLineEdit::TrailingPosition);
-    browse->setToolTip("Choose an .npy file, a picture, or any file for a string (Ctrl+Return)");
+    QAction* browse =
+        addFieldButton(*field, "open", "Choose an .npy file, a picture, or any file for a string (Ctrl+Return)");
     browse->setShortcut(QKeySequence("Ctrl+Return"));
     browse->setShortcutContext(Qt::WidgetShortcut);
     connect(browse, &QAction::triggered, field, [field] {

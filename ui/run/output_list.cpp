@@ -3,10 +3,9 @@
 #include "model/base/text.h"
 #include "model/values/tensor_text.h"
 #include "ui/painting/lettering.h"
-#include "ui/painting/theme.h"
 #include "ui/values/result_dialog.h"
-#include "ui/widgets/banner.h"
 #include "ui/widgets/elided_label.h"
+#include "ui/widgets/look.h"
 
 #include <QGridLayout>
 #include <QLabel>
@@ -24,6 +23,7 @@ void addScores(const std::vector<Score>& scores, const Figures& figures, QGridLa
         bar->setRange(0, steps);
         bar->setValue(figures.max > floor ? qRound(steps * (score.value - floor) / (figures.max - floor)) : 0);
         bar->setTextVisible(false);
+        bar->setAccessibleName(QString("Score of class %1").arg(score.index));
         bar->setFixedHeight(9);
         const int row = grid.rowCount();
         grid.addWidget(new QLabel(QString("[%1]").arg(score.index)), row, 0);
@@ -49,7 +49,7 @@ void OutputList::refresh()
     m_shown = numbers;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
     if (!numbers) {
-        layout()->addWidget(plainLabel("The model has not been run as it is now."));
+        layout()->addWidget(hintLabel("The model has not been run as it is now."));
         return;
     }
     const std::vector<RunOutput>& outputs = numbers->result.outputs;
@@ -79,11 +79,7 @@ QWidget* OutputList::rowFor(const RunOutput& output)
     QLabel* summary =
         plainLabel(labelText(literal ? toQt(*literal).replace(",", ", ").toStdString() : rangeText(figures) + mean));
     summary->setMinimumWidth(1);
-    if (!figures.isFinite()) {
-        QPalette warning = summary->palette();
-        warning.setColor(QPalette::WindowText, Theme::from(palette()).error);
-        summary->setPalette(warning);
-    }
+    colourAsError(*summary, !figures.isFinite());
     auto* open = new QToolButton;
     open->setText("Show");
     open->setAccessibleName("Show " + labelText(output.name));

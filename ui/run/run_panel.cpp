@@ -6,8 +6,9 @@
 #include "ui/painting/lettering.h"
 #include "ui/run/input_list.h"
 #include "ui/run/output_list.h"
-#include "ui/widgets/banner.h"
+#include "ui/run/time_list.h"
 #include "ui/widgets/elided_label.h"
+#include "ui/widgets/look.h"
 
 #include <QCheckBox>
 #include <QLabel>
@@ -19,45 +20,15 @@
 
 namespace graft {
 namespace {
-QLabel* sectionTitle(const QString& text)
-{
-    auto* label = new QLabel(text);
-    QFont bold = label->font();
-    bold.setBold(true);
-    label->setFont(bold);
-    label->setContentsMargins(0, 6, 0, 0);
-    return label;
-}
-
-/// It shows `text`, and otherwise follows the action.
-QToolButton* buttonFor(QAction* action, const QString& text)
-{
-    auto* button = new QToolButton;
-    action->setIconText(text);
-    button->setDefaultAction(action);
-    button->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonTextBesideIcon);
-    button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    return button;
-}
-
 QWidget* sideBySide(std::initializer_list<QWidget*> widgets)
 {
     auto* row = new QWidget;
     auto* layout = new QHBoxLayout(row);
     layout->setContentsMargins({});
-    layout->setSpacing(4);
+    layout->setSpacing(spacing::small);
     for (QWidget* widget : widgets)
         layout->addWidget(widget);
     return row;
-}
-
-/// Long names in it must not widen the panel.
-QLabel* narrowLabel()
-{
-    QLabel* label = plainLabel();
-    label->setMinimumWidth(1);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    return label;
 }
 
 /// Lets a label break a long name after each slash.
@@ -67,14 +38,14 @@ QString breakable(QString text)
 }
 } // namespace
 
-RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* parent)
+RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, const Overlay& overlay, QWidget* parent)
     : QScrollArea(parent)
     , m_workspace(workspace)
-    , m_problem(narrowLabel())
+    , m_problem(plainLabel())
     , m_trust(new QPushButton("Trust and Run"))
     , m_choosePython(new QPushButton("Choose Python…"))
     , m_goToProblem(new QPushButton("Go to Op"))
-    , m_verdict(narrowLabel())
+    , m_verdict(plainLabel())
     , m_samples(samplesField())
     , m_python(new ElidedLabel)
 {
@@ -82,6 +53,7 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
     auto* bar = new QProgressBar;
     bar->setRange(0, 0);
     bar->setTextVisible(false);
+    bar->setAccessibleName("Running");
     QToolButton* cancel = button("run.cancel", "Cancel");
     cancel->setSizePolicy({});
     m_progress = sideBySide({bar, cancel});
@@ -99,13 +71,12 @@ RunPanel::RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* pare
 
     auto* content = new QWidget;
     auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins(8, 8, 8, 6);
     for (QWidget* widget : std::initializer_list<QWidget*>{
              sideBySide(
                  {button("run.run", "Run"), button("run.firstNaN", "First NaN"), button("run.verify", "Verify")}),
-             m_progress, m_problemBox, sectionTitle("Inputs"), new InputList(workspace), sectionTitle("Outputs"),
-             new OutputList(workspace), sectionTitle("Verification"), m_verdict, repeat, m_samples,
-             sectionTitle("Colour by"),
+             m_progress, m_problemBox, new TimeList(workspace, overlay), headingLabel("Inputs"),
+             new InputList(workspace), headingLabel("Outputs"), new OutputList(workspace), headingLabel("Verification"),
+             m_verdict, repeat, m_samples, headingLabel("Colour by"),
              sideBySide({button("colour.magnitude", "Magnitude"), button("colour.nonFinite", "NaN"),
                          button("colour.difference", "Difference"), button("colour.time", "Time")})})
         layout->addWidget(widget);

@@ -10,13 +10,14 @@ class QPushButton;
 
 namespace graft {
 class ElidedLabel;
+class Overlay;
 
 /// What to feed, what came out, and whether the edits have kept the numbers.
 class RunPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    RunPanel(Workspace& workspace, const ActionSet& actions, QWidget* parent = nullptr);
+    RunPanel(Workspace& workspace, const ActionSet& actions, const Overlay& overlay, QWidget* parent = nullptr);
 
 private:
     [[nodiscard]] QWidget* buildProblemBox();

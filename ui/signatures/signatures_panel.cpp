@@ -5,8 +5,8 @@
 #include "ui/dialogs/signature_dialogs.h"
 #include "ui/document/descriptions.h"
 #include "ui/painting/lettering.h"
-#include "ui/widgets/banner.h"
 #include "ui/widgets/keys.h"
+#include "ui/widgets/look.h"
 
 #include <QGridLayout>
 #include <QHeaderView>
@@ -20,7 +20,7 @@ SignaturesPanel::SignaturesPanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent)
     , m_workspace(workspace)
     , m_tree(new QTreeWidget)
-    , m_hint(plainLabel())
+    , m_hint(hintLabel())
     , m_addOutput(new QPushButton("Add Output…"))
     , m_remove(new QPushButton("Remove"))
     , m_job(workspace.jobs, Job::Urgency::Patient)
@@ -34,11 +34,12 @@ SignaturesPanel::SignaturesPanel(Workspace& workspace, QWidget* parent)
     m_tree->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_tree->header()->setSectionResizeMode(QHeaderView::Stretch);
     m_tree->installEventFilter(this);
-    m_hint->setForegroundRole(QPalette::PlaceholderText);
+
     auto* addSignature = new QPushButton("Add Signature…");
     m_addOutput->setToolTip("Add what is selected in the graph as an output");
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(4, 4, 4, 4);
+    m_tree->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    layout->setRowStretch(0, 1);
     layout->addWidget(m_tree, 0, 0, 1, 2);
     layout->addWidget(m_hint, 1, 0, 1, 2);
     layout->addWidget(m_addOutput, 2, 0);
@@ -127,7 +128,8 @@ void SignaturesPanel::showSignatures(std::vector<ListedSignature> signatures)
 void SignaturesPanel::addEnds(QTreeWidgetItem* parent, const ListedSignature& signature, bool areInputs)
 {
     auto* heading = new QTreeWidgetItem(parent, {areInputs ? "Inputs" : "Outputs"});
-    heading->setFlags(Qt::NoItemFlags);
+    heading->setFlags(Qt::ItemIsEnabled);
+    heading->setForeground(0, palette().placeholderText());
     for (const ListedEnd& end : areInputs ? signature.inputs : signature.outputs) {
         auto* item = new QTreeWidgetItem(parent, {toQt(end.key), toQt(end.type)});
         item->setFlags(item->flags() | Qt::ItemIsEditable);

@@ -4,15 +4,15 @@
 #include "model/base/text.h"
 #include "model/graph/names.h"
 #include "model/shapes/folded_value.h"
+#include "ui/dialogs/dialog.h"
 #include "ui/document/descriptions.h"
 #include "ui/document/messages.h"
 #include "ui/painting/lettering.h"
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 
 #include <QDialog>
-#include <QDialogButtonBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QVBoxLayout>
@@ -36,22 +36,16 @@ ChannelOrder channelOrderAt(const Graph& graph, OpId id)
 QLabel* showReadOnly(Workspace& workspace, const TensorInModel& place, const std::string& name, const QString& remark,
                      std::function<ValuePtr(const Progress&)> read, QWidget* parent)
 {
-    auto* dialog = new QDialog(parent);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(labelText(name));
+    auto* dialog = new Dialog(parent, labelText(name), "running.md#look-at-a-run");
     dialog->resize(780, 640);
     QLabel* heading = plainLabel("Reading…");
-    QLabel* message = plainLabel(remark);
+    QLabel* message = hintLabel(remark);
     auto* view = new TensorView(workspace.jobs);
     view->grid().isEditable = false;
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    auto* layout = new QVBoxLayout(dialog);
-    layout->addWidget(heading);
-    layout->addWidget(view, 1);
-    layout->addWidget(message);
-    layout->addWidget(buttons);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    QObject::connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, dialog,
+    dialog->body().addWidget(heading);
+    dialog->body().addWidget(view, 1);
+    dialog->body().addWidget(message);
+    QObject::connect(dialog->addButton("&Export .npy…"), &QPushButton::clicked, dialog,
                      [=] { view->exportValue(name, [message](const QString& text) { message->setText(text); }); });
     QObject::connect(&workspace.document, &Document::aboutToOpen, dialog, &QDialog::reject);
 

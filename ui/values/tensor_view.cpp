@@ -8,6 +8,7 @@
 #include "ui/document/messages.h"
 #include "ui/values/value_grid.h"
 #include "ui/values/value_plots.h"
+#include "ui/widgets/look.h"
 
 #include <QComboBox>
 #include <QLabel>

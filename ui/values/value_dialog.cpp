@@ -11,9 +11,8 @@
 #include "ui/values/result_dialog.h"
 #include "ui/values/tensor_view.h"
 #include "ui/values/value_grid.h"
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 
-#include <QDialogButtonBox>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QPushButton>
@@ -43,30 +42,25 @@ std::string nameForSteps(const Model& model, const std::string& function, OpId o
 } // namespace
 
 ValueDialog::ValueDialog(Workspace& workspace, std::string function, OpId op, QWidget* parent)
-    : QDialog(parent)
+    : Dialog(parent, {}, "editing.md#change-a-weight")
     , m_workspace(workspace)
     , m_function(std::move(function))
     , m_op(op)
     , m_name(opName(workspace.focus.model().graph(m_function), op))
     , m_heading(plainLabel("Reading…"))
-    , m_message(plainLabel(editingHint))
+    , m_message(hintLabel(editingHint))
     , m_view(new TensorView(workspace.jobs))
     , m_readJob(workspace.jobs)
 {
-    setAttribute(Qt::WA_DeleteOnClose);
+
     setWindowTitle(labelText(m_name));
     resize(760, 600);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons->addButton("&Export .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
+    connect(addButton("&Export .npy…"), &QPushButton::clicked, this,
             [this] { m_view->exportValue(m_name, [this](const QString& text) { m_message->setText(text); }); });
-    connect(buttons->addButton("&Replace from .npy…", QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
-            &ValueDialog::replaceValue);
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(m_heading);
-    layout->addWidget(m_view, 1);
-    layout->addWidget(m_message);
-    layout->addWidget(buttons);
+    connect(addButton("&Replace from .npy…"), &QPushButton::clicked, this, &ValueDialog::replaceValue);
+    body().addWidget(m_heading);
+    body().addWidget(m_view, 1);
+    body().addWidget(m_message);
     m_view->grid().setFocus();
 
     connect(&m_view->grid(), &ValueGrid::edited, this, &ValueDialog::setCell);
@@ -84,7 +78,7 @@ void ValueDialog::keyPressEvent(QKeyEvent* event)
     else if (event->matches(QKeySequence::Redo))
         m_workspace.document.history().redo();
     else
-        QDialog::keyPressEvent(event);
+        Dialog::keyPressEvent(event);
 }
 
 void ValueDialog::followEdit()

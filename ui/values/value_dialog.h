@@ -1,7 +1,6 @@
 #pragma once
+#include "ui/dialogs/dialog.h"
 #include "ui/document/workspace.h"
-
-#include <QDialog>
 
 class QLabel;
 
@@ -9,7 +8,7 @@ namespace graft {
 class TensorView;
 
 /// A constant's or a stored variable's value. Cells are edited in the table, and it follows every edit and undo.
-class ValueDialog : public QDialog {
+class ValueDialog : public Dialog {
     Q_OBJECT
 
 public:

@@ -7,8 +7,8 @@
 #include "ui/painting/lettering.h"
 #include "ui/walk/walk_requests.h"
 #include "ui/widgets/action_set.h"
-#include "ui/widgets/banner.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/name_edit.h"
 #include "ui/widgets/rows_view.h"
 
@@ -51,6 +51,7 @@ WalkPanel::WalkPanel(Workspace& workspace, const ActionSet& actions, QWidget* pa
     , m_result(new RowsView("Walk result", {0, 15}))
 {
     m_ends->removable = true;
+    m_result->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_summary->setObjectName("walkSummary");
     m_tabs->setAccessibleName("Part of the result");
     m_tabs->setDrawBase(false);
@@ -59,18 +60,18 @@ WalkPanel::WalkPanel(Workspace& workspace, const ActionSet& actions, QWidget* pa
                             "Made inside the walk, and read outside or not at all"})
         m_tabs->setTabToolTip(m_tabs->addTab({}), tip);
     auto* buttons = new QGridLayout;
+    buttons->setSpacing(spacing::small);
     for (const char* id : {"walk.only", "walk.extract", "op.replace", "walk.copy"}) {
         QToolButton* button = wideButton();
         button->setDefaultAction(actions.action(id));
         buttons->addWidget(button, buttons->count() / 2, buttons->count() % 2);
     }
     auto* lists = new QVBoxLayout;
-    lists->setSpacing(0);
+    lists->setSpacing(spacing::small);
     lists->addWidget(m_tabs);
     lists->addWidget(m_result);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(4, 4, 4, 4);
-    layout->setSpacing(5);
+
     layout->addLayout(makeEntry());
     layout->addWidget(m_ends);
     layout->addLayout(makeOptions());
@@ -96,9 +97,10 @@ WalkPanel::WalkPanel(Workspace& workspace, const ActionSet& actions, QWidget* pa
 
 QLayout* WalkPanel::makeEntry()
 {
-    m_entry->setPlaceholderText("Name or regex; else the selection");
+    m_entry->setPlaceholderText("The selection, or type a name or a regex");
     connect(m_entry, &QLineEdit::returnPressed, this, [this] { addTyped(Part::From); });
     auto* layout = new QGridLayout;
+    layout->setSpacing(spacing::small);
     layout->addWidget(m_entry, 0, 0, 1, 3);
     const std::array<std::pair<const char*, const char*>, 3> captions{
         {{"From", "Walk forward from here, to what depends on it (F, or Enter in the field)"},

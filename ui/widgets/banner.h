@@ -1,6 +1,8 @@
 #pragma once
 #include <QFrame>
 
+#include <functional>
+
 class QHBoxLayout;
 class QLabel;
 
@@ -12,27 +14,56 @@ struct Choice {
     std::function<void()> action = {};
 };
 
-/// A message across the window that blocks nothing. A new one replaces the old.
+/// A message that blocks nothing: a sentence, its remedies as buttons, and the rest under Details. A new one replaces
+/// the old.
 class Banner : public QFrame {
     Q_OBJECT
 
 public:
     explicit Banner(QWidget* parent = nullptr);
 
-    /// `text` is plain. A choice also closes the banner; without choices, there is a button just for that.
+    /// `text` is plain, and its first line is the sentence. Any choice closes the banner. One labelled `Close` is shown
+    /// as a cross, which a banner without choices has too.
     void post(Tone tone, const QString& text, std::vector<Choice> choices = {});
-    /// Empty while it is hidden.
-    [[nodiscard]] QString text() const;
+
+    /// With its details. Empty while it is hidden.
+    [[nodiscard]] QString text() const { return isHidden() ? QString() : m_text; }
+
+    /// The width at which its text needs no wrapping.
+    [[nodiscard]] int naturalWidth() const;
+
+Q_SIGNALS:
+    /// It has appeared or gone, or needs another size.
+    void changed();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
+    void addButton(Choice choice);
+
     Tone m_tone = Tone::Info;
-    QLabel* m_label;
+    QString m_text;
+    QLabel* m_sentence;
+    QLabel* m_details;
     QHBoxLayout* m_buttons;
 };
 
-/// A wrapping label that never takes its text for HTML.
-[[nodiscard]] QLabel* plainLabel(const QString& text = {});
+/// Floats banners over a widget, at its foot or its head, so that they move nothing.
+class BannerStack : public QObject {
+public:
+    /// `keptClear` gives the parts of the host that no banner should cover.
+    BannerStack(QWidget& host, std::vector<Banner*> banners, std::function<std::vector<QRect>()> keptClear);
+
+    void arrange();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    QWidget& m_host;
+    std::vector<Banner*> m_banners;
+    std::function<std::vector<QRect>()> m_keptClear;
+};
 } // namespace graft

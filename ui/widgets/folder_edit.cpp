@@ -1,6 +1,6 @@
 #include "ui/widgets/folder_edit.h"
 
-#include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 
 #include <QAction>
 #include <QDropEvent>
@@ -10,9 +10,8 @@ namespace graft {
 FolderEdit::FolderEdit(const QString& name, const std::function<void(FolderEdit&)>& browse)
 {
     setAccessibleName(name);
-    setClearButtonEnabled(true);
-    QAction* action = addAction(lineIcon("open"), QLineEdit::TrailingPosition);
-    action->setToolTip("Choose a folder");
+
+    QAction* action = addFieldButton(*this, "open", "Choose a folder");
     connect(action, &QAction::triggered, this, [this, browse] { browse(*this); });
 }
 

@@ -1,6 +1,6 @@
 #include "ui/widgets/job_status.h"
 
-#include "ui/widgets/banner.h"
+#include "ui/widgets/look.h"
 
 #include <QHBoxLayout>
 #include <QLabel>
@@ -19,7 +19,7 @@ JobStatus::JobStatus(JobBoard& jobs, QWidget* parent)
     m_bar->setAccessibleName("Progress");
     m_bar->setTextVisible(false);
     m_bar->setFixedSize(160, 12);
-    m_cancel->setMaximumHeight(fontMetrics().height() + 4);
+    m_cancel->setMaximumHeight(rowHeightFor(fontMetrics()));
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addStretch(1);

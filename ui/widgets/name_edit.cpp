@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/walk/search.h"
-#include "ui/widgets/icons.h"
+#include "ui/widgets/look.h"
 
 #include <QAction>
 
@@ -25,8 +25,7 @@ QStringList NameEdit::completions(const QString& typed) const
 
 void NameEdit::allowPicking(bool asTensor)
 {
-    QAction* pick = addAction(lineIcon("pick"), TrailingPosition);
-    pick->setToolTip("Pick it: click here, and then in the graph");
+    QAction* pick = addFieldButton(*this, "pick", "Pick it: click here, and then in the graph");
     pick->setCheckable(true);
     connect(pick, &QAction::toggled, this, [this, usual = placeholderText()](bool isPicking) {
         setPlaceholderText(isPicking ? "Now click it in the graph" : usual);

@@ -2,6 +2,7 @@
 
 #include "ui/document/descriptions.h"
 #include "ui/widgets/keys.h"
+#include "ui/widgets/look.h"
 #include "ui/widgets/short_names.h"
 
 #include <QHeaderView>
@@ -17,22 +18,21 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        constexpr int margin = 3;
+        constexpr int margin = spacing::medium - 2;
         constexpr int iconSide = 16;
         option.widget->style()->drawPrimitive(QStyle::PE_PanelItemViewItem, &option, painter, option.widget);
         if (option.state.testFlag(QStyle::State_HasFocus) && !option.state.testFlag(QStyle::State_Selected)) {
-            painter->setPen(option.palette.color(QPalette::Highlight));
+            painter->setPen(option.palette.color(QPalette::Link));
             painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
         }
         QRect place = option.rect.adjusted(margin, 0, -margin, 0);
         if (const auto icon = index.data(Qt::DecorationRole).value<QIcon>(); !icon.isNull()) {
             icon.paint(painter, {place.left(), place.center().y() - iconSide / 2 + 1, iconSide, iconSide});
-            place.setLeft(place.left() + iconSide + 2 * margin);
+            place.setLeft(place.left() + iconSide + margin);
         }
         const bool isFaint = index.column() > 0 && index.column() != m_mainColumn;
         const QPalette::ColorRole ink = isFaint ? QPalette::PlaceholderText : QPalette::Text;
-        painter->setPen(
-            option.palette.color(option.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText : ink));
+        painter->setPen(option.palette.color(ink));
         const QFontMetrics& metrics = option.fontMetrics;
         painter->drawText(place.left(), place.top() + (place.height() - metrics.height()) / 2 + metrics.ascent(),
                           option.textElideMode == Qt::ElideMiddle
@@ -99,7 +99,7 @@ RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths
     setMinimumHeight(2 * fontMetrics().height());
     verticalHeader()->hide();
     verticalHeader()->setMinimumSectionSize(0);
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    verticalHeader()->setDefaultSectionSize(rowHeightFor(fontMetrics()));
     horizontalHeader()->hide();
     sizeColumns();
     connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) { Q_EMIT chosen(index.row()); });
@@ -108,7 +108,7 @@ RowsView::RowsView(const QString& accessibleName, const std::vector<int>& widths
 void RowsView::setRows(int count, std::function<RowCells(int)> cells)
 {
     constexpr int mostMeasured = 24;
-    constexpr int margins = 10;
+    constexpr int margins = 2 * spacing::medium;
     constexpr int iconRoom = 22;
     std::ranges::fill(m_needs, 0);
     for (int row = 0; row < count; row += row < mostMeasured / 2 ? 1 : 1 + count / mostMeasured) {

@@ -16,6 +16,7 @@
 #include "ui/canvas/canvas.h"
 #include "ui/canvas/canvas_input.h"
 #include "ui/dialogs/help.h"
+#include "ui/dialogs/manual.h"
 #include "ui/dialogs/prompts.h"
 #include "ui/document/descriptions.h"
 #include "ui/problems/problems_panel.h"
@@ -23,6 +24,7 @@
 #include "ui/window/file_keeper.h"
 #include "ui/window/panels.h"
 #include "ui/window/start_page.h"
+#include "ui/window/status_summary.h"
 
 #include <QCloseEvent>
 #include <QDialog>
@@ -68,6 +70,7 @@ MainWindow::MainWindow(std::unique_ptr<Workspace> workspace)
 MainWindow::~MainWindow()
 {
     // Views and dialogs refer to the workspace, which as a member would otherwise go before them.
+    m_banners.reset();
     m_panels.reset();
     m_files.reset();
     while (const QDialog* dialog = findChild<QDialog*>())
@@ -104,7 +107,8 @@ void MainWindow::addWindowActions()
                    [this] { exportForTarget(m_actionContext); }});
     m_actions.addAlways({"file.close", "&Close Window", "Ctrl+W", "Close this window", [this] { close(); }});
     m_actions.addAlways({"file.quit", "&Quit", "Ctrl+Q", "Close all windows", [this] { Q_EMIT quitRequested(); }});
-    m_actions.addAlways({"help.shortcuts", "&Shortcuts", "F1", "List the keys and what the mouse does",
+    m_actions.addAlways({"help.manual", "&Manual", "F1", "Read and search the manual", [this] { showManual(this); }});
+    m_actions.addAlways({"help.shortcuts", "&Shortcuts", "Ctrl+/", "List the keys and what the mouse does",
                          [this] { showShortcuts(m_actions, this); }});
     m_actions.addAlways({"help.about", "&About Graft", "", "Show the version", [this] { showAbout(this); }});
     for (const auto& [id, text, appearance] : {std::tuple("look.system", "System", Appearance::System),
@@ -121,25 +125,27 @@ void MainWindow::addWindowActions()
 
 void MainWindow::buildCentre()
 {
-    const auto column = [](std::initializer_list<QWidget*> widgets) {
-        auto* page = new QWidget;
-        auto* layout = new QVBoxLayout(page);
-        layout->setContentsMargins({});
-        layout->setSpacing(0);
-        for (QWidget* widget : widgets)
-            layout->addWidget(widget, widget == std::data(widgets)[widgets.size() - 1] ? 1 : 0);
-        return page;
-    };
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(new Breadcrumbs(*m_workspace));
+    column->addWidget(m_canvas, 1);
     m_pages = new QStackedWidget;
+    m_pages->addWidget(page);
+    setCentralWidget(m_pages);
 
-    m_pages->addWidget(column({new Breadcrumbs(*m_workspace), m_canvas}));
-    setCentralWidget(column({m_recoveryBanner, m_fileBanner, m_banner, m_pages}));
-    m_status = new QLabel;
-    m_status->setTextFormat(Qt::PlainText);
-    m_status->setObjectName("status");
-    m_status->setContentsMargins(0, 0, 6, 0);
+    m_banners = std::make_unique<BannerStack>(*m_pages, std::vector{m_recoveryBanner, m_fileBanner, m_banner},
+                                              [this] { return m_canvas->selectedPlaces(*m_pages); });
+    connect(&m_canvas->camera(), &Camera::moved, m_banners.get(), &BannerStack::arrange);
+    connect(&m_workspace->focus, &Focus::selectionChanged, m_banners.get(), &BannerStack::arrange);
+    connect(m_pages, &QStackedWidget::currentChanged, m_banners.get(), &BannerStack::arrange);
+
+    m_status = new StatusSummary(*m_workspace, m_actions);
+    statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(new JobStatus(m_workspace->jobs));
     statusBar()->addPermanentWidget(m_status);
+    m_status->hide();
 
     const CanvasInput* input = &m_canvas->input();
 
@@ -150,6 +156,8 @@ void MainWindow::buildCentre()
     connect(input, &CanvasInput::edgeActivated, this, [this](Tensor source) { openResult(m_actionContext, source); });
     connect(input, &CanvasInput::edgeDropped, this,
             [this](Tensor source, OpId op, QPoint position) { connectEdge(m_actionContext, source, op, position); });
+    connect(input, &CanvasInput::edgeDroppedOnNothing, this,
+            [this](Tensor source) { offerReaders(m_actionContext, source); });
 }
 
 void MainWindow::followWorkspace()
@@ -179,7 +187,7 @@ void MainWindow::showStartPage()
 {
     if (m_startPage || m_workspace->document.isOpen())
         return;
-    m_startPage = new StartPage(m_actions);
+    m_startPage = new StartPage(m_workspace->jobs, m_actions);
     m_startPage->setRecentFiles(m_recentFiles);
     m_pages->setCurrentIndex(m_pages->addWidget(m_startPage));
     connect(m_startPage, &StartPage::chosen, this, &MainWindow::openRequested);
@@ -246,15 +254,10 @@ void MainWindow::showStatus()
     const bool isInFolder = !holder.isArchive && !holder.member.empty();
     QString title = (isInFolder ? fileLabel(holder.path) + '/' : QString()) + fileLabel(document.path());
     setWindowTitle(title.replace("[*]", "[*][*]") + "[*] – Graft");
-    setWindowFilePath(toQt(document.path()));
+    setWindowFilePath(modelLocation(document.path()));
     setWindowModified(!document.history().isClean());
-    const ScenePtr& scene = m_workspace->picture.scene();
-    QStringList parts;
-    if (scene && scene->standByCount > 0)
-        parts += toQt(cat("Stand-by layout for ", withCommas(scene->standByCount), " of the boxes"));
-    parts << toQt(describeFormat(document.format())) << problemTally(m_workspace->analysis)
-          << fontMetrics().elidedText(m_workspace->run.verdictText(), Qt::ElideMiddle, 480);
-    m_status->setText(parts.join("   ·   "));
+    m_status->refresh();
+    m_status->show();
 }
 
 void MainWindow::offerConversion(const QString& path)

@@ -4,13 +4,13 @@
 
 #include <QMainWindow>
 
-class QLabel;
 class QStackedWidget;
 
 namespace graft {
 class FileKeeper;
 class Panels;
 class StartPage;
+class StatusSummary;
 
 enum class Appearance : std::uint8_t { System, Light, Dark };
 
@@ -84,10 +84,11 @@ private:
     ActionContext m_actionContext;
     std::unique_ptr<FileKeeper> m_files;
     std::unique_ptr<Panels> m_panels;
+    std::unique_ptr<BannerStack> m_banners;
     Menus m_menus{};
     StartPage* m_startPage = nullptr;
     QStackedWidget* m_pages = nullptr;
-    QLabel* m_status = nullptr;
+    StatusSummary* m_status = nullptr;
     QStringList m_recentFiles;
     QByteArray m_panelState;
     Appearance m_appearance = Appearance::System;

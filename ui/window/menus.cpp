@@ -28,7 +28,8 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
     QMenu* view = add(bar, "&View",
                       "view.fit view.selection view.in view.out view.actual | view.back view.forward view.up "
                       "| view.fold view.expandBelow view.collapseBelow view.expandAll view.collapseAll |");
-    add(view, "S&how", "show.scopes show.parameters show.control show.shapes show.names | show.right show.minimap");
+    add(view, "S&how",
+        "show.scopes show.parameters show.control show.shapes show.names | show.columns show.right show.minimap");
     add(view, "Colou&r",
         "colour.category colour.device colour.parameters colour.bytes colour.work | colour.magnitude colour.nonFinite "
         "colour.difference colour.time");
@@ -55,18 +56,20 @@ Menus buildMenus(QMainWindow& window, const ActionSet& actions)
         "run.run run.cancel | run.value run.firstNaN | run.verify run.verifyFile run.always run.difference run.reduce "
         "| "
         "run.python");
-    add(bar, "&Help", "help.shortcuts help.about");
+    add(bar, "&Help", "help.manual help.shortcuts | help.about");
 
     menus.toolBar->setObjectName("tools");
     menus.toolBar->setMovable(false);
-    menus.toolBar->setIconSize({18, 18});
+    menus.toolBar->setIconSize({16, 16});
     actions.fill(*menus.toolBar, "file.open file.save | edit.undo edit.redo | view.back view.forward | view.fit "
-                                 "view.selection view.expandAll view.collapseAll "
+                                 "view.selection | view.expandAll view.collapseAll "
                                  "| walk.from walk.to walk.stop | run.run | edit.find edit.commands");
     for (const auto& [id, text] : {std::pair("walk.from", "From"),
                                    {"walk.to", "To"},
                                    {"walk.stop", "Stop"},
                                    {"run.run", "Run"},
+                                   {"view.expandAll", "Expand All"},
+                                   {"view.collapseAll", "Collapse All"},
                                    {"edit.find", "Find"},
                                    {"edit.commands", "Commands"}}) {
         actions.action(id)->setIconText(text);

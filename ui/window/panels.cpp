@@ -10,9 +10,12 @@
 #include "ui/run/run_panel.h"
 #include "ui/signatures/signatures_panel.h"
 #include "ui/walk/walk_panel.h"
+#include "ui/widgets/look.h"
 
 #include <QDockWidget>
+#include <QEvent>
 #include <QMainWindow>
+#include <QTabBar>
 #include <QVBoxLayout>
 
 namespace graft {
@@ -40,6 +43,7 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
     Workspace& workspace = context.workspace;
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     window.setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    window.installEventFilter(this);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     context.actions.add(
         {"panel.canvas", "&Graph", "Ctrl+1", "Go to the graph", [&context] { context.canvas.setFocus(); }});
@@ -51,13 +55,16 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
     m_outline = addDock("panel.outline", "Outline", "Ctrl+2", Qt::LeftDockWidgetArea, outline);
     constexpr Qt::DockWidgetArea right = Qt::RightDockWidgetArea;
     m_inspector = addDock("panel.inspector", "Inspector", "Ctrl+3", right, inspector);
-    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", right, new WalkPanel(workspace, context.actions));
-    m_signatures = addDock("panel.signatures", "Signatures", "Ctrl+8", right, new SignaturesPanel(workspace));
-    m_run = addDock("panel.run", "Run", "Ctrl+9", right, new RunPanel(workspace, context.actions));
+    m_walk = addDock("panel.walk", "Walk", "Ctrl+4", right, scrollable(new WalkPanel(workspace, context.actions)));
+    m_signatures =
+        addDock("panel.signatures", "Signatures", "Ctrl+8", right, scrollable(new SignaturesPanel(workspace)));
+    m_run = addDock("panel.run", "Run", "Ctrl+9", right,
+                    new RunPanel(workspace, context.actions, context.canvas.overlay()));
     constexpr Qt::DockWidgetArea bottom = Qt::BottomDockWidgetArea;
     m_history = addDock("panel.history", "History", "Ctrl+5", bottom, new HistoryPanel(workspace, context.actions));
     m_problems = addDock("panel.problems", "Problems", "Ctrl+6", bottom, new ProblemsPanel(workspace));
-    m_changes = addDock("panel.changes", "Changes", "Ctrl+7", bottom, new ChangesPanel(workspace, context.actions));
+    m_changes =
+        addDock("panel.changes", "Changes", "Ctrl+7", bottom, scrollable(new ChangesPanel(workspace, context.actions)));
     for (const auto& [first, second] : {std::pair(m_inspector, m_walk),
                                         {m_walk, m_signatures},
                                         {m_signatures, m_run},
@@ -86,12 +93,22 @@ Panels::Panels(QMainWindow& window, ActionContext& context) : m_window(window), 
     followWorkspace();
 }
 
+bool Panels::eventFilter(QObject* /*watched*/, QEvent* event)
+{
+    // The window makes the docks' tab bars by itself, whenever it needs one.
+    if (event->type() == QEvent::LayoutRequest)
+        for (QTabBar* tabs : m_window.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly))
+            tabs->setAccessibleName("Panels");
+    return false;
+}
+
 QDockWidget* Panels::addDock(const char* id, const QString& title, const char* shortcut, Qt::DockWidgetArea area,
                              QWidget* content)
 {
     auto* dock = new QDockWidget(title);
     dock->setObjectName(title);
     dock->setWidget(content);
+    dock->setAccessibleName(title + " panel");
     // Their tabs name them, and the height is better spent on what they show.
     auto* noTitle = new QWidget;
     (new QVBoxLayout(noTitle))->setContentsMargins({});
@@ -128,7 +145,7 @@ void Panels::showAll(const QByteArray& state)
         dock->show();
     m_inspector->raise();
     constexpr int outlineWidth = 260;
-    constexpr int inspectorWidth = 300;
+    constexpr int inspectorWidth = 320;
     // On a narrower window, the outline would leave the canvas less than 60% of it.
     constexpr int roomyWidth = 1800;
     m_window.resizeDocks({m_outline, m_inspector}, {outlineWidth, inspectorWidth}, Qt::Horizontal);
@@ -142,7 +159,7 @@ bool Panels::isBottomHidden() const
 
 void Panels::showList(QDockWidget* dock)
 {
-    const int least = m_window.height() / (dock == m_history ? 8 : 5);
+    const int least = m_window.height() / (dock == m_history ? 6 : 4);
     const int height = isBottomHidden() ? least : std::max(dock->height(), least);
     for (QDockWidget* each : {m_history, m_problems, m_changes})
         each->show();
@@ -152,6 +169,8 @@ void Panels::showList(QDockWidget* dock)
 
 void Panels::followWorkspace()
 {
+    // The table of times is in the Run panel.
+    connect(m_actionContext.actions.action("colour.time"), &QAction::triggered, this, [this] { bringForward(m_run); });
     const Workspace& workspace = m_actionContext.workspace;
     connect(&workspace.document, &Document::applied, this, [this] {
         if (!std::exchange(m_wasEdited, true) && isBottomHidden())

@@ -16,6 +16,9 @@ public:
     /// All are hidden on the start page. This shows the usual ones, or restores a state of the window's.
     void showAll(const QByteArray& state);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     QDockWidget* addDock(const char* id, const QString& title, const char* shortcut, Qt::DockWidgetArea area,
                          QWidget* content);

@@ -3,87 +3,80 @@
 #include "ui/document/descriptions.h"
 #include "ui/document/document.h"
 #include "ui/widgets/action_set.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/look.h"
+#include "ui/window/sample_card.h"
 
-#include <QCommandLinkButton>
 #include <QFileInfo>
+#include <QGridLayout>
 #include <QLabel>
-#include <QVBoxLayout>
+#include <QPushButton>
+#include <QToolButton>
 
 namespace graft {
-namespace {
-constexpr int columnWidth = 380;
-
-QLabel* headingLabel(const QString& text, double scale)
+StartPage::StartPage(JobBoard& jobs, const ActionSet& actions, QWidget* parent)
+    : QScrollArea(parent)
+    , m_recentHeading(headingLabel("Recent"))
+    , m_recent(new QWidget)
 {
-    auto* label = new QLabel(text);
-    QFont font = label->font();
-    font.setPointSizeF(font.pointSizeF() * scale);
-    font.setBold(true);
-    label->setFont(font);
-    return label;
-}
-} // namespace
-
-StartPage::StartPage(const ActionSet& actions, QWidget* parent) : QWidget(parent), m_recent(new QWidget)
-{
-    setAutoFillBackground(true);
-    setBackgroundRole(QPalette::Base);
     auto* logo = new QLabel;
-    logo->setPixmap(QIcon(":/icons/graft.svg").pixmap({56, 56}, devicePixelRatioF()));
+    logo->setPixmap(QIcon(":/icons/graft.svg").pixmap({48, 48}, devicePixelRatioF()));
     auto* title = new QHBoxLayout;
     title->addWidget(logo);
-    title->addSpacing(8);
-    title->addWidget(headingLabel("Graft", 2.6), 1);
+    title->addWidget(headingLabel("Graft", TypeSize::Title), 1);
+
     auto* buttons = new QHBoxLayout;
-    for (const char* id : {"file.open", "file.folder"}) {
+    for (const char* id : {"file.open", "file.folder", "help.manual"}) {
         auto* button = new QPushButton(actions.action(id)->text().remove('&'));
         button->setAutoDefault(true);
         connect(button, &QPushButton::clicked, actions.action(id), &QAction::trigger);
         buttons->addWidget(button);
     }
-    auto* hint = new QLabel("or drop a GraphDef, a .meta file, a SavedModel or an events file here");
-    hint->setForegroundRole(QPalette::PlaceholderText);
-    buttons->addWidget(hint, 1);
-    auto* samples = new QVBoxLayout;
-    samples->addWidget(headingLabel("Samples", 1.1));
-    samples->addWidget(
-        entry("Convolutional net", "Scopes, a skip connection and a training switch", ":/samples/convnet.pb"));
-    samples->addWidget(entry("Loop", "A while loop that finds a square root", ":/samples/loop.pb"));
-    samples->addStretch();
-    m_recent->setLayout(new QVBoxLayout);
-    m_recent->layout()->setContentsMargins({});
-    auto* lists = new QHBoxLayout;
-    lists->addLayout(samples);
-    lists->addWidget(m_recent, 0, Qt::AlignTop);
-    lists->addStretch();
+    buttons->addWidget(hintLabel("Or drop a model's file or folder here."), 1);
+
+    auto* recent = new QGridLayout(m_recent);
+    recent->setContentsMargins({});
+    recent->setVerticalSpacing(0);
+    recent->setColumnStretch(1, 1);
 
     auto* column = new QVBoxLayout;
-    column->setSpacing(12);
     column->addStretch(2);
     column->addLayout(title);
-    column->addWidget(
-        new QLabel("See what depends on what in a TensorFlow graph, change it, and save a graph that runs."));
+    column->addWidget(plainLabel("See what depends on what in a TensorFlow model, change it, and save one that runs."));
+    column->addSpacing(spacing::small);
     column->addLayout(buttons);
-    column->addSpacing(16);
-    column->addLayout(lists);
+    column->addSpacing(spacing::large);
+    column->addWidget(headingLabel("Samples"));
+    column->addLayout(makeSamples(jobs));
+    column->addWidget(m_recentHeading);
+    column->addWidget(m_recent);
     column->addStretch(3);
-    auto* layout = new QHBoxLayout(this);
+
+    auto* content = new QWidget;
+    auto* layout = new QHBoxLayout(content);
     layout->addStretch(1);
     layout->addLayout(column);
     layout->addStretch(1);
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::NoFocus);
 }
 
-QWidget* StartPage::entry(const QString& title, const QString& description, const QString& path)
+QLayout* StartPage::makeSamples(JobBoard& jobs)
 {
-    auto* button = new QCommandLinkButton(
-        plainCaption(title.toStdString()),
-        fontMetrics().elidedText(description, Qt::ElideMiddle, columnWidth - 50).replace('&', "&&"));
-    button->setIcon({});
-    button->setIconSize({0, 0});
-    button->setAutoDefault(true);
-    button->setFixedSize(columnWidth, 3 * fontMetrics().height() + 10);
-    connect(button, &QPushButton::clicked, this, [this, path] { Q_EMIT chosen(path); });
-    return button;
+    auto* row = new QHBoxLayout;
+    for (const auto& [title, description, file] :
+         {std::tuple("Frozen graph", "A convolutional net with a training switch", "convnet.pb"),
+          {"Keras model", "A SavedModel that knows four shapes", "shapes.zip"},
+          {"Faulty model", "It gives NaN, but only for some inputs", "faulty.pb"},
+          {"Loop", "A while loop that finds a square root", "loop.pb"}}) {
+        const QString path = QString(":/samples/") + file;
+        auto* card = new SampleCard(jobs, title, description, path.toStdString());
+        row->addWidget(card);
+        connect(card, &QAbstractButton::clicked, this, [this, path] { Q_EMIT chosen(path); });
+    }
+    return row;
 }
 
 void StartPage::setRecentFiles(const QStringList& paths)
@@ -93,9 +86,15 @@ void StartPage::setRecentFiles(const QStringList& paths)
         old->hide();
         old->deleteLater();
     }
-    if (!paths.empty())
-        m_recent->layout()->addWidget(headingLabel("Recent", 1.1));
-    for (const QString& path : paths.mid(0, mostShown))
-        m_recent->layout()->addWidget(entry(fileLabel(path.toStdString()), QFileInfo(path).path(), path));
+    m_recentHeading->setVisible(!paths.empty());
+    auto* grid = static_cast<QGridLayout*>(m_recent->layout());
+    for (int row = 0; const QString& path : paths.mid(0, mostShown)) {
+        auto* button = new QToolButton;
+        button->setAutoRaise(true);
+        button->setText(plainCaption(fileLabel(path.toStdString()).toStdString()));
+        grid->addWidget(button, row, 0);
+        grid->addWidget(new ElidedLabel({}, QFileInfo(modelLocation(path.toStdString())).path()), row++, 1);
+        connect(button, &QToolButton::clicked, this, [this, path] { Q_EMIT chosen(path); });
+    }
 }
 } // namespace graft

@@ -1,25 +1,28 @@
 #pragma once
-#include <QWidget>
+#include <QScrollArea>
 
-class QVBoxLayout;
+class QLabel;
 
 namespace graft {
 class ActionSet;
+class JobBoard;
 
-/// What a window shows until it has a model: ways to open one, recent files and the samples.
-class StartPage : public QWidget {
+/// What a window shows until it has a model: ways to open one, the samples and recent files.
+class StartPage : public QScrollArea {
     Q_OBJECT
 
 public:
-    explicit StartPage(const ActionSet& actions, QWidget* parent = nullptr);
+    StartPage(JobBoard& jobs, const ActionSet& actions, QWidget* parent = nullptr);
+
     void setRecentFiles(const QStringList& paths);
 
 Q_SIGNALS:
     void chosen(const QString& path);
 
 private:
-    [[nodiscard]] QWidget* entry(const QString& title, const QString& description, const QString& path);
+    [[nodiscard]] QLayout* makeSamples(JobBoard& jobs);
 
+    QLabel* m_recentHeading;
     QWidget* m_recent;
 };
 } // namespace graft

@@ -64,7 +64,7 @@ void dropPinnedSignatureInputs(PatchBuilder& patch, Tensor tensor)
         tf::SignatureDef& signature = signatures.at(key);
         signature.mutable_inputs()->erase(name);
         signature.mutable_defaults()->erase(name);
-        patch.warn(cat("the signature ", key, " no longer has the input ", name));
+        patch.noteBookkeeping(cat("the signature ", key, " no longer has the input ", name));
     }
 }
 

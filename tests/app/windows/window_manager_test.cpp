@@ -242,6 +242,17 @@ private Q_SLOTS:
         QCOMPARE(window.size().boundedTo(window.screen()->availableSize()), window.size());
     }
 
+    void secondFileThatCannotBeOpenedGetsNoWindow()
+    {
+        const Folder home;
+        WindowManager manager({home.filePath("settings.ini"), home.filePath("recovery")});
+        manager.start({home.writeGraph("first.pb", "x = Placeholder")});
+        const Driver user(*manager.windows()[0]);
+        manager.open(home.write("notes.pb", "no graph"), &user.window());
+        QTRY_COMPARE(manager.windows().size(), 1U);
+        VERIFY_CONTAINS(user.window().banner().text(), "notes.pb");
+    }
+
     void fileThatCannotBeOpenedLeadsToTheStartPage()
     {
         const Folder home;

@@ -15,13 +15,14 @@ using namespace graft::test;
 
 namespace {
 Scene sceneOf(const Graph& graph, const Expansion& expansion = {true}, const ViewOptions& options = {},
-              const PlacerOptions& placing = {}, std::shared_ptr<const Routes>* routes = nullptr)
+              const PlacerOptions& placing = {}, std::shared_ptr<const Routes>* routes = nullptr,
+              const Scene* before = nullptr)
 {
     TextMetrics metrics;
     for (FontWidths* font : {&metrics.title, &metrics.subtitle, &metrics.row})
         font->advances.fill(6);
     Placer placer(placing);
-    return layOut(std::make_shared<const Hierarchy>(graph, options), expansion, metrics, placer, {}, routes);
+    return layOut(std::make_shared<const Hierarchy>(graph, options), expansion, metrics, placer, {}, routes, before);
 }
 
 QString edgesOf(const Scene& scene)
@@ -237,6 +238,50 @@ private Q_SLOTS:
             QCOMPARE(faultOf(opened), "");
             QCOMPARE(turnsOf(opened), turnsOf(closed));
         }
+    }
+
+    void skipsGoStraightAcrossColumns()
+    {
+        Network network;
+        for (int layer = 1; layer <= 20; ++layer)
+            network.convolve(cat("net/conv", layer, '/'), layer);
+        const std::string chain = network.finish();
+        for (int from = 1; from < 19; from += 2) {
+            for (int to = from + 2; to <= 20; to += 3) {
+                const Model model = modelFrom(cat(chain, "; net/conv", to, "/skip = Neg(net/conv", from, "/activation)",
+                                                  "; net/conv", to, "/sum = Add(net/conv", to, "/skip, net/conv", to,
+                                                  "/activation)", "; both = Add(y, net/conv", to, "/sum)"));
+                const Scene scene = sceneOf(model.top, firstViewOf(Hierarchy(model.top, {})).expansion);
+                QCOMPARE(faultOf(scene), "");
+                // No curve goes further up or down than a bend beyond the rows of its ends.
+                for (const Curve& curve : scene.curves) {
+                    const QRectF ends = scene.boxes[curve.from].rect | scene.boxes[curve.to].rect;
+                    if (scene.boxes[curve.from].parent == scene.boxes[curve.to].parent)
+                        for (const QPointF point : scene.pointsOf(curve))
+                            QVERIFY(point.y() > ends.top() - 80 && point.y() < ends.bottom() + 80);
+                }
+            }
+        }
+    }
+
+    void columnsOutlastASmallEditAndCanBeSwitchedOff()
+    {
+        const auto chainOf = [](int layers, const ViewOptions& options, const Scene* before = nullptr) {
+            Network network;
+            for (int layer = 1; layer <= layers; ++layer)
+                network.convolve(cat("net/conv", layer, '/'), layer);
+            const Model model = modelFrom(network.finish());
+            return sceneOf(model.top, firstViewOf(Hierarchy(model.top, {})).expansion, options, {}, nullptr, before);
+        };
+        const auto headsOf = [](const Scene& scene) {
+            return join(scene.columns.value_or(std::vector<ColumnStart>()), " ",
+                        [](const ColumnStart& start) { return start.key; });
+        };
+        const Scene before = chainOf(20, {});
+        QVERIFY(headsOf(chainOf(22, {})) != headsOf(before));
+        QCOMPARE(headsOf(chainOf(22, {}, &before)), headsOf(before));
+        QCOMPARE(headsOf(chainOf(20, {.columns = false})), "");
+        QCOMPARE(headsOf(chainOf(4, {})), "");
     }
 
     void concatIsNoHubAndRowsStayShort()

@@ -104,4 +104,3 @@ private Q_SLOTS:
 
 GRAFT_SUITE(AdaptTest)
 #include "adapt_test.moc"
-#include "model/targets/target_facts.h"

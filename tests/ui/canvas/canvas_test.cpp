@@ -200,7 +200,7 @@ private Q_SLOTS:
         const int height = session.window.canvas().height();
         session.window.banner().post(Tone::Info, "News");
         user.settle();
-        QVERIFY(session.window.canvas().height() < height);
+        QCOMPARE(session.window.canvas().height(), height);
         QCOMPARE(place(), before);
     }
 

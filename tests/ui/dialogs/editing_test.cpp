@@ -1,9 +1,11 @@
+#include "model/base/text.h"
 #include "tests/support/suite.h"
 #include "tests/support/window/driver.h"
 #include "ui/painting/curve_painter.h"
 
 #include <QLabel>
 #include <QMenu>
+#include <QToolButton>
 #include <QTreeView>
 
 using namespace graft;
@@ -138,8 +140,9 @@ private Q_SLOTS:
             QContextMenuEvent event(QContextMenuEvent::Mouse, session.user.pointOn(op), {});
             QCoreApplication::sendEvent(&session.window.canvas(), &event);
             QStringList ids;
-            for (const QAction* action : session.user.foremost().actions())
-                ids += action->objectName();
+            for (QAction* entry : session.user.foremost().actions())
+                for (const QAction* action : entry->menu() ? entry->menu()->actions() : QList{entry})
+                    ids += action->objectName();
             session.user.press("Esc");
             return ids;
         };
@@ -163,7 +166,7 @@ private Q_SLOTS:
         session.user.click("a");
         session.user.press("Del");
         session.user.pushButton("Delete their consumers");
-        session.user.pushButton("OK");
+        session.user.pushButton("Apply");
         QCOMPARE(namesOf(session.user.graph()), "x n z");
     }
 
@@ -183,7 +186,7 @@ private Q_SLOTS:
         MainWindow window;
         const Driver user(window);
         QStringList shown;
-        const auto note = [&] { shown += window.findChild<QLabel*>("status")->text().section("   ", -3, -3); };
+        const auto note = [&] { shown += window.findChild<QToolButton*>("problemTally")->text(); };
         connect(&window.workspace().analysis, &Analysis::problemsChanged, &window, note);
         window.workspace().document.open(folder.writeGraph("m.pb", "x = Placeholder; y = Neg(x, ^gone)").toStdString());
         user.settle();
@@ -230,4 +233,3 @@ private Q_SLOTS:
 
 GRAFT_SUITE(EditingTest)
 #include "editing_test.moc"
-#include "model/base/text.h"

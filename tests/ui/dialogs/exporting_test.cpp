@@ -1,3 +1,4 @@
+#include "model/base/text.h"
 #include "model/formats/load.h"
 #include "tests/support/containers.h"
 #include "tests/support/exported_models.h"
@@ -131,4 +132,3 @@ private Q_SLOTS:
 
 GRAFT_SUITE(ExportingTest)
 #include "exporting_test.moc"
-#include "model/base/text.h"

@@ -29,7 +29,7 @@ private Q_SLOTS:
         QCOMPARE(figure(user, "Ops after"), "4");
         user.pushButton("Optimise");
         QCOMPARE(user.history(), "simplify --to y --skip identities");
-        VERIFY_CONTAINS(user.labels(), "5 ops before, 4 after");
+        VERIFY_CONTAINS(user.window().banner().text(), "5 ops before, 4 after");
         user.press("Ctrl+Z");
         QCOMPARE(namesOf(user.graph()), "x c e i y");
     }

@@ -4,6 +4,7 @@
 
 #include <QLabel>
 #include <QLineEdit>
+#include <QToolButton>
 
 using namespace graft;
 using namespace graft::test;
@@ -25,7 +26,7 @@ private Q_SLOTS:
         const Session session("x = Placeholder[shape=[1,2,2,3]]; k = Const; shifted = Sub(x, k); root = Sqrt(shifted); "
                               "y = Neg(root); other = Abs(x)");
         const Driver& user = session.user;
-        const auto status = [&] { return session.window.findChild<QLabel*>("status")->text(); };
+        const auto status = [&] { return session.window.findChild<QToolButton*>("briefVerdict")->toolTip(); };
         const auto apply = [&](const Words& step) {
             user.workspace().focus.applyStep(step);
             user.settle();

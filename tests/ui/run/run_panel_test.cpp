@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QToolButton>
 
 using namespace graft;
 using namespace graft::test;
@@ -21,7 +22,11 @@ struct ScriptedSession : Session {
         user.workspace().run.setPython({python.program()});
     }
 
-    [[nodiscard]] QString status() const { return window.findChild<QLabel*>("status")->text(); }
+    [[nodiscard]] QString status() const
+    {
+        return window.findChild<QToolButton*>("briefVerdict")->text() +
+               window.findChild<QToolButton*>("briefVerdict")->toolTip();
+    }
 
     void edit(const Words& step) const
     {

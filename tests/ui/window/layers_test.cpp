@@ -65,7 +65,7 @@ private Q_SLOTS:
         for (const QString& shown : {session.outlineRows(), user.rowsOf("Inspector")})
             QVERIFY2(!shown.contains("resource") && !shown.contains("scale_y"), qPrintable(shown));
         user.click("dense_1/");
-        VERIFY_CONTAINS(user.rowsOf("Inspector"), "Weights\nvariable\tdense/kernel\nvariable\tdense/bias\n");
+        VERIFY_CONTAINS(user.rowsOf("Inspector"), "Weights\n[3,2]\tdense/kernel\nfloat16 [2]\tdense/bias\n");
     }
 
     void aDissolvedLayerKeepsItsWeightsInTheOutline()

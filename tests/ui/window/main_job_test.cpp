@@ -94,7 +94,7 @@ private Q_SLOTS:
         session.user.type("side");
         session.user.pushButton("As a copy");
         QCOMPARE(session.user.highlighted(), "hidden y");
-        session.user.pushButton("OK");
+        session.user.pushButton("Apply");
         QCOMPARE(session.user.history(), "replace decoded:0=side --target y");
         QCOMPARE(session.user.selected(), "y_1");
     }
@@ -146,7 +146,7 @@ private Q_SLOTS:
 
     void samplesOpenWithoutProblems()
     {
-        for (const char* sample : {"Convolutional net", "Loop"}) {
+        for (const char* sample : {"Frozen graph", "Loop"}) {
             MainWindow window;
             openOnRequest(window);
             const Driver user(window);
