@@ -37,7 +37,7 @@ OpId GraphSubject::capturedBy(OpId argument)
 GraphSubject::Origin GraphSubject::ownOrigin(OpId id)
 {
     const Op& own = m_graph.op(id);
-    if (isConst(own) || standsForVariable(own) || own.has(Trait::GivesVariableValue) ||
+    if (isConst(own) || standsForVariable(own) || (own.has(Trait::GivesVariableValue) && !isIdentity(own)) ||
         (own.kind == OpKind::Argument && capturedBy(id) != noOp))
         return Origin::Weights;
     const bool isComputed = own.kind == OpKind::Node && !own.isStateful() && !own.has(Trait::Feedable) &&

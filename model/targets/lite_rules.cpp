@@ -54,6 +54,9 @@ std::optional<Obstacle> LiteRules::obstacleAt(OpId id)
         (m_view.rankOf(op.inputs[0]) == 0 || elementCount(m_view.shapeOf(op.inputs[1])) == 0))
         return Obstacle{id, "reduces a scalar, which TensorFlow Lite refuses",
                         Cure::rewriting(m_view.graph, id, "Identity(a)")};
+    if (op.is({"SpaceToBatchND", "BatchToSpaceND"}) && op.dataInputs().size() == 3 &&
+        elementCount(m_view.shapeOf(op.inputs[1])) == m_view.rankOf(op.inputs[0]) - 1)
+        return Obstacle{id, "has a block size for the last axis too, which TensorFlow Lite refuses"};
     if (op.type.starts_with("UnsortedSegment") && op.dataInputs().size() == 3 && m_view.rankOf(op.inputs[1]) < 1)
         return Obstacle{id, "may have a scalar for its segments, which TensorFlow Lite refuses"};
     if (isExit(op) && std::ranges::count(m_view.outputs(), id, &Tensor::op) > 0)

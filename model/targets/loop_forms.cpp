@@ -172,8 +172,12 @@ std::optional<Obstacle> itemThatIsFreed(TargetView& view, OpId id)
     if (!op.is({"TensorListSetItem", "TensorListPushBack"}) || view.function.empty() || op.dataInputs().empty())
         return std::nullopt;
     const Tensor item = op.dataInputs().back();
-    if (isConst(view.graph.op(item.op)) ||
-        std::ranges::any_of(view.graph.uses(item), [&](const Use& use) { return isDataResult(view.graph.op(use.op)); }))
+    const auto givesItem = [&](OpId result) {
+        const Op& given = view.graph.op(result);
+        return isDataResult(given) && !given.inputs.empty() &&
+               (given.inputs[0] == item || behindIdentities(view.graph, given.inputs[0]) == item);
+    };
+    if (isConst(view.graph.op(item.op)) || std::ranges::any_of(view.graph.ops(OpKind::Result), givesItem))
         return std::nullopt;
     Obstacle obstacle{id, "puts a tensor into a list, which TensorFlow.js frees before the list is read"};
     if (std::ranges::all_of(callersOf(view.model, view.function), [&](const Caller& caller) {

@@ -52,8 +52,11 @@ void freezeOrPrune(PatchBuilder& patch, const StepInput& input)
     const Model& model = patch.original();
     const auto variables =
         std::ranges::count_if(model.top.nodes(), [&](OpId id) { return isVariable(model.top.op(id)); });
-    if (target.isTensorFlow2() || (target.keeps == Target::Keeps::Written && variables > 0 && writesVariables(model)) ||
-        (variables == 0 && servingSignatureKey(model).empty() && tracedMethodsOf(model).empty())) {
+    // Freezing refuses such a model, and says how to give it a signature.
+    const bool hasOnlyMethods = servingSignatureKey(model).empty() && !tracedMethodsOf(model).empty();
+    if (target.isTensorFlow2() ||
+        (target.keeps == Target::Keeps::Written && variables > 0 && !hasOnlyMethods && writesVariables(model)) ||
+        (variables == 0 && servingSignatureKey(model).empty() && !hasOnlyMethods)) {
         if (input.has("--to"))
             extractTargets(patch, input.all("--to"), {});
         return;

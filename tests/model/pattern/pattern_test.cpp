@@ -60,6 +60,7 @@ private Q_SLOTS:
         QCOMPARE(found(computing("Mul(x, [2,3])"), "Mul(a, 2)"), "");
         QCOMPARE(found(computing("Mul(x, [2,3])"), "Mul(a, [2,3])"), "y(x:0)");
         QCOMPARE(found(computing("Mul(x, 2)"), "Mul(weight(a), b)"), "y(y_Const:0 x:0)");
+        QCOMPARE(found(computing("Mul(x, Neg(Identity(x)))"), "Mul(weight(a), b)"), "");
     }
 
     void everySpellingOfAFormIsFoundAsThatForm_data()
