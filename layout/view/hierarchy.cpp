@@ -131,6 +131,8 @@ Item Hierarchy::cardFor(OpId id, int depth, Role role) const
               .name = op.name,
               .firstDepth = depth,
               .lastDepth = depth};
+    // An output may give only sizes.
+    card.isEnd = isDataResult(op);
     if (role != Role::Main || card.payload != Payload::Data)
         return card;
     const auto key = m_captions.keys.lower_bound({id, 0});

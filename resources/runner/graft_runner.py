@@ -51,6 +51,21 @@ def finite_or_none(number: Any) -> float | None:
     return float(number) if math.isfinite(number) else None
 
 
+def is_repeatable(fetched: list[Any]) -> bool:
+    """Whether running these ops changes nothing: of all state, they only read variables."""
+    reads = {"VarHandleOp", "ReadVariableOp", "ResourceGather", "VariableV2"}
+    seen, waiting = set(fetched), list(fetched)
+    while waiting:
+        op = waiting.pop()
+        writes_reference = any(arg.is_ref for arg in op.op_def.input_arg)
+        if writes_reference or (op.op_def.is_stateful and op.type not in reads):
+            return False
+        needed = {*op.control_inputs, *(tensor.op for tensor in op.inputs)} - seen
+        seen |= needed
+        waiting += needed
+    return True
+
+
 def figures_of(array: Any, dtype: Any) -> Answer:
     import numpy as np
 
@@ -234,6 +249,9 @@ class Runner:
         dtypes = [imported.get_tensor_by_name(fetch[0]).dtype for fetch in fetches]
         wanted = [[] if dtype in (tf1.resource, tf1.variant) else fetch for fetch, dtype in zip(fetches, dtypes)]
         fed = {**fed_paths, **{tensor: self._array(value) for tensor, value in feeds.items()}}
+        if profile and is_repeatable([imported.get_tensor_by_name(fetch[0]).op for fetch in fetches]):
+            # A kernel's first call also prepares it, which would make the first layer look the slowest.
+            session.run(wanted, fed)
         results = session.run(wanted, fed, options, trace)
         arrays = self._hold(slot, number, [got[0] if got and not any(got[1:]) else None for got in results])
         times: Counter[str] = Counter()

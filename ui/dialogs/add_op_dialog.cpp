@@ -86,7 +86,7 @@ void AddOpDialog::filterTypes()
     std::ranges::stable_partition(
         m_types, [&](const tf::OpDef* type) { return toQt(type->name()).startsWith(wanted, Qt::CaseInsensitive); });
     m_list->setRows(std::ssize(m_types), [this](int row) { return RowCells{{toQt(m_types[row]->name())}}; });
-    if (!wanted.isEmpty() && !m_types.empty()) {
+    if (!m_types.empty()) {
         m_list->selectRow(0);
         chooseType(0);
     }

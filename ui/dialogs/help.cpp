@@ -26,7 +26,7 @@ void showShortcuts(const ActionSet& actions, QWidget* parent)
         if (!action->shortcut().isEmpty())
             rows.append({action->shortcut().toString(QKeySequence::NativeText), action->statusTip()});
     auto* dialog = new Dialog(parent, "Shortcuts", "window.md");
-    dialog->resize(760, 560);
+    dialog->resize(900, 560);
     auto* list = new RowsView("Shortcuts", {34, 0});
     list->setRows(rows.size(), [rows](int row) { return RowCells{rows[row]}; });
     dialog->body().addWidget(list);

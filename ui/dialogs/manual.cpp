@@ -2,11 +2,11 @@
 
 #include "ui/dialogs/dialog.h"
 #include "ui/dialogs/manual_pages.h"
+#include "ui/painting/theme.h"
 #include "ui/widgets/look.h"
 #include "ui/widgets/rows_view.h"
 
 #include <QAbstractTextDocumentLayout>
-#include <QFontDatabase>
 #include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -81,7 +81,9 @@ private:
         format.setBorder(1);
         format.setBorderCollapse(true);
         format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
-        format.setBorderBrush(palette().mid());
+        format.setBorderBrush(mix(palette().base().color(), palette().text().color(), 0.16));
+        format.setWidth(QTextLength(QTextLength::PercentageLength, 100));
+        format.setTopMargin(spacing::small);
         format.setCellPadding(spacing::small + 1);
         format.setBottomMargin(spacing::medium);
         table.setFormat(format);

@@ -66,6 +66,7 @@ void prepareFileDialog(QFileDialog& dialog)
     static LineIconProvider icons;
     dialog.setAttribute(Qt::WA_DeleteOnClose);
     dialog.setIconProvider(&icons);
+    dialog.setViewMode(QFileDialog::List);
     if (const QString path = dialog.parentWidget()->window()->windowFilePath();
         !path.isEmpty() && !path.startsWith(':'))
         dialog.setDirectory(QFileInfo(path).absolutePath());

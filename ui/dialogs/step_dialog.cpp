@@ -13,6 +13,7 @@
 #include <QCheckBox>
 #include <QFormLayout>
 #include <QLabel>
+#include <QRegularExpression>
 
 namespace graft {
 namespace {
@@ -80,6 +81,7 @@ private:
         edit->setPlaceholderText(toQt(parameter.value.find('=') == std::string::npos
                                           ? parameter.help
                                           : cat(parameter.value, " …  ", parameter.help)));
+        edit->setPlaceholderText(edit->placeholderText().remove(QRegularExpression("[.]$")));
         edit->setToolTip(toQt(parameter.help));
         if (namesTensor || namesOp)
             names->allowPicking(namesTensor);

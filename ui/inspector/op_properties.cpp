@@ -159,9 +159,9 @@ PropertyList opProperties(const Inspected& inspected, OpId id)
     outputs.addSome(isHandle ? 0 : graph.portCount(id), [&](int port) -> PropertyRow {
         const PortPlace place = outputPlace(op, port);
         const auto key = inspected.captions.keys.find({id, port});
-        const std::string label = key != inspected.captions.keys.end() ? key->second.name
-                                  : place.argument                     ? place.argument->name()
-                                                                       : "";
+        const std::string label = key != inspected.captions.keys.end() && !key->second.isInput ? key->second.name
+                                  : place.argument                                             ? place.argument->name()
+                                                                                               : "";
         return {cat(':', port, ' ', label), tensorType(graph, *inspected.shapes, {id, port}),
                 inspected.rangeOf({id, port})};
     });

@@ -100,51 +100,57 @@ void paintScopeBody(const PaintContext& context, BoxId id, const QColor& tint, D
     paintPlate(context.painter, rect, scopeRadius, fill, border, detail);
 }
 
-/// The title, and what says most besides, in letters that do not shrink with the box. At any zoom they have one of two
-/// sizes: that of a group's title, and that of all else. A few widths keep the caches small.
+/// The title, and what says most besides, in letters that do not shrink with the box. They have one size in every
+/// box, so that only landmarks and the names of inputs and outputs stand out. A few widths keep the caches small.
 void paintHeadline(const PaintContext& context, BoxId id, const QColor& colour)
 {
-    constexpr double fullPixels = 11;
-    constexpr double smallPixels = 8;
-    constexpr double zoomForFullTitles = 0.4;
-    constexpr double roomStep = 8;
+    constexpr double pixels = 8.5;
+    constexpr double scale = pixels / 11;
+    constexpr double roomStep = 4;
     const Hierarchy& hierarchy = *context.scene.hierarchy;
     const Box& box = context.scene.boxes[id];
     const Item& item = hierarchy.item(box.item);
-    const QSizeF room = box.rect.size() * context.zoom - QSizeF(4, 0);
-    const double pixels = item.op == noOp && context.zoom >= zoomForFullTitles ? fullPixels : smallPixels;
-    if (room.height() < smallPixels - 1 || room.width() < 2 * smallPixels || isNamedEnd(item))
+    const QSizeF room = box.rect.size() * context.zoom - QSizeF(3, 0);
+    if (room.height() < pixels - 1.5 || room.width() < 2 * pixels || isNamedEnd(item))
         return;
 
-    const std::string title = titleOf(hierarchy, box.item);
+    std::string title = titleOf(hierarchy, box.item);
     std::vector<std::string> lines = item.op == noOp ? hierarchy.summaryOf(box.item).lines
                                                      : std::vector{std::string(shownName(hierarchy, box.item))};
     // A line keeps as many of its words as fit whole.
-    constexpr double smallScale = smallPixels / fullPixels;
+
     for (std::string& line : lines) {
-        while (context.lettering.metrics().subtitle.of(line) * smallScale > room.width()) {
+        while (context.lettering.metrics().subtitle.of(line) * scale > room.width()) {
             const std::size_t arrow = line.rfind(" → ");
             const std::size_t end = arrow == line.npos ? line.rfind(", ") : arrow;
             line.resize(end == line.npos ? 0 : end);
         }
     }
     std::erase_if(lines, [&](const std::string& line) { return trimmed(line).empty() || line == title; });
-    constexpr double lineHeight = smallPixels + 2.5;
-    lines.resize(std::min<std::size_t>(lines.size(), std::max(0.0, room.height() - pixels - 3) / lineHeight));
+    constexpr double lineHeight = pixels + 2;
+    lines.resize(std::min<std::size_t>(lines.size(), std::max(0.0, room.height() - lineHeight - 1) / lineHeight));
 
-    double top = -(pixels + 2 + lines.size() * lineHeight) / 2;
+    double top = -lineHeight * (1 + std::ssize(lines)) / 2;
     const QTransform toDevice = context.painter.transform();
-    const auto paintLine = [&](TextStyle style, const std::string& text, double scale, double height) {
-        const QPointF centre = toDevice.map(box.rect.center()) + QPointF(0, top + height / 2);
+    const auto paintLine = [&](TextStyle style, const std::string& text) {
+        const QPointF centre = toDevice.map(box.rect.center()) + QPointF(0, top + lineHeight / 2);
         context.painter.setTransform(QTransform::fromTranslate(centre.x(), centre.y()).scale(scale, scale));
         const double width = std::round(room.width() / scale / roomStep) * roomStep;
         context.lettering.draw(context.painter, style, text, {-width / 2, -10, width, 20}, Qt::AlignHCenter);
-        top += height;
+        top += lineHeight;
     };
     context.painter.setPen(colour);
-    paintLine(TextStyle::Title, title, pixels / fullPixels, pixels + 2);
+    // Plain letters are narrower, and an op's type is known by its start.
+    const TextMetrics& metrics = context.lettering.metrics();
+    const bool isBold = metrics.title.of(title) * scale <= room.width();
+    if (item.op != noOp && metrics.subtitle.of(title) * scale > room.width()) {
+        while (title.size() > 2 && metrics.subtitle.of(title + "…") * scale > room.width())
+            title.pop_back();
+        title += "…";
+    }
+    paintLine(isBold ? TextStyle::Title : TextStyle::Subtitle, title);
     for (const std::string& line : lines)
-        paintLine(TextStyle::Subtitle, line, smallScale, lineHeight);
+        paintLine(TextStyle::Subtitle, line);
     context.painter.setTransform(toDevice);
 }
 

@@ -157,7 +157,7 @@ bool showValue(Workspace& workspace, OpId op, QWidget* parent)
     }
     const OpInModel own = focus.fileOp(op);
     const OpInModel place =
-        holdsValue(focus.graph().op(op))
+        isConst(focus.graph().op(op))
             ? own
             : storedValueNamed(focus.model(), own.function, opName(focus.model().graph(own.function), own.op));
     if (!holdsValue(focus.model().graph(place.function).op(place.op)))

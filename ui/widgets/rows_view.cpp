@@ -124,7 +124,9 @@ void RowsView::setRows(int count, std::function<RowCells(int)> cells)
 
 void RowsView::sizeColumns()
 {
-    const auto usual = [this](std::size_t column) { return m_widths[column] * fontMetrics().averageCharWidth(); };
+    const auto usual = [this](std::size_t column) {
+        return m_widths[column] * fontMetrics().averageCharWidth() + spacing::medium;
+    };
     // Beyond what each needs of its usual width.
     int spare = viewport()->width();
     for (std::size_t column = 0; column < m_widths.size(); ++column)

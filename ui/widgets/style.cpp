@@ -280,6 +280,7 @@ public:
                 paintRounded(*painter, rect, {}, Inks(*option).accent, 3);
             break;
         case PE_FrameTabBarBase:
+        case PE_FrameTabWidget:
         case PE_FrameStatusBarItem: break;
         default: QProxyStyle::drawPrimitive(element, option, painter, widget);
         }
@@ -293,6 +294,10 @@ public:
         case CE_ProgressBar: paintProgress(*painter, *static_cast<const QStyleOptionProgressBar*>(option)); break;
         case CE_ToolBar:
             painter->fillRect(option->rect.adjusted(0, option->rect.height() - 1, 0, 0), Inks(*option).hairline());
+            break;
+        case CE_HeaderSection:
+            painter->fillRect(option->rect, Inks(*option).hairline());
+            painter->fillRect(option->rect.adjusted(0, 0, -1, -1), option->palette.window());
             break;
         case CE_MenuBarEmptyArea:
         case CE_SizeGrip: break;

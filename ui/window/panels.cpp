@@ -160,7 +160,11 @@ bool Panels::isBottomHidden() const
 void Panels::showList(QDockWidget* dock)
 {
     const int least = m_window.height() / (dock == m_history ? 6 : 4);
-    const int height = isBottomHidden() ? least : std::max(dock->height(), least);
+    int height = least;
+    // Only the panel in front has its true height.
+    for (const QDockWidget* each : {m_history, m_problems, m_changes})
+        if (!each->visibleRegion().isEmpty())
+            height = std::max(height, each->height());
     for (QDockWidget* each : {m_history, m_problems, m_changes})
         each->show();
     dock->raise();

@@ -34,7 +34,7 @@ void gatherActions(const QWidget& menu, std::vector<QAction*>& actions)
 /// All that a user could notice of the window.
 QString appearanceOf(const Driver& user)
 {
-    Workspace& workspace = user.workspace();
+    const Workspace& workspace = user.workspace();
     const Viewport& view = user.window().canvas().camera().viewport();
     const Selection& selection = workspace.focus.selection();
     QString text = user.history() + user.selected() + user.highlighted() + user.window().banner().text() +

@@ -71,7 +71,7 @@ private Q_SLOTS:
     void everyStepHasASentence()
     {
         for (const StepKind& kind : allSteps().kinds()) {
-            Words words = splitWords(kind.syntax.example);
+            const Words words = splitWords(kind.syntax.example);
             const std::string sentence = sentenceFor(std::vector{Step{words}});
             QVERIFY2(!sentence.starts_with("Applied") && sentence.find('{') == sentence.npos, sentence.c_str());
         }
@@ -233,9 +233,10 @@ private Q_SLOTS:
 
     void theWindowFitsASmallScreen()
     {
-        Session session(fourOps);
+        const Session session(fourOps);
         session.user.trigger("panel.changes");
         session.user.trigger("changes.opened");
+        QVERIFY(session.window.canvas().height() > session.window.height() / 2);
         // 1440×900 at a scale of 2, less the frame.
         const QSize least = session.window.minimumSizeHint();
         QCOMPARE(least.boundedTo({712, 420}), least);
