@@ -78,7 +78,8 @@ def drawing(label: int, random: np.random.Generator) -> np.ndarray:
         (abs(x) < (y + 1) / 2) & (y < 1),
         (np.minimum(abs(x), abs(y)) < 0.3) & (np.maximum(abs(x), abs(y)) < 1),
     ]
-    return np.asarray(np.where(outlines[label][..., None], random.uniform(0.6, 1, 3), random.uniform(0, 0.3, 3)))
+    pixels: np.ndarray = np.where(outlines[label][..., None], random.uniform(0.6, 1, 3), random.uniform(0, 0.3, 3))
+    return pixels
 
 
 def shapes() -> None:

@@ -45,7 +45,7 @@ std::shared_ptr<Body> bodyOf(Net& net, const std::function<Wires()>& fill)
 
 Wire truthOf(Net& net, const Value& condition)
 {
-    if (condition.type() != tf::DT_BOOL && condition.shape.value_or(Dims{1}) != Dims())
+    if (condition.type() != tf::DT_BOOL && !condition.shape.value_or(Dims{1}).empty())
         throw Unwritable("has a condition that is no scalar");
     return net.cast(plain(net, condition), tf::DT_BOOL);
 }

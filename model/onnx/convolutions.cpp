@@ -311,7 +311,7 @@ std::optional<Value> dilatedConvolution(Site& site)
     const Dims blocks = site.integers(1);
     const std::optional<Dims> pads = site.place.sampleIntegersOf(spreading.inputs[2]);
     const std::optional<Dims> crops = site.place.sampleIntegersOf(site.op.inputs[2]);
-    Value picture = site.scope.valueOf(spreading.inputs[0]);
+    const Value& picture = site.scope.valueOf(spreading.inputs[0]);
     const Value& kernel = site.scope.valueOf(convolution.inputs[1]);
     if (!pads || !crops || site.place.sampleIntegersOf(spreading.inputs[1]) != blocks || !picture.shape ||
         picture.rank() != std::ssize(blocks) + 2 || pads->size() != 2 * blocks.size() || crops->size() != pads->size())
@@ -338,7 +338,7 @@ std::optional<Value> dilatedConvolution(Site& site)
         }
     }
     const std::string stem = std::exchange(site.net.stem, site.scope.prefix + convolution.name);
-    Value result = convolve(site.net, convolution, withAxes(picture, axes), kernel, window);
+    const Value result = convolve(site.net, convolution, withAxes(picture, axes), kernel, window);
     site.net.stem = stem;
     Dims kept = plainLayout(result.rank());
     std::erase_if(kept, [&](std::int64_t axis) { return axes[axis] == spareAxis; });

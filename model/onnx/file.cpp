@@ -105,7 +105,8 @@ private:
         if (source.constant) {
             m_progress.throwIfCancelled();
             const Array value = source.constant();
-            if ((m_weightBytes += value.byteSize()) > maxFileBytes)
+            m_weightBytes += value.byteSize();
+            if (m_weightBytes > maxFileBytes)
                 throw tooLarge();
             onnx_file::Tensor& tensor = *m_file.mutable_graph()->add_initializer();
             tensor.set_name(m_names[wire.id]);

@@ -22,7 +22,7 @@ Wire ofSequence(Net& net, const char* type, Wires inputs, Wire result, NodeAttrs
     return net.addAsItIs({type, {}, std::move(inputs), {}, std::move(attrs)}, {result})[0];
 }
 
-const Value& requireList(const Value& value)
+Value requireList(const Value& value)
 {
     if (!value.isList())
         throw Unwritable("reads a list that cannot be written");

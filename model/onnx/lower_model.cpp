@@ -66,6 +66,7 @@ void lowerFramesInOrder(Scope& scope, const std::vector<End>& outputs)
         return;
     const LoopFrames frames(graph);
     std::vector<OpId> roots;
+    roots.reserve(outputs.size());
     for (const End& output : outputs)
         roots.push_back(output.tensor.op);
     const OpSet needed = walkBackward(graph, roots, {.control = false});

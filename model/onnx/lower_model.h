@@ -28,5 +28,5 @@ struct LoweredModel {
 };
 
 /// For a model that is frozen and has its calls inlined.
-[[nodiscard]] LoweredModel lowerModel(const Model& model, int opset, const Progress& progress = {});
+[[nodiscard]] LoweredModel lowerModel(const Model& given, int opset, const Progress& progress = {});
 } // namespace graft::onnx

@@ -1,5 +1,6 @@
 #include "model/onnx/reductions.h"
 
+#include "model/base/sort_distinct.h"
 #include "model/base/text.h"
 #include "model/onnx/reshaping.h"
 #include "model/onnx/spelling.h"
@@ -25,8 +26,7 @@ Value alongAxes(Site& site, Dims axes, bool keeps, const std::function<Wire(Wire
     const Laid laid(site.net, site[0]);
     for (std::int64_t& axis : axes)
         axis = countedFromStart(axis, laid.rank);
-    std::ranges::sort(axes);
-    axes.erase(std::unique(axes.begin(), axes.end()), axes.end());
+    sortDistinct(axes);
     Dims stored;
     for (const std::int64_t axis : axes)
         stored.push_back(laid.at(axis));

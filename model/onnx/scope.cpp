@@ -6,6 +6,8 @@
 #include "model/onnx/lowerings.h"
 #include "model/onnx/spelling.h"
 
+#include <ranges>
+
 namespace graft::onnx {
 namespace {
 /// These ask for their inputs themselves, in the scope that each belongs to.
@@ -148,8 +150,8 @@ const Value& Scope::valueOf(Tensor tensor)
             throw Refusal(op.name + " depends on itself");
         waiting.emplace_back(next, true);
         const std::vector<Tensor> inputs = op.dataInputs();
-        for (auto input = inputs.rbegin(); input != inputs.rend(); ++input)
-            waiting.emplace_back(*input, false);
+        for (const Tensor input : std::views::reverse(inputs))
+            waiting.emplace_back(input, false);
     }
     return *find(tensor);
 }

@@ -126,7 +126,7 @@ Layout channelsFirst(int rank)
 
 Wire arranged(Net& net, const Value& value, const Layout& wanted, bool broadcasts)
 {
-    Layout stored = value.storedAxes();
+    const Layout stored = value.storedAxes();
     const auto isUnit = [&](std::int64_t axis) { return value.isUnit(axis); };
     const auto leading = [&](const Layout& layout) {
         return std::ranges::find_if_not(layout, isUnit) - layout.begin();

@@ -315,7 +315,7 @@ void addSignature(RunTask& task, const Model& first, const Model& second, const 
         whole.notes.push_back(cat("The signature ", key, " was not compared: ", failure.diagnostic().cause));
         return;
     }
-    for (OutputDifference& output : part.outputs)
+    for (const OutputDifference& output : part.outputs)
         whole.outputs.push_back({cat(key, '/', output.name), output.difference});
     if (part.isEqual() || (!whole.isEqual() && part.outcome != Outcome::Different))
         return;

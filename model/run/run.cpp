@@ -132,7 +132,7 @@ RunResult runModel(RunTask& task, const Model& model, const RunOptions& options)
             result.notes.push_back(cat(output.name, " has no value, because its branch was not taken."));
             continue;
         }
-        const HeldValue held = run.valueOf(output.tensor);
+        const HeldValue& held = run.valueOf(output.tensor);
         const bool isSmall = elementCount(figures->dims).value_or(0) <= mostElementsSent;
         result.outputs.push_back({output.name, placeOf(program.flat(), output.tensor), *figures, held,
                                   isSmall ? fetchValue(task, held) : nullptr});

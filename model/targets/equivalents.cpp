@@ -324,6 +324,7 @@ std::optional<Cure> groupsApart(TargetView& view, OpId id)
     };
     const std::int64_t results = kernel[3] / groups;
     std::vector<Term> parts;
+    parts.reserve(groups + 1);
     for (std::int64_t group = 0; group < groups; ++group)
         parts.push_back(
             termLike(op, {channels(0, group * kernel[2], kernel[2]), channels(1, group * results, results)}));

@@ -160,7 +160,7 @@ private:
 
     std::optional<Cure> otherSpelling(OpId id)
     {
-        std::optional<Cure> cure = equivalentOf(m_view, id);
+        const std::optional<Cure> cure = equivalentOf(m_view, id);
         return cure ? cure : cureByRules(id);
     }
 
@@ -236,9 +236,9 @@ private:
         const std::string unseen = unseenPart(op, form, lines->second);
         if (unseen.empty())
             return std::nullopt;
-        std::optional<Cure> cure = m_graph.portCount(id) == 1 && !isConst(op) && m_view.subject.constant({id, 0})
-                                       ? Cure{Cure::Kind::Fold}
-                                       : inOtherDtypes(m_view, id, form, lines->second);
+        const std::optional<Cure> cure = m_graph.portCount(id) == 1 && !isConst(op) && m_view.subject.constant({id, 0})
+                                             ? Cure{Cure::Kind::Fold}
+                                             : inOtherDtypes(m_view, id, form, lines->second);
         return Obstacle{id, cat(unseen, ", with which ", op.type, " was not seen to be right in ", m_target.name),
                         cure ? cure : otherSpelling(id)};
     }

@@ -11,6 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from freeze import measure
+
 GRAFT = os.environ.get("GRAFT", str(Path(__file__).parents[2] / "build" / "graft"))
 SUFFIXES = {
     "tflite": "",
@@ -50,4 +52,5 @@ with tempfile.TemporaryDirectory() as folder:
         print(f"{target}: adapt {adapting:.0f} ms, check --for {checking / plain:.2f} x")
         if target == "onnx":
             writing = milliseconds("convert", model, "-o", f"{folder}/model.onnx")
-            print(f"  writing ONNX: {writing:.0f} ms, {writing / adapting:.2f} x that")
+            _, peak = measure(1, GRAFT, "convert", model, "-o", f"{folder}/model.onnx")
+            print(f"  writing ONNX: {writing:.0f} ms, {writing / adapting:.2f} x that, and {peak:.0f} MB")

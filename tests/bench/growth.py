@@ -24,6 +24,7 @@ class Job:
 
     model: str
     steps: Iterable[str] | None = None
+    suffix: str = ".pb"
 
 
 def op(name: str, kind: str, *inputs: str, **attrs: str) -> str:
@@ -119,6 +120,7 @@ JOBS: dict[str, tuple[int, Callable[[int], Job]]] = {
     "simplify-many-calls": (500, lambda n: Job(many_functions(n), ["simplify"])),
     "rewrite-swishes": (20_000, lambda n: Job(swishes(n), ["rewrite swish(x) Relu(x)"])),
     "rewrite-many-calls": (500, lambda n: Job(many_functions(n), ["rewrite Identity(x) Neg(x)"])),
+    "write-onnx": (10_000, lambda n: Job(swishes(n), ["set-shape t0 [4]"], ".onnx")),
     "reshape-many-calls": (500, lambda n: Job(many_functions(n), ["set-shape t0 [2]"])),
     "reshape-nested-calls": (500, lambda n: Job(nested_calls(n), ["set-shape t0 [2]"])),
     "rename-in-each-function": (500, lambda n: Job(many_functions(n), each(n, "rename inner last --function f{}"))),
@@ -139,7 +141,7 @@ def measure(job: Job, folder: Path, runs: int) -> tuple[float, float]:
     words: list[str | Path] = ["render", model, "--expand", "all", "-o", folder / "picture.json"]
     if job.steps is not None:
         recipe.write_text("\n".join(job.steps))
-        words = ["edit", model, "-f", recipe, "-o", folder / "edited.pb"]
+        words = ["edit", model, "-f", recipe, "-o", folder / f"edited{job.suffix}"]
     usages = []
     for _ in range(runs):
         with (folder / "log").open("w") as log:

@@ -48,10 +48,15 @@ void showReduction(ActionContext& context, const Reduction& found, const QString
     Words working;
     for (const OpId id : found.part->top.nodes()) {
         const Op& op = found.part->top.op(id);
-        if (const OpId shown = context.workspace.focus.flat()->top.find(op.name); shown != noOp && !isPlaceholder(op))
-            ops.push_back(shown);
+        // Inlining has put the names of calls before the one on screen.
+        const Graph& graph = context.workspace.focus.flat()->top;
+        std::string name = op.name;
+        while (graph.find(name) == noOp && name.find('/') != std::string::npos)
+            name.erase(0, name.find('/') + 1);
+        if (graph.find(name) != noOp && !isPlaceholder(op))
+            ops.push_back(graph.find(name));
         if (!op.dataInputs().empty() && !isIdentity(op))
-            working.push_back(cat(op.name, " (", op.type, ')'));
+            working.push_back(cat(graph.find(name) == noOp ? op.name : name, " (", op.type, ')'));
     }
     context.workspace.walk.spotlight("The command fails for these alone.", ops);
     context.banner.post(

@@ -47,7 +47,7 @@ void Minimap::place()
         return;
     }
     const QSize most(std::min(170, parentWidget()->width() / 4), std::min(220, parentWidget()->height() / 3));
-    QRect place({}, scene->bounds.size().scaled(most, Qt::KeepAspectRatio).toSize().expandedTo({44, 44}));
+    const QRect place({}, scene->bounds.size().scaled(most, Qt::KeepAspectRatio).toSize().expandedTo({44, 44}));
     const QRect room = parentWidget()->rect().adjusted(margin, margin, -margin, -margin);
     // It stays under the pointer while it is being dragged in.
     if (isVisible() && underMouse()) {

@@ -222,7 +222,7 @@ private:
             m_untrusted = problem->untrusted;
             m_copy.verdict = "It could not be tried. " + problem->message;
         } else {
-            const Shipment& shipment = std::get<Shipment>(result);
+            const auto& shipment = std::get<Shipment>(result);
             const std::optional<Comparison>& found = shipment.comparison;
             const bool isLossy = m_precision->currentIndex() > 0;
             mayExport = !found || found->isEqual() || (isLossy && found->isConclusive());

@@ -34,9 +34,10 @@ protected:
     /// Runs the steps and `describe(model, outcomes, progress)` in the background, and then `show` with its result. A
     /// refusal is concluded here.
     template <typename Describe, typename Show>
-    void tryGesture(const Gesture& gesture, Describe describe, Show show)
+    void tryGesture(const Gesture& gesture, const Describe& describe, const Show& show)
     {
-        const auto work = [model = m_workspace.focus.snapshot(), gesture, describe](const Progress& progress) {
+        const auto work = [model = m_workspace.focus.snapshot(), gesture,
+                           describe = std::decay_t<Describe>(describe)](const Progress& progress) {
             const std::shared_ptr<const TriedSteps> tried = trySteps(model, gesture, progress);
             return std::pair(tried, describe(*model, tried->outcomes, progress));
         };

@@ -48,6 +48,7 @@ public:
         for (const StepOutcome& outcome : m_outcomes)
             m_gesture.steps.push_back(outcome.step);
         std::vector<Step> readable;
+        readable.reserve(m_gesture.steps.size());
         for (const Step& step : m_gesture.steps)
             readable.push_back(readableStep(model, step));
         setText(labelText(join(readable, "; ", [](const Step& step) { return step.text(); })));

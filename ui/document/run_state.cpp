@@ -6,6 +6,8 @@
 
 #include <QFileInfo>
 
+#include <ranges>
+
 namespace graft {
 namespace {
 FeedOptions feedsFor(const Model& model, const std::string& signature, const std::map<std::string, std::string>& given,
@@ -14,7 +16,8 @@ FeedOptions feedsFor(const Model& model, const std::string& signature, const std
     constexpr std::string_view random = "random";
     FeedOptions options;
     options.samples = samples;
-    for (const Input& input : inputsOf(model, signature)) {
+    const std::vector<Input> inputs = inputsOf(model, signature);
+    for (const Input& input : inputs) {
         const auto found = given.find(input.name);
         if (found == given.end() || found->second.empty())
             continue;
@@ -26,6 +29,12 @@ FeedOptions feedsFor(const Model& model, const std::string& signature, const std
         else
             options.values.emplace_back(input.name, text);
     }
+    // Values that are left from a run must not take the samples' place.
+    const auto isOpen = [&](const Input& input) {
+        return !input.hasDefault && std::ranges::count(std::views::keys(options.values), input.name) == 0;
+    };
+    if (!samples.empty() && std::ranges::none_of(inputs, isOpen))
+        options.values.clear();
     return options;
 }
 

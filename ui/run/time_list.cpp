@@ -54,6 +54,7 @@ void TimeList::refresh()
     m_slowest.resize(std::min(m_slowest.size(), mostListed));
 
     std::vector<RowCells> rows;
+    rows.reserve(m_slowest.size());
     for (const BoxId box : m_slowest)
         rows.push_back(
             {{labelText(listedName(*scene->hierarchy, scene->boxes[box].item)),

@@ -64,12 +64,13 @@ void paintRounded(QPainter& painter, const QRectF& rect, const QColor& fill, con
     painter.restore();
 }
 
-void paintStroke(QPainter& painter, const QRectF& rect, QPolygonF points, const QColor& colour, double degrees = 0)
+void paintStroke(QPainter& painter, const QRectF& rect, const QPolygonF& points, const QColor& colour,
+                 double degrees = 0)
 {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(colour, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-    painter.drawPolyline(QTransform().rotate(degrees).map(std::move(points)).translated(rect.center()));
+    painter.drawPolyline(QTransform().rotate(degrees).map(points).translated(rect.center()));
     painter.restore();
 }
 
@@ -218,7 +219,7 @@ public:
         case CT_ToolButton: return {size.width() + spacing::small, std::max(size.height(), control)};
         case CT_LineEdit:
         case CT_ComboBox:
-        case CT_SpinBox: return {size.width(), control};
+        case CT_SpinBox: return {size.width() + spacing::medium, control};
         case CT_TabBarTab: return {size.width(), control + spacing::small};
         case CT_ItemViewItem: return size.expandedTo({0, row});
         case CT_MenuItem:

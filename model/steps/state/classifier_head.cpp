@@ -34,7 +34,7 @@ public:
         for (const OpId shape : m_head.shapes)
             for (const Use& use : m_graph.uses(shape))
                 if (m_needed.contains(use.op) && !use.isControl() && !m_head.reshapes.contains(use.op) &&
-                    !(m_joins.contains(use.op) && m_graph.uses(shape).size() == 1))
+                    (!m_joins.contains(use.op) || m_graph.uses(shape).size() != 1))
                     refuseShared(shape, use.op);
         return m_head;
     }

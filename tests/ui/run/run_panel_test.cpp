@@ -188,6 +188,16 @@ private Q_SLOTS:
         QVERIFY(session.window.isWindowModified());
     }
 
+    void samplesTakeThePlaceOfAValueThatWasTypedForARun()
+    {
+        const ScriptedSession session;
+        RunState& run = session.user.workspace().run;
+        run.feeds["x:0"] = "[1,2]";
+        QCOMPARE(run.feedsOf(session.user.workspace().focus.model()).values.size(), 1U);
+        run.samples = "pictures";
+        QVERIFY(run.feedsOf(session.user.workspace().focus.model()).values.empty());
+    }
+
     void aDroppedFileFeedsTheInputAndIsNotOpened()
     {
         const ScriptedSession session;

@@ -236,7 +236,7 @@ private Q_SLOTS:
         const Session session(fourOps);
         session.user.trigger("panel.changes");
         session.user.trigger("changes.opened");
-        QVERIFY(session.window.canvas().height() > session.window.height() / 2);
+        QVERIFY(session.user.window().canvas().height() > session.window.height() / 2);
         // 1440×900 at a scale of 2, less the frame.
         const QSize least = session.window.minimumSizeHint();
         QCOMPARE(least.boundedTo({712, 420}), least);
