@@ -32,6 +32,8 @@ requirements:
     - isa-l
     - mimalloc
     - zlib
+  run:
+    - leveldb
 
 tests:
   - script:

@@ -44,7 +44,9 @@ void OutlineTree::addItems(ItemId scope)
 {
     // A tree view takes time for every row of an open branch, so long branches are divided.
     constexpr std::size_t mostRows = 1000;
-    const std::vector<ItemId> children = m_hierarchy->children(scope);
+    std::vector<ItemId> children = m_hierarchy->children(scope);
+    // As in the picture, the model comes before its side work.
+    std::ranges::stable_sort(children, {}, [this](ItemId child) { return m_hierarchy->item(child).role; });
     int parent = m_nodeOfItem[scope];
     for (std::size_t index = 0; index < children.size(); ++index) {
         if (children.size() > mostRows && index % mostRows == 0) {
