@@ -75,7 +75,8 @@ def test_compressed_weights_stay_small_and_are_verified_in_the_consumer(graft, t
     (out := tmp_path / "out" / f"model{suffix}").parent.mkdir()
     steps = [f"--step={step}" for step in ("set-batch 1", f"adapt {target}", "compress uint8", f"adapt {target}")]
     done = graft("edit", tmp_path / "model", "-o", out, *steps, "--verify", "--tolerance", "0.05")
-    assert f"in {name} (" in done.stderr or f") in {name}" in done.stderr, done.stderr
+    said = done.stdout + done.stderr
+    assert f"in {name} (" in said or f") in {name}" in said, said
     assert (
         sum(file.stat().st_size for file in out.parent.iterdir() if file.suffix != ".json") < 1.3 * model.count_params()
     )

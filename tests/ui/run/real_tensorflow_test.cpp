@@ -26,7 +26,10 @@ private Q_SLOTS:
         const Session session("x = Placeholder[shape=[1,2,2,3]]; k = Const; shifted = Sub(x, k); root = Sqrt(shifted); "
                               "y = Neg(root); other = Abs(x)");
         const Driver& user = session.user;
-        const auto status = [&] { return session.window.findChild<QToolButton*>("briefVerdict")->toolTip(); };
+        const auto status = [&] {
+            const auto* verdict = session.window.findChild<QToolButton*>("briefVerdict");
+            return verdict->text() + verdict->toolTip();
+        };
         const auto apply = [&](const Words& step) {
             user.workspace().focus.applyStep(step);
             user.settle();
