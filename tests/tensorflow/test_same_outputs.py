@@ -65,10 +65,15 @@ def test_every_rule_holds_on_extreme_values(graft, name, pattern, expression):
     x = EXTREMES[np.isfinite(EXTREMES)] if name in ACTIVATIONS else EXTREMES
     if name == "half-power":
         x = x[x != -np.inf]  # TensorFlow's own optimiser also makes a Sqrt of it, and so NaN of this.
+    # These read an activation's result. Beyond its range, and in the last bit of 1 - x², TensorFlow's own answer
+    # depends on the processor.
+    reads_activation = name in ("sigmoid-gradient", "tanh-gradient")
+    x = np.tanh(x) if reads_activation else x
     x = np.stack([x, np.roll(x, 1)], 1)
     edited, _ = graft.edit(graph, f"rewrite '{pattern}' '{expression}'")
     got, want = (compute(each, "y:0", {"x:0": x}) for each in (edited, graph))
-    is_close = np.isclose(got, want, 1e-5, np.abs(x) * 1e-6 + 1e-37 if name in ACTIVATIONS else 1e-37, equal_nan=True)
+    slack = np.abs(x) * 1e-6 if name in ACTIVATIONS else np.nan_to_num(np.abs(x[::-1])) * 2e-7 * reads_activation
+    is_close = np.isclose(got, want, 1e-5, slack + 1e-37, equal_nan=True)
     assert is_close.all(), list(zip(x[~is_close], got[~is_close], want[~is_close], strict=True))
 
 
