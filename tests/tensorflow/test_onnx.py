@@ -86,7 +86,8 @@ def random_layer(draw, rank):
     recurrent = {"return_sequences": draw.random() < 0.8, "go_backwards": draw.random() < 0.3}
     options = [
         lambda: layers.Dense(size, activation),
-        layers.BatchNormalization,
+        # Behind a Resizing layer, Keras would export a trainable one in training mode.
+        lambda: layers.BatchNormalization(trainable=False),
         lambda: layers.LayerNormalization(center=draw.random() < 0.7, scale=draw.random() < 0.7, epsilon=0.1),
     ]
     if rank > 2:
@@ -133,11 +134,14 @@ def test_a_random_keras_model(graft, number):
     ]
     x = hidden = keras.Input([*(size if draw.random() < 0.5 else None for size in sizes), 3])
     for _ in range(3):
-        result = random_layer(draw, len(hidden.shape))(hidden)
+        try:
+            result = random_layer(draw, len(hidden.shape))(hidden)
+        except ValueError:
+            pytest.skip("a window is larger than its picture")
         keeps_sizes = result.shape == hidden.shape and None not in result.shape[1:]
         hidden = draw.choice([layers.Add, layers.Concatenate])()([hidden, result]) if keeps_sizes else result
     model, numbers = keras.Model(x, hidden), np.random.default_rng(number)
-    for weight in model.trainable_weights:
+    for weight in model.weights:
         weight.assign(weight + numbers.normal(0, 0.2, weight.shape))
     value, folder = numbers.normal(0, 1, [2, *sizes, 3]).astype("float32"), graft.folder / "model"
     try:
