@@ -267,10 +267,40 @@ Values stridedSlice(Site& site)
     return added.empty() ? kept : net.add("Unsqueeze", {kept, net.integers(added)});
 }
 
+/// Whether a max pool reads the op, directly or through ops that may leave no node.
+bool leadsToMaxPool(const Graph& graph, OpId id)
+{
+    constexpr std::size_t mostVisited = 16;
+    std::vector<OpId> reached{id};
+    for (std::size_t next = 0; next < std::min(reached.size(), mostVisited); ++next) {
+        for (const Use& use : graph.uses(reached[next])) {
+            const Op& reader = graph.op(use.op);
+            if (reader.type.starts_with("MaxPool"))
+                return true;
+            if (isIdentity(reader) || reader.is({"ExpandDims", "Reshape", "Transpose", "Cast"}))
+                reached.push_back(use.op);
+        }
+    }
+    return false;
+}
+
+/// Nothing for the default, which is 0.
+Wire fillerOf(Site& site)
+{
+    const bool isGiven = site.op.type == "PadV2";
+    const bool isZero = site.op.type == "Pad" || (isGiven && site[2].constant && site[2].constant->isAll(0));
+    if (!isZero || elementKind(site.resultType()) != ElementKind::Real || !leadsToMaxPool(site.place.graph, site.id))
+        return isGiven ? site.plain(2) : Wire();
+    // ONNX Runtime would merge a padding of 0 into the pool, whose own padding never wins. It leaves one of -0 alone.
+    Array zero(site.resultType(), {});
+    zero.set(0, -0.0);
+    return site.net.constant(zero);
+}
+
 Values pad(Site& site)
 {
     Net& net = site.net;
-    const Wire filler = site.op.type == "PadV2" ? site.plain(2) : Wire();
+    const Wire filler = fillerOf(site);
     const auto padded = [&](Wire wire, Wire margins) {
         return net.add("Pad", filler ? Wires{wire, margins, filler} : Wires{wire, margins},
                        site.op.type == "MirrorPad" ? NodeAttrs{{"mode", "reflect"}} : NodeAttrs());

@@ -91,6 +91,12 @@ DIVISIONS = "Div FloorDiv FloorMod Mod TruncateMod"
 CASES = {
     "unary": lambda x: each(SIGNED + " Sigmoid Sign Softplus Softsign Square LeakyRelu Reciprocal Inv", x),
     "positive": lambda x: each("Acosh Log Sqrt Rsqrt Relu6", x * 3 + 4.5),
+    "zeros-before-max-pool": lambda x: [
+        tf.nn.max_pool2d(tf.pad(-abs(x), [[0, 0], [1, 1], [1, 0], [0, 0]]), 2, 2, "VALID"),
+        tf.nn.max_pool1d(
+            raw.PadV2(input=-abs(x[0]), paddings=[[0, 0], [1, 1], [0, 0]], constant_values=0.0), 2, 2, "VALID"
+        ),
+    ],
     "not-finite": lambda x: each("IsNan IsInf IsFinite", tf.math.log(tf.round(x))),
     "binary": lambda x: each(f"{REAL} {DIVISIONS}", x, x[:1, :, :1] + 0.01) + each("Pow", abs(x), x[0, 0, 0]),
     "integer": lambda x: each(DIVISIONS + " TruncateDiv BitwiseAnd BitwiseOr BitwiseXor", ints(x), odd(x)),
