@@ -52,8 +52,9 @@ void deleteSelection(ActionContext& context)
         return !use.isControl() && !doomed.contains(use.op) &&
                !(focus.function().empty() && isOutputCard(graph, use.op));
     };
-    const auto ask = [&context, names] {
-        askStep(context.workspace, &context.window, "Delete", "delete", {{"OP", joinWords(names)}});
+    // A layer's variables are left out, or the question would be about their savers and initialisers.
+    const auto ask = [&context, asked = selectedScopes(context).empty() ? names : selectedScopes(context)] {
+        askStep(context.workspace, &context.window, "Delete", "delete", {{"OP", joinWords(asked)}});
     };
     if (std::ranges::none_of(ops, [&](OpId op) { return std::ranges::any_of(graph.uses(op), staysAndReads); })) {
         context.workspace.focus.applyStep(stepOf("delete", names));

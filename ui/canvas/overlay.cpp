@@ -94,7 +94,7 @@ void Overlay::badgeFindings(Marks& marks) const
         if (!difference.function.empty() && !focus.model().library.find(difference.function))
             continue;
         // A removed op has no box, so its remaining neighbours bear the mark.
-        const Graph& before = analysis.baseline()->graph(difference.functionBefore);
+        const Graph& before = analysis.changedModel().graph(difference.functionBefore);
         for (const auto& neighbours :
              {before.producers(difference.before, false), before.consumers(difference.before, false)})
             for (const OpId neighbour : neighbours)

@@ -105,11 +105,15 @@ void Analysis::compare()
     m_diffJob.cancel();
     if (!m_baseline)
         return;
-    const auto work = [baseline = m_baseline, model = m_focus.snapshot()](const Progress& progress) {
-        return diffModels(*baseline, *model, progress);
+    const auto work = [baseline = m_baseline, model = m_focus.snapshot(),
+                       view = m_focus.view()](const Progress& progress) {
+        // Where an edit has inlined the layers, the files differ in every op, and the pictures only in the edit.
+        if (const ViewPtr before = signatureViewOf(*baseline); before->offsets.size() > view->offsets.size())
+            return std::pair(diffModels(before->model, view->model, progress), ModelPtr(before, &before->model));
+        return std::pair(diffModels(*baseline, *model, progress), baseline);
     };
-    m_diffJob.run("Comparing", work, [this](ModelDiff changes) {
-        m_changes = std::move(changes);
+    m_diffJob.run("Comparing", work, [this](std::pair<ModelDiff, ModelPtr> found) {
+        std::tie(m_changes, m_changedModel) = std::move(found);
         Q_EMIT changesChanged();
     });
 }

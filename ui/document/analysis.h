@@ -44,6 +44,9 @@ public:
 
     [[nodiscard]] const ModelDiff& changes() const { return m_changes; }
 
+    /// The model that has the ops which `changes` names as they were before.
+    [[nodiscard]] const Model& changedModel() const { return *m_changedModel; }
+
     [[nodiscard]] const ModelPtr& baseline() const { return m_baseline; }
 
     [[nodiscard]] const QString& baselineName() const { return m_baselineName; }
@@ -71,6 +74,7 @@ private:
     ModelPtr m_baseline;
     QString m_baselineName;
     ModelDiff m_changes;
+    ModelPtr m_changedModel;
     Job m_shapeJob;
     Job m_checkJob;
     Job m_diffJob;

@@ -111,6 +111,18 @@ private Q_SLOTS:
         VERIFY_CONTAINS(shown(), "now needs");
     }
 
+    void changesLeaveOutWhatACutHadToInline()
+    {
+        MainWindow window;
+        window.workspace().document.open(":/samples/shapes.zip");
+        const Driver user(window);
+        user.click("shapes_1/down_1/");
+        user.press("C");
+        user.trigger("changes.opened");
+        VERIFY_CONTAINS(user.rowsOf("Changes"), "Relu_input\tadded");
+        QVERIFY2(!user.rowsOf("Changes").contains("scores_1/MatMul"), qPrintable(user.rowsOf("Changes")));
+    }
+
     void aMessageGivesWayToTheSelection()
     {
         Session session(fourOps);
