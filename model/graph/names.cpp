@@ -179,6 +179,14 @@ std::string_view withoutCallScopes(std::string_view name)
     return name;
 }
 
+std::vector<std::string_view> namesBeforeInlining(std::string_view name)
+{
+    std::vector names{name};
+    for (std::size_t slash = name.find('/'); slash != std::string_view::npos; slash = name.find('/', slash + 1))
+        names.push_back(name.substr(slash + 1));
+    return names;
+}
+
 std::string_view scopePrefix(std::string_view name)
 {
     return name.substr(0, name.rfind('/') + 1);

@@ -42,6 +42,8 @@ struct OpOrTensor {
 [[nodiscard]] bool isCallName(std::string_view name);
 /// Without the outer scopes that inlining names after such calls.
 [[nodiscard]] std::string_view withoutCallScopes(std::string_view name);
+/// The names that an op may have had before inlining put those of calls in front: `a/b/c`, `b/c` and `c`.
+[[nodiscard]] std::vector<std::string_view> namesBeforeInlining(std::string_view name);
 /// The part up to and with the last slash; empty if there is none.
 [[nodiscard]] std::string_view scopePrefix(std::string_view name);
 } // namespace graft

@@ -3,6 +3,7 @@
 #include "model/check/check.h"
 #include "model/edit/run_steps.h"
 #include "model/graph/calls.h"
+#include "model/graph/names.h"
 #include "model/steps/step_table.h"
 #include "model/steps/targets/adapt.h"
 #include "model/targets/find_obstacles.h"
@@ -26,19 +27,18 @@ void withdrawFixesThatFail(Problems& problems, const Model& model, const Progres
     }
 }
 
-/// Inlining puts the names of calls before an op's own.
-std::pair<std::string, OpId> originOf(const Model& model, const std::string& function, std::string name,
-                                      const std::string& type)
+/// Where an op of the adapted copy is in the model. noOp if adapting made it.
+std::pair<std::string, OpId> originOf(const Model& model, const std::string& function, const Op& adapted)
 {
-    for (const std::set<std::string> functions = functionsReachedFrom(model, {""}); true;
-         name.erase(0, name.find('/') + 1)) {
-        for (const std::string& each :
-             function.empty() || !functions.contains(function) ? functions : std::set{function})
-            if (const OpId id = model.graph(each).find(name); id != noOp && model.graph(each).op(id).type == type)
+    std::set<std::string> functions = functionsReachedFrom(model, {""});
+    if (!function.empty() && functions.contains(function))
+        functions = {function};
+    for (const std::string_view name : namesBeforeInlining(adapted.name))
+        for (const std::string& each : functions)
+            if (const OpId id = model.graph(each).find(name);
+                id != noOp && model.graph(each).op(id).type == adapted.type)
                 return {each, id};
-        if (name.find('/') == std::string::npos)
-            return {"", noOp};
-    }
+    return {"", noOp};
 }
 
 /// A dry run of writing the file.
@@ -48,7 +48,7 @@ try {
     Problems problems;
     for (const Obstacle& obstacle : findUnwritable(adapted, target, progress)) {
         const Op& op = adapted.graph(obstacle.function).op(obstacle.op);
-        const auto [function, id] = originOf(model, obstacle.function, op.name, op.type);
+        const auto [function, id] = originOf(model, obstacle.function, op);
         problems.push_back(
             {Severity::Error, function, id, "target", commandLineText({.cause = obstacle.reason, .ops = {op.name}})});
     }

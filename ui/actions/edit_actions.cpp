@@ -53,14 +53,15 @@ void deleteSelection(ActionContext& context)
                !(focus.function().empty() && isOutputCard(graph, use.op));
     };
     // A layer's variables are left out, or the question would be about their savers and initialisers.
-    const auto ask = [&context, asked = selectedScopes(context).empty() ? names : selectedScopes(context)] {
+    const Words scopes = selectedScopes(context);
+    const auto ask = [&context, asked = scopes.empty() ? names : scopes] {
         askStep(context.workspace, &context.window, "Delete", "delete", {{"OP", joinWords(asked)}});
     };
     if (std::ranges::none_of(ops, [&](OpId op) { return std::ranges::any_of(graph.uses(op), staysAndReads); })) {
         context.workspace.focus.applyStep(stepOf("delete", names));
         return;
     }
-    if (selectedScopes(context).empty()) {
+    if (scopes.empty()) {
         ask();
         return;
     }

@@ -37,6 +37,14 @@ void savePart(ActionContext& context, const Reduction& found, const QString& nam
     });
 }
 
+OpId originOf(const Graph& graph, const Op& inlined)
+{
+    for (const std::string_view name : namesBeforeInlining(inlined.name))
+        if (const OpId id = graph.find(name); id != noOp)
+            return id;
+    return noOp;
+}
+
 void showReduction(ActionContext& context, const Reduction& found, const QString& name)
 {
     if (!found.part) {
@@ -46,17 +54,14 @@ void showReduction(ActionContext& context, const Reduction& found, const QString
     }
     std::vector<OpId> ops;
     Words working;
+    const Graph& graph = context.workspace.focus.flat()->top;
     for (const OpId id : found.part->top.nodes()) {
         const Op& op = found.part->top.op(id);
-        // Inlining has put the names of calls before the one on screen.
-        const Graph& graph = context.workspace.focus.flat()->top;
-        std::string name = op.name;
-        while (graph.find(name) == noOp && name.find('/') != std::string::npos)
-            name.erase(0, name.find('/') + 1);
-        if (graph.find(name) != noOp && !isPlaceholder(op))
-            ops.push_back(graph.find(name));
+        const OpId shown = originOf(graph, op);
+        if (shown != noOp && !isPlaceholder(op))
+            ops.push_back(shown);
         if (!op.dataInputs().empty() && !isIdentity(op))
-            working.push_back(cat(graph.find(name) == noOp ? op.name : name, " (", op.type, ')'));
+            working.push_back(cat(shown == noOp ? op.name : graph.op(shown).name, " (", op.type, ')'));
     }
     context.workspace.walk.spotlight("The command fails for these alone.", ops);
     context.banner.post(

@@ -37,7 +37,6 @@ Dialog::Dialog(QWidget* parent, const QString& title, QString page, const QStrin
     help->setAccessibleName("Help");
     help->setToolTip("Read about this in the manual (F1)");
     help->setFocusPolicy(Qt::NoFocus);
-    help->setVisible(false);
     auto* foot = new QHBoxLayout;
     foot->addWidget(help);
     foot->addWidget(m_buttons, 1);
@@ -63,31 +62,42 @@ QPushButton* Dialog::addButton(const QString& text)
 void Dialog::setVisible(bool visible)
 {
     if (visible && !isVisible()) {
-        const QSize room = (parentWidget() ? parentWidget()->screen() : screen())->availableSize() - windowFrame;
-        setMinimumWidth(std::min(minimumWidth(), room.width()));
+        // Fitting may move the body into a scroll area, which loses the focus.
         QWidget* focused = focusWidget();
-        if (QWidget* content = m_body->parentWidget();
-            content->parentWidget() == this && m_frame->totalSizeHint().height() > room.height()) {
-            const QSize wanted = m_frame->totalSizeHint().expandedTo(minimumSize());
-            m_frame->insertWidget(0, scrollable(content), 1);
-            resize(wanted);
-        }
-        if (testAttribute(Qt::WA_Resized))
-            resize(size().boundedTo(room));
-        // The buttons were made first, and come last.
-        QWidget* last = m_body->parentWidget();
-        for (QWidget* next = nextInFocusChain(); next != this; next = next->nextInFocusChain())
-            if (m_body->parentWidget()->isAncestorOf(next) && (next->focusPolicy() & Qt::TabFocus) != 0) {
-                last = next;
-                if (!focused && next->isEnabled() && next->isVisibleTo(this))
-                    focused = next;
-            }
-        for (QAbstractButton* button : m_buttons->buttons())
-            setTabOrder(std::exchange(last, button), button);
-        if (focused)
-            focused->setFocus();
+        fitOnScreen();
+        orderTabStops(focused);
     }
     QDialog::setVisible(visible);
+}
+
+void Dialog::fitOnScreen()
+{
+    const QSize room = (parentWidget() ? parentWidget()->screen() : screen())->availableSize() - windowFrame;
+    setMinimumWidth(std::min(minimumWidth(), room.width()));
+    if (QWidget* content = m_body->parentWidget();
+        content->parentWidget() == this && m_frame->totalSizeHint().height() > room.height()) {
+        const QSize wanted = m_frame->totalSizeHint().expandedTo(minimumSize());
+        m_frame->insertWidget(0, scrollable(content), 1);
+        resize(wanted);
+    }
+    if (testAttribute(Qt::WA_Resized))
+        resize(size().boundedTo(room));
+}
+
+void Dialog::orderTabStops(QWidget* focused)
+{
+    // The buttons were made first, and come last.
+    QWidget* last = m_body->parentWidget();
+    for (QWidget* next = nextInFocusChain(); next != this; next = next->nextInFocusChain())
+        if (m_body->parentWidget()->isAncestorOf(next) && (next->focusPolicy() & Qt::TabFocus) != 0) {
+            last = next;
+            if (!focused && next->isEnabled() && next->isVisibleTo(this))
+                focused = next;
+        }
+    for (QAbstractButton* button : m_buttons->buttons())
+        setTabOrder(std::exchange(last, button), button);
+    if (focused)
+        focused->setFocus();
 }
 
 void Dialog::growToFit()

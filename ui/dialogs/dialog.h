@@ -34,6 +34,9 @@ protected:
     void growToFit();
 
 private:
+    void fitOnScreen();
+    /// Without a widget to keep the focus, the first field takes it.
+    void orderTabStops(QWidget* focused);
     void openPage();
 
     QString m_page;

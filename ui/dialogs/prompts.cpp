@@ -126,7 +126,7 @@ void askFileToWrite(QWidget* parent, const QString& title, const QString& sugges
         dialog->setDefaultSuffix(QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1));
     };
     QObject::connect(dialog, &QFileDialog::filterSelected, dialog, adoptExtension);
-    adoptExtension(filters[0]);
+    adoptExtension(dialog->selectedNameFilter());
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->selectFile(suggestion);
     dialog->open();

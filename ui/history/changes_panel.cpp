@@ -26,7 +26,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, const ActionSet& actions, QWidg
     , m_workspace(workspace)
     , m_rows(new RowsView("Changes", {50, 10, 0}))
     , m_summary(plainLabel())
-    , m_stop(new QPushButton("Stop"))
+    , m_stop(new QPushButton("Stop Comparing"))
 {
     auto* top = new QHBoxLayout;
     top->addWidget(m_summary, 1);

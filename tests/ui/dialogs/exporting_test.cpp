@@ -47,6 +47,17 @@ private Q_SLOTS:
         QVERIFY(user.workspace().analysis.problems().empty());
     }
 
+    void anOpListIsCheckedAgainstUntilItIsForgotten()
+    {
+        const Session session("x = Placeholder; y = Erfc(x)");
+        const Driver& user = session.user;
+        user.trigger("model.against");
+        user.chooseFile(session.folder.write("old.pbtxt", "op { name: 'Placeholder' }"));
+        VERIFY_CONTAINS(user.rowsOf("Problems"), "y is of the type Erfc, which the op list lacks");
+        user.pushButton("Forget Op List");
+        QCOMPARE(user.rowsOf("Problems"), "");
+    }
+
     void whatBlocksAdaptingComesFirstAndAdaptingIsNotOffered()
     {
         const Session session("x = Placeholder; e = Erfc(x); y = Lgamma(e)");
@@ -127,6 +138,12 @@ private Q_SLOTS:
         session.user.pushButton("Reduce");
         QCOMPARE(session.user.highlighted(), "b");
         VERIFY_CONTAINS(session.user.window().banner().text(), "still fails for b (Erfc)");
+
+        session.user.pushButton("Save the Part…");
+        session.user.chooseFile(session.folder.filePath("part.pb"));
+        const Model part = loadModel(session.folder.filePath("part.pb").toStdString());
+        QCOMPARE(opNamed(part.top, "b").type, "Erfc");
+        QCOMPARE(part.top.find("c"), noOp);
     }
 };
 

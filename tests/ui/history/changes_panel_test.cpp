@@ -29,6 +29,9 @@ private Q_SLOTS:
         QCOMPARE(user.rowsOf("Changes"), "");
         toggle("Recorded shapes");
         QVERIFY(user.rowsOf("Changes").startsWith("shaped\tchanged\t_output_shapes"));
+        user.trigger("panel.changes");
+        user.pushButton("Stop Comparing");
+        QCOMPARE(user.rowsOf("Changes"), "");
     }
 };
 

@@ -4,6 +4,7 @@
 #include "tests/support/window/driver.h"
 
 #include <QDropEvent>
+#include <QFileInfo>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
@@ -147,6 +148,20 @@ private Q_SLOTS:
         QCOMPARE(session.user.selected(), "w");
         session.user.pushButton("Trust and Run");
         QVERIFY(session.user.workspace().run.numbers());
+    }
+
+    void aCopyThatCannotBeTriedIsWrittenOnlyOnRequest()
+    {
+        const ScriptedSession session("exit 3");
+        const Driver& user = session.user;
+        user.workspace().exportChoices = {{"target", "opencv"}};
+        user.trigger("file.exportFor");
+        user.press("Return");
+        QCOMPARE(user.foremost().windowTitle(), "Export For");
+        user.pushButton("Export Anyway");
+        user.chooseFile(session.folder.filePath("copy.pb"));
+        QVERIFY(QFileInfo(session.folder.filePath("copy.pb")).size() > 0);
+        VERIFY_CONTAINS(user.window().banner().text(), "It could not be tried");
     }
 
     void trustDoesNotPassToAFileThatIsJoinedOrCompared()

@@ -1,5 +1,6 @@
 #include "model/base/text.h"
 #include "model/graph/ends.h"
+#include "model/platform/files.h"
 #include "model/state/variable_names.h"
 #include "model/state/weights.h"
 #include "model/values/npy_writer.h"
@@ -276,6 +277,8 @@ private Q_SLOTS:
         user.pushButton("Remove Signature");
         QVERIFY(!session.focus().model().meta->signature_def().contains("serve"));
         QCOMPARE(keysOf(session.saved(), "serving_default"), "x > relu");
+        user.pushButton("Add Signature");
+        QCOMPARE(user.foremost().windowTitle(), "Set Signature");
     }
 
     void aSignatureIsSetWithTheOpOnScreen()
@@ -343,6 +346,9 @@ private Q_SLOTS:
         user.pushButton("Replace from");
         user.chooseFile(file);
         VERIFY_CONTAINS(user.labels(), "Min: 5\nMax: 7\n");
+        user.pushButton("Export .npy");
+        user.chooseFile(session.folder.filePath("again.npy"));
+        QCOMPARE(readFile(session.folder.filePath("again.npy").toStdString()), readFile(file.toStdString()));
         user.press("Esc");
         QCOMPARE(storedText(session.saved(), "dense/kernel"), "5 7");
     }

@@ -99,6 +99,21 @@ private Q_SLOTS:
         QCOMPARE(session.user.selected(), "y_1");
     }
 
+    void replaceTakesSeveralPairsAtOnce()
+    {
+        const Session session("a = Placeholder; b = Placeholder; c = Placeholder; d = Placeholder; y = Sub(a, b)");
+        const Driver& user = session.user;
+        user.click("a");
+        user.press("R");
+        user.type("c");
+        user.pushButton("Add Pair");
+        user.type("b");
+        user.press("Tab Tab");
+        user.type("d");
+        user.pushButton("Apply");
+        QCOMPARE(inputsOf(user.graph(), "y"), "c d");
+    }
+
     void seedsByRegexAndExtraction()
     {
         const Session session(pipeline);
