@@ -1,5 +1,4 @@
 #pragma once
-#include "model/edit/patch_builder.h"
 #include "model/eval/array.h"
 #include "model/shapes/shapes.h"
 
@@ -47,7 +46,4 @@ constexpr std::int64_t probeBatch = 10'007;
 
 /// Whether the input is a list of sizes, whose length has nothing to do with the batch.
 [[nodiscard]] bool holdsSizes(const Graph& graph, OpId placeholder);
-
-/// Writes the size, or unknownDim, into the holders.
-void writeBatchSize(PatchBuilder& patch, std::span<const BatchHolder> holders, std::int64_t size);
 } // namespace graft

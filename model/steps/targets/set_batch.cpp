@@ -3,7 +3,7 @@
 #include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/shapes/call_inference.h"
-#include "model/steps/targets/batch_holders.h"
+#include "model/steps/targets/batch_writer.h"
 
 namespace graft {
 namespace {
