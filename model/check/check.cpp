@@ -92,4 +92,15 @@ Problems checkAgainst(const Model& model, const tf::OpList& runtime, const Progr
         checkForRuntime(inspection, table);
     });
 }
+
+Problems computationErrors(const Model& model)
+{
+    Problems problems = inspectEveryGraph(model, [](Inspection& inspection) {
+        for (const OpId id : inspection.graph.ops())
+            checkOpComputation(inspection, id);
+        checkStructure(inspection);
+    });
+    std::erase_if(problems, [](const Problem& problem) { return problem.severity != Severity::Error; });
+    return problems;
+}
 } // namespace graft

@@ -177,6 +177,13 @@ void checkOp(Inspection& inspection, OpId id)
     checkOpInputs(inspection, id);
 }
 
+void checkOpComputation(Inspection& inspection, OpId id)
+{
+    if (inspection.graph.op(id).kind == OpKind::Node)
+        checkOpType(inspection, id);
+    checkOpInputs(inspection, id);
+}
+
 void checkOps(Inspection& inspection, std::span<const OpId> ids, const Progress& progress)
 {
     const auto problemsOf = [&](std::span<const OpId> some) {

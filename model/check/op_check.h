@@ -7,4 +7,6 @@ namespace graft {
 void checkOp(Inspection& inspection, OpId id);
 /// The same for each of these, with the problems in that order.
 void checkOps(Inspection& inspection, std::span<const OpId> ids, const Progress& progress);
+/// Of those, only its type, attrs and inputs.
+void checkOpComputation(Inspection& inspection, OpId id);
 } // namespace graft

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/onnx/products.h"
+#include "model/onnx/reductions.h"
 #include "model/onnx/reshaping.h"
 #include "model/onnx/spelling.h"
 
@@ -106,9 +107,8 @@ Lowering bitwise(const char* ofBits)
             return spell(site.net, cat("Mod(Div(Unsqueeze(Mod(a, ", std::int64_t{1} << bits, "L), [-1]), b), 2L)"),
                          {site.indices(slot), weights});
         };
-        const Wire sum =
-            spell(site.net, cat("ReduceSum(Mul(", ofBits, ", c), [-1], keepdims=0)"), {bitsOf(0), bitsOf(1), weights});
-        return site.net.cast(sum, site.resultType());
+        const Wire terms = spell(site.net, cat("Mul(", ofBits, ", c)"), {bitsOf(0), bitsOf(1), weights});
+        return site.net.cast(sumOfLastAxis(site, terms), site.resultType());
     };
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/graph/calls.h"
+#include "model/onnx/reductions.h"
 #include "model/onnx/reshaping.h"
 #include "model/onnx/spelling.h"
 
@@ -236,10 +237,9 @@ void addIndexing(LoweringTable& table)
         Array bounds(tf::DT_FLOAT, {given.size()});
         for (int index = 0; index < given.size(); ++index)
             bounds.set(index, double{given[index]});
-        return spell(site.net,
-                     "ReduceSum(Cast(Not(Less(Unsqueeze(Cast(a, to=float64), [-1]), Cast(b, to=float64))), to=int32), "
-                     "[-1], keepdims=0)",
-                     {site.plain(0), site.net.constant(bounds)});
+        const Wire isPassed = spell(site.net, "Not(Less(Unsqueeze(Cast(a, to=float64), [-1]), Cast(b, to=float64)))",
+                                    {site.plain(0), site.net.constant(bounds)});
+        return sumOfLastAxis(site, site.net.cast(isPassed, tf::DT_INT32));
     });
     table.add("HashTable HashTableV2", [](Site&) { return Value(); });
     table.add("LookupTableFind LookupTableFindV2", lookUp);

@@ -75,17 +75,29 @@ void lowerFramesInOrder(Scope& scope, const std::vector<End>& outputs)
             frames.outputFrame(id) == LoopFrames::root && !scope.place.sideOf({id, 0}))
             std::ignore = scope.valueOf({id, 0});
 }
-} // namespace
 
-LoweredModel lowerModel(const Model& given, int opset, const Progress& progress)
+/// The same tensor, as an item of a list of mixed ranks, so that shape inference knows nothing of it.
+Wire withHiddenRank(Net& net, Wire wire)
+{
+    const auto added = [&](const char* type, Wires inputs, bool isList) {
+        return net.addAsItIs({type, {}, std::move(inputs), {}, {}}, {{.type = wire.type, .isList = isList}})[0];
+    };
+    const Wire list = added("SequenceConstruct", {wire, added("Unsqueeze", {wire, net.integers({0})}, false)}, true);
+    return added("SequenceAt", {list, net.constant(integerArray({0}).reshaped({}))}, false);
+}
+
+bool asksForShapes(const LoweredModel& lowered)
+{
+    for (int id = 0; id < lowered.net->wireCount(); ++id)
+        if (lowered.isNeeded[id] && lowered.net->producer({id}, "Shape"))
+            return true;
+    return false;
+}
+
+LoweredModel lowerEnds(Ends ends, const KnownSizes& sizes, int opset, bool hidesUnknownRanks, const Progress& progress)
 {
     LoweredModel lowered{std::make_unique<Net>(opset)};
     Net& net = *lowered.net;
-    Ends ends = endsOf(given);
-    // One with a default that no signature names keeps that value.
-    std::erase_if(ends.inputs,
-                  [&](const End& end) { return end.key.empty() && !given.top.op(end.tensor.op).dataInputs().empty(); });
-    const KnownSizes sizes(given, ends.inputs, progress);
     const Model& model = sizes.model;
     for (const End& input : ends.inputs)
         if (!sizes.shapes->of(input.tensor))
@@ -105,7 +117,9 @@ LoweredModel lowerModel(const Model& given, int opset, const Progress& progress)
         const std::string name = nameOfEnd(model.top, input);
         const Wire wire =
             orFail(input, [&] { return net.input({.type = baseType(model.top.dtype(input.tensor))}, name); });
-        scope.bind(input.tensor, wire);
+        net.stem = model.top.op(input.tensor.op).name;
+        scope.bind(input.tensor,
+                   hidesUnknownRanks && !sizes.shapes->of(input.tensor) ? withHiddenRank(net, wire) : wire);
         if (!net.source(wire).node)
             lowered.inputs.push_back(terminalOf(name, wire, sizes.shapes->of(input.tensor), {}, true));
     }
@@ -131,6 +145,23 @@ LoweredModel lowerModel(const Model& given, int opset, const Progress& progress)
     if (lowered.outputs.empty())
         throw Refusal("the model has no output", {"name one with", {"--to"}});
     findNeeded(lowered);
+    return lowered;
+}
+} // namespace
+
+LoweredModel lowerModel(const Model& given, int opset, const Progress& progress)
+{
+    Ends ends = endsOf(given);
+    // One with a default that no signature names keeps that value.
+    std::erase_if(ends.inputs,
+                  [&](const End& end) { return end.key.empty() && !given.top.op(end.tensor.op).dataInputs().empty(); });
+    const KnownSizes sizes(given, ends.inputs, progress);
+    LoweredModel lowered = lowerEnds(ends, sizes, opset, false, progress);
+    // ONNX Runtime takes any tensor for an input that is declared a scalar, but folds shapes as if it were one. Not
+    // every consumer has lists, so the rank is hidden only where that could matter.
+    const auto hasUnknownRank = [&](const End& input) { return !sizes.shapes->of(input.tensor); };
+    if (std::ranges::any_of(ends.inputs, hasUnknownRank) && asksForShapes(lowered))
+        return lowerEnds(ends, sizes, opset, true, progress);
     return lowered;
 }
 } // namespace graft::onnx

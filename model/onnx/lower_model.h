@@ -27,6 +27,6 @@ struct LoweredModel {
     Words notes = {};
 };
 
-/// For a model that is frozen and has its calls inlined.
+/// For a model that is frozen, has its calls inlined, and has no `computationErrors`.
 [[nodiscard]] LoweredModel lowerModel(const Model& given, int opset, const Progress& progress = {});
 } // namespace graft::onnx

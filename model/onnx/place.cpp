@@ -34,6 +34,12 @@ std::unique_ptr<Place> Place::inside(OpId call, const std::string& callee) const
     return std::make_unique<Place>(model, callee, shapesIn(*m_shapes), shapesIn(*m_samples));
 }
 
+bool Place::hasConflict(OpId id) const
+{
+    const auto found = m_shapes->conflicts().find(id);
+    return found != m_shapes->conflicts().end() && !found->second.isRecorded;
+}
+
 Shape Place::sampleShapeOf(Tensor tensor) const
 {
     const Shape& shape = elementCount(shapeOf(tensor)) ? shapeOf(tensor) : m_samples->of(tensor);

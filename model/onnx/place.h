@@ -25,6 +25,8 @@ public:
 
     [[nodiscard]] const Shape& shapeOf(Tensor tensor) const { return m_shapes->of(tensor); }
 
+    /// Whether the op is sure to fail when it runs.
+    [[nodiscard]] bool hasConflict(OpId id) const;
     /// Nothing unless all sizes are known.
     [[nodiscard]] Shape sampleShapeOf(Tensor tensor) const;
     /// Of integers that follow from constants and sample shapes.

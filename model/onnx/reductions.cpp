@@ -7,12 +7,21 @@
 
 namespace graft::onnx {
 namespace {
+/// ONNX Runtime ignores a negative axis of a tensor without elements, so the axes are counted from the start.
+Wire sumOfComputedAxes(Net& net, Wire wire, Wire axes, bool keeps)
+{
+    return net.add("ReduceSum", {wire, spell(net, "Where(Less(b, 0L), Add(b, Shape(Shape(a))), b)", {wire, axes})},
+                   {{"keepdims", keeps}, {"noop_with_empty_axes", 1}});
+}
+
 Wire reduced(Net& net, const std::string& type, Wire wire, const Dims& axes, bool keeps)
 {
     if (type == "ReduceMean" && elementKind(wire.type) != ElementKind::Real)
         return net.cast(spell(net, "Div(b, Div(Size(a), Max(Size(b), 1L)))",
                               {wire, reduced(net, "ReduceSum", net.cast(wire, tf::DT_INT64), axes, keeps)}),
                         wire.type);
+    if (type == "ReduceSum" && std::ranges::any_of(axes, [](std::int64_t axis) { return axis < 0; }))
+        return sumOfComputedAxes(net, wire, net.integers(axes), keeps);
     if (type == "ReduceSum")
         return net.add(type, {wire, net.integers(axes)}, {{"keepdims", keeps}});
     return net.add(type, {wire}, {{"axes", axes}, {"keepdims", keeps}});
@@ -51,8 +60,7 @@ Lowering reduction(const char* type)
     return [type](Site& site) -> Values {
         const bool keeps = site.op.attr("keep_dims").b();
         if (site.op.type == "Sum" && !site[1].constant)
-            return site.net.add(type, {site.plain(0), site.sizes(1)},
-                                {{"keepdims", keeps}, {"noop_with_empty_axes", 1}});
+            return sumOfComputedAxes(site.net, site.plain(0), site.sizes(1), keeps);
         if (site.integers(1).empty())
             return site.op.type == "EuclideanNorm" ? site.spell("Abs(a)") : site[0];
         return alongAxes(site, site.integers(1), keeps, [&](Wire wire, const Dims& axes, bool kept) {
@@ -119,6 +127,12 @@ Values distinct(Site& site)
     return site.op.type == "Unique" ? Wires{results[0], results[2]} : Wires{results[0], results[2], results[3]};
 }
 } // namespace
+
+Wire sumOfLastAxis(const Site& site, Wire terms)
+{
+    const Shape& shape = site.resultShape();
+    return reduced(site.net, "ReduceSum", terms, {shape ? std::ssize(*shape) : -1}, false);
+}
 
 void addReductions(LoweringTable& table)
 {

@@ -49,8 +49,8 @@ std::optional<Values> folded(const Site& site)
 
 Values lowered(Site& site)
 {
-    if (inputCount(site.op) != std::ssize(site.op.dataInputs()) && site.op.definition)
-        throw Unwritable("has the wrong number of inputs");
+    if (site.place.hasConflict(site.id))
+        throw Unwritable("has inputs or attrs that do not fit, so TensorFlow would fail there too");
     if (std::optional<Values> values = folded(site))
         return std::move(*values);
     if (std::optional<Value> layer = layerEndingAt(site))

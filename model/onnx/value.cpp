@@ -14,6 +14,14 @@ Dims withoutUnits(const Value& value, Layout layout)
     return layout;
 }
 
+/// Shape inference does not know the ranks that every op needs, so a wrong one may come this far.
+void requireFit(const Value& value, const Layout& layout)
+{
+    if (std::ranges::any_of(layout, [&](std::int64_t axis) { return axis >= value.rank(); }) ||
+        withoutUnits(value, layout).size() != withoutUnits(value, plainLayout(value.rank())).size())
+        throw Unwritable("reads a tensor of another rank than it needs");
+}
+
 Dims sizesIn(const Value& value, const Layout& layout)
 {
     Dims sizes;
@@ -126,6 +134,7 @@ Layout channelsFirst(int rank)
 
 Wire arranged(Net& net, const Value& value, const Layout& wanted, bool broadcasts)
 {
+    requireFit(value, wanted);
     const Layout stored = value.storedAxes();
     const auto isUnit = [&](std::int64_t axis) { return value.isUnit(axis); };
     const auto leading = [&](const Layout& layout) {
@@ -222,6 +231,8 @@ Dims Laid::stored(const Dims& numbers, std::int64_t ofSpare) const
 Layout commonLayout(const Values& operands, std::int64_t needed)
 {
     Layout best = plainLayout(operands[0].rank());
+    for (const Value& operand : operands)
+        requireFit(operand, best);
     const auto serves = [&](const Layout& layout) {
         return std::ranges::all_of(plainLayout(operands[0].rank()), [&](std::int64_t axis) {
             const auto isUnit = [axis](const Value& each) { return each.isUnit(axis); };

@@ -72,6 +72,38 @@ def test_a_lowering_gives_what_tensorflow_gives(graft, name, is_open):
         assert_close(got, np.asarray(want))
 
 
+SUMS = {
+    "buckets": (lambda x: tf.raw_ops.Bucketize(input=x, boundaries=[0.5]), [None, 3]),
+    "no-buckets": (lambda x: tf.raw_ops.Bucketize(input=x, boundaries=[]), [None, 3]),
+    "bits": (lambda x: tf.bitwise.bitwise_xor(tf.cast(x, tf.int32), 5), [None, 3]),
+    "bits-of-unknown-rank": (lambda x: tf.bitwise.bitwise_xor(tf.cast(x, tf.int32), 5), None),
+    "computed-axis": (lambda x: tf.reduce_sum(x, tf.shape(x)[0] * 0 - 1), [None, 3]),
+}
+
+
+@pytest.mark.parametrize("name", SUMS)
+def test_a_sum_over_no_elements_has_tensorflows_shape(graft, name):
+    compute_from, shape = SUMS[name]
+    with building() as graph:
+        tf.identity(compute_from(v1.placeholder(tf.float32, shape, "x")), "y")
+    out = graft.folder / "out.onnx"
+    graft("convert", graft.store(graph.as_graph_def()), "-o", out)
+    for x in np.zeros((0, 3), "float32"), np.ones((2, 3), "float32"):
+        with v1.Session(graph=graph) as session:
+            assert_close(run(out, x)[0], session.run("y:0", {"x:0": x}))
+
+
+@pytest.mark.parametrize("op", [tf.shape, tf.rank, tf.ones_like, tf.reduce_sum], ids=lambda op: op.__name__)
+def test_an_input_of_unknown_rank_is_not_taken_for_a_scalar(graft, op):
+    with building() as graph:
+        tf.identity(op(v1.placeholder(tf.float32, None, "x")), "y")
+    out = graft.folder / "out.onnx"
+    graft("convert", graft.store(graph.as_graph_def()), "-o", out)
+    for x in X, X[0, 0], np.asarray(X[0, 0, 0, 0]):
+        with v1.Session(graph=graph) as session:
+            assert_close(run(out, x)[0], np.asarray(session.run("y:0", {"x:0": x})))
+
+
 def test_every_type_in_the_manual_has_a_case():
     seen = set((PLUMBING + " " + TWINS).split())
     for name in CASES:

@@ -1,6 +1,7 @@
 #include "model/steps/targets/adapt.h"
 
 #include "model/base/text.h"
+#include "model/check/check.h"
 #include "model/edit/run_steps.h"
 #include "model/graph/ends.h"
 #include "model/graph/fused_ops.h"
@@ -140,8 +141,13 @@ void cureWhatCanBe(PatchBuilder& patch, const StepInput& input)
 /// Returns the obstacles that are left.
 std::vector<Obstacle> cureAtLast(PatchBuilder& patch, const Target& target)
 {
-    if (target.isLowered)
+    if (target.isLowered) {
         std::ignore = cureObstacles(patch, target, false);
+        // The lowerings rely on a valid graph. Of another they would write a file that means something else.
+        if (const Problems errors = computationErrors(patch.model()); !errors.empty())
+            throw Refusal("TensorFlow would refuse the model: " + errors[0].message,
+                          {"list its errors with", {"check"}, Remedy::Kind::Command});
+    }
     return cureObstacles(patch, target, true);
 }
 

@@ -56,6 +56,27 @@ private Q_SLOTS:
         QCOMPARE(problems[1].op, model.top.find("y"));
     }
 
+    void whatTensorFlowWouldNotRunIsRefused_data()
+    {
+        QTest::addColumn<QString>("graph");
+        QTest::addColumn<QString>("cause");
+        QTest::newRow("rank") << "x = Placeholder[shape=[2,2]]; y = DepthToSpace[block_size=2](x)"
+                              << "has inputs or attrs that do not fit";
+        QTest::newRow("rank without a rule")
+            << "x = Placeholder[shape=[1,2]]; s = Placeholder[shape=[]]; y = ParallelConcat[N=2, shape=[2,2]](x, s)"
+            << "a tensor of another rank";
+        QTest::newRow("dtype") << "x = Placeholder[shape=[2]]; i = Placeholder[dtype=int32]; y = Mul[T=float32](x, i)"
+                               << "y needs float32";
+        QTest::newRow("count") << "x = Placeholder[shape=[2]]; y = Mul(x)" << "y has 1 data input";
+    }
+
+    void whatTensorFlowWouldNotRunIsRefused()
+    {
+        QFETCH(QString, graph);
+        QFETCH(QString, cause);
+        VERIFY_CONTAINS(errorOf([&] { std::ignore = toOnnx(modelFrom(graph.toStdString())); }), cause);
+    }
+
     void anOpsetOutOfRangeIsRefused()
     {
         VERIFY_CONTAINS(errorOf([] { std::ignore = toOnnx(modelFrom("x = Placeholder; y = Neg(x)"), 12); }),
