@@ -20,9 +20,12 @@ std::string withFittingChecksum(const std::string& stored, std::string_view shar
         return stored;
     std::string_view bytes = shard.substr(entry.offset(), entry.size());
     std::vector<std::uint32_t> lengths;
-    if (entry.dtype() == tf::DT_STRING)
-        while (!bytes.empty() && std::ssize(lengths) < elementCount(shapeFromProto(entry.shape())))
-            lengths.push_back(takeVarint(bytes).value_or(0));
+    while (entry.dtype() == tf::DT_STRING && std::ssize(lengths) < elementCount(shapeFromProto(entry.shape()))) {
+        const auto length = takeVarint(bytes);
+        if (!length)
+            break;
+        lengths.push_back(*length);
+    }
     const std::string_view summedLengths(reinterpret_cast<const char*>(lengths.data()), lengths.size() * 4);
     entry.set_crc32c(maskedCrc(crc32c(bytes, crc32c(summedLengths))));
     return printBinary(entry);

@@ -6,7 +6,6 @@
 #include "model/formats/load.h"
 #include "model/formats/save_plan.h"
 #include "model/graph/calls.h"
-#include "model/graph/ports.h"
 #include "model/graph/roles.h"
 #include "model/graph/summary.h"
 #include "model/platform/files.h"
@@ -18,7 +17,6 @@
 #include "model/state/serving.h"
 #include "model/state/weights.h"
 #include "model/steps/wiring/clipboard.h"
-#include "model/values/tensor_text.h"
 #include "model/walk/across_calls.h"
 #include "model/walk/search.h"
 #include "tests/fuzz/mutation.h"
@@ -70,53 +68,6 @@ void openAndSaveModel(const std::string& input)
         expect(savedBytes(again) == saved, "saving twice gives the same bytes");
 }
 
-tf::AttrValue plausibleAttr(const tf::OpDef::AttrDef& attr, int rank)
-{
-    tf::AttrValue value = attr.default_value();
-    if (attr.type() == "int" && !attr.has_default_value())
-        value.set_i(2);
-    else if (attr.type() == "type")
-        value.set_type(tf::DT_INT32);
-    else if (attr.type() == "list(type)")
-        value.mutable_list()->add_type(tf::DT_INT32);
-    else if (attr.type() == "shape")
-        value = shapeAttr(Dims(rank, 2));
-    else if (attr.type() == "list(shape)")
-        *value.mutable_list()->add_shape() = shapeToProto(Dims(rank, 2));
-    else if (attr.type() == "string" && !attr.has_default_value())
-        value.set_s(attr.allowed_values().list().s().empty() ? "ab,bc->ac" : attr.allowed_values().list().s(0));
-    else if (attr.type() == "list(int)" && !attr.has_default_value())
-        value.mutable_list()->mutable_i()->Resize(rank, 1);
-    return value;
-}
-
-/// One op, whose first input has that rank. The others are like it, or else constant.
-std::string graphAround(const std::string& type, int rank, const char* constant)
-{
-    Op op = makeOp("y", type);
-    tf::GraphDef graph = test::graphDefFrom("y = Unknown");
-    tf::NodeDef& node = *graph.mutable_node(0);
-    node.set_op(type);
-    for (const auto& attr : op.definition->attr())
-        op.attrs.set(attr.name(), (*node.mutable_attr())[attr.name()] = plausibleAttr(attr, rank));
-    for (int slot = 0; slot < inputCount(op).value_or(0); ++slot) {
-        node.add_input(cat("in", slot));
-        tf::NodeDef& input = *graph.add_node();
-        input.set_name(node.input(slot));
-        input.set_op(slot > 0 && constant ? "Const" : "Placeholder");
-        (*input.mutable_attr())["dtype"] = typeAttr(tf::DT_INT32);
-        if (input.op() == "Const") {
-            tf::TensorProto& value = *(*input.mutable_attr())["value"].mutable_tensor();
-            value = parseTensor(constant, tf::DT_INT64);
-            value.mutable_int64_val()->Resize(static_cast<int>(*elementCount(shapeFromProto(value.tensor_shape()))), 1);
-            value.clear_tensor_content();
-        } else {
-            (*input.mutable_attr())["shape"] = shapeAttr(Dims(rank, 2));
-        }
-    }
-    return printBinary(graph);
-}
-
 Inputs modelSeeds()
 {
     Inputs seeds;
@@ -131,10 +82,7 @@ Inputs modelSeeds()
         seeds.push_back(readFile(scratchPath("packed")));
     }
     for (const std::string_view type : shapeRules().types())
-        if (builtinOps().find(type))
-            for (const auto& [rank, constant] :
-                 {std::pair<int, const char*>{4, nullptr}, {2, nullptr}, {2, "1"}, {2, "[1,1]"}, {4, "[[1,1],[1,1]]"}})
-                seeds.push_back(graphAround(std::string(type), rank, constant));
+        std::ranges::move(graphsAround(std::string(type), tf::DT_INT32), std::back_inserter(seeds));
     return seeds;
 }
 

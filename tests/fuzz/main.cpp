@@ -25,8 +25,9 @@ std::optional<std::string> optionValue(std::span<char*> arguments, std::string_v
 
 void chooseTarget(std::span<char*> arguments)
 {
-    const std::array targets{modelsTarget(),      stepsTarget(),    tensorsTarget(), npyTarget(),      eventsTarget(),
-                             checkpointsTarget(), archivesTarget(), kernelsTarget(), patternsTarget(), tfjsTarget()};
+    const std::array targets{modelsTarget(),   stepsTarget(),       tensorsTarget(),  npyTarget(),
+                             eventsTarget(),   checkpointsTarget(), archivesTarget(), kernelsTarget(),
+                             patternsTarget(), tfjsTarget(),        onnxTarget(),     adaptingTarget()};
     const auto nameOf = [](const Target& target) { return target.name; };
     if (optionValue(arguments, "--list")) {
         std::cout << join(targets, "\n", nameOf) << '\n';

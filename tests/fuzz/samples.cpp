@@ -1,6 +1,9 @@
 #include "tests/fuzz/samples.h"
 
 #include "model/base/text.h"
+#include "model/graph/ports.h"
+#include "model/values/tensor_text.h"
+#include "tests/fuzz/mutation.h"
 #include "tests/support/containers.h"
 #include "tests/support/graphs.h"
 
@@ -43,6 +46,52 @@ std::string variablesSample()
         test::libraryText(
             {test::functionText("f(x, w: resource) -> (y = a:z:0)", "r = ReadVariableOp(w); a = Mul(x, r:value:0)")}));
 }
+
+tf::AttrValue plausibleAttr(const tf::OpDef::AttrDef& attr, int rank, tf::DataType dtype)
+{
+    tf::AttrValue value = attr.default_value();
+    if (attr.type() == "int" && !attr.has_default_value())
+        value.set_i(2);
+    else if (attr.type() == "type")
+        value.set_type(attr.name() == "T" ? dtype : tf::DT_INT32);
+    else if (attr.type() == "list(type)")
+        value.mutable_list()->add_type(dtype);
+    else if (attr.type() == "shape")
+        value = shapeAttr(Dims(rank, 2));
+    else if (attr.type() == "list(shape)")
+        *value.mutable_list()->add_shape() = shapeToProto(Dims(rank, 2));
+    else if (attr.type() == "string" && !attr.has_default_value())
+        value.set_s(attr.allowed_values().list().s().empty() ? "ab,bc->ac" : attr.allowed_values().list().s(0));
+    else if (attr.type() == "list(int)" && !attr.has_default_value())
+        value.mutable_list()->mutable_i()->Resize(rank, 1);
+    return value;
+}
+
+/// One op, whose first input has that rank. The others are like it, or else constant.
+std::string graphAround(const std::string& type, int rank, tf::DataType dtype, const char* constant)
+{
+    Op op = makeOp("y", type);
+    tf::GraphDef graph = test::graphDefFrom("y = Unknown");
+    tf::NodeDef& node = *graph.mutable_node(0);
+    node.set_op(type);
+    for (const auto& attr : op.definition->attr())
+        op.attrs.set(attr.name(), (*node.mutable_attr())[attr.name()] = plausibleAttr(attr, rank, dtype));
+    for (int slot = 0; slot < inputCount(op).value_or(0); ++slot) {
+        node.add_input(cat("in", slot));
+        tf::NodeDef& input = *graph.add_node();
+        input.set_name(node.input(slot));
+        input.set_op(slot > 0 && constant ? "Const" : "Placeholder");
+        const tf::DataType wanted = inputType(op, slot) == tf::DT_INVALID ? dtype : inputType(op, slot);
+        (*input.mutable_attr())["dtype"] = typeAttr(wanted);
+        if (input.op() == "Const") {
+            succeeds(
+                [&] { return *(*input.mutable_attr())["value"].mutable_tensor() = parseTensor(constant, wanted); });
+        } else {
+            (*input.mutable_attr())["shape"] = shapeAttr(Dims(rank, 2));
+        }
+    }
+    return printBinary(graph);
+}
 } // namespace
 
 const Inputs& sampleMetaGraphs()
@@ -58,5 +107,19 @@ const Inputs& sampleMetaGraphs()
         sampleOf("a = Relu(gone); a = Custom(x:3); b = Add(y, a, ^lost); y = Neg(b)"),
     };
     return samples;
+}
+
+Inputs graphsAround(const std::string& type, tf::DataType dtype)
+{
+    Inputs graphs;
+    if (builtinOps().find(type))
+        for (const auto& [rank, constant] : {std::pair<int, const char*>{4, nullptr},
+                                             {2, nullptr},
+                                             {2, "1"},
+                                             {2, "[1,1]"},
+                                             {4, "[[1,1],[1,1]]"},
+                                             {4, "[[[[1,2],[3,4]]]]"}})
+            graphs.push_back(graphAround(type, rank, dtype, constant));
+    return graphs;
 }
 } // namespace graft::fuzz

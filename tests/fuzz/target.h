@@ -28,6 +28,8 @@ struct Target {
 [[nodiscard]] Target checkpointsTarget();
 [[nodiscard]] Target archivesTarget();
 [[nodiscard]] Target tfjsTarget();
+[[nodiscard]] Target onnxTarget();
+[[nodiscard]] Target adaptingTarget();
 
 /// Whether the action ends without an Error.
 template <typename Action>
