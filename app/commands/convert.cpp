@@ -53,8 +53,9 @@ int runConvert(const Arguments& arguments, Console console)
     Words extraction{"extract"};
     for (const std::string& target : arguments.all("--to"))
         extraction.insert(extraction.end(), {"--to", target});
-    const Model part =
-        arguments.has("--to") ? withOutcomes(*model, runSteps(allSteps(), *model, {{extraction}})) : *model;
+    Model part = *model;
+    if (arguments.has("--to"))
+        part = withOutcomes(*model, runSteps(allSteps(), *model, {{extraction}}));
     if (converts) {
         writeConvertedFile(task, *model, part, arguments, console);
     } else {

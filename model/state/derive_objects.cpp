@@ -168,9 +168,9 @@ private:
     /// A table's own functions are traced apart from the top level's, so an edit of any function there may miss them.
     bool computesAsOpened(Tensor opened, Tensor now) const
     {
-        return opened.op == noOp || now.op == noOp ? opened.op == now.op
-                                                   : sameComputation({m_opened, {.outputs = {{opened}}}},
-                                                                     {m_model, {.outputs = {{now}}}}, Depth::Functions);
+        if (opened.op == noOp || now.op == noOp)
+            return opened.op == now.op;
+        return sameComputation({m_opened, {.outputs = {{opened}}}}, {m_model, {.outputs = {{now}}}}, Depth::Functions);
     }
 
     /// Python initialises each resource by itself. Once the init op has changed, one more resource runs all of that

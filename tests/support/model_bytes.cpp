@@ -29,7 +29,7 @@ std::string traceEvent(const std::string& tag, std::string_view statements)
         google::protobuf::UnknownFieldSet fields;
         fields.AddLengthDelimited(number, content);
         std::string bytes;
-        fields.SerializeToString(&bytes);
+        std::ignore = fields.SerializeToString(&bytes);
         return bytes;
     };
     const std::string runMetadata = field(4, field(2, printBinary(graphDefFrom(statements))));

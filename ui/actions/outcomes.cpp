@@ -70,8 +70,9 @@ std::optional<Choice> remedyButton(ActionContext& context, const Diagnostic& dia
 
 std::vector<Choice> choicesFor(ActionContext& context, const Diagnostic& diagnostic)
 {
-    const std::optional<Choice> remedy = remedyButton(context, diagnostic);
-    return remedy ? std::vector{*remedy, {"Close"}} : std::vector<Choice>();
+    if (const std::optional<Choice> remedy = remedyButton(context, diagnostic))
+        return {*remedy, {"Close"}};
+    return {};
 }
 
 /// All that the steps have to say beyond their warnings, a line each.

@@ -9,7 +9,9 @@ namespace {
 std::vector<OpInModel> placesOf(const SignatureView& view, const OpInModel& op)
 {
     const OpId shown = op.function.empty() ? noOp : view.idOf(op.function, op.op);
-    return shown == noOp ? std::vector{op} : std::vector<OpInModel>{op, {{}, shown}};
+    if (shown == noOp)
+        return {op};
+    return {op, {{}, shown}};
 }
 } // namespace
 
