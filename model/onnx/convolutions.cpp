@@ -205,22 +205,20 @@ Values transposedConvolution(Site& site)
     Window window = windowOf(site.op, spatialSizesOf(site[1]));
     const int rank = static_cast<int>(window.layout.size());
     const bool usesSamples = followFromShapeOf(site.place.graph, site.op.inputs[0], site.op.inputs[2]);
-    Dims small = site[2].shape.value_or(Dims(rank, unknownDim));
     Dims large = site.resultShape().value_or(Dims(rank, unknownDim));
-    const auto isOpen = [&](std::int64_t axis) { return small.at(axis) == unknownDim || large.at(axis) == unknownDim; };
-    if (usesSamples && std::ranges::any_of(window.axes, isOpen)) {
-        small = site.place.sampleShapeOf(site.op.inputs[2]).value_or(small);
+    const auto isOpen = [&](std::int64_t axis) { return large.at(axis) == unknownDim; };
+    if (usesSamples && std::ranges::any_of(window.axes, isOpen))
         large = site.place.sampleShapeOf({site.id, 0}).value_or(large);
-    }
     if (std::ranges::any_of(window.axes, isOpen))
         throw Unwritable("has a size that is not known, where ONNX needs to know its padding");
     if (site.op.attr("padding").s() == "SAME")
         padSame(window, large);
     Dims extra;
     for (std::size_t at = 0; at < window.axes.size(); ++at) {
-        const std::int64_t axis = window.axes[at];
-        const std::int64_t over =
-            (small[axis] - 1) * window.strides[at] + window.reach(at) - window.before[at] - large[axis];
+        // The input has one place for each window that fits the padded result.
+        const std::int64_t toEnd = window.before[at] + large[window.axes[at]];
+        const std::int64_t steps = (toEnd + window.after[at] - window.reach(at)) / window.strides[at];
+        const std::int64_t over = steps * window.strides[at] + window.reach(at) - toEnd;
         window.after[at] = std::max<std::int64_t>(over, 0);
         extra.push_back(std::max<std::int64_t>(-over, 0));
     }

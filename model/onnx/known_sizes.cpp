@@ -41,15 +41,19 @@ Model withScalars(Model model, const std::vector<OpId>& inputs)
     return model;
 }
 
+bool readersTakeRank(const Model& model, OpId id, std::size_t rank, std::size_t conflicts, const Progress& progress)
+{
+    const Model tried = rank == 0 ? withScalars(model, {id}) : withInputShape(model, id, Dims(rank, unknownDim));
+    return shapesOf(tried, {}, progress).conflicts().size() <= conflicts;
+}
+
 /// 0 also if they take none.
 int leastRankForReaders(const Model& model, OpId id, std::size_t conflicts, const Progress& progress)
 {
     constexpr int mostTried = 5;
-    for (int rank = 0; rank <= mostTried; ++rank) {
-        const Model tried = rank == 0 ? withScalars(model, {id}) : withInputShape(model, id, Dims(rank, unknownDim));
-        if (shapesOf(tried, {}, progress).conflicts().size() <= conflicts)
+    for (int rank = 0; rank <= mostTried; ++rank)
+        if (readersTakeRank(model, id, rank, conflicts, progress))
             return rank;
-    }
     return 0;
 }
 
@@ -114,6 +118,8 @@ KnownSizes::KnownSizes(Model given, const std::vector<End>& inputs, const Progre
             scalars.push_back(id);
             continue;
         }
+        if (!input.declaredShape && readersTakeRank(model, id, shape.size() + 1, shapes->conflicts().size(), progress))
+            narrowed.insert(id);
         model = withInputShape(model, id, shape);
         shapes = inferred(model);
     }

@@ -12,6 +12,8 @@ struct KnownSizes {
 
     /// An input of unknown rank has the least one that its readers take, unless they take a scalar.
     Model model;
+    /// Of those inputs, the ones whose readers would take a higher rank too.
+    OpSet narrowed;
     std::shared_ptr<const Shapes> shapes;
     std::shared_ptr<const Shapes> samples;
     /// The sample shapes as ONNX's checker will infer them, from inputs that are declared scalars.

@@ -99,10 +99,13 @@ LoweredModel lowerEnds(Ends ends, const KnownSizes& sizes, int opset, bool hides
     LoweredModel lowered{std::make_unique<Net>(opset)};
     Net& net = *lowered.net;
     const Model& model = sizes.model;
-    for (const End& input : ends.inputs)
-        if (!sizes.shapes->of(input.tensor))
+    for (const End& input : ends.inputs) {
+        const Shape& shape = sizes.shapes->of(input.tensor);
+        if (!shape || sizes.narrowed.contains(input.tensor.op))
             lowered.notes.push_back(cat("The rank of ", nameOfEnd(model.top, input),
-                                        " is not known, so it is declared a scalar. Give it a shape with set-shape."));
+                                        " is not known, so it is declared ", shape ? shapeText(shape) : "a scalar",
+                                        ". Give it a shape with set-shape."));
+    }
     Place place(model, {}, sizes.shapes, sizes.samples);
     Scope scope(net, place, progress);
     const auto orFail = [&](const End& end, const std::function<Wire()>& make) -> Wire {

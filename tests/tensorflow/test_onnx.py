@@ -18,7 +18,7 @@ import onnxruntime
 import pytest
 import tensorflow as tf
 from keras import layers
-from onnx_cases import CASES, X
+from onnx_cases import CASES, X, numbers
 from support import building, compute, v1
 
 onnxruntime.set_default_logger_severity(4)
@@ -102,6 +102,33 @@ def test_an_input_of_unknown_rank_is_not_taken_for_a_scalar(graft, op):
     for x in X, X[0, 0], np.asarray(X[0, 0, 0, 0]):
         with v1.Session(graph=graph) as session:
             assert_close(run(out, x)[0], np.asarray(session.run("y:0", {"x:0": x})))
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1, -2])
+def test_an_input_of_unknown_rank_has_the_axis_that_is_searched(graft, axis):
+    with building() as graph:
+        tf.argmax(v1.placeholder(tf.float32, None, "x"), axis, name="y")
+    out = graft.folder / "out.onnx"
+    graft("convert", graft.store(graph.as_graph_def()), "-o", out)
+    x = X[0, 0] if axis in (1, -2) else X[0, 0, 0]
+    assert_close(run(out, x)[0], np.asarray(x.argmax(axis)))
+
+
+@pytest.mark.parametrize("padding", ["SAME", "VALID", [[0, 0], [2, 1], [0, 2], [0, 0]]], ids=str)
+@pytest.mark.parametrize("stride", [1, 2, 3, 4])
+def test_a_transposed_convolution_takes_an_open_picture_to_a_fixed_size(graft, stride, padding):
+    large, kernel = numbers(2, 12, 13, 2), numbers(3, 2, 2, 4)
+    with building() as graph:
+        small = tf.nn.conv2d(large, kernel, stride, padding)
+        tf.nn.conv2d_transpose(
+            v1.placeholder(tf.float32, [None] * 4, "x"), kernel, large.shape, stride, padding, name="y"
+        )
+    with v1.Session(graph=graph) as session:
+        x = session.run(small)
+        want = session.run("y:0", {"x:0": x})
+    out = graft.folder / "out.onnx"
+    graft("convert", graft.store(graph.as_graph_def()), "-o", out, "--to", "y")
+    assert_close(run(out, x)[0], want)
 
 
 def test_every_type_in_the_manual_has_a_case():

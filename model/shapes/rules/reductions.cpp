@@ -56,7 +56,8 @@ void argMaxRule(ShapeContext& context)
     const std::optional<std::int64_t> axis = context.integer(1);
     if (!shape)
         return;
-    if (shape->size() <= 1 || !axis)
+    // At import, TensorFlow does not hold the axis against a scalar or a vector.
+    if (!axis || (context.isImport() && shape->size() <= 1))
         shape = unknownOfRank(std::max<std::int64_t>(std::ssize(*shape) - 1, 0));
     else
         shape->erase(shape->begin() + axisWithin(*axis, shape->size()));

@@ -14,7 +14,8 @@ namespace {
 onnx_file::Graph onnxGraphOf(const Model& model)
 {
     onnx_file::Model file;
-    file.ParseFromString(toOnnx(model).bytes);
+    if (!file.ParseFromString(toOnnx(model).bytes))
+        throw std::runtime_error("the ONNX file does not parse");
     return file.graph();
 }
 
@@ -75,6 +76,14 @@ private Q_SLOTS:
         QFETCH(QString, graph);
         QFETCH(QString, cause);
         VERIFY_CONTAINS(errorOf([&] { std::ignore = toOnnx(modelFrom(graph.toStdString())); }), cause);
+    }
+
+    void aRankIsNotedWhereTheReadersWouldTakeAnother()
+    {
+        const Words notes = toOnnx(modelFrom("x = Placeholder; y = Softmax(x)")).notes;
+        QCOMPARE(notes.size(), 1);
+        VERIFY_CONTAINS(QString::fromStdString(notes[0]), "The rank of x:0 is not known, so it is declared [?].");
+        QVERIFY(toOnnx(modelFrom("x = Placeholder; y = MatMul(x, x)")).notes.empty());
     }
 
     void anOpsetOutOfRangeIsRefused()
