@@ -73,8 +73,8 @@ private Q_SLOTS:
 
     void whatTensorFlowWouldNotRunIsRefused()
     {
-        QFETCH(QString, graph);
-        QFETCH(QString, cause);
+        QFETCH(const QString, graph);
+        QFETCH(const QString, cause);
         VERIFY_CONTAINS(errorOf([&] { std::ignore = toOnnx(modelFrom(graph.toStdString())); }), cause);
     }
 
