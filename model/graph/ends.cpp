@@ -57,7 +57,7 @@ std::string servingSignatureKey(const Model& model)
     for (const auto& [key, signature] : model.meta->signature_def()) {
         if (key == "serving_default")
             return key;
-        if (!key.starts_with("__") && (best.empty() || key < best))
+        if (!key.empty() && !key.starts_with("__") && (best.empty() || key < best))
             best = key;
     }
     return best;

@@ -27,6 +27,7 @@
 
 namespace graft {
 namespace {
+/// Empty where outputs were chosen instead.
 std::string signatureToFreeze(const Model& model, const StepInput& input)
 {
     if (input.has("--to") && input.has("--signature"))
@@ -40,6 +41,8 @@ std::string signatureToFreeze(const Model& model, const StepInput& input)
         throw lackOfSignature(model);
     std::string key = input.optional("--signature").value_or(keys.size() == 1 ? keys[0] : "serving_default");
     requireSignature(model, key);
+    if (key.empty())
+        throw Refusal("the signature's key is empty", {"name its outputs with", {"--to"}});
     return key;
 }
 

@@ -129,6 +129,14 @@ private Q_SLOTS:
                         R"(name: "x:0" dtype: DT_FLOAT tensor_shape { dim { size: -1 } dim { size: 3 } })");
     }
 
+    void aSignatureWithAnEmptyKeyIsNotTakenForNone()
+    {
+        const Model model = metaModelFrom("x = Placeholder; y = Neg(x)",
+                                          "signature_def { value { outputs { key: 'y' value { name: 'y:0' } } } }");
+        VERIFY_CONTAINS(refusalOf(model, "freeze"), "the signature's key is empty");
+        QCOMPARE(namesOf(edited(model, "freeze --to y").top), "x y");
+    }
+
     void staleShapesGoAcrossCalls()
     {
         const std::string recorded = "[_output_shapes={list {shape {dim {size: 2}}}}]";
