@@ -10,6 +10,9 @@
 
 namespace graft::onnx {
 namespace {
+/// Each result takes memory, and one attr can ask for a million.
+constexpr int mostResults = 10'000;
+
 /// These ask for their inputs themselves, in the scope that each belongs to.
 bool crossesScopes(const Op& op)
 {
@@ -98,6 +101,8 @@ void Scope::lower(OpId id)
 {
     progress.throwIfCancelled();
     const Op& op = place.graph.op(id);
+    if (place.graph.portCount(id) > mostResults)
+        throw Refusal(cat(op.name, " has more than ", mostResults, " results, the most that Graft writes as ONNX"));
     Site site{*this, net, place, id, op, {}};
     for (const Tensor input : crossesScopes(op) ? std::vector<Tensor>() : op.dataInputs())
         site.inputs.push_back(*find(input));

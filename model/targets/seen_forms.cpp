@@ -58,6 +58,13 @@ Term castTerm(Term tensor, DType type)
     return withAttr(opTerm("Cast", {std::move(tensor)}), "DstT", typeAttr(type));
 }
 
+bool fitsItsDefinition(TargetView& view, OpId id)
+{
+    const Op& op = view.graph.op(id);
+    const std::vector<int> ports = view.portsThatAreRead(id);
+    return inputCount(op) == std::ssize(op.dataInputs()) && outputPlace(op, ports.empty() ? 0 : ports.back()).argument;
+}
+
 Cure betweenCasts(TargetView& view, OpId id, const std::map<std::string, DType>& dtypes)
 {
     const Op& op = view.graph.op(id);
@@ -124,8 +131,8 @@ std::string unseenPart(const Op& op, const FormWords& form, std::span<const Form
 std::optional<Cure> inOtherDtypes(TargetView& view, OpId id, const FormWords& form, std::span<const FormWords> lines)
 {
     const Op& op = view.graph.op(id);
-    if (op.is({"Cast", "Bitcast", "RightShift"}) || !op.definition || !isPure(op) || op.dataInputs().empty() ||
-        view.givesLaterOutput(id))
+    if (op.is({"Cast", "Bitcast", "RightShift"}) || !fitsItsDefinition(view, id) || !isPure(op) ||
+        op.dataInputs().empty() || view.givesLaterOutput(id))
         return std::nullopt;
     for (const FormWords& line : lines) {
         std::map<std::string, DType> dtypes;

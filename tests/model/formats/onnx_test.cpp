@@ -86,6 +86,12 @@ private Q_SLOTS:
         QVERIFY(toOnnx(modelFrom("x = Placeholder; y = MatMul(x, x)")).notes.empty());
     }
 
+    void anOpWithTooManyResultsIsRefused()
+    {
+        const Model model = modelFrom("x = Placeholder[shape=[?]]; parts = Unpack[num=1000000](x); y = Neg(parts)");
+        VERIFY_CONTAINS(errorOf([&] { std::ignore = toOnnx(model); }), "parts has more than 10000 results");
+    }
+
     void anOpsetOutOfRangeIsRefused()
     {
         VERIFY_CONTAINS(errorOf([] { std::ignore = toOnnx(modelFrom("x = Placeholder; y = Neg(x)"), 12); }),

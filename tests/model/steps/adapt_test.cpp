@@ -56,6 +56,15 @@ private Q_SLOTS:
         QCOMPARE(typesOf(edited(model, "adapt tfjs --to e")), "Abs Add Const Placeholder RealDiv");
     }
 
+    void anOpThatDoesNotFitItsDefinitionIsNotPutBetweenCasts()
+    {
+        const auto problemsOf = [](const std::string& statements) {
+            return problemsFor(modelFrom("x = Placeholder[dtype=int8, shape=[2]]; " + statements), "tflite");
+        };
+        VERIFY_CONTAINS(problemsOf("y = Neg[T=int8](x)"), "[adapt tflite]");
+        VERIFY_CONTAINS(problemsOf("y = Neg[T=int8](x, x)"), "Graft knows no equivalent");
+    }
+
     void aCureIsCuredInTurn()
     {
         const Model model = edited(modelFrom("x = Placeholder; y = Rsqrt(x)"), "adapt opencv");
