@@ -165,8 +165,12 @@ void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, std:
     // Bodies call each other in any order, so all signatures come first.
     std::vector<std::shared_ptr<Function>> functions;
     functions.reserve(definitions.size());
-    for (const tf::FunctionDef* definition : definitions)
+    for (const tf::FunctionDef* definition : definitions) {
+        // Everywhere else, the empty name stands for the top level.
+        if (definition->signature().name().empty())
+            throw Error("one of its functions has no name");
         functions.push_back(std::make_shared<Function>(Function{{stored, definition}}));
+    }
     model.library = Library({functions.begin(), functions.end()});
     for (std::size_t at = 0; at < definitions.size(); ++at) {
         BodyReader reader(model, stored, Spelling::Function, listedEdges);

@@ -88,11 +88,14 @@ Values loop(Net& net, Values values, const std::vector<DType>& types, const std:
     return values;
 }
 
-Values call(Site& site, const std::string& function, std::span<const Value> arguments)
+/// The function has to give `resultCount` results, by default the op's own.
+Values call(Site& site, const std::string& function, std::span<const Value> arguments,
+            std::optional<int> resultCount = {})
 {
     const std::unique_ptr<Place> place = site.place.inside(site.id, function);
     const FunctionInterface ends(*site.place.model.library.find(function));
-    if (ends.arguments.size() != arguments.size() || std::ranges::count(ends.results, noOp) > 0)
+    if (ends.arguments.size() != arguments.size() || std::ranges::count(ends.results, noOp) > 0 ||
+        std::ssize(ends.results) != resultCount.value_or(site.place.graph.portCount(site.id)))
         throw Unwritable(cat("does not fit the function ", function));
     Scope scope(site.net, *place, site.scope.progress);
     scope.prefix = cat(site.scope.prefix, site.op.name, '/');
@@ -146,7 +149,7 @@ Values functionalLoop(Site& site)
         changes.push_back(!ends.passesThrough(static_cast<int>(changes.size())));
     return loop(
         site.net, site.inputs, resultTypesOf(site), changes,
-        [&](const Values& values) { return call(site, site.op.attr("cond").func().name(), values).at(0); },
+        [&](const Values& values) { return call(site, site.op.attr("cond").func().name(), values, 1)[0]; },
         [&](const Values& values) { return call(site, body, values); });
 }
 

@@ -86,6 +86,16 @@ private Q_SLOTS:
         QVERIFY(toOnnx(modelFrom("x = Placeholder; y = MatMul(x, x)")).notes.empty());
     }
 
+    void aBranchWithoutTheResultsOfItsOpIsRefused()
+    {
+        const Model model =
+            modelFrom("x = Placeholder[shape=[2]]; p = Placeholder[dtype=bool, shape=[]];"
+                      "y = If[Tcond=bool, Tin={list {type: DT_FLOAT}}, Tout={list {type: [DT_FLOAT, DT_FLOAT]}}, "
+                      "then_branch={func {name: 'f'}}, else_branch={func {name: 'f'}}](p, x)",
+                      unaryFunction("f", "Neg"));
+        VERIFY_CONTAINS(errorOf([&] { std::ignore = toOnnx(model); }), "does not fit the function f");
+    }
+
     void anOpWithTooManyResultsIsRefused()
     {
         const Model model = modelFrom("x = Placeholder[shape=[?]]; parts = Unpack[num=1000000](x); y = Neg(parts)");

@@ -76,6 +76,12 @@ private Q_SLOTS:
         QCOMPARE(join(callersOf(m_wrapped, "layer"), " ", describe), "/direct wrapper/call");
     }
 
+    void aFunctionWithoutANameIsRefused()
+    {
+        VERIFY_CONTAINS(errorOf([] { return modelFrom("x = Placeholder", unaryFunction("", "Neg")); }),
+                        "one of its functions has no name");
+    }
+
     void servingPathPassesWrappers()
     {
         QCOMPARE(servingPath(m_wrapped), (Words{"wrapper", "layer"}));
