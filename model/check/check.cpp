@@ -28,7 +28,7 @@ Problems inspectEveryGraph(const Model& model, const GraphCheck& check)
     const bool loadsAll = model.meta && model.meta->has_object_graph_def();
     std::optional<Reach> reach;
     for (const FunctionPtr& function : model.library.functions()) {
-        if (function->name().empty() || model.library.find(function->name()) != function.get())
+        if (model.library.isShadowed(*function))
             continue;
         Inspection inspection{model, function->body, function->name()};
         check(inspection);

@@ -1,7 +1,6 @@
 #include "model/check/reference_check.h"
 
 #include "model/base/text.h"
-#include "model/formats/function_equality.h"
 #include "model/graph/calls.h"
 #include "model/graph/colocation.h"
 #include "model/graph/names.h"
@@ -135,8 +134,7 @@ void checkVersionsAndLibrary(Inspection& inspection)
     const Model& model = inspection.model;
     for (const FunctionPtr& function : model.library.functions()) {
         const std::string& name = function->name();
-        const Function& first = *model.library.find(name);
-        if (&first != function.get() && !sameFunction(first, *function))
+        if (model.library.isShadowed(*function))
             inspection.error(noOp, "two-functions/" + name, cat("two different functions are named ", name));
         if (builtinOps().find(name))
             inspection.error(noOp, "function-name/" + name, cat("the function ", name, " is named like an op type"));

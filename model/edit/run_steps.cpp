@@ -82,6 +82,10 @@ Diagnostic explainFailure(const Step& step, const Error& error)
 std::vector<StepOutcome> runSteps(const StepTable& table, const Model& model, const std::vector<Step>& steps,
                                   const StepOptions& options, const Progress& progress)
 {
+    for (const FunctionPtr& function : model.library.functions())
+        if (!steps.empty() && model.library.isShadowed(*function))
+            throw Refusal(cat("two different functions are named ", function->name(),
+                              ", so it is open which one is meant (save the model as text, and remove one there)"));
     std::vector<StepOutcome> outcomes;
     Model current = model;
     ConflictWatch conflicts;

@@ -2,6 +2,7 @@
 
 #include "model/base/error.h"
 #include "model/base/text.h"
+#include "model/formats/function_equality.h"
 #include "model/formats/spelling.h"
 #include "model/graph/ports.h"
 #include "model/proto/limits.h"
@@ -179,6 +180,10 @@ void readLibrary(const std::shared_ptr<tf::GraphDef>& stored, Model& model, std:
         reader.addResults(*definitions[at]);
         functions[at]->body = reader.finish();
     }
+    // TensorFlow passes over an equal copy. It would stop being one at the first edit.
+    std::erase_if(functions, [&](const std::shared_ptr<Function>& function) {
+        return model.library.isShadowed(*function) && sameFunction(*model.library.find(function->name()), *function);
+    });
     // Anew, since a library indexes the calls in its bodies.
     model.library = Library({functions.begin(), functions.end()});
 }

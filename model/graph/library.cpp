@@ -82,7 +82,8 @@ std::vector<const Function*> Library::functionsNaming(const std::string& name) c
     };
     std::vector<const Function*> callers;
     for (const int position : m_tables->callers.find({&name, 1}, ifNamed))
-        callers.push_back(functions()[position].get());
+        if (!isShadowed(*functions()[position]))
+            callers.push_back(functions()[position].get());
     return callers;
 }
 

@@ -32,6 +32,9 @@ public:
     /// The same, for a caller that keeps it.
     [[nodiscard]] FunctionPtr share(std::string_view name) const { return m_tables->find(name); }
 
+    /// Whether an earlier function has its name. TensorFlow refuses such a library.
+    [[nodiscard]] bool isShadowed(const Function& function) const { return find(function.name()) != &function; }
+
     /// The functions in whose bodies some op names this one, in file order.
     [[nodiscard]] std::vector<const Function*> functionsNaming(const std::string& name) const;
 

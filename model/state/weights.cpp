@@ -58,7 +58,7 @@ NonFiniteSearch findNonFinite(const Model& model, const Progress& progress)
     };
     look(model.top, {});
     for (const FunctionPtr& function : model.library.functions())
-        if (model.library.find(function->name()) == function.get())
+        if (!model.library.isShadowed(*function))
             look(function->body, function->name());
     return search;
 }

@@ -82,6 +82,21 @@ private Q_SLOTS:
                         "one of its functions has no name");
     }
 
+    void anEditLeavesNoStaleCopyOfAFunction()
+    {
+        const Model model =
+            modelFrom("x = Placeholder; y = f(x)", unaryFunction("f", "Neg") + unaryFunction("f", "Neg"));
+        QVERIFY(!bytesOf(edited(model, "set-type r Abs --function f")).contains("Neg"));
+    }
+
+    void twoFunctionsOfOneNameAreNotEdited()
+    {
+        const Model model = modelFrom("x = Placeholder; y = f(x)",
+                                      unaryFunction("f", "Neg") + unaryFunction("f", "g") + unaryFunction("g", "Abs"));
+        QVERIFY(callersOf(model, "g").empty());
+        VERIFY_CONTAINS(refusalOf(model, "simplify"), "two different functions are named f");
+    }
+
     void servingPathPassesWrappers()
     {
         QCOMPARE(servingPath(m_wrapped), (Words{"wrapper", "layer"}));
