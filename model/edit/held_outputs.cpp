@@ -1,5 +1,6 @@
 #include "model/edit/held_outputs.h"
 
+#include "model/base/error.h"
 #include "model/base/text.h"
 #include "model/edit/name_changes.h"
 #include "model/graph/ends.h"
@@ -38,6 +39,9 @@ std::vector<OpId> newScraps(const PatchBuilder& patch, const GraphEdits& edits, 
 
 void chooseOutputs(PatchBuilder& patch, std::vector<Tensor> tensors)
 {
+    for (const Tensor tensor : tensors)
+        if (const Op& op = patch.model().top.op(tensor.op); op.kind == OpKind::Missing)
+            throw Refusal(cat("there is no op named ", op.name, ", though an input names it"));
     patch.setOutputs({std::move(tensors), true, patch.model().top});
 }
 

@@ -137,6 +137,13 @@ private Q_SLOTS:
         QCOMPARE(namesOf(edited(model, "freeze --to y").top), "x y");
     }
 
+    void aDanglingNameIsNoOutput()
+    {
+        const Model model = modelFrom("y = Neg[T=float32](lost)");
+        for (const char* step : {"extract --to lost", "simplify --to lost", "freeze --to lost", "set-outputs lost"})
+            VERIFY_CONTAINS(refusalOf(model, step), "there is no op named lost");
+    }
+
     void staleShapesGoAcrossCalls()
     {
         const std::string recorded = "[_output_shapes={list {shape {dim {size: 2}}}}]";
