@@ -122,4 +122,15 @@ Inputs graphsAround(const std::string& type, tf::DataType dtype)
             graphs.push_back(graphAround(type, rank, dtype, constant));
     return graphs;
 }
+
+bool hasVeryWideOp(const Model& model)
+{
+    const auto isIn = [](const Graph& graph) {
+        return std::ranges::any_of(graph.nodes(), [&](OpId id) { return graph.portCount(id) > 20'000; });
+    };
+    for (const FunctionPtr& function : model.library.functions())
+        if (isIn(function->body))
+            return true;
+    return isIn(model.top);
+}
 } // namespace graft::fuzz

@@ -9,4 +9,8 @@ namespace graft::fuzz {
 
 /// Binary GraphDefs of one op of that type, on inputs of a few ranks and constants. None for an unknown type.
 [[nodiscard]] Inputs graphsAround(const std::string& type, tf::DataType dtype);
+
+/// One attr can give an op a million ports. A step takes seconds on that, and under the sanitizers it looks like a
+/// hang.
+[[nodiscard]] bool hasVeryWideOp(const Model& model);
 } // namespace graft::fuzz

@@ -39,9 +39,12 @@ void writeOnnx(const std::string& input)
     tf::GraphDef message;
     if (!parseBinary(input, message))
         return;
+    const Model model = test::modelOf(message);
+    if (hasVeryWideOp(model))
+        return;
     const int opset = input.size() % 2 == 0 ? onnx::firstOpset : onnx::defaultOpset;
     onnx_file::Model file;
-    expect(file.ParseFromString(toOnnx(test::modelOf(message), opset).bytes), "what is written can be read");
+    expect(file.ParseFromString(toOnnx(model, opset).bytes), "what is written can be read");
     expectSoundNames(file.graph(), {});
 }
 
@@ -51,6 +54,8 @@ void adaptForEachConsumer(const std::string& input)
     if (!parseBinary(input, message))
         return;
     const Model model = test::modelOf(message);
+    if (hasVeryWideOp(model))
+        return;
     succeeds([&] { return test::edited(model, "simplify"); });
     // Checking also tries the adapting that it offers.
     for (const char* consumer : {"opencv", "tflite", "tfjs", "tensorflow-1.14"})
