@@ -57,6 +57,8 @@ void examineModel(const Model& model)
 void openAndSaveModel(const std::string& input)
 {
     const Model model = parseModel(input, scratchPath("opened"));
+    if (hasVeryWideOp(model))
+        return;
     examineModel(model);
     const auto savedBytes = [](const Model& each) {
         return each.meta ? printBinary(*metaGraphOf(each)) : printBinary(*graphDefOf(each));

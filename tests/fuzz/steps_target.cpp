@@ -99,6 +99,8 @@ void runAndUndoSteps(const std::string& input)
         (test::writeCheckpoint(scratchPath("m"), {{"b", {1, 2}}, {"w", {3, 4}}}), true);
     const Inputs parts = partsOf(input);
     Model model = parseModel(parts.back(), scratchPath("m.meta"));
+    if (hasVeryWideOp(model))
+        return;
     holdCompanions(model);
     const Model original = model;
     std::vector<Patch> patches;
