@@ -15,7 +15,7 @@ std::vector<End> endsInMap(const Graph& graph, const google::protobuf::Map<std::
         const auto add = [&, &key = key](const std::string& name, Shape shape) {
             const auto [stem, port] = splitPort(name);
             const OpId op = graph.find(stem);
-            if (op != noOp)
+            if (op != noOp && graph.op(op).kind != OpKind::Missing)
                 ends.push_back({{op, port.value_or(0)}, key, std::move(shape)});
         };
         std::vector<const tf::TensorInfo*> parts{&outer};

@@ -1,5 +1,6 @@
 #include "model/base/text.h"
 #include "model/graph/ends.h"
+#include "tests/support/containers.h"
 #include "tests/support/graphs.h"
 #include "tests/support/suite.h"
 
@@ -61,6 +62,14 @@ private Q_SLOTS:
             edited(modelFrom("x = Placeholder; front = Neg(x); m = Tanh(front); y = Relu(m)"), steps.toStdString());
         QTEST(toQt(join(endsOf(model).outputs, " ", [&](const End& end) { return model.top.op(end.tensor.op).name; })),
               "outputs");
+    }
+
+    void aDanglingNameIsNoEndOfASignature()
+    {
+        const Model model =
+            metaModelFrom("y = Neg[T=float32](lost)",
+                          "signature_def { key: 's' value { outputs { key: 'z' value { name: 'lost:0' } } } }");
+        QVERIFY(endsOf(model).outputs.empty());
     }
 
     void simplifyDropsWhatAnEditCutOff()
