@@ -34,32 +34,38 @@ void expectSoundNames(const onnx_file::Graph& graph, std::set<std::string> known
         read(output.name());
 }
 
-void writeOnnx(const std::string& input)
+/// Nothing for bytes that are no GraphDef, or one that would only be slow.
+std::optional<Model> modelToShip(const std::string& input)
 {
     tf::GraphDef message;
     if (!parseBinary(input, message))
-        return;
-    const Model model = test::modelOf(message);
+        return std::nullopt;
+    Model model = test::modelOf(message);
     if (hasVeryWideOp(model))
+        return std::nullopt;
+    return model;
+}
+
+void writeOnnx(const std::string& input)
+{
+    const std::optional<Model> model = modelToShip(input);
+    if (!model)
         return;
     const int opset = input.size() % 2 == 0 ? onnx::firstOpset : onnx::defaultOpset;
     onnx_file::Model file;
-    expect(file.ParseFromString(toOnnx(model, opset).bytes), "what is written can be read");
+    expect(file.ParseFromString(toOnnx(*model, opset).bytes), "what is written can be read");
     expectSoundNames(file.graph(), {});
 }
 
 void adaptForEachConsumer(const std::string& input)
 {
-    tf::GraphDef message;
-    if (!parseBinary(input, message))
+    const std::optional<Model> model = modelToShip(input);
+    if (!model)
         return;
-    const Model model = test::modelOf(message);
-    if (hasVeryWideOp(model))
-        return;
-    succeeds([&] { return test::edited(model, "simplify"); });
+    succeeds([&] { return test::edited(*model, "simplify"); });
     // Checking also tries the adapting that it offers.
     for (const char* consumer : {"opencv", "tflite", "tfjs", "tensorflow-1.14"})
-        succeeds([&] { return checkFor(model, targetNamed(consumer)); });
+        succeeds([&] { return checkFor(*model, targetNamed(consumer)); });
 }
 
 Inputs shippingSeeds()
